@@ -1,0 +1,97 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# Paths and helpers that every script shares. Source it; do not run it.
+
+set -euo pipefail
+
+top=$(realpath "$(dirname "${BASH_SOURCE[0]}")/..")
+build=${GPUPERF_BUILD:-$top/build}
+cache=${GPUPERF_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/gpuperf}
+export top build cache
+
+say() {
+	echo "${0##*/}: $*" >&2
+}
+
+die() {
+	say "$@"
+	exit 1
+}
+
+# lock NAME: wait for whoever else is making NAME; held until the script ends.
+lock() {
+	local fd
+
+	mkdir -p "$cache/locks"
+	exec {fd}>"$cache/locks/${1//\//_}"
+	flock "$fd"
+}
+
+# step TITLE COMMAND...: run a long command quietly, with a sign of life every
+# 20 seconds. Its output is shown only if it fails.
+step() {
+	local title=$1 log pid start=$SECONDS shown=$SECONDS
+	shift
+
+	say "$title"
+	log=$(mktemp)
+	"$@" >"$log" 2>&1 </dev/null &
+	pid=$!
+	while kill -0 "$pid" 2>/dev/null; do
+		sleep 0.1
+		if ((SECONDS - shown >= 20)); then
+			shown=$SECONDS
+			say "  $((SECONDS - start)) s: $(tail -n 1 "$log" | cut -c 1-70)"
+		fi
+	done
+	if ! wait "$pid"; then
+		tail -n 40 "$log" >&2
+		die "failed: $title (the whole log is in $log)"
+	fi
+	rm -f "$log"
+}
+
+# digest FILE...: a short name for the files' contents, to key the cache.
+digest() {
+	cat "$@" | sha256sum | cut -c 1-12
+}
+
+# debian_apt SUITE COMMAND ARGS...: run apt-get or apt-cache on SUITE's source
+# and binary packages, through the mirror that the system already uses. The
+# lists are private, so this needs no privilege and changes nothing.
+debian_apt() {
+	local suite=$1 command=$2 dir=$cache/apt/$1 mirror kind
+	local options=(-o Dir::Etc::SourceList=/dev/null -o Dir::Etc::SourceParts="$dir/parts"
+		-o Dir::State::Lists="$dir/lists" -o Dir::State::status=/dev/null
+		-o Dir::Cache="$dir/cache" -o APT::Sandbox::User="$(id -un)")
+	shift 2
+
+	# Mirrors drop superseded versions, so lists older than a day are renewed.
+	if [[ -z $(find "$dir/updated" -mtime 0 2>/dev/null) ]]; then
+		mkdir -p "$dir"/{parts,lists/partial,cache/archives/partial}
+		# shellcheck disable=SC2016
+		mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Origin: Debian' \
+			'Label: Debian' | sort -u | sed -n 1p)
+		[[ -n $mirror ]] || die "apt knows no Debian mirror: run 'apt-get update' first"
+		for kind in deb deb-src; do
+			echo "$kind [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg]" \
+				"$mirror $suite main"
+		done >"$dir/parts/debian.list"
+		apt-get -qq "${options[@]}" --error-on=any update >&2 || return
+		touch "$dir/updated"
+	fi
+	"$command" -qq "${options[@]}" "$@"
+}
+
+# unpack_debs DIR PACKAGE...: unpack binary packages into DIR without installing them.
+unpack_debs() {
+	local dir=$1 deb
+	shift
+
+	mkdir -p "$dir/debs"
+	(cd "$dir/debs" && apt-get -qq -o APT::Sandbox::User="$(id -un)" download "$@")
+	for deb in "$dir"/debs/*.deb; do
+		dpkg-deb -x "$deb" "$dir"
+	done
+	rm -r "$dir/debs"
+}
