@@ -1,0 +1,26 @@
+// SPDX-License-Identifier: MIT
+/* The message that goes with a negative errno. */
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "error.h"
+
+static __thread char message[1024];
+
+const char *gpuperf_error(void)
+{
+	return message;
+}
+
+void gp_set_error(const char *format, ...)
+{
+	char next[sizeof(message)];
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(next, sizeof(next), format, args);
+	va_end(args);
+	memcpy(message, next, sizeof(message));
+}

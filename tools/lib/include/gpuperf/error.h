@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef LIBGPUPERF_ERROR_H
+#define LIBGPUPERF_ERROR_H
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/**
+ * gpuperf_error() - say why the calling thread's last call failed
+ *
+ * A function that can fail returns a negative errno, and leaves a sentence
+ * here that names the cause and, where there is one, the remedy.
+ *
+ * Return: the sentence, valid until the thread's next failure.
+ */
+const char *gpuperf_error(void);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif /* LIBGPUPERF_ERROR_H */

@@ -1,0 +1,149 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef LIBGPUPERF_SOURCE_H
+#define LIBGPUPERF_SOURCE_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include <linux/gpuperf.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/**
+ * DOC: Sources
+ *
+ * A source yields events, from GPUs that are being sampled or from a file.
+ * Whatever analyses, records or exports reports takes events, and so treats
+ * both alike. The library allocates the structures below and may add fields at
+ * their ends.
+ */
+
+struct gpuperf_set;
+struct gpuperf_source;
+
+/**
+ * struct gpuperf_gpu - the facts about a GPU that decoding needs
+ * @index: the N of its /dev/gpuperfN
+ * @info: its identity
+ * @properties: its topology
+ * @nr_properties: their count
+ */
+struct gpuperf_gpu {
+	unsigned int index;
+	struct gpuperf_device_info info;
+	const struct gpuperf_property *properties;
+	size_t nr_properties;
+};
+
+/**
+ * struct gpuperf_sampling - one unit under one configuration
+ * @id: counts a source's samplings from 0. A set that comes round again in a
+ *	rotation keeps its sampling
+ * @stream: counts a source's units from 0; the samplings of one unit share it
+ * @gpu: the GPU
+ * @unit: the unit
+ * @format: the layout of a report, with its real size
+ * @period_ns: the applied period, or 0 if there is none
+ * @clock: the &enum gpuperf_cpu_clock of every time
+ * @label: the configuration's label
+ * @placements: where SPM counters sit in a report
+ * @nr_placements: their count
+ * @set: the metrics that the reports give; NULL for EU stall samples
+ *
+ * It stays valid until its source is closed.
+ */
+struct gpuperf_sampling {
+	unsigned int id;
+	unsigned int stream;
+	const struct gpuperf_gpu *gpu;
+	struct gpuperf_unit_info unit;
+	struct gpuperf_format format;
+	uint64_t period_ns;
+	uint32_t clock;
+	char label[GPUPERF_LABEL_SIZE];
+	const struct gpuperf_placement *placements;
+	size_t nr_placements;
+	const struct gpuperf_set *set;
+};
+
+/**
+ * enum gpuperf_event_type - what an event tells
+ * @GPUPERF_EVENT_SAMPLING: a new sampling, before any other event that names it
+ * @GPUPERF_EVENT_REPORTS: reports with no loss or gap between them. With a
+ *	count of 0, a loss or gap that no report followed
+ * @GPUPERF_EVENT_CLOCK: a CPU/GPU clock pair
+ * @GPUPERF_EVENT_MARKER: a moment that the user marked
+ */
+enum gpuperf_event_type {
+	GPUPERF_EVENT_SAMPLING,
+	GPUPERF_EVENT_REPORTS,
+	GPUPERF_EVENT_CLOCK,
+	GPUPERF_EVENT_MARKER,
+};
+
+/**
+ * struct gpuperf_event - one step of a source; valid until the next
+ * @type: what it tells
+ * @sampling: whose it is
+ * @count: reports; 1 for a clock pair or a marker
+ * @gpu_ticks: @count GPU times
+ * @time_ns: @count CPU times
+ * @reports: the first raw report, aligned to 4 bytes at least
+ * @stride: bytes from one report to the next
+ * @lost: reports that the reader missed before the first; exact
+ * @missed: estimate of those that fell in the gap before the first
+ * @gap: &enum gpuperf_gap_cause bits of that gap, or 0
+ * @flags: &enum gpuperf_record_flags of all the reports
+ * @tag: a marker's tag
+ * @name: a marker's name
+ */
+struct gpuperf_event {
+	enum gpuperf_event_type type;
+	const struct gpuperf_sampling *sampling;
+	size_t count;
+	const uint64_t *gpu_ticks;
+	const uint64_t *time_ns;
+	const void *reports;
+	size_t stride;
+	uint64_t lost;
+	uint64_t missed;
+	uint16_t gap;
+	uint16_t flags;
+	uint32_t tag;
+	const char *name;
+};
+
+/**
+ * gpuperf_source_next() - take the next event
+ * @source: the source
+ * @timeout_ns: how long to wait for a GPU; negative for no limit. Files ignore it
+ * @event: set to the event
+ *
+ * Return: 1, 0 at the end, -EAGAIN after the timeout, -EINTR after a signal,
+ * or another negative errno.
+ */
+int gpuperf_source_next(struct gpuperf_source *source, int64_t timeout_ns,
+			const struct gpuperf_event **event);
+
+/**
+ * gpuperf_source_notice() - what the user should know about a source's data
+ * @source: the source
+ * @index: which notice, from 0
+ *
+ * Return: a sentence, such as that a file is cut short, or NULL after the last.
+ */
+const char *gpuperf_source_notice(const struct gpuperf_source *source, size_t index);
+
+/**
+ * gpuperf_source_close() - stop a source and free it, with its samplings
+ * @source: the source, or NULL
+ */
+void gpuperf_source_close(struct gpuperf_source *source);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif /* LIBGPUPERF_SOURCE_H */
