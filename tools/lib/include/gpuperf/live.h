@@ -1,0 +1,127 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef LIBGPUPERF_LIVE_H
+#define LIBGPUPERF_LIVE_H
+
+#include <gpuperf/source.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/**
+ * enum gpuperf_request_flags - options of a live source
+ * @GPUPERF_REQUEST_YIELD: give way to any profiler, and resume afterwards
+ * @GPUPERF_REQUEST_ATTACH: configure nothing, and read what the units are streaming
+ * @GPUPERF_REQUEST_TOLERANT: carry on without a unit that is refused or fails,
+ *	with a notice, for as long as another works
+ */
+enum gpuperf_request_flags {
+	GPUPERF_REQUEST_YIELD = 1 << 0,
+	GPUPERF_REQUEST_ATTACH = 1 << 1,
+	GPUPERF_REQUEST_TOLERANT = 1 << 2,
+};
+
+/**
+ * struct gpuperf_request - what to sample. Zero in any field picks its default
+ * @size: sizeof(struct gpuperf_request)
+ * @flags: &enum gpuperf_request_flags
+ * @devices: names for gpuperf_device_find(), or "all"; by default the first GPU
+ * @units: unit names, or "all"; by default the first unit that suits the sets
+ * @sets: metric sets, which take turns if several need one unit
+ * @metrics: metrics; without @sets, sets that hold them are chosen
+ * @metrics_file: the metric XML to use
+ * @period_ns: time between reports
+ * @resolution_ns: the shortest span that will be looked at, to keep the default
+ *	period well below it
+ * @rotation_ns: length of a set's turn
+ * @ring_size: bytes in each unit's ring
+ * @clock: an &enum gpuperf_cpu_clock
+ * @wakeup: when a waiting gpuperf_source_next() wakes
+ *
+ * Lists are separated by commas, and letter case does not matter.
+ */
+struct gpuperf_request {
+	uint32_t size;
+	uint32_t flags;
+	const char *devices;
+	const char *units;
+	const char *sets;
+	const char *metrics;
+	const char *metrics_file;
+	uint64_t period_ns;
+	uint64_t resolution_ns;
+	uint64_t rotation_ns;
+	uint32_t ring_size;
+	uint32_t clock;
+	struct gpuperf_wakeup wakeup;
+};
+
+/**
+ * gpuperf_live_open() - start sampling GPUs
+ * @request: what to sample
+ * @source: set to a source of their events
+ *
+ * Every sampling that the request implies is announced before the first report.
+ *
+ * Return: 0 or a negative errno.
+ */
+int gpuperf_live_open(const struct gpuperf_request *request, struct gpuperf_source **source);
+
+/**
+ * gpuperf_live_limit() - make each unit end by itself
+ * @source: a live source that has yielded no reports yet
+ * @duration_ns: after this long, by the reports' own clock; 0 for no limit
+ * @count: or after this many reports; 0 for no limit
+ */
+void gpuperf_live_limit(struct gpuperf_source *source, uint64_t duration_ns, uint64_t count);
+
+/**
+ * gpuperf_live_stop() - stop sampling; the source yields what remains, then ends
+ * @source: a live source
+ */
+void gpuperf_live_stop(struct gpuperf_source *source);
+
+/**
+ * gpuperf_live_mark() - mark this moment, with a report from each unit that can
+ * @source: a live source
+ * @name: the marker's name, of which 63 bytes are kept
+ *
+ * Return: 0 or a negative errno.
+ */
+int gpuperf_live_mark(struct gpuperf_source *source, const char *name);
+
+/**
+ * gpuperf_live_begin() - begin a region: mark, and drop the reports before the mark
+ * @source: a live source
+ * @name: the region's name
+ *
+ * Return: 0 or a negative errno.
+ */
+int gpuperf_live_begin(struct gpuperf_source *source, const char *name);
+
+/**
+ * gpuperf_live_end() - end a region: mark, stop, and drop the reports after the mark
+ * @source: a live source
+ * @name: the region's name
+ *
+ * Return: 0 or a negative errno.
+ */
+int gpuperf_live_end(struct gpuperf_source *source, const char *name);
+
+/**
+ * gpuperf_live_stats() - the state and counts of one unit's stream
+ * @source: a live source
+ * @stream: a &gpuperf_sampling.stream
+ * @sampling: set to the unit's current sampling
+ * @stats: set to the counts, over all of the unit's turns
+ *
+ * Return: 1, or 0 after the last unit.
+ */
+int gpuperf_live_stats(struct gpuperf_source *source, unsigned int stream,
+		       const struct gpuperf_sampling **sampling, struct gpuperf_stats *stats);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif /* LIBGPUPERF_LIVE_H */

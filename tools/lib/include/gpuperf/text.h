@@ -1,0 +1,89 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef LIBGPUPERF_TEXT_H
+#define LIBGPUPERF_TEXT_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/**
+ * struct gpuperf_text - a short string, returned by value
+ * @text: the string
+ */
+struct gpuperf_text {
+	char text[128];
+};
+
+/**
+ * gpuperf_parse_duration() - read a duration such as "1.5s" or "100us"
+ * @text: a decimal number and one of ns, us, ms, s, min, h and d
+ * @ns: set to the duration
+ *
+ * Return: 0 or a negative errno. Only 0 may go without a unit.
+ */
+int gpuperf_parse_duration(const char *text, uint64_t *ns);
+
+/**
+ * gpuperf_parse_size() - read a size such as "16M" or "512KiB"
+ * @text: a decimal number of bytes, or of K, M, G or T, which are powers of 1024
+ * @bytes: set to the size
+ *
+ * Return: 0 or a negative errno.
+ */
+int gpuperf_parse_size(const char *text, uint64_t *bytes);
+
+/**
+ * gpuperf_duration_text() - write a duration in its most natural unit
+ * @ns: the duration
+ *
+ * Return: text that gpuperf_parse_duration() takes, cut to three decimals.
+ */
+struct gpuperf_text gpuperf_duration_text(uint64_t ns);
+
+/**
+ * gpuperf_size_text() - write a size in its most natural unit
+ * @bytes: the size
+ *
+ * Return: text that gpuperf_parse_size() takes, cut to three decimals.
+ */
+struct gpuperf_text gpuperf_size_text(uint64_t bytes);
+
+/**
+ * gpuperf_printable() - copy text so that a terminal can only display it
+ * @buffer: where to put the copy, which is cut to fit
+ * @size: bytes in @buffer; at least 1
+ * @text: any bytes
+ *
+ * Control characters and bytes that are not UTF-8 are spelled like "\x1b".
+ *
+ * Return: @buffer.
+ */
+char *gpuperf_printable(char *buffer, size_t size, const char *text);
+
+/**
+ * struct gpuperf_hint - a search for the name that the user meant
+ * @typed: the name that was not found. Set it, and zero the rest
+ * @distance: edits between it and the best name so far
+ * @text: such as " (did you mean 'stat'?)", or "" while no name is close
+ */
+struct gpuperf_hint {
+	const char *typed;
+	size_t distance;
+	char text[160];
+};
+
+/**
+ * gpuperf_hint_offer() - offer a name that exists; letter case is ignored
+ * @hint: the search
+ * @name: the name
+ */
+void gpuperf_hint_offer(struct gpuperf_hint *hint, const char *name);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif /* LIBGPUPERF_TEXT_H */
