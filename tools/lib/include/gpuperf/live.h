@@ -82,6 +82,14 @@ void gpuperf_live_limit(struct gpuperf_source *source, uint64_t duration_ns, uin
 void gpuperf_live_stop(struct gpuperf_source *source);
 
 /**
+ * gpuperf_live_interrupt() - make the current or next wait fail with -EINTR
+ * @source: a live source
+ *
+ * Safe in a signal handler, and from another thread.
+ */
+void gpuperf_live_interrupt(struct gpuperf_source *source);
+
+/**
  * gpuperf_live_mark() - mark this moment, with a report from each unit that can
  * @source: a live source
  * @name: the marker's name, of which 63 bytes are kept

@@ -1,0 +1,145 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef CLI_H
+#define CLI_H
+
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include <gpuperf/gpuperf.h>
+
+#define ARRAY_SIZE(array) (sizeof(array) / sizeof(*(array)))
+
+#define EXIT_USAGE 2
+
+#define NS_PER_MS 1000000ULL
+#define NS_PER_S 1000000000ULL
+
+enum option_id {
+	OPT_DEVICE,
+	OPT_UNIT,
+	OPT_SET,
+	OPT_METRICS,
+	OPT_METRICS_FILE,
+	OPT_PERIOD,
+	OPT_DURATION,
+	OPT_COUNT,
+	OPT_INTERVAL,
+	OPT_EACH,
+	OPT_PER_CONTEXT,
+	OPT_PER_INSTANCE,
+	OPT_HOT_SPOTS,
+	OPT_TIME,
+	OPT_FORMAT,
+	OPT_OUTPUT,
+	OPT_TO,
+	OPT_LAST,
+	OPT_COMPRESS,
+	OPT_YIELD,
+	OPT_ATTACH,
+	OPT_ROTATE,
+	OPT_CLOCK,
+	OPT_RING_SIZE,
+	OPT_WAKEUP,
+	OPT_DEADLINE,
+	OPT_STATS,
+	OPT_ALL_SETS,
+	OPT_SAMPLE,
+	OPT_SEED,
+	OPT_QUIET,
+	OPT_HELP,
+	NR_OPTIONS
+};
+
+#define OPT(name) (1ULL << OPT_##name)
+
+/* What picks the counters, what run_live() honours, and what shapes the results. */
+#define OPTS_SELECT (OPT(DEVICE) | OPT(UNIT) | OPT(SET) | OPT(METRICS) | OPT(METRICS_FILE))
+#define OPTS_LIVE \
+	(OPTS_SELECT | OPT(PERIOD) | OPT(DURATION) | OPT(COUNT) | OPT(YIELD) | OPT(ATTACH) | \
+	 OPT(ROTATE) | OPT(CLOCK) | OPT(RING_SIZE) | OPT(WAKEUP) | OPT(DEADLINE) | OPT(STATS) | \
+	 OPT(QUIET))
+#define OPTS_RESULTS \
+	(OPT(METRICS) | OPT(INTERVAL) | OPT(EACH) | OPT(PER_CONTEXT) | OPT(PER_INSTANCE) | \
+	 OPT(HOT_SPOTS) | OPT(FORMAT) | OPT(OUTPUT) | OPT(QUIET))
+
+struct options {
+	uint64_t given;				/* OPT() bits */
+	struct gpuperf_request request;
+	struct gpuperf_output_options output;
+	uint64_t duration_ns;
+	uint64_t count;
+	const char *to;
+	uint64_t last;
+	uint64_t sample;
+	uint64_t seed;
+	char **args;				/* the operands, then NULL */
+	int nr_args;
+	char **command;				/* what follows "--", or NULL */
+};
+
+struct verb {
+	const char *name;
+	const char *operands;			/* for the usage line */
+	const char *summary;
+	const char *examples;			/* whole lines, indented by two */
+	uint64_t options;			/* OPT() bits that it takes */
+	uint64_t required;			/* and those that it needs */
+	int min_args;
+	int max_args;
+	bool takes_command;
+	int (*run)(struct options *options);	/* returns the exit status */
+};
+
+extern const struct verb list_verb, stat_verb, top_verb, record_verb, report_verb, diff_verb,
+			 export_verb, sim_verb, attach_verb, detach_verb, doctor_verb;
+
+/* Where events go. Each call returns 0, or a negative errno with gpuperf_error() set. */
+struct sink {
+	int (*event)(void *data, const struct gpuperf_event *event);
+	/* Optional: on SIGUSR2. */
+	int (*snapshot)(void *data);
+	/* Optional: after the last event, even if the source failed; it is still open. */
+	int (*finish)(void *data);
+	void *data;
+};
+
+/* options.c: returns 0 or EXIT_USAGE. */
+int parse_options(const struct verb *verb, int argc, char **argv, struct options *options);
+void print_help(const struct verb *verb);
+/* Returns the index of @word in @words, which end with NULL, or complains and returns -1. */
+int choose(const char *what, const char *word, const char *const *words);
+
+/* message.c: a line on standard error, made printable. The last three return an exit status. */
+__attribute__((format(__printf__, 1, 2))) void say(const char *format, ...);
+__attribute__((format(__printf__, 1, 2))) int fail(const char *format, ...);
+__attribute__((format(__printf__, 1, 2))) int fail_usage(const char *format, ...);
+int fail_library(void);
+/* Shown only at a terminal, once the work has taken a while; say() clears it. */
+__attribute__((format(__printf__, 1, 2))) void progress(const char *format, ...);
+void progress_clear(void);
+void progress_disable(void);
+uint64_t monotonic_ns(void);
+
+/* run.c: each feeds a sink, prints notices and errors, and returns the exit status. */
+int run_live(const struct options *options, const struct sink *sink);
+int run_file(struct gpuperf_source *source, const struct sink *sink);
+
+/* results.c: write the results of a file, or of GPUs if @source is NULL. */
+int show_results(const struct options *options, struct gpuperf_source *source);
+/* Write a sheet to standard output in the chosen format, and free it. */
+int show_sheet(const struct options *options, struct gpuperf_sheet *sheet);
+
+/* command.c: the COMMAND after "--", and the signals that end a run. */
+struct signals {
+	bool stop;
+	bool snapshot;
+	bool command_ended;
+};
+
+void signals_catch(struct gpuperf_source *source);
+struct signals signals_take(void);
+int command_start(char **command, bool keep_stdout);
+int command_wait(void);
+
+#endif /* CLI_H */

@@ -1,0 +1,73 @@
+// SPDX-License-Identifier: MIT
+/* gpuperf: pick the verb and run it. */
+
+#include <errno.h>
+#include <string.h>
+#include <strings.h>
+
+#include "cli.h"
+
+static const struct verb *const verbs[] = {
+	&sim_verb,
+};
+
+static void print_overview(FILE *file)
+{
+	fputs("Usage: gpuperf VERB [OPTION]...\n"
+	      "Sample the hardware counters of Intel and AMD GPUs.\n\nVerbs:\n", file);
+	for (size_t i = 0; i < ARRAY_SIZE(verbs); i++)
+		fprintf(file, "  %-8s %s\n", verbs[i]->name, verbs[i]->summary);
+	fputs("\nExamples:\n"
+	      "  gpuperf list                 what can be measured\n"
+	      "  gpuperf stat -- ./game       totals while a program runs\n"
+	      "  gpuperf top                  every GPU, live\n"
+	      "\n'gpuperf VERB --help' describes a verb; 'gpuperf --version' gives the version.\n",
+	      file);
+}
+
+static int run_verb(const char *name, int argc, char **argv)
+{
+	struct gpuperf_hint hint = { .typed = name };
+	struct options options;
+
+	for (size_t i = 0; i < ARRAY_SIZE(verbs); i++) {
+		gpuperf_hint_offer(&hint, verbs[i]->name);
+		if (strcasecmp(name, verbs[i]->name))
+			continue;
+		if (parse_options(verbs[i], argc, argv, &options))
+			return EXIT_USAGE;
+		if (!(options.given & OPT(HELP)))
+			return verbs[i]->run(&options);
+		print_help(verbs[i]);
+		return EXIT_SUCCESS;
+	}
+	return fail_usage("there is no verb '%s'%s; 'gpuperf --help' lists them", name, hint.text);
+}
+
+static int dispatch(int argc, char **argv)
+{
+	if (argc < 2) {
+		print_overview(stderr);
+		return EXIT_USAGE;
+	}
+	if (!strcmp(argv[1], "--version") || !strcmp(argv[1], "-V")) {
+		printf("gpuperf %s\n", gpuperf_version());
+		return EXIT_SUCCESS;
+	}
+	if (strcmp(argv[1], "--help") && strcmp(argv[1], "-h") && strcmp(argv[1], "help"))
+		return run_verb(argv[1], argc - 1, argv + 1);
+	if (argc > 2)
+		return run_verb(argv[2], 2, (char *[]){ argv[2], "--help", NULL });
+	print_overview(stdout);
+	return EXIT_SUCCESS;
+}
+
+int main(int argc, char **argv)
+{
+	int status = dispatch(argc, argv);
+
+	progress_clear();
+	if ((fflush(stdout) || ferror(stdout)) && !status)
+		return fail("cannot write standard output: %s", strerror(errno));
+	return status;
+}

@@ -1,0 +1,151 @@
+// SPDX-License-Identifier: MIT
+/* The loops that carry a source's events to a sink. */
+
+#include <errno.h>
+#include <inttypes.h>
+#include <string.h>
+
+#include "cli.h"
+
+struct run {
+	struct gpuperf_source *source;
+	const struct sink *sink;
+	size_t notices;
+	uint64_t reports;
+	uint64_t lost;
+};
+
+static void say_notices(struct run *run)
+{
+	for (; gpuperf_source_notice(run->source, run->notices); run->notices++)
+		say("%s", gpuperf_source_notice(run->source, run->notices));
+}
+
+/* Returns 1 while there is more, 0 at the end, or a negative errno that was reported. */
+static int step(struct run *run)
+{
+	const struct gpuperf_event *event;
+	int ret = gpuperf_source_next(run->source, NS_PER_S, &event);
+
+	say_notices(run);
+	if (ret == -EAGAIN || ret == -EINTR)
+		return 1;
+	if (ret > 0 && event->type == GPUPERF_EVENT_REPORTS) {
+		run->reports += event->count;
+		run->lost += event->lost + event->missed;
+	}
+	if (ret > 0)
+		ret = run->sink->event(run->sink->data, event) ?: 1;
+	if (ret < 0)
+		fail_library();
+	return ret;
+}
+
+/* What came before a failure is still written. */
+static int finish(struct run *run, int ret)
+{
+	char reported[1024];
+
+	snprintf(reported, sizeof(reported), "%s", ret < 0 ? gpuperf_error() : "");
+	progress_clear();
+	if (!run->sink->finish || !run->sink->finish(run->sink->data))
+		return ret < 0 ? EXIT_FAILURE : EXIT_SUCCESS;
+	return strcmp(reported, gpuperf_error()) ? fail_library() : EXIT_FAILURE;
+}
+
+int run_file(struct gpuperf_source *source, const struct sink *sink)
+{
+	struct run run = { .source = source, .sink = sink };
+	int ret;
+
+	while ((ret = step(&run)) > 0)
+		progress("%" PRIu64 " reports read", run.reports);
+	return finish(&run, ret);
+}
+
+static void say_stats(struct gpuperf_source *source)
+{
+	const struct gpuperf_sampling *sampling;
+	struct gpuperf_stats s;
+
+	for (unsigned int i = 0; gpuperf_live_stats(source, i, &sampling, &s) > 0; i++)
+		say("gpuperf%u %s: %llu published, %llu lost, %llu gaps, %llu interrupts, %llu polls, %llu wake-ups, %llu timestamp wraps",
+		    sampling->gpu->index, sampling->unit.name, s.published, s.lost, s.gaps,
+		    s.interrupts, s.polls, s.wakeups, s.wraps);
+}
+
+static int sample(struct run *run, const char *region)
+{
+	bool stopped = false;
+	int ret = 0;
+
+	do {
+		struct signals signals = signals_take();
+
+		if (!stopped && (signals.stop || signals.command_ended)) {
+			stopped = true;
+			if (region && gpuperf_live_end(run->source, region))
+				return -fail_library();
+			gpuperf_live_stop(run->source);
+		}
+		if (signals.snapshot && run->sink->snapshot && run->sink->snapshot(run->sink->data))
+			return -fail_library();
+		progress("%" PRIu64 " reports, %" PRIu64 " lost; Ctrl-C stops", run->reports,
+			 run->lost);
+		ret = step(run);
+	} while (ret > 0);
+	return ret;
+}
+
+static int open_live(const struct options *options, struct gpuperf_source **source)
+{
+	uint64_t interval = options->output.interval_ns, duration = options->duration_ns;
+	struct gpuperf_request request = options->request;
+	uint64_t count = options->count, span;
+	int ret;
+
+	if (interval && count) {
+		if (!__builtin_mul_overflow(interval, count, &span) && (!duration || span < duration))
+			duration = span;
+		count = 0;
+	}
+	request.resolution_ns = interval && (!duration || interval < duration) ? interval : duration;
+
+	ret = gpuperf_live_open(&request, source);
+	if (!ret)
+		gpuperf_live_limit(*source, duration, count);
+	return ret;
+}
+
+static int begin_command(const struct options *options, struct run *run)
+{
+	const char *path = options->output.path;
+
+	/* The command has the terminal now. */
+	progress_disable();
+	say_notices(run);
+	if (gpuperf_live_begin(run->source, options->command[0]))
+		return fail_library();
+	return command_start(options->command, path && !strcmp(path, "-"));
+}
+
+int run_live(const struct options *options, const struct sink *sink)
+{
+	struct run run = { .sink = sink };
+	int status = 0;
+
+	if (open_live(options, &run.source))
+		return fail_library();
+
+	signals_catch(run.source);
+	if (options->command)
+		status = begin_command(options, &run);
+	if (!status)
+		status = finish(&run, sample(&run, options->command ? options->command[0] : NULL));
+	if (options->given & OPT(STATS))
+		say_stats(run.source);
+	signals_catch(NULL);
+	gpuperf_source_close(run.source);
+
+	return command_wait() ?: status;
+}

@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef LIBGPUPERF_GPUPERF_H
+#define LIBGPUPERF_GPUPERF_H
+
+#include <gpuperf/device.h>
+#include <gpuperf/error.h>
+#include <gpuperf/live.h>
+#include <gpuperf/output.h>
+#include <gpuperf/sheet.h>
+#include <gpuperf/source.h>
+#include <gpuperf/stream.h>
+#include <gpuperf/text.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/**
+ * gpuperf_version() - the library's version
+ *
+ * Return: such as "1.2.3".
+ */
+const char *gpuperf_version(void);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif /* LIBGPUPERF_GPUPERF_H */

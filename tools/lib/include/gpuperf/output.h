@@ -1,0 +1,110 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef LIBGPUPERF_OUTPUT_H
+#define LIBGPUPERF_OUTPUT_H
+
+#include <gpuperf/source.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/**
+ * enum gpuperf_output_format - how results are written
+ * @GPUPERF_OUTPUT_TABLE: for people
+ * @GPUPERF_OUTPUT_CSV: one header row, then a row for each result
+ * @GPUPERF_OUTPUT_JSON: one object on a line for each result
+ * @GPUPERF_OUTPUT_OPENMETRICS: the latest results, for Prometheus
+ */
+enum gpuperf_output_format {
+	GPUPERF_OUTPUT_TABLE,
+	GPUPERF_OUTPUT_CSV,
+	GPUPERF_OUTPUT_JSON,
+	GPUPERF_OUTPUT_OPENMETRICS,
+};
+
+/**
+ * enum gpuperf_output_flags - how results are split
+ * @GPUPERF_OUTPUT_EACH: a result for each interval between two reports
+ * @GPUPERF_OUTPUT_PER_CONTEXT: a result for each context, and one for idle time
+ * @GPUPERF_OUTPUT_PER_INSTANCE: a result for each instance of an AMD block
+ */
+enum gpuperf_output_flags {
+	GPUPERF_OUTPUT_EACH = 1 << 0,
+	GPUPERF_OUTPUT_PER_CONTEXT = 1 << 1,
+	GPUPERF_OUTPUT_PER_INSTANCE = 1 << 2,
+};
+
+/**
+ * struct gpuperf_output_options - what to write. Zero in any field picks its default
+ * @size: sizeof(struct gpuperf_output_options)
+ * @format: an &enum gpuperf_output_format
+ * @flags: &enum gpuperf_output_flags
+ * @hot_spots: how many stall addresses to write; by default 20 in a table, else all
+ * @path: the file to write; by default, or if "-", standard output
+ * @metrics: the metrics to write, separated by commas; by default all
+ * @interval_ns: write a result for each interval of this length, not totals
+ * @from_ns: skip this much time after the first report
+ * @to_ns: stop this long after the first report
+ */
+struct gpuperf_output_options {
+	uint32_t size;
+	uint32_t format;
+	uint32_t flags;
+	uint32_t hot_spots;
+	const char *path;
+	const char *metrics;
+	uint64_t interval_ns;
+	uint64_t from_ns;
+	uint64_t to_ns;
+};
+
+struct gpuperf_output;
+
+/**
+ * gpuperf_output_open() - make a writer, which turns a source's events into text
+ * @options: what to write
+ * @output: set to the writer
+ *
+ * Return: 0 or a negative errno.
+ */
+int gpuperf_output_open(const struct gpuperf_output_options *options,
+			struct gpuperf_output **output);
+
+/**
+ * gpuperf_output_add() - take an event, and write the results that it completes
+ * @output: the writer
+ * @event: the source's next event
+ *
+ * Return: 0 or a negative errno.
+ */
+int gpuperf_output_add(struct gpuperf_output *output, const struct gpuperf_event *event);
+
+/**
+ * gpuperf_output_finish() - write what remains, before the source is closed
+ * @output: the writer
+ *
+ * Return: 0 or a negative errno; -ENODATA if a unit measured nothing or was not
+ * counting, in which case its metrics were written as not measured.
+ */
+int gpuperf_output_finish(struct gpuperf_output *output);
+
+/**
+ * gpuperf_output_notice() - what the user should know about the results
+ * @output: a finished writer
+ * @index: which notice, from 0
+ *
+ * Return: a sentence, such as how much was lost, or NULL after the last.
+ */
+const char *gpuperf_output_notice(const struct gpuperf_output *output, size_t index);
+
+/**
+ * gpuperf_output_close() - free a writer
+ * @output: the writer, or NULL
+ */
+void gpuperf_output_close(struct gpuperf_output *output);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif /* LIBGPUPERF_OUTPUT_H */
