@@ -1,0 +1,114 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * A GPU at register level, as seen by the program that hosts it: the kernel's
+ * simulator, a QEMU device or a native test. The model calls nothing but its
+ * environment, allocates nothing and takes no lock; the host serialises calls.
+ */
+#ifndef GPUPERF_MODEL_H
+#define GPUPERF_MODEL_H
+
+#include "types.h"
+
+/* Enough for any reply of model_get(). */
+#define MODEL_REPLY_SIZE	4096
+
+struct model;
+
+/**
+ * struct model_env - the machine around the GPU
+ * @context: first argument of each callback. None may call back into the model
+ * @dma_write: store bytes at a bus address, within one 4 KiB page. Returns
+ *	false if nothing is mapped there
+ * @gpu_write: the same for a GPU virtual address, whose page tables the host
+ *	keeps; may be NULL
+ * @interrupt: the GPU has sent an interrupt message; may be NULL
+ * @violation: the driver broke a rule of the hardware; may be NULL. @expected
+ *	says that a test announced it
+ * @out_of_time: polled during model_advance(). Returns true if the host can
+ *	spare no more CPU, and the GPU then drops the reports that are still
+ *	due. NULL never drops any
+ */
+struct model_env {
+	void *context;
+	bool (*dma_write)(void *context, u64 address, const void *data, u32 size);
+	bool (*gpu_write)(void *context, u64 address, const void *data, u32 size);
+	void (*interrupt)(void *context);
+	void (*violation)(void *context, const char *text, bool expected);
+	bool (*out_of_time)(void *context);
+};
+
+/**
+ * enum model_owner - the graphics driver that the GPU acts as if it had
+ * @MODEL_OWNER_NONE: none
+ * @MODEL_OWNER_I915: i915
+ * @MODEL_OWNER_XE: xe
+ * @MODEL_OWNER_AMDGPU: amdgpu
+ */
+enum model_owner {
+	MODEL_OWNER_NONE,
+	MODEL_OWNER_I915,
+	MODEL_OWNER_XE,
+	MODEL_OWNER_AMDGPU,
+};
+
+/**
+ * struct model_identity - what a bus would tell about the GPU
+ * @vendor_id: PCI vendor
+ * @device_id: PCI device
+ * @revision: PCI revision
+ * @mmio_size: bytes of register space
+ * @owner: an &enum model_owner
+ *
+ * All are 64 bits wide, as the fields behind keys are.
+ */
+struct model_identity {
+	u64 vendor_id;
+	u64 device_id;
+	u64 revision;
+	u64 mmio_size;
+	u64 owner;
+};
+
+/**
+ * enum model_status - the outcome of a request in text
+ * @MODEL_OK: done
+ * @MODEL_NO_KEY: no such key, or not with these arguments
+ * @MODEL_BAD_VALUE: the value is malformed or out of range
+ * @MODEL_READ_ONLY: the key cannot be set
+ * @MODEL_WRITE_ONLY: the key is an action, and has no value
+ */
+enum model_status {
+	MODEL_OK,
+	MODEL_NO_KEY,
+	MODEL_BAD_VALUE,
+	MODEL_READ_ONLY,
+	MODEL_WRITE_ONLY,
+};
+
+/* Life. A @name is "MODEL" or "MODEL:PCIID"; its size is 0 if there is no such GPU. */
+const char *model_name(unsigned int index);
+size_t model_size(const char *name);
+struct model *model_init(void *zeroed, const char *name, const struct model_env *env, u64 now_ns);
+const struct model_identity *model_identity(const struct model *m);
+
+/* Registers, at the model's present time. */
+u32 model_read32(struct model *m, u32 offset);
+void model_write32(struct model *m, u32 offset, u32 value);
+u64 model_read64(struct model *m, u32 offset);
+void model_write64(struct model *m, u32 offset, u64 value);
+
+/* Time. model_advance() stops short after an interrupt, and returns where it got to. */
+u64 model_now(const struct model *m);
+u64 model_next_event(struct model *m);
+u64 model_advance(struct model *m, u64 ns);
+
+/* Knobs, actions and truth. A @setting is "key=value", or "key" for "key=1". */
+enum model_status model_set(struct model *m, const char *setting);
+enum model_status model_get(struct model *m, const char *key, char reply[MODEL_REPLY_SIZE]);
+enum model_status model_value(struct model *m, const char *key, u64 *value);
+const char *model_status_text(enum model_status status);
+
+/* Decimal or 0x hexadecimal, perhaps negative; ns, us, ms or s makes it nanoseconds. */
+bool model_parse(const char *text, u64 *value);
+
+#endif /* GPUPERF_MODEL_H */

@@ -1,0 +1,170 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Clocks and the scripted workload, in closed form so that idle time is free. */
+#include "internal.h"
+
+#define DEFAULT_GPU_MHZ		1000
+#define DEFAULT_LOAD		75
+#define DEFAULT_CONTEXT		0x80
+#define DEFAULT_IP		0x1000
+
+/* Each change of phase is an event, so their rate needs a bound. */
+#define MIN_PHASE_NS		MODEL_US
+#define MAX_PHASE_NS		(1000000 * MODEL_SECOND)
+
+u64 model_clock_read(const struct model_clock *clock, u64 ns)
+{
+	ns -= clock->ns;
+	return clock->ticks + ns / MODEL_SECOND * clock->hz +
+	       ns % MODEL_SECOND * clock->hz / MODEL_SECOND;
+}
+
+u64 model_clock_time(const struct model_clock *clock, u64 ticks)
+{
+	if (!clock->hz)
+		return MODEL_NEVER;
+
+	ticks -= clock->ticks;
+	return clock->ns + ticks / clock->hz * MODEL_SECOND +
+	       (ticks % clock->hz * MODEL_SECOND + clock->hz - 1) / clock->hz;
+}
+
+/* An unchanged rate keeps the fraction of a tick that has built up. */
+void model_clock_tune(struct model_clock *clock, u64 ns, u64 hz)
+{
+	if (hz != clock->hz)
+		*clock = (struct model_clock){ ns, model_clock_read(clock, ns), hz };
+}
+
+u64 model_drifted(const struct model *m, u64 hz)
+{
+	return hz + (s64)hz * (s64)m->knobs.drift_ppm / 1000000;
+}
+
+/* Finds the present phase, its end, and the busy time since the script began. */
+static const struct model_phase *locate(const struct model *m, u64 *end_ns, u64 *busy_ns)
+{
+	const struct model_workload *w = &m->workload;
+	const struct model_phase *phase = w->phases;
+	u64 ns = m->now - w->start_ns, work = 0;
+
+	if (w->cycle_ns) {
+		work = ns / w->cycle_ns * w->cycle_work;
+		ns %= w->cycle_ns;
+	}
+	for (; phase->ns && ns >= phase->ns; phase++) {
+		work += phase->ns * phase->load;
+		ns -= phase->ns;
+	}
+	*end_ns = phase->ns ? m->now - ns + phase->ns : MODEL_NEVER;
+	*busy_ns = (work + ns * phase->load) / 100;
+	return phase;
+}
+
+static u64 busy_time(const struct model *m)
+{
+	u64 end_ns, busy_ns;
+
+	locate(m, &end_ns, &busy_ns);
+	return busy_ns;
+}
+
+const struct model_phase *model_phase(const struct model *m, u64 *end_ns)
+{
+	u64 busy_ns;
+
+	return locate(m, end_ns, &busy_ns);
+}
+
+u64 model_clocks(const struct model *m)
+{
+	return model_clock_read(&m->workload.clocks, m->now);
+}
+
+u64 model_busy_clocks(const struct model *m)
+{
+	return model_clock_read(&m->workload.busy, busy_time(m));
+}
+
+void model_workload_tune(struct model *m)
+{
+	u64 hz = m->knobs.gated ? 0 : m->knobs.gpu_mhz * 1000000;
+
+	model_clock_tune(&m->workload.clocks, m->now, hz);
+	model_clock_tune(&m->workload.busy, busy_time(m), hz);
+}
+
+static void begin(struct model *m, const struct model_phase *phases, unsigned int count)
+{
+	struct model_workload *w = &m->workload;
+
+	/* Both restart here, so that at full load they round alike. */
+	w->busy = (struct model_clock){ 0, model_busy_clocks(m), w->busy.hz };
+	w->clocks = (struct model_clock){ m->now, model_clocks(m), w->clocks.hz };
+
+	w->start_ns = m->now;
+	w->cycle_ns = 0;
+	w->cycle_work = 0;
+	for (unsigned int i = 0; i < count; i++) {
+		w->phases[i] = phases[i];
+		w->cycle_ns += phases[i].ns;
+		w->cycle_work += phases[i].ns * phases[i].load;
+	}
+	if (!phases[count - 1].ns)
+		w->cycle_ns = 0;
+}
+
+static struct model_phase steady(u64 load)
+{
+	return (struct model_phase){ .load = load, .context = DEFAULT_CONTEXT, .ip = DEFAULT_IP };
+}
+
+/* "LENGTH:LOAD[:CONTEXT[:IP]]" */
+static bool parse_phase(const char *text, struct model_phase *phase, bool last)
+{
+	u64 *fields[] = { &phase->ns, &phase->load, &phase->context, &phase->ip };
+	const char *parts[MODEL_COUNT(fields)];
+	unsigned int count;
+	char copy[80];
+
+	if (!model_copy(copy, sizeof(copy), text))
+		return false;
+
+	*phase = steady(0);
+	count = model_split(copy, ':', parts, MODEL_COUNT(parts));
+	for (unsigned int i = 0; i < count; i++)
+		if (!model_parse(parts[i], fields[i]))
+			return false;
+
+	if (count < 2 || phase->load > 100 || phase->context >> 32)
+		return false;
+	return phase->ns ? phase->ns >= MIN_PHASE_NS && phase->ns <= MAX_PHASE_NS : last;
+}
+
+enum model_status model_set_workload(struct model *m, struct model_request *request)
+{
+	struct model_phase phases[MODEL_MAX_PHASES];
+	const char *parts[MODEL_MAX_PHASES];
+	unsigned int count = model_split(request->text, '/', parts, MODEL_MAX_PHASES);
+
+	for (unsigned int i = 0; i < count; i++)
+		if (!parse_phase(parts[i], &phases[i], i == count - 1))
+			return MODEL_BAD_VALUE;
+
+	begin(m, phases, count);
+	return MODEL_OK;
+}
+
+enum model_status model_set_load(struct model *m, struct model_request *request)
+{
+	struct model_phase phase = steady(request->value);
+
+	begin(m, &phase, 1);
+	return MODEL_OK;
+}
+
+void model_workload_init(struct model *m)
+{
+	m->knobs.gpu_mhz = DEFAULT_GPU_MHZ;
+	m->workload.phases[0] = steady(DEFAULT_LOAD);
+	m->workload.start_ns = m->now;
+}
