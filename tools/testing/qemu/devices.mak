@@ -1,0 +1,11 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# The devices of the QEMU that scripts/qemu builds.
+CONFIG_Q35=y
+CONFIG_VTD=y
+CONFIG_HPET=y
+CONFIG_PCIE_PORT=y
+CONFIG_ISA_DEBUG=y
+CONFIG_PVPANIC_ISA=y
+CONFIG_VIRTIO_PCI=y
+CONFIG_VIRTIO_SERIAL=y
+CONFIG_VIRTIO_9P=y
