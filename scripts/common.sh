@@ -5,9 +5,11 @@
 set -euo pipefail
 
 top=$(realpath "$(dirname "${BASH_SOURCE[0]}")/..")
-build=${GPUPERF_BUILD:-$top/build}
+build=$(realpath -m "${GPUPERF_BUILD:-$top/build}")
 cache=${GPUPERF_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/gpuperf}
 export top build cache
+# modinfo and depmod are not on an ordinary user's path.
+PATH=$PATH:/usr/sbin:/sbin
 
 say() {
 	echo "${0##*/}: $*" >&2
@@ -94,4 +96,10 @@ unpack_debs() {
 		dpkg-deb -x "$deb" "$dir"
 	done
 	rm -r "$dir/debs"
+}
+
+# submake ARGUMENT...: run the project's make quietly, whoever called this script.
+submake() {
+	env -u MAKEFLAGS -u MAKELEVEL make -s -C "$top" -j"$(nproc)" \
+		B="$(realpath -m --relative-base="$top" "$build")" "$@" >&2 </dev/null
 }

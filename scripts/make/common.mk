@@ -1,0 +1,61 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# Flags, and the rules that compile each flavour of user-space object.
+
+PREFIX ?= /usr/local
+DATADIR ?= $(PREFIX)/share
+PKG_CONFIG ?= pkg-config
+CLANG ?= clang
+CFLAGS ?= -O2 -g
+
+Q := $(if $(V),,@)
+show = $(if $(V),@,@printf '  %-7s %s\n' $(1) $@ $(if $(findstring s,$(firstword -$(MAKEFLAGS))),>/dev/null);) mkdir -p $(@D)
+quote = '$(subst ','\'',$(1))'
+find = $(sort $(shell find $(1) -name '$(2)' 2>/dev/null))
+
+# Each part names the pkg-config modules that it needs in a file called "deps".
+deps = $(sort $(shell sed 's/\#.*//' /dev/null $(call find,$(1),deps)))
+dep_cflags = $(if $(1),$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --silence-errors --cflags $(1))))
+dep_libs = $(if $(1),$(shell $(PKG_CONFIG) --libs $(1)))
+
+warnings := -Wall -Wextra -Wshadow -Wmissing-prototypes -Wstrict-prototypes -Wundef -Wvla \
+	    -Wno-unused-parameter -Wno-missing-field-initializers $(if $(WERROR),-Werror)
+cppflags := -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DGPUPERF_VERSION='"$(VERSION)"' \
+	    -DGPUPERF_DATADIR='"$(DATADIR)/gpuperf"' \
+	    -Iinclude/uapi -Iinclude -Itools/lib/include -Itools/lib -Idrivers/gpuperf \
+	    -Itools/testing -I$(B)/gen $(call dep_cflags,$(call deps,tools))
+cflags = -std=gnu11 -pthread $(warnings) $(cppflags) $(CPPFLAGS) $(CFLAGS)
+
+# Only what runs from the build tree knows where that is; "dist" is what gets installed.
+in_tree := $(call quote,-DGPUPERF_BUILD_METRICS="$(subst ",\",$(abspath $(B)))/metrics")
+sanitize := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+
+flavours := obj dist asan fuzz m32
+cc.obj = $(CC) $(cflags) $(in_tree) -fPIC -fno-semantic-interposition
+cc.dist = $(CC) $(cflags) -fPIC -fno-semantic-interposition
+cc.asan = $(CC) $(cflags) $(in_tree) $(sanitize)
+cc.fuzz = $(CLANG) $(filter-out --coverage,$(cflags)) $(in_tree) $(sanitize) -fsanitize=fuzzer-no-link
+cc.m32 = $(CC) $(cflags) -m32
+
+# objects FLAVOUR,SOURCES
+objects = $(patsubst %.c,$(B)/$(1)/%.o,$(2))
+
+# A flavour is rebuilt when its command changes.
+define flavour_rules
+$(B)/$(1)/command: FORCE
+	@mkdir -p $$(@D)
+	@echo $$(call quote,$$(cc.$(1))) | cmp -s - $$@ || echo $$(call quote,$$(cc.$(1))) >$$@
+
+$(B)/$(1)/%.o: %.c $(B)/$(1)/command
+	$$(call show,CC)
+	$$(Q)$$(cc.$(1)) $$(extra_cflags) -MMD -MP -c -o $$@ $$<
+endef
+$(foreach flavour,$(flavours),$(eval $(call flavour_rules,$(flavour))))
+
+# link FLAVOUR,LIBRARIES
+define link
+$(call show,LD)
+$(Q)$(cc.$(1)) $(LDFLAGS) -Wl,--as-needed -o $@ $(filter %.o,$^) $(filter %.a,$^) $(2)
+endef
+
+.PHONY: FORCE
+-include $(call find,$(addprefix $(B)/,$(flavours)),*.d)

@@ -1,0 +1,58 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# Test programs: tools/testing/KIND/NAME.c becomes build/tests/KIND/NAME.
+
+T_ := tools/testing
+programs = $(patsubst $(T_)/$(1)/%.c,$(B)/tests/$(2)/%,$(wildcard $(T_)/$(1)/*.c))
+selftest_support := $(wildcard $(T_)/selftests/lib/*.c)
+lib_support := $(wildcard $(T_)/lib/support/*.c)
+model_sources := $(wildcard drivers/gpuperf/sim/model/*.c)
+test_libs = $(call dep_libs,$(call deps,$(T_))) $(lib_libs)
+
+# support FLAVOUR,NAME,SOURCES: an archive, so that a program takes only what it uses.
+define support
+$(B)/$(1)/lib$(2).a: $(call objects,$(1),$(3))
+	$$(archive)
+endef
+$(foreach flavour,obj m32,$(eval $(call support,$(flavour),selftest,$(selftest_support))))
+$(foreach flavour,obj asan fuzz,$(eval $(call support,$(flavour),support,$(lib_support))) \
+				$(eval $(call support,$(flavour),model,$(model_sources))))
+
+# The kselftest harness comes from the kernel's source.
+$(B)/gen/harness/kselftest_harness.h:
+	$(call show,COPY)
+	$(Q)source=$$(scripts/kernel/source) && \
+	cp "$$source"/tools/testing/selftests/kselftest.h \
+	   "$$source"/tools/testing/selftests/kselftest_harness.h $(@D)
+
+harness_sources := $(call find,$(T_)/selftests $(T_)/pci $(T_)/bench,*.c)
+harness_objects := $(foreach flavour,obj m32,$(call objects,$(flavour),$(harness_sources)))
+harness_cflags := -isystem $(B)/gen/harness -I$(T_)/selftests
+$(harness_objects): extra_cflags := $(harness_cflags) -Wno-sign-compare -Wno-shadow
+$(harness_objects): | $(B)/gen/harness/kselftest_harness.h
+
+$(B)/tests/selftests/%: $(B)/obj/$(T_)/selftests/%.o $(B)/obj/libselftest.a $(B)/lib/libgpuperf.a
+	$(call link,obj,$(test_libs))
+
+$(B)/tests/selftests32/%: $(B)/m32/$(T_)/selftests/%.o $(B)/m32/libselftest.a
+	$(call link,m32,-lm)
+
+$(B)/tests/pci/%: $(B)/obj/$(T_)/pci/%.o $(B)/obj/libselftest.a $(B)/lib/libgpuperf.a
+	$(call link,obj,$(test_libs))
+
+$(B)/tests/lib/%: $(B)/asan/$(T_)/lib/%.o $(addprefix $(B)/asan/lib,support.a model.a gpuperf.a)
+	$(call link,asan,-lcmocka $(test_libs))
+
+$(B)/tests/fuzz/%: $(B)/fuzz/$(T_)/fuzz/%.o $(addprefix $(B)/fuzz/lib,support.a model.a gpuperf.a)
+	$(call link,fuzz,-fsanitize=fuzzer -lcmocka $(test_libs))
+
+$(B)/tests/bench/%: $(B)/obj/$(T_)/bench/%.o $(addprefix $(B)/obj/lib,selftest.a support.a model.a) \
+		    $(B)/lib/libgpuperf.a
+	$(call link,obj,-lcmocka $(test_libs))
+
+# Helpers that shell tests run.
+$(B)/tests/helpers/%: $(B)/obj/$(T_)/helpers/%.o $(addprefix $(B)/obj/lib,support.a model.a) \
+		      $(B)/lib/libgpuperf.a
+	$(call link,obj,-lcmocka $(test_libs))
+
+.PHONY: helpers
+helpers: $(call programs,helpers,helpers)
