@@ -1,0 +1,61 @@
+// SPDX-License-Identifier: MIT
+/* One-value files in sysfs, configfs and procfs. */
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "device.h"
+
+__attribute__((format(__printf__, 2, 0)))
+static int open_path(int flags, const char *format, va_list args)
+{
+	char path[PATH_MAX];
+	int fd;
+
+	vsnprintf(path, sizeof(path), format, args);
+	fd = open(path, flags | O_CLOEXEC);
+	return fd < 0 ? -errno : fd;
+}
+
+static int finish(int fd, ssize_t length)
+{
+	int ret = length < 0 ? -errno : 0;
+
+	close(fd);
+	return ret;
+}
+
+int gp_attribute_read(char *value, size_t size, const char *path_format, ...)
+{
+	va_list args;
+	ssize_t length;
+	int fd;
+
+	value[0] = '\0';
+	va_start(args, path_format);
+	fd = open_path(O_RDONLY, path_format, args);
+	va_end(args);
+	if (fd < 0)
+		return fd;
+
+	length = read(fd, value, size - 1);
+	if (length > 0)
+		value[length - (value[length - 1] == '\n')] = '\0';
+	return finish(fd, length);
+}
+
+int gp_attribute_write(const char *value, const char *path_format, ...)
+{
+	va_list args;
+	int fd;
+
+	va_start(args, path_format);
+	fd = open_path(O_WRONLY, path_format, args);
+	va_end(args);
+	return fd < 0 ? fd : finish(fd, write(fd, value, strlen(value)));
+}
