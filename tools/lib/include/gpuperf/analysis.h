@@ -1,0 +1,280 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef LIBGPUPERF_ANALYSIS_H
+#define LIBGPUPERF_ANALYSIS_H
+
+#include <gpuperf/metrics.h>
+#include <gpuperf/stall.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/**
+ * DOC: Analysis
+ *
+ * An analysis is fed a source's events and hands results to a function of the
+ * caller's. A result is a table for one unit: a row for each stretch of time,
+ * and a column for each metric of the sets that take turns on the unit. Close
+ * the source only after the last flush.
+ */
+
+struct gpuperf_analysis;
+
+/**
+ * enum gpuperf_query_flags - how to divide the reports; by default into totals
+ * @GPUPERF_QUERY_EACH: a row from each report to the next, and one for each gap.
+ *	EU stall samples have no time of their own, and still give totals
+ * @GPUPERF_QUERY_PER_CONTEXT: a row for each context, in each total or interval
+ * @GPUPERF_QUERY_PER_INSTANCE: SPM: a column for each instance of each counter
+ * @GPUPERF_QUERY_REGIONS: a result from each marker to the next. A region starts
+ *	at the first report fed after its marker that is no earlier than the marker
+ */
+enum gpuperf_query_flags {
+	GPUPERF_QUERY_EACH = 1 << 0,
+	GPUPERF_QUERY_PER_CONTEXT = 1 << 1,
+	GPUPERF_QUERY_PER_INSTANCE = 1 << 2,
+	GPUPERF_QUERY_REGIONS = 1 << 3,
+};
+
+/**
+ * struct gpuperf_query - what to compute. Zero in any field picks its default
+ * @size: sizeof(struct gpuperf_query)
+ * @flags: &enum gpuperf_query_flags
+ * @metrics: the columns, separated by commas; by default all
+ * @interval_ns: give a result for each stretch of this length that holds a report
+ * @from_ns: leave out what starts earlier than this after the first report
+ * @to_ns: leave out what ends later than this after the first report
+ */
+struct gpuperf_query {
+	uint32_t size;
+	uint32_t flags;
+	const char *metrics;
+	uint64_t interval_ns;
+	uint64_t from_ns;
+	uint64_t to_ns;
+};
+
+/**
+ * enum gpuperf_value_state - how far a value can be trusted
+ * @GPUPERF_VALUE_EXACT: as counted, in the column's share of the time
+ * @GPUPERF_VALUE_SCALED: a count from a set that took turns, scaled to the whole time
+ * @GPUPERF_VALUE_SATURATED: a counter behind it stopped at its largest value,
+ *	so a count is too low. Show it only with a mark
+ * @GPUPERF_VALUE_UNMEASURED: no value: no report covers it
+ * @GPUPERF_VALUE_NOT_COUNTING: no value: time passed but the GPU clock stood still
+ * @GPUPERF_VALUE_WRAPPED: no value: a counter behind it may have wrapped unseen
+ * @GPUPERF_VALUE_RANGE: no value: the equation gave a negative or oversized count
+ */
+enum gpuperf_value_state {
+	GPUPERF_VALUE_EXACT,
+	GPUPERF_VALUE_SCALED,
+	GPUPERF_VALUE_SATURATED,
+	GPUPERF_VALUE_UNMEASURED,
+	GPUPERF_VALUE_NOT_COUNTING,
+	GPUPERF_VALUE_WRAPPED,
+	GPUPERF_VALUE_RANGE,
+};
+
+#define GPUPERF_HAS_VALUE(state) ((state) < GPUPERF_VALUE_UNMEASURED)
+
+/**
+ * union gpuperf_value - a metric's value
+ * @integer: without %GPUPERF_METRIC_REAL
+ * @real: with it; always finite
+ */
+union gpuperf_value {
+	uint64_t integer;
+	double real;
+};
+
+/**
+ * struct gpuperf_column - one metric in each row of a result
+ * @metric: the metric
+ * @values: a value for each row, meaningless unless GPUPERF_HAS_VALUE()
+ * @states: an &enum gpuperf_value_state for each row
+ * @shares: for each row, the part of &gpuperf_row.elapsed_ns in which the metric
+ *	was measured, from 0 to 1
+ */
+struct gpuperf_column {
+	const struct gpuperf_metric *metric;
+	const union gpuperf_value *values;
+	const uint8_t *states;
+	const double *shares;
+};
+
+/**
+ * enum gpuperf_owner - whose time a row covers
+ * @GPUPERF_OWNER_ALL: the whole unit's
+ * @GPUPERF_OWNER_CONTEXT: that of &gpuperf_row.context
+ * @GPUPERF_OWNER_IDLE: no context ran
+ * @GPUPERF_OWNER_UNKNOWN: the reports that would tell are missing
+ */
+enum gpuperf_owner {
+	GPUPERF_OWNER_ALL,
+	GPUPERF_OWNER_CONTEXT,
+	GPUPERF_OWNER_IDLE,
+	GPUPERF_OWNER_UNKNOWN,
+};
+
+/**
+ * enum gpuperf_trigger - why the hardware wrote a report
+ * @GPUPERF_TRIGGER_TIMER: the period passed
+ * @GPUPERF_TRIGGER_EVENT1: the set's first report trigger fired
+ * @GPUPERF_TRIGGER_EVENT2: its second did
+ * @GPUPERF_TRIGGER_CONTEXT: a context switch
+ * @GPUPERF_TRIGGER_GO: the GPU entered or left a power state
+ * @GPUPERF_TRIGGER_CLOCK: its clock changed
+ * @GPUPERF_TRIGGER_MARKER: a marker
+ */
+enum gpuperf_trigger {
+	GPUPERF_TRIGGER_TIMER = 1 << 0,
+	GPUPERF_TRIGGER_EVENT1 = 1 << 1,
+	GPUPERF_TRIGGER_EVENT2 = 1 << 2,
+	GPUPERF_TRIGGER_CONTEXT = 1 << 3,
+	GPUPERF_TRIGGER_GO = 1 << 4,
+	GPUPERF_TRIGGER_CLOCK = 1 << 5,
+	GPUPERF_TRIGGER_MARKER = 1 << 6,
+};
+
+/**
+ * struct gpuperf_row - a stretch of time. This structure never grows
+ * @start_ns: its start, on the sampling's CPU clock
+ * @end_ns: its end
+ * @elapsed_ns: its length, gaps included; for a context, the part that it ran
+ * @measured_ns: the part of @elapsed_ns in which a set was counting
+ * @reports: reports in it
+ * @lost: reports that are not: the reader's exact loss, plus @estimated
+ * @estimated: the part of @lost that fell in gaps, which is an estimate
+ * @gaps: how many gaps it has
+ * @gap: &enum gpuperf_gap_cause bits of them all
+ * @owner: an &enum gpuperf_owner
+ * @trigger: with %GPUPERF_QUERY_EACH, &enum gpuperf_trigger bits of its last report
+ * @context: the hardware's id, with %GPUPERF_OWNER_CONTEXT
+ * @problems: bit n is set if &enum gpuperf_value_state n, one of saturated, not
+ *	counting, wrapped and range, applies to some of it; see gpuperf_state_advice()
+ */
+struct gpuperf_row {
+	uint64_t start_ns;
+	uint64_t end_ns;
+	uint64_t elapsed_ns;
+	uint64_t measured_ns;
+	uint64_t reports;
+	uint64_t lost;
+	uint64_t estimated;
+	uint64_t gaps;
+	uint16_t gap;
+	uint8_t owner;
+	uint8_t trigger;
+	uint32_t context;
+	uint64_t problems;
+};
+
+/**
+ * struct gpuperf_result - a table for one unit; valid until the handler returns
+ * @samplings: the unit's samplings so far; more than one if sets take turns
+ * @nr_samplings: their count, at least 1
+ * @origin_ns: the time of the source's first report
+ * @region: with %GPUPERF_QUERY_REGIONS, the marker that opened it, or ""; else NULL
+ * @rows: one, but for contexts, and for %GPUPERF_QUERY_EACH, which gives batches
+ * @nr_rows: their count
+ * @columns: the same in each of a unit's results, unless a new sampling adds some
+ * @nr_columns: their count
+ * @profile: for an EU stall unit, which has one row and no columns; else NULL
+ */
+struct gpuperf_result {
+	const struct gpuperf_sampling *const *samplings;
+	size_t nr_samplings;
+	uint64_t origin_ns;
+	const char *region;
+	const struct gpuperf_row *rows;
+	size_t nr_rows;
+	const struct gpuperf_column *columns;
+	size_t nr_columns;
+	const struct gpuperf_profile *profile;
+};
+
+/**
+ * typedef gpuperf_result_fn - takes the results of an analysis
+ * @result: a result
+ * @data: as given to gpuperf_analysis_new()
+ *
+ * Return: 0, or a negative errno, which the call that led here returns.
+ */
+typedef int (*gpuperf_result_fn)(const struct gpuperf_result *result, void *data);
+
+/**
+ * gpuperf_analysis_new() - start an analysis
+ * @query: what to compute; it is copied
+ * @handler: takes the results
+ * @data: for @handler
+ * @analysis: set to the analysis
+ *
+ * Return: 0 or a negative errno.
+ */
+int gpuperf_analysis_new(const struct gpuperf_query *query, gpuperf_result_fn handler, void *data,
+			 struct gpuperf_analysis **analysis);
+
+/**
+ * gpuperf_analysis_feed() - take in an event, and hand over the results that it completes
+ * @analysis: the analysis
+ * @event: any event; all come from one source, in order
+ *
+ * Return: 0 or a negative errno, after which the analysis can only be freed.
+ */
+int gpuperf_analysis_feed(struct gpuperf_analysis *analysis, const struct gpuperf_event *event);
+
+/**
+ * gpuperf_analysis_flush() - hand over the totals, or the unfinished interval
+ * @analysis: the analysis
+ *
+ * Feeding may go on. The next totals then start where these ended.
+ *
+ * Return: 0 or a negative errno.
+ */
+int gpuperf_analysis_flush(struct gpuperf_analysis *analysis);
+
+/**
+ * gpuperf_analysis_free() - free an analysis
+ * @analysis: the analysis, or NULL
+ */
+void gpuperf_analysis_free(struct gpuperf_analysis *analysis);
+
+/**
+ * gpuperf_state_name() - name the state of a value
+ * @state: an &enum gpuperf_value_state
+ *
+ * Return: words such as "not counting", or NULL if there is no such state.
+ */
+const char *gpuperf_state_name(unsigned int state);
+
+/**
+ * gpuperf_state_advice() - explain a bit of &gpuperf_row.problems
+ * @state: an &enum gpuperf_value_state
+ * @sampling: the sampling that it arose in
+ *
+ * Return: the cause and the remedy, valid until the thread's next call, or NULL
+ * for a state that is no problem.
+ */
+const char *gpuperf_state_advice(unsigned int state, const struct gpuperf_sampling *sampling);
+
+/**
+ * gpuperf_trigger_name() - name why a report was written
+ * @trigger: &enum gpuperf_trigger bits, of which the rarest is named
+ *
+ * Return: a word such as "timer"; "" for no bits.
+ */
+const char *gpuperf_trigger_name(unsigned int trigger);
+
+/**
+ * gpuperf_gap_name() - name the cause of a gap
+ * @cause: &enum gpuperf_gap_cause bits, of which the lowest is named
+ *
+ * Return: a word such as "reset"; "" for no bits.
+ */
+const char *gpuperf_gap_name(unsigned int cause);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif /* LIBGPUPERF_ANALYSIS_H */

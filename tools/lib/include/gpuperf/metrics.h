@@ -1,0 +1,203 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef LIBGPUPERF_METRICS_H
+#define LIBGPUPERF_METRICS_H
+
+#include <gpuperf/source.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/**
+ * DOC: Metric sets
+ *
+ * A set is a configuration for a unit, and the equations that turn the unit's
+ * reports into metrics. A catalog holds the sets of one GPU: those of its
+ * metric file, if it has one, and then the built-in ones. Names are matched
+ * without regard to letter case. Text comes from files, so treat it as data.
+ */
+
+struct gpuperf_catalog;
+
+/**
+ * enum gpuperf_metric_flags - facts about a metric
+ * @GPUPERF_METRIC_REAL: its values are doubles, not integers
+ * @GPUPERF_METRIC_ADDITIVE: a count, which grows with time; not a ratio or a rate
+ */
+enum gpuperf_metric_flags {
+	GPUPERF_METRIC_REAL = 1 << 0,
+	GPUPERF_METRIC_ADDITIVE = 1 << 1,
+};
+
+/**
+ * struct gpuperf_metric - one figure that a set gives. No string is NULL
+ * @symbol: the name to ask for it by, such as "GpuBusy"
+ * @name: the name to display
+ * @description: what it means
+ * @group: such as "GPU/Rasterizer"
+ * @units: such as "ns", "hz", "percent", "cycles", "bytes", "events" or "number"
+ * @equation: how it is computed, in postfix
+ * @flags: &enum gpuperf_metric_flags
+ * @max: its largest value, or 0 if that is unknown or depends on the interval
+ */
+struct gpuperf_metric {
+	const char *symbol;
+	const char *name;
+	const char *description;
+	const char *group;
+	const char *units;
+	const char *equation;
+	uint32_t flags;
+	double max;
+};
+
+/**
+ * struct gpuperf_set_info - what a set is, and how to configure a unit for it
+ * @symbol: the name to ask for it by, such as "RenderBasic"
+ * @name: the name to display
+ * @guid: the vendor's id for it, or ""
+ * @builtin: non-zero if it comes from the library, not from a metric file
+ * @unit: the id of the unit that it programs, for &gpuperf_config.unit
+ * @format: for &gpuperf_config.format; never %GPUPERF_FORMAT_DEFAULT
+ * @entries: for &gpuperf_config.entries
+ * @nr_entries: their count
+ * @nr_metrics: the metrics that are available on this GPU
+ */
+struct gpuperf_set_info {
+	const char *symbol;
+	const char *name;
+	const char *guid;
+	uint32_t builtin;
+	uint32_t unit;
+	uint32_t format;
+	const void *entries;
+	size_t nr_entries;
+	size_t nr_metrics;
+};
+
+/**
+ * gpuperf_catalog_open() - find the sets of a GPU
+ * @gpu: the GPU, which must outlive the catalog
+ * @tile: the tile whose topology decides what is available
+ * @path: a metric file in Mesa's, IGT's or MDAPI's XML, or a folder that holds
+ *	one. NULL searches GPUPERF_METRICS_PATH, the build tree and the installed
+ *	folder, and settles for the built-in sets
+ * @catalog: set to the catalog
+ *
+ * The file is read only as far as later calls need.
+ *
+ * Return: 0 or a negative errno.
+ */
+int gpuperf_catalog_open(const struct gpuperf_gpu *gpu, unsigned int tile, const char *path,
+			 struct gpuperf_catalog **catalog);
+
+/**
+ * gpuperf_catalog_close() - free a catalog; the sets loaded from it stay valid
+ * @catalog: the catalog, or NULL
+ */
+void gpuperf_catalog_close(struct gpuperf_catalog *catalog);
+
+/**
+ * gpuperf_catalog_path() - the metric file in use
+ * @catalog: the catalog
+ *
+ * Return: its path, or NULL if there are only built-in sets.
+ */
+const char *gpuperf_catalog_path(const struct gpuperf_catalog *catalog);
+
+/**
+ * gpuperf_catalog_name() - list the sets
+ * @catalog: the catalog
+ * @index: which set, from 0
+ * @name: set to its symbol, valid until the catalog is closed
+ *
+ * Return: 1, 0 after the last, or a negative errno.
+ */
+int gpuperf_catalog_name(struct gpuperf_catalog *catalog, size_t index, const char **name);
+
+/**
+ * gpuperf_catalog_load() - load a set by name
+ * @catalog: the catalog
+ * @name: its symbol
+ * @set: set to the set, for gpuperf_set_free()
+ *
+ * Return: 0 or a negative errno.
+ */
+int gpuperf_catalog_load(struct gpuperf_catalog *catalog, const char *name,
+			 struct gpuperf_set **set);
+
+/**
+ * gpuperf_catalog_default() - load the set that suits a unit when none is named
+ * @catalog: the catalog
+ * @unit: the id of an OAG, OAM or SPM unit, or 0 for the GPU's main one
+ * @set: set to the set, for gpuperf_set_free()
+ *
+ * Return: 0 or a negative errno.
+ */
+int gpuperf_catalog_default(struct gpuperf_catalog *catalog, uint32_t unit,
+			    struct gpuperf_set **set);
+
+#define GPUPERF_MAX_COVER 64
+
+/**
+ * gpuperf_catalog_cover() - load few sets that together hold some metrics
+ * @catalog: the catalog
+ * @unit: the id of the unit that they must be for, or 0 for any
+ * @metrics: symbols, separated by commas. On AMD also raw events, such as
+ *	"GL2C:0x2b" for the sum over instances and "GL2C:0x2b[3]" for one
+ * @sets: filled with the sets, each for gpuperf_set_free()
+ *
+ * Return: how many, or a negative errno: -ENOENT if no set has one of the metrics.
+ */
+int gpuperf_catalog_cover(struct gpuperf_catalog *catalog, uint32_t unit, const char *metrics,
+			  struct gpuperf_set *sets[GPUPERF_MAX_COVER]);
+
+/**
+ * gpuperf_set_free() - free a set
+ * @set: the set, or NULL
+ */
+void gpuperf_set_free(struct gpuperf_set *set);
+
+/**
+ * gpuperf_set_describe() - the facts about a set
+ * @set: the set
+ *
+ * Return: the facts, valid as long as the set.
+ */
+const struct gpuperf_set_info *gpuperf_set_describe(const struct gpuperf_set *set);
+
+/**
+ * gpuperf_set_metric() - list a set's metrics
+ * @set: the set
+ * @index: which metric, from 0
+ *
+ * Return: the metric, valid as long as the set, or NULL after the last.
+ */
+const struct gpuperf_metric *gpuperf_set_metric(const struct gpuperf_set *set, size_t index);
+
+/**
+ * gpuperf_set_find() - look up a metric
+ * @set: the set
+ * @symbol: the metric's symbol
+ *
+ * Return: its index, or -ENOENT.
+ */
+int gpuperf_set_find(const struct gpuperf_set *set, const char *symbol);
+
+/**
+ * gpuperf_set_safe_period() - the longest period at which no count can be missed
+ * @set: the set
+ * @gpu: the GPU
+ *
+ * At a longer period, a counter that runs at its highest rate could wrap unseen
+ * or saturate, and an analysis marks the metrics that depend on it.
+ *
+ * Return: nanoseconds, or UINT64_MAX if every period is safe.
+ */
+uint64_t gpuperf_set_safe_period(const struct gpuperf_set *set, const struct gpuperf_gpu *gpu);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif /* LIBGPUPERF_METRICS_H */
