@@ -1,0 +1,21 @@
+// SPDX-License-Identifier: MIT
+
+#include <langinfo.h>
+#include <stdio.h>
+
+#include "number.h"
+
+/* Negative, tiny or huge. */
+char *gp_put_rare_real(char *out, double value)
+{
+	const char *radix = nl_langinfo(RADIXCHAR);
+	char *point;
+
+	snprintf(out, GP_NUMBER_ROOM, "%.*g", value > 0 && value < 1 ? 9 : 15, value);
+	point = strstr(out, radix);
+	if (point) {
+		*point = '.';
+		memmove(point + 1, point + strlen(radix), strlen(point + strlen(radix)) + 1);
+	}
+	return out + strlen(out);
+}

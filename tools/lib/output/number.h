@@ -1,0 +1,84 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Numbers as text. printf() takes ten times as long as evaluating a metric
+ * does, and follows the caller's locale.
+ */
+#ifndef LIB_OUTPUT_NUMBER_H
+#define LIB_OUTPUT_NUMBER_H
+
+#include <endian.h>
+#include <stdint.h>
+#include <string.h>
+
+/* The writers below return the end of the text, and may scribble up to this far. */
+#define GP_NUMBER_ROOM 32
+
+#define GP_E8 100000000ULL
+#define GP_ZEROS 0x3030303030303030ULL
+
+/*
+ * The eight digits of @value, below 10^8, a byte each with the first in the
+ * lowest. Each step halves every lane at once, dividing by a reciprocal.
+ */
+static inline uint64_t gp_digits(uint32_t value)
+{
+	uint64_t fours = value / 10000 | (uint64_t)(value % 10000) << 32;
+	uint64_t hundreds = (fours * 10486 >> 20) & 0x0000007f0000007f;
+	uint64_t twos = hundreds | (fours - hundreds * 100) << 16;
+	uint64_t tens = (twos * 103 >> 10) & 0x000f000f000f000f;
+
+	return tens | (twos - tens * 10) << 8;
+}
+
+static inline char *gp_put_digits(char *out, uint64_t digits, unsigned int count)
+{
+	uint64_t text = htole64(digits | GP_ZEROS);
+
+	memcpy(out, &text, sizeof(text));
+	return out + count;
+}
+
+static inline char *gp_put_short(char *out, uint32_t value)
+{
+	uint64_t digits = gp_digits(value);
+	unsigned int zeros = __builtin_ctzll(digits | 1ULL << 56) / 8;
+
+	return gp_put_digits(out, digits >> 8 * zeros, 8 - zeros);
+}
+
+static inline char *gp_put_count(char *out, uint64_t value)
+{
+	if (value < GP_E8)
+		return gp_put_short(out, value);
+	if (value < GP_E8 * GP_E8) {
+		out = gp_put_short(out, value / GP_E8);
+	} else {
+		out = gp_put_short(out, value / (GP_E8 * GP_E8));
+		out = gp_put_digits(out, gp_digits(value / GP_E8 % GP_E8), 8);
+	}
+	return gp_put_digits(out, gp_digits(value % GP_E8), 8);
+}
+
+char *gp_put_rare_real(char *out, double value);
+
+/* A finite number, to eight decimals or at least five digits, with no zeros at the end. */
+static inline char *gp_put_real(char *out, double value)
+{
+	uint64_t digits;
+	int64_t whole, part;
+
+	if (!(value >= 1e-4 && value < 1e15) && value != 0)
+		return gp_put_rare_real(out, value);
+
+	whole = (int64_t)value;
+	part = (int64_t)((value - (double)whole) * 2e8 + 1) / 2;
+	out = gp_put_count(out, whole + (part == GP_E8));
+	if (!part || part == GP_E8)
+		return out;
+
+	digits = gp_digits(part);
+	*out = '.';
+	return gp_put_digits(out + 1, digits, 8 - __builtin_clzll(digits) / 8);
+}
+
+#endif /* LIB_OUTPUT_NUMBER_H */
