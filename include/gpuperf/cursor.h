@@ -56,6 +56,18 @@ struct gpuperf_run {
 	__u32 first_timestamp;
 };
 
+static inline void gpuperf_view_init(struct gpuperf_view *view,
+				     const struct gpuperf_control *control, const void *slots)
+{
+	view->control = control;
+	view->anchors = (const void *)((const __u8 *)control + control->anchors_offset);
+	view->slots = slots;
+	view->nr_anchors = control->nr_anchors;
+	view->report_size = control->report_size;
+	view->timestamp_offset = control->timestamp_offset;
+	view->wrap = control->wrap;
+}
+
 static inline __u32 gpuperf_report_timestamp(const struct gpuperf_view *view, const __u8 *report)
 {
 	return gpuperf_once((const __u32 *)(report + view->timestamp_offset));

@@ -806,12 +806,14 @@ enum gpuperf_state {
  * @lost: those that left the ring first. Beside a mapped cursor, the caller
  *	adds what it saw overwritten
  * @pending: the rest, so that @delivered + @lost + @pending = @published
- * @gaps: the stream's gaps, one that no record has followed yet included
+ * @gaps: gaps since the file joined the stream, @trailing_gap included
  * @missed: estimate of the reports that fell in them
  * @interrupts: drains started by the unit's interrupt
  * @polls: drains started by the timer
  * @wakeups: times that a drain woke this file
  * @wraps: wraps of the low 32 timestamp bits since the stream's first record
+ * @trailing_gap: &enum gpuperf_gap_cause bits of a gap that no record has followed yet
+ * @reserved: zero
  * @failure: why the stream failed, or why %GPUPERF_IOC_START last did
  */
 struct gpuperf_stats {
@@ -827,6 +829,8 @@ struct gpuperf_stats {
 	__aligned_u64 polls;
 	__aligned_u64 wakeups;
 	__aligned_u64 wraps;
+	__u32 trailing_gap;
+	__u32 reserved;
 	struct gpuperf_refusal failure;
 };
 
@@ -995,7 +999,10 @@ struct gpuperf_cursor {
 #define GPUPERF_IOC_FORMAT_INFO	_IO(GPUPERF_IOC_TYPE, 0x03)
 #define GPUPERF_IOC_CLOCK	_IO(GPUPERF_IOC_TYPE, 0x04)
 
-/* Streams, which need CAP_PERFMON. START, STOP and FLUSH take no argument. */
+/*
+ * Streams. CONFIG, ATTACH, GET_CONFIG and STATS need CAP_PERFMON. START, STOP
+ * and FLUSH take no argument.
+ */
 #define GPUPERF_IOC_CONFIG	_IO(GPUPERF_IOC_TYPE, 0x05)
 #define GPUPERF_IOC_ATTACH	_IO(GPUPERF_IOC_TYPE, 0x06)
 #define GPUPERF_IOC_GET_CONFIG	_IO(GPUPERF_IOC_TYPE, 0x07)
