@@ -11,7 +11,7 @@ subdir-ccflags-y := -I$(src)/include/uapi -I$(src)/include -I$(src)/drivers/gpup
 # probes.h defines HAVE_X for each drivers/gpuperf/probes/x.c that this kernel can compile.
 probes := $(wildcard $(src)/drivers/gpuperf/probes/*.c)
 probe_cc = $(CC) $(NOSTDINC_FLAGS) $(LINUXINCLUDE) -include linux/compiler_types.h \
-	   $(KBUILD_CPPFLAGS) $(KBUILD_CFLAGS) -DKBUILD_MODNAME='"probe"' -fsyntax-only
+	   $(KBUILD_CPPFLAGS) $(KBUILD_CFLAGS) -DGPUPERF_COMPAT_H -DKBUILD_MODNAME='"probe"' -fsyntax-only
 
 quiet_cmd_probes = PROBE   $@
       cmd_probes = for probe in $(probes); do \
