@@ -1,0 +1,294 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Drain, the ring's only producer: it asks the back end for new reports,
+ * publishes them, and gives old slots back. What cannot be put right without
+ * sleeping is left to the unit's worker.
+ */
+
+#include <linux/export.h>
+#include <linux/minmax.h>
+#include <linux/sched.h>
+
+#include "core.h"
+#include "trace.h"
+
+/* Between readings, the CPU clock predicts the GPU's without a register access. */
+#define CLOCK_INTERVAL_NS	(100 * NSEC_PER_MSEC)
+
+/* These bound how long the drain lock is held, and how long a soft interrupt runs. */
+#define PASS_SLOT_BYTES		SZ_1M
+#define PASS_COPY_BYTES		SZ_256K
+#define ATOMIC_PASSES		8
+/* Enough for the largest buffer twice over, so that a unit that outruns us cannot keep us. */
+#define SLEEPING_PASSES		(2 * GPUPERF_MAX_RING_SIZE / PASS_COPY_BYTES)
+
+/* A periodic unit is silent once this long, and four periods, have passed with no report. */
+#define SILENCE_NS		NSEC_PER_SEC
+#define SILENT_POLLS		3
+
+#define FLUSH_STEP_US		50
+#define FLUSH_TIMEOUT_US	(50 * USEC_PER_MSEC)
+
+/* Read the unit's clock. It must be awake, and the drain lock held. */
+bool gpuperf_drain_read_clock(struct gpuperf_unit *unit)
+{
+	struct gpuperf_host *host = unit->gdev->host;
+	struct gpuperf_reading reading;
+
+	reading.mono_before = gpuperf_now(host);
+	reading.before = host->ops->now(host, unit->clock.cpu_clock);
+	if (!unit->desc.ops->clock(unit->desc.data, &reading.raw))
+		return false;
+	reading.after = host->ops->now(host, unit->clock.cpu_clock);
+	reading.mono_after = gpuperf_now(host);
+
+	gpuperf_clock_update(&unit->clock, &reading);
+	return true;
+}
+
+static void retire(struct gpuperf_stream *stream)
+{
+	const struct gpuperf_unit *unit = stream->unit;
+	u32 offset = gpuperf_ring_retire(&stream->ring);
+
+	if (gpuperf_unit_direct(unit))
+		unit->desc.ops->release(unit->desc.data, offset);
+}
+
+/* The unit has just started: drain it from now on. */
+void gpuperf_drain_begin(struct gpuperf_stream *stream)
+{
+	struct gpuperf_drain *drain = &stream->drain;
+	struct gpuperf_unit *unit = stream->unit;
+	u64 now = gpuperf_now(unit->gdev->host);
+
+	lockdep_assert_held(&unit->drain_lock);
+
+	drain->sampling = true;
+	drain->clock_jumps = unit->clock.jumps;
+	drain->empty_polls = 0;
+	drain->pending = 0;
+	drain->last_ns = now;
+	drain->active_ns = now;
+	drain->max_interval_ns = gpuperf_pace_limit(stream);
+	retire(stream);
+	gpuperf_pace_timer(stream, now, gpuperf_pace_interval(stream, now, 0));
+}
+
+static u32 pass_room(const struct gpuperf_stream *stream)
+{
+	const struct gpuperf_ring *ring = &stream->ring;
+	u32 bytes = PASS_SLOT_BYTES;
+
+	if (!gpuperf_unit_direct(stream->unit))
+		bytes = min_t(u32, PASS_COPY_BYTES, ring->view.wrap - ring->head_offset);
+	return min(bytes / ring->view.report_size, gpuperf_ring_room(ring));
+}
+
+/* Bring the timeline's idea of the present up to date. Returns a gap's cause, or 0. */
+static u16 tell_time(struct gpuperf_stream *stream, u64 now, bool read)
+{
+	struct gpuperf_unit *unit = stream->unit;
+	bool answered = !read || gpuperf_drain_read_clock(unit);
+
+	stream->line.now_ticks = gpuperf_clock_predict(&unit->clock, now);
+	if (!answered)
+		return GPUPERF_GAP_FAULT;
+	return unit->clock.jumps != stream->drain.clock_jumps ? GPUPERF_GAP_RESET : 0;
+}
+
+/* Whether new reports can be placed in time. Returns a gap's cause, or 0. */
+static u16 check_time(struct gpuperf_stream *stream, const struct gpuperf_poll *poll, u64 now)
+{
+	const struct gpuperf_clock *clock = &stream->unit->clock;
+	u16 cause = tell_time(stream, now,
+			      poll->stopped || now - clock->mono_ns >= CLOCK_INTERVAL_NS);
+
+	if (cause || !poll->ready)
+		return cause;
+
+	/* After half a wrap with no drain, 32 bits no longer say when a report was taken. */
+	if (!stream->line.approximate &&
+	    now - stream->drain.last_ns > gpuperf_clock_ns(clock, BIT_ULL(31)))
+		return GPUPERF_GAP_FAULT;
+	if (gpuperf_timeline_fits(&stream->line, poll->ready))
+		return 0;
+
+	/* Blame the prediction before the report. */
+	cause = tell_time(stream, now, true);
+	if (!cause && !gpuperf_timeline_fits(&stream->line, poll->ready))
+		return GPUPERF_GAP_FAULT;
+	return cause;
+}
+
+static void publish(struct gpuperf_stream *stream, const struct gpuperf_poll *poll, u64 now)
+{
+	struct gpuperf_timeline *line = &stream->line;
+	struct gpuperf_drain *drain = &stream->drain;
+	u64 missed = line->missed;
+	u32 gaps = line->gaps;
+
+	gpuperf_timeline_add(line, poll->ready, poll->flags);
+	retire(stream);
+	if (gaps != line->gaps)
+		trace_gpuperf_gap(gpuperf_device_index(stream->unit->gdev),
+				  stream->unit->desc.info.id, line->last_gap, line->missed - missed);
+
+	drain->taken += poll->ready;
+	drain->active_ns = now;
+	drain->empty_polls = 0;
+	drain->faults = 0;
+}
+
+/* One look at the hardware. Returns whether another would find more. */
+static bool drain_pass(struct gpuperf_stream *stream, bool stopped, u64 *now)
+{
+	const struct gpuperf_unit *unit = stream->unit;
+	struct gpuperf_drain *drain = &stream->drain;
+	struct gpuperf_poll poll = {
+		.offset = stream->ring.head_offset,
+		.room = pass_room(stream),
+		.stopped = stopped,
+	};
+	u16 untimed;
+
+	unit->desc.ops->poll(unit->desc.data, &poll);
+	/* Only now, so that no report is newer than the time that places it. */
+	*now = gpuperf_now(unit->gdev->host);
+	untimed = check_time(stream, &poll, *now);
+
+	if (poll.period_ticks)
+		stream->line.period_ticks = poll.period_ticks;
+	stream->line.gap |= poll.gap;
+	if (poll.dropped)
+		gpuperf_timeline_dropped(&stream->line);
+	if (poll.ready && !untimed)
+		publish(stream, &poll, *now);
+
+	drain->pending = poll.pending;
+	drain->restart |= poll.restart | untimed;
+	drain->failure = poll.failure;
+	return !drain->restart && !drain->failure && (poll.more || poll.ready == poll.room);
+}
+
+static bool is_silent(struct gpuperf_stream *stream, u64 now)
+{
+	u64 period = stream->line.period_ticks >> GPUPERF_PERIOD_SHIFT;
+
+	return period && ++stream->drain.empty_polls > SILENT_POLLS &&
+	       now - stream->drain.active_ns >
+			SILENCE_NS + 4 * gpuperf_clock_ns(&stream->unit->clock, period);
+}
+
+static void finish(struct gpuperf_stream *stream, enum gpuperf_drain_cause cause, u64 now,
+		   u64 taken, bool more)
+{
+	struct gpuperf_drain *drain = &stream->drain;
+	struct gpuperf_unit *unit = stream->unit;
+
+	trace_gpuperf_drain(gpuperf_device_index(unit->gdev), unit->desc.info.id, cause, taken,
+			    stream->ring.control->head);
+	drain->interrupts += cause == GPUPERF_DRAIN_INTERRUPT;
+	drain->polls += cause == GPUPERF_DRAIN_TIMER;
+	if (cause == GPUPERF_DRAIN_TIMER && !taken && is_silent(stream, now))
+		drain->restart |= GPUPERF_GAP_FAULT;
+
+	if (drain->restart || drain->failure) {
+		stream->line.gap |= drain->restart;
+		if (drain->sampling)
+			schedule_work(&unit->work);
+		drain->sampling = false;
+	}
+
+	/* A reader's own drain leaves the timer alone, as moving it costs more than the drain. */
+	if (drain->sampling && (more || cause != GPUPERF_DRAIN_READER))
+		gpuperf_pace_timer(stream, now,
+				   more ? 0 : gpuperf_pace_interval(stream, now, taken));
+
+	gpuperf_pace_wake(stream, !drain->sampling || cause == GPUPERF_DRAIN_INTERRUPT ||
+				  cause == GPUPERF_DRAIN_FLUSH);
+	drain->last_ns = now;
+}
+
+/*
+ * Drain the unit, if it is sampling. A flush or a stop holds the unit's lock
+ * and may sleep. For a stop, the unit has just stopped.
+ */
+void gpuperf_drain(struct gpuperf_unit *unit, enum gpuperf_drain_cause cause)
+{
+	bool may_sleep = cause == GPUPERF_DRAIN_FLUSH || cause == GPUPERF_DRAIN_STOP;
+	unsigned int passes = may_sleep ? SLEEPING_PASSES : ATOMIC_PASSES;
+	bool stopped = cause == GPUPERF_DRAIN_STOP;
+	u64 taken = 0;
+
+	while (passes--) {
+		if (may_sleep)
+			cond_resched();
+
+		scoped_guard(spinlock_bh, &unit->drain_lock) {
+			struct gpuperf_stream *stream = unit->stream;
+			u64 before, now;
+			bool more;
+
+			if (!stream || !(stream->drain.sampling || stopped))
+				return;
+
+			before = stream->drain.taken;
+			more = drain_pass(stream, stopped, &now);
+			taken += stream->drain.taken - before;
+			if (!more || !passes) {
+				finish(stream, cause, now, taken, more);
+				return;
+			}
+			/* Readers can start on this much while the rest is fetched. */
+			gpuperf_pace_wake(stream, false);
+		}
+	}
+}
+
+/* Make readable all that hardware has begun to write. The unit's lock is held. */
+int gpuperf_drain_flush(struct gpuperf_stream *stream)
+{
+	struct gpuperf_unit *unit = stream->unit;
+	struct gpuperf_host *host = unit->gdev->host;
+	u64 target = 0;
+
+	for (u32 waited = 0; waited < FLUSH_TIMEOUT_US; waited += FLUSH_STEP_US) {
+		gpuperf_drain(unit, GPUPERF_DRAIN_FLUSH);
+		scoped_guard(spinlock_bh, &unit->drain_lock) {
+			if (!waited)
+				target = stream->drain.taken + stream->drain.pending;
+			if (!stream->drain.sampling || !stream->drain.pending ||
+			    stream->drain.taken >= target)
+				return 0;
+		}
+		host->ops->delay(host, FLUSH_STEP_US, true);
+	}
+	return -ETIMEDOUT;
+}
+
+void gpuperf_drain_timer(struct gpuperf_timer *timer)
+{
+	struct gpuperf_unit *unit = container_of(timer, struct gpuperf_unit, timer);
+
+	scoped_guard(spinlock_bh, &unit->drain_lock) {
+		/* With nothing to drain, the timer was set for a parked stream's return. */
+		if (!unit->stream || !unit->stream->drain.sampling) {
+			schedule_work(&unit->work);
+			return;
+		}
+	}
+	gpuperf_drain(unit, GPUPERF_DRAIN_TIMER);
+}
+
+/**
+ * gpuperf_unit_interrupt() - tell the core that a unit's ring is filling
+ * @unit: the unit; it need not be started
+ *
+ * Context: an interrupt thread, with no lock held that the unit's operations take.
+ */
+void gpuperf_unit_interrupt(struct gpuperf_unit *unit)
+{
+	gpuperf_drain(unit, GPUPERF_DRAIN_INTERRUPT);
+}
+EXPORT_SYMBOL_GPL(gpuperf_unit_interrupt);

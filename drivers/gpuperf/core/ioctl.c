@@ -1,0 +1,147 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * One table sizes, copies in and copies out every ioctl argument.
+ */
+
+#include <linux/export.h>
+#include <linux/nospec.h>
+#include <linux/uaccess.h>
+
+#include <gpuperf/reasons.h>
+
+#include "core.h"
+
+union gpuperf_ioctl_arg {
+	u32 size;
+	struct gpuperf_device_info device_info;
+	struct gpuperf_topology topology;
+	struct gpuperf_unit_info unit_info;
+	struct gpuperf_format_info format_info;
+	struct gpuperf_clock_pair clock_pair;
+	struct gpuperf_config config;
+	struct gpuperf_attach attach;
+	struct gpuperf_marker marker;
+	struct gpuperf_stats stats;
+};
+
+/**
+ * struct gpuperf_ioctl - one command
+ * @run: does it
+ * @size: of its argument, or 0 if it has none
+ * @min_size: of the argument's first release
+ * @refusal: offset of the argument's &struct gpuperf_refusal, or 0
+ * @locked: it runs under the reader's lock
+ */
+struct gpuperf_ioctl {
+	int (*run)(struct gpuperf_reader *reader, void *arg);
+	u16 size;
+	u16 min_size;
+	u16 refusal;
+	bool locked;
+};
+
+#define ARG(type, last)		.size = sizeof(struct type), \
+				.min_size = offsetofend(struct type, last)
+#define ARG_REFUSAL(type)	ARG(type, refusal), .refusal = offsetof(struct type, refusal)
+#define IOCTL(name, ...)	[_IOC_NR(GPUPERF_IOC_##name)] = { __VA_ARGS__ }
+
+static const struct gpuperf_ioctl ioctls[] = {
+	IOCTL(DEVICE_INFO, gpuperf_ioctl_device_info, ARG(gpuperf_device_info, address)),
+	IOCTL(TOPOLOGY, gpuperf_ioctl_topology, ARG(gpuperf_topology, properties)),
+	IOCTL(UNIT_INFO, gpuperf_ioctl_unit_info, ARG(gpuperf_unit_info, name)),
+	IOCTL(FORMAT_INFO, gpuperf_ioctl_format_info, ARG(gpuperf_format_info, format)),
+	IOCTL(CLOCK, gpuperf_ioctl_clock, ARG_REFUSAL(gpuperf_clock_pair)),
+	IOCTL(CONFIG, gpuperf_ioctl_config, ARG_REFUSAL(gpuperf_config), .locked = true),
+	IOCTL(ATTACH, gpuperf_ioctl_attach, ARG_REFUSAL(gpuperf_attach), .locked = true),
+	IOCTL(GET_CONFIG, gpuperf_ioctl_get_config, ARG_REFUSAL(gpuperf_config), .locked = true),
+	IOCTL(START, gpuperf_ioctl_start, .locked = true),
+	IOCTL(STOP, gpuperf_ioctl_stop, .locked = true),
+	IOCTL(FLUSH, gpuperf_ioctl_flush, .locked = true),
+	IOCTL(MARKER, gpuperf_ioctl_marker, ARG(gpuperf_marker, time_ns), .locked = true),
+	IOCTL(STATS, gpuperf_ioctl_stats, ARG(gpuperf_stats, failure), .locked = true),
+};
+
+/**
+ * gpuperf_refuse() - say why a request fails
+ * @why: filled in
+ * @reason: the cause
+ * @index: the entry at fault, or %GPUPERF_NO_INDEX
+ * @detail: the register concerned, or the limit that was passed; else 0
+ *
+ * Return: the negative errno that goes with @reason.
+ */
+int gpuperf_refuse(struct gpuperf_refusal *why, enum gpuperf_reason reason, u32 index, u64 detail)
+{
+	*why = (struct gpuperf_refusal){ .reason = reason, .index = index, .detail = detail };
+	return -gpuperf_reason_row(reason)->error;
+}
+EXPORT_SYMBOL_GPL(gpuperf_refuse);
+
+/* Fill an output array that has room for @count elements, and set that to @have. */
+int gpuperf_copy_array(u64 to, u32 *count, const void *from, u32 have, size_t size)
+{
+	size_t bytes = min(*count, have) * size;
+
+	*count = have;
+	return bytes && copy_to_user(u64_to_user_ptr(to), from, bytes) ? -EFAULT : 0;
+}
+
+static int run(const struct gpuperf_ioctl *ioctl, struct gpuperf_reader *reader, void *arg)
+{
+	int err;
+
+	if (!ioctl->locked)
+		return ioctl->run(reader, arg);
+
+	if (mutex_lock_interruptible(&reader->lock))
+		return -ERESTARTSYS;
+	err = ioctl->run(reader, arg);
+	mutex_unlock(&reader->lock);
+	return err;
+}
+
+static int run_with_arg(const struct gpuperf_ioctl *ioctl, struct gpuperf_reader *reader,
+			u32 __user *user)
+{
+	struct gpuperf_refusal *why = NULL;
+	union gpuperf_ioctl_arg arg;
+	u32 size;
+	int err;
+
+	if (get_user(size, user))
+		return -EFAULT;
+	if (size < ioctl->min_size)
+		return -EINVAL;
+	if (size > PAGE_SIZE)
+		return -E2BIG;
+	err = copy_struct_from_user(&arg, ioctl->size, user, size);
+	if (err)
+		return err;
+
+	if (ioctl->refusal) {
+		why = (void *)&arg + ioctl->refusal;
+		*why = (struct gpuperf_refusal){ .index = GPUPERF_NO_INDEX };
+	}
+	err = run(ioctl, reader, &arg);
+	if (err && !why)
+		return err;
+	if (err && why->reason)
+		gpuperf_debugfs_refused(reader->gdev, why);
+
+	arg.size = size;
+	return copy_to_user(user, &arg, min_t(u32, size, ioctl->size)) ? -EFAULT : err;
+}
+
+long gpuperf_ioctl(struct file *file, unsigned int command, unsigned long arg)
+{
+	unsigned int number = _IOC_NR(command);
+	const struct gpuperf_ioctl *ioctl;
+
+	if (number >= ARRAY_SIZE(ioctls) || command != _IO(GPUPERF_IOC_TYPE, number))
+		return -ENOTTY;
+
+	ioctl = &ioctls[array_index_nospec(number, ARRAY_SIZE(ioctls))];
+	if (!ioctl->size)
+		return run(ioctl, file->private_data, NULL);
+	return run_with_arg(ioctl, file->private_data, (u32 __user *)arg);
+}

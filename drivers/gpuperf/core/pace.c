@@ -1,0 +1,150 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * When to drain next, and which readers to wake. The timer follows what the
+ * ring and the readers need, so that a slow stream leaves the CPU asleep.
+ * Everything here runs under the drain lock.
+ */
+
+#include <linux/math64.h>
+#include <linux/minmax.h>
+#include <linux/poll.h>
+
+#include "core.h"
+
+/* No configuration makes the timer fire more often than this. */
+#define MIN_INTERVAL_NS		(50 * NSEC_PER_USEC)
+#define DEFAULT_DEADLINE_NS	(100 * NSEC_PER_MSEC)
+/* From this period up, the timer is set for just after a report is due. */
+#define ALIGN_PERIOD_NS		(500 * NSEC_PER_USEC)
+#define ALIGN_MARGIN_NS		(20 * NSEC_PER_USEC)
+
+static u64 period_ns(const struct gpuperf_stream *stream)
+{
+	return gpuperf_clock_ns(&stream->unit->clock,
+				stream->line.period_ticks >> GPUPERF_PERIOD_SHIFT);
+}
+
+/* The reports that may gather between timer polls. An interrupt is left to come first. */
+static u32 poll_batch(const struct gpuperf_stream *stream)
+{
+	u32 batch = gpuperf_ring_batch(&stream->ring);
+
+	return stream->unit->desc.info.flags & GPUPERF_UNIT_INTERRUPT ? 2 * batch : batch;
+}
+
+/* The longest between drains, whatever the readers ask. */
+u64 gpuperf_pace_limit(const struct gpuperf_stream *stream)
+{
+	const struct gpuperf_profile *profile = gpuperf_stream_profile(stream);
+	u64 rate = gpuperf_profile_rate(stream->unit, profile);
+	u64 bytes = (u64)poll_batch(stream) * stream->ring.view.report_size;
+	u64 limit = gpuperf_clock_ns(&stream->unit->clock, BIT_ULL(30));
+
+	if (rate)
+		limit = min(limit, div64_u64(bytes * NSEC_PER_SEC, rate));
+	return min_not_zero(limit, profile->setup.max_drain_ns);
+}
+
+static u64 deadline_ns(const struct gpuperf_reader *reader, u64 period)
+{
+	return reader->wakeup.deadline_ns ?: max_t(u64, DEFAULT_DEADLINE_NS, period);
+}
+
+static u64 reader_interval(const struct gpuperf_reader *reader, u64 period)
+{
+	u64 pending = gpuperf_reader_pending(reader);
+	u64 wanted = reader->wakeup.threshold;
+	u64 interval = deadline_ns(reader, period);
+
+	/* The largest threshold is met by the ring's own pace. */
+	if (!period || wanted == gpuperf_ring_batch(&reader->stream->ring))
+		return interval;
+	if (pending < wanted)
+		wanted -= pending;
+	return min(interval, wanted * period);
+}
+
+/* How long to wait after a drain that took @taken reports. */
+u64 gpuperf_pace_interval(const struct gpuperf_stream *stream, u64 now, u64 taken)
+{
+	u64 interval = stream->drain.max_interval_ns;
+	u64 period = period_ns(stream);
+	const struct gpuperf_reader *reader;
+
+	/* Context switches and stall samples keep no period, so follow the rate that is seen. */
+	if (taken > gpuperf_ring_batch(&stream->ring) / 4)
+		interval = min(interval, mul_u64_u64_div_u64(now - stream->drain.last_ns,
+							     poll_batch(stream), taken));
+
+	list_for_each_entry(reader, &stream->readers, node)
+		if (reader->end == U64_MAX)
+			interval = min(interval, reader_interval(reader, period));
+	return interval;
+}
+
+/* Shorten an interval so that it ends just after a timer report, not just before. */
+static u64 align(const struct gpuperf_stream *stream, u64 interval)
+{
+	const struct gpuperf_timeline *line = &stream->line;
+	u64 period = period_ns(stream);
+	u64 margin = ALIGN_MARGIN_NS + period / 1024;
+	u64 age, periods;
+
+	if (period < ALIGN_PERIOD_NS || line->now_ticks < line->last_ticks)
+		return interval;
+
+	age = gpuperf_clock_ns(line->clock, line->now_ticks - line->last_ticks);
+	if (age >= 2 * period)
+		return interval;
+	/* The report is late in landing: look again, less often each time. */
+	if (age >= period)
+		return stream->drain.pending ? min(age - period + margin, interval) : interval;
+
+	periods = div64_u64(age + interval, period);
+	return periods ? periods * period - age + margin : interval;
+}
+
+void gpuperf_pace_timer(struct gpuperf_stream *stream, u64 now, u64 interval)
+{
+	struct gpuperf_unit *unit = stream->unit;
+	struct gpuperf_host *host = unit->gdev->host;
+
+	stream->drain.next_ns = now + max_t(u64, align(stream, interval), MIN_INTERVAL_NS);
+	host->ops->timer_start(host, &unit->timer, stream->drain.next_ns);
+}
+
+static bool is_due(struct gpuperf_reader *reader, u64 period)
+{
+	const struct gpuperf_drain *drain = &reader->stream->drain;
+
+	/* A record may have been written just after the drain before this one. */
+	if (!reader->due_ns)
+		reader->due_ns = drain->last_ns + deadline_ns(reader, period);
+
+	return reader->due_ns < drain->next_ns ||
+	       gpuperf_reader_pending(reader) >= reader->wakeup.threshold;
+}
+
+/* Wake the readers that have reached their threshold, or whose deadline cannot wait. */
+void gpuperf_pace_wake(struct gpuperf_stream *stream, bool urgent)
+{
+	u64 head = stream->ring.control->head;
+	u64 period = period_ns(stream);
+	struct gpuperf_reader *reader;
+
+	list_for_each_entry(reader, &stream->readers, node) {
+		if (reader->ripe == head || !gpuperf_reader_pending(reader)) {
+			reader->due_ns = 0;
+			continue;
+		}
+		if (!urgent && !is_due(reader, period))
+			continue;
+
+		WRITE_ONCE(reader->ripe, head);
+		reader->due_ns = 0;
+		if (wq_has_sleeper(&reader->wait)) {
+			reader->wakeups++;
+			wake_up_interruptible_poll(&reader->wait, EPOLLIN | EPOLLRDNORM);
+		}
+	}
+}
