@@ -1,0 +1,220 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Starting and stopping. Nothing reserves the unit against other profilers or
+ * survives a GPU reset, so every start programs it all and every stop undoes it.
+ */
+#include <linux/kernel.h>
+
+#include "index.h"
+#include "regs.h"
+#include "spm.h"
+
+#define SAMPLING_POLLS	20
+#define SAMPLING_US	5
+/* Longer than the longest interval, even at an idle shader clock of 400 MHz. */
+#define QUIET_US	200
+#define QUIET_POLLS	50
+
+/**
+ * enum tenure - who has the unit, going by the ring registers
+ * @TENURE_OURS: they point at this stream's ring
+ * @TENURE_NOBODY: they are clear, as after a reset
+ * @TENURE_FOREIGN: they point elsewhere
+ * @TENURE_UNKNOWN: they read as all ones
+ */
+enum tenure { TENURE_OURS, TENURE_NOBODY, TENURE_FOREIGN, TENURE_UNKNOWN };
+
+static enum tenure read_tenure(struct spm *spm)
+{
+	u64 address = gpuperf_read32(spm->host, RLC_SPM_RING_BASE_LO);
+	u32 size;
+
+	address |= (u64)gpuperf_read32(spm->host, RLC_SPM_RING_BASE_HI) << 32;
+	size = gpuperf_read32(spm->host, RLC_SPM_RING_SIZE);
+	if (size == U32_MAX)
+		return TENURE_UNKNOWN;
+	if (address == spm->program.ring_address)
+		return TENURE_OURS;
+	return address ? TENURE_FOREIGN : TENURE_NOBODY;
+}
+
+static u32 read_vmid(struct spm *spm)
+{
+	return FIELD_GET(SPM_VMID, gpuperf_read32(spm->host, spm->gpu.chip->gen->mc_cntl));
+}
+
+static int refuse(struct gpuperf_refusal *why, enum gpuperf_reason reason, u32 reg)
+{
+	return gpuperf_refuse(why, reason, GPUPERF_NO_INDEX, reg);
+}
+
+static bool read_found(struct spm *spm, struct spm_found *found)
+{
+	const struct spm_generation *gen = spm->gpu.chip->gen;
+
+	found->clock_on = gpuperf_read32(spm->host, gen->clock_on.reg);
+	found->sqg_events = gpuperf_read32(spm->host, gen->sqg_events.reg);
+	if (gen->has_sqg_ctrl)
+		found->sqg_ctrl = gpuperf_read32(spm->host, SQG_PERFCOUNTER_CTRL);
+	found->sq_ctrl = gpuperf_read32(spm->host, SQ_PERFCOUNTER_CTRL);
+	return found->sqg_events != U32_MAX && found->sq_ctrl != U32_MAX;
+}
+
+/* Checks that the unit is free, and builds the set-up. It writes no register. */
+int spm_prepare(struct spm *spm, struct gpuperf_refusal *why)
+{
+	u32 state = gpuperf_read32(spm->host, CP_PERFMON_CNTL);
+
+	if (state == U32_MAX || !read_found(spm, &spm->program.found))
+		return refuse(why, GPUPERF_REASON_UNRESPONSIVE, CP_PERFMON_CNTL);
+	if (state != CP_PERFMON_RESET)
+		return refuse(why, GPUPERF_REASON_FOREIGN, CP_PERFMON_CNTL);
+	spm_program_build(&spm->program);
+	return 0;
+}
+
+static void restore_field(struct spm *spm, const struct spm_field *field, u32 found)
+{
+	u32 now = gpuperf_read32(spm->host, field->reg);
+	u32 value = (now & ~field->mask) | (found & field->mask);
+
+	if (now != U32_MAX && now != value)
+		gpuperf_write32(spm->host, field->reg, value);
+}
+
+static void undo_setup(struct spm *spm)
+{
+	const struct spm_generation *gen = spm->gpu.chip->gen;
+	const struct spm_found *found = &spm->program.found;
+
+	/* Whoever starts the unit next must not find a way into freed memory. */
+	gpuperf_write32(spm->host, RLC_SPM_RING_SIZE, 0);
+	gpuperf_write32(spm->host, RLC_SPM_RING_BASE_LO, 0);
+	gpuperf_write32(spm->host, RLC_SPM_RING_BASE_HI, 0);
+
+	if (gen->has_sqg_ctrl)
+		gpuperf_write32(spm->host, SQG_PERFCOUNTER_CTRL, found->sqg_ctrl);
+	gpuperf_write32(spm->host, SQ_PERFCOUNTER_CTRL, found->sq_ctrl);
+	restore_field(spm, &gen->sqg_events, found->sqg_events);
+	restore_field(spm, &gen->clock_on, found->clock_on);
+}
+
+static int program_and_go(struct spm *spm, struct gpuperf_refusal *why)
+{
+	bool replayed = spm_indexed_replay(spm->host, spm->program.writes, spm->program.nr_writes);
+
+	switch (read_tenure(spm)) {
+	case TENURE_UNKNOWN:
+		return refuse(why, GPUPERF_REASON_UNRESPONSIVE, RLC_SPM_RING_SIZE);
+	case TENURE_NOBODY:
+	case TENURE_FOREIGN:
+		/* A graphics core that has powered down drops writes. */
+		return refuse(why, GPUPERF_REASON_POWER, RLC_SPM_RING_BASE_LO);
+	case TENURE_OURS:
+		break;
+	}
+	if (!replayed)
+		return refuse(why, GPUPERF_REASON_FOREIGN, GRBM_GFX_INDEX);
+
+	gpuperf_write32(spm->host, CP_PERFMON_CNTL, CP_PERFMON_SPM_START);
+	return 0;
+}
+
+int spm_start(void *data, struct gpuperf_refusal *why)
+{
+	struct spm *spm = data;
+	int err = spm_prepare(spm, why);
+
+	if (err)
+		return err;
+
+	/*
+	 * amdgpu points the RLC at the owner's address space only when the owner runs
+	 * a job. Until then, the ring's address would be one in somebody else's.
+	 */
+	spm->vmid = read_vmid(spm);
+	if (spm->memory.attachment && spm->vmid == SPM_VMID_UNSET)
+		return refuse(why, GPUPERF_REASON_MAPPING, spm->gpu.chip->gen->mc_cntl);
+
+	spm_ring_reset(&spm->ring);
+	/* The RLC must not see the start before it sees the cleared ring. */
+	wmb();
+	err = program_and_go(spm, why);
+	if (err) {
+		undo_setup(spm);
+		return err;
+	}
+	spm->progress_ns = gpuperf_now(spm->host);
+	spm->checked_ns = spm->progress_ns;
+	return 0;
+}
+
+/* The state is brief and a CPU can miss it, so failing to see it is no error. */
+static void wait_for_sampling(struct gpuperf_host *host)
+{
+	for (u32 i = 0; i < SAMPLING_POLLS; i++) {
+		u32 status = gpuperf_read32(host, RLC_SPM_STATUS);
+
+		if (FIELD_GET(FSM_MASTER_STATE, status) == FSM_SAMPLING)
+			return;
+		host->ops->delay(host, SAMPLING_US, false);
+	}
+}
+
+static bool wait_for_quiet(struct spm *spm)
+{
+	for (u32 i = 0; i < QUIET_POLLS; i++) {
+		u32 pointer = spm_ring_pointer(&spm->ring);
+
+		spm->host->ops->delay(spm->host, QUIET_US, true);
+		if (spm_ring_pointer(&spm->ring) == pointer)
+			return true;
+	}
+	return false;
+}
+
+int spm_stop(void *data, struct gpuperf_refusal *why)
+{
+	struct spm *spm = data;
+	const struct spm_generation *gen = spm->gpu.chip->gen;
+	enum tenure tenure = read_tenure(spm);
+	bool quiet;
+
+	/* Its new user has turned it away from this ring, and needs it left running. */
+	if (tenure == TENURE_FOREIGN) {
+		wait_for_quiet(spm);
+		return 0;
+	}
+
+	if (gen->can_stop && tenure == TENURE_OURS) {
+		if (gen->stop_when_sampling)
+			wait_for_sampling(spm->host);
+		gpuperf_write32(spm->host, CP_PERFMON_CNTL, CP_PERFMON_SPM_STOP);
+		wait_for_quiet(spm);
+	}
+	gpuperf_write32(spm->host, CP_PERFMON_CNTL, CP_PERFMON_RESET);
+	quiet = wait_for_quiet(spm);
+	undo_setup(spm);
+
+	if (tenure == TENURE_UNKNOWN)
+		return refuse(why, GPUPERF_REASON_UNRESPONSIVE, RLC_SPM_RING_SIZE);
+	return quiet ? 0 : refuse(why, GPUPERF_REASON_TIMEOUT, CP_PERFMON_CNTL);
+}
+
+/* Looks for what ends a stream without notice: a reset, or another profiler. */
+void spm_check(struct spm *spm, struct gpuperf_poll *poll)
+{
+	u32 interval = FIELD_GET(SAMPLE_INTERVAL, gpuperf_read32(spm->host, RLC_SPM_PERFMON_CNTL));
+	u32 state = gpuperf_read32(spm->host, CP_PERFMON_CNTL);
+	enum tenure tenure = read_tenure(spm);
+
+	if (tenure == TENURE_UNKNOWN || state == U32_MAX)
+		poll->failure = GPUPERF_REASON_UNRESPONSIVE;
+	else if (tenure != TENURE_FOREIGN && state == CP_PERFMON_RESET)
+		poll->restart = GPUPERF_GAP_RESET;
+	else if (tenure != TENURE_OURS || state != CP_PERFMON_SPM_START ||
+		 interval != spm->program.setup->native_period)
+		poll->failure = GPUPERF_REASON_FOREIGN;
+	else if (read_vmid(spm) != spm->vmid)
+		poll->failure = GPUPERF_REASON_MAPPING;
+}

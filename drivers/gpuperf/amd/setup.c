@@ -1,0 +1,74 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Validation: the period, the sample and the ring that a configuration gets.
+ */
+#include <gpuperf/amd_ring.h>
+#include <kunit/visibility.h>
+#include <linux/export.h>
+#include <linux/time64.h>
+
+#include "setup.h"
+
+/* The hardware's ring holds this long, memory allowing, and is drained four times a lap. */
+#define RING_NS		(32 * NSEC_PER_MSEC)
+#define DRAINS_PER_LAP	4
+
+u64 spm_period_ns(const struct spm_chip *chip, u32 interval)
+{
+	return DIV_ROUND_UP(interval * NSEC_PER_USEC, chip->max_mhz);
+}
+
+/*
+ * Two or three intervals share each whole nanosecond. Taking the roundest means
+ * that the period written back for 4096, say, gives 4096 when asked for again.
+ */
+static u32 interval_of(const struct spm_chip *chip, u64 period_ns)
+{
+	u32 longest = period_ns * chip->max_mhz / NSEC_PER_USEC;
+	u32 too_short = (period_ns - 1) * chip->max_mhz / NSEC_PER_USEC;
+
+	if (longest >= SPM_MAX_INTERVAL)
+		return SPM_MAX_INTERVAL;
+	return round_down(longest, BIT(__fls(longest ^ too_short)));
+}
+
+static int apply_period(const struct spm_chip *chip, struct gpuperf_setup *setup,
+			struct gpuperf_refusal *why)
+{
+	u32 interval = SPM_DEFAULT_INTERVAL;
+
+	if (setup->flags & GPUPERF_CONFIG_NATIVE_PERIOD)
+		interval = setup->native_period;
+	else if (setup->period_ns)
+		interval = interval_of(chip, setup->period_ns);
+	if (interval < SPM_MIN_INTERVAL || interval > SPM_MAX_INTERVAL)
+		return gpuperf_refuse(why, GPUPERF_REASON_PERIOD, GPUPERF_NO_INDEX,
+				      clamp(interval, SPM_MIN_INTERVAL, SPM_MAX_INTERVAL));
+
+	setup->native_period = interval;
+	setup->period_ns = spm_period_ns(chip, interval);
+	setup->period_ticks = ((u64)interval * SPM_TICK_MHZ << GPUPERF_PERIOD_SHIFT) / chip->max_mhz;
+	return 0;
+}
+
+u32 spm_ring_samples(const struct gpuperf_setup *setup)
+{
+	u32 most = (GPUPERF_SPM_BUFFER_SIZE - SPM_RING_OVERHEAD) / setup->report_size;
+
+	return min_t(u64, RING_NS / setup->period_ns, most);
+}
+
+int spm_setup_validate(const struct spm_gpu *gpu, struct gpuperf_setup *setup,
+		       struct gpuperf_refusal *why)
+{
+	int err = apply_period(gpu->chip, setup, why) ?: spm_layout_build(gpu, setup, why);
+
+	if (err)
+		return err;
+	if (!setup->stages)
+		setup->stages = gpu->chip->gen->stages;
+	/* The period is rounded up, by as much as 7% at the shortest. */
+	setup->max_drain_ns = spm_ring_samples(setup) * (setup->period_ns - 1) / DRAINS_PER_LAP;
+	return 0;
+}
+EXPORT_SYMBOL_IF_KUNIT(spm_setup_validate);
