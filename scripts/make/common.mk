@@ -34,7 +34,7 @@ cc.obj = $(CC) $(cflags) $(in_tree) -fPIC -fno-semantic-interposition
 cc.dist = $(CC) $(cflags) -fPIC -fno-semantic-interposition
 cc.asan = $(CC) $(cflags) $(in_tree) $(sanitize)
 cc.fuzz = $(CLANG) $(filter-out --coverage,$(cflags)) $(in_tree) $(sanitize) -fsanitize=fuzzer-no-link
-cc.m32 = $(CC) $(cflags) -m32
+cc.m32 = $(CC) $(cflags) $(in_tree) -m32
 
 # objects FLAVOUR,SOURCES
 objects = $(patsubst %.c,$(B)/$(1)/%.o,$(2))

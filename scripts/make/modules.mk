@@ -15,10 +15,10 @@ else
 # Named for the kernel, and for its path too, since two trees may share a release.
 kernel_name = $(notdir $(realpath $(KDIR)))-$(firstword $(shell echo $(realpath $(KDIR)) | cksum))
 modules:
-	$(Q)GPUPERF_BUILD=$(B) scripts/modules $(kernel_name) $(KDIR) $(kbuild_args)
+	$(Q)scripts/modules $(kernel_name) $(KDIR) $(kbuild_args)
 	@echo "The modules are in $(B)/modules/$(kernel_name)/ko"
 endif
 
 modules-%: FORCE
 	$(Q)kernel=$$(scripts/kernel/get $*) && \
-	GPUPERF_BUILD=$(B) scripts/modules $* "$$kernel/build" $(kbuild_args)
+	scripts/modules $* "$$kernel/build" $(kbuild_args)

@@ -39,7 +39,8 @@ $(B)/tests/selftests32/%: $(B)/m32/$(T_)/selftests/%.o $(B)/m32/libselftest.a
 $(B)/tests/pci/%: $(B)/obj/$(T_)/pci/%.o $(B)/obj/libselftest.a $(B)/lib/libgpuperf.a
 	$(call link,obj,$(test_libs))
 
-$(B)/tests/lib/%: $(B)/asan/$(T_)/lib/%.o $(addprefix $(B)/asan/lib,support.a model.a gpuperf.a)
+$(B)/tests/lib/%: $(B)/asan/$(T_)/lib/%.o $(B)/asan/$(T_)/filter.o \
+		  $(addprefix $(B)/asan/lib,support.a model.a gpuperf.a)
 	$(call link,asan,-lcmocka $(test_libs))
 
 $(B)/tests/fuzz/%: $(B)/fuzz/$(T_)/fuzz/%.o $(addprefix $(B)/fuzz/lib,support.a model.a gpuperf.a)
@@ -56,3 +57,10 @@ $(B)/tests/helpers/%: $(B)/obj/$(T_)/helpers/%.o $(addprefix $(B)/obj/lib,suppor
 
 .PHONY: helpers
 helpers: $(call programs,helpers,helpers)
+
+# For scripts/lint: the headers that the build makes, and the flags, one a line.
+.PHONY: generated show-flags
+generated: $(B)/gen/harness/kselftest_harness.h
+
+show-flags:
+	@printf '%s\n' $(cflags) -DGPUPERF_BUILD_METRICS='"metrics"' $(harness_cflags)

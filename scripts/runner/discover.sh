@@ -1,0 +1,63 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# Find the suites from their sources, so that one that fails to build is missed.
+# Each function prints lines of "SUITE [OPTIONS FOR scripts/vm]".
+
+# stem FILE: its suite's name.
+stem() {
+	local name=${1#tools/testing/}
+
+	echo "${name%.*}"
+}
+
+# guests FILE OPTIONS: a run for each comment "vm: MORE-OPTIONS" in FILE.
+guests() {
+	sed -nE 's,^[ /*#]*vm: (--.*[^ */]).*,\1,p' "$1" |
+		awk -v name="$(stem "$1")" -v options="$2" '{
+			label = $0
+			gsub(/--(pci|sim|kernel) |--/, "", label)
+			gsub(/[^[:alnum:].=]+/, "+", label)
+			print name "@" label, options, $0
+		}'
+}
+
+# There is no 32-bit library, nor any 32-bit copy of what it links.
+uses_library() {
+	grep -qFf <(cd tools/lib/include && printf 'include <%s>\n' gpuperf/*.h) "$1"
+}
+
+selftests() {
+	local file name stock
+
+	for file in tools/testing/selftests/*.c; do
+		name=$(stem "$file")
+		echo "$name --debug"
+		guests "$file" --debug
+		stock=6.12
+		# Debian's kernels cannot inject faults.
+		! grep -q fail-nth "$file" || stock=debug
+		uses_library "$file" || echo "selftests32/${name#*/} --kernel $stock"
+		[[ ! $slow || $stock == debug ]] || echo "$name@kcsan --kernel kcsan"
+	done
+}
+
+discover() {
+	local file check
+
+	selftests
+	for file in tools/testing/pci/*.{c,sh}; do
+		guests "$file" --debug | grep . || echo "$(stem "$file") --debug --pci dg2"
+	done
+	grep -ohE 'gpuperf_\w+_kunit\.o' /dev/null drivers/gpuperf/*/{,tests/}Kbuil[d] | sort -u |
+		sed -E 's,gpuperf_(.*)_kunit\.o,kunit/\1 --debug,' || true
+	for file in tools/testing/cli/guest/*.sh; do
+		guests "$file" '' | grep . || echo "$(stem "$file") --kernel 6.12"
+	done
+	for file in ${slow:+tools/testing/slow/*.sh} tools/testing/{scripts,cli/host}/*.sh \
+		tools/testing/{lib,fuzz}/*.c; do
+		guests "$file" '' | grep . || stem "$file"
+	done
+	for check in $(scripts/lint --list); do
+		echo "lint/$check"
+	done
+}
