@@ -2,5 +2,6 @@
 #include "vendor.h"
 
 const struct model_vendor *const model_vendors[] = {
+	&model_amd,
 	NULL
 };

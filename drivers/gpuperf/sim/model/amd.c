@@ -1,0 +1,90 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* AMD's streaming performance monitor, as the framework sees it. */
+#include "amd.h"
+
+#define VENDOR_ID	0x1002
+#define MMIO_SIZE	0x80000
+
+/* At a real GPU's clock, the default interval gives more than an emulated CPU can read. */
+#define REAL_TIME_MHZ	100
+
+/* Firmware has run before any driver, so the timestamp is never 0. */
+#define BOOT_TICKS	AMD_TICK_HZ
+
+static const char *chip_name(unsigned int index)
+{
+	for (unsigned int i = 0; amd_chips[i].name; i++)
+		if (i == index)
+			return amd_chips[i].name;
+	return NULL;
+}
+
+/* Boards of one chip differ only in their PCI id, so any id is taken. */
+static const void *find_chip(const char *name, u32 device_id)
+{
+	for (const struct amd_chip *chip = amd_chips; chip->name; chip++)
+		if (model_same(chip->name, name))
+			return chip;
+	return NULL;
+}
+
+static void reset(struct model *m, bool power_lost)
+{
+	struct amd *amd = to_amd(m);
+
+	if (power_lost) {
+		amd->run.in_flight = NULL;
+		amd->sqg_dead = false;
+		amd->timestamp = (struct model_clock){ m->now, BOOT_TICKS, amd->timestamp.hz };
+	}
+	amd_land(amd);
+	amd->run.sampling = false;
+	amd->sqg_in_use = false;
+	amd->cb_stuck = false;
+	amd_registers_reset(amd);
+}
+
+static void init(struct model *m, const void *row)
+{
+	struct amd *amd = to_amd(m);
+
+	amd->chip = row;
+	m->id.vendor_id = VENDOR_ID;
+	m->id.mmio_size = MMIO_SIZE;
+	if (!m->id.device_id)
+		m->id.device_id = amd->chip->device_id;
+	m->knobs.gpu_mhz = m->env.out_of_time ? REAL_TIME_MHZ : amd->chip->mhz;
+
+	amd->knobs.se_mask = MODEL_BIT(amd->chip->ses) - 1;
+	amd->knobs.pstate = 1;
+	amd->knobs.vmid = 1;
+	amd->knobs.window = 1;
+	amd->knobs.gain = 1;
+	amd->knobs.foreign_index = AMD_BROADCAST;
+	reset(m, true);
+}
+
+static void changed(struct model *m)
+{
+	struct amd *amd = to_amd(m);
+
+	model_clock_tune(&amd->timestamp, m->now, model_drifted(m, AMD_TICK_HZ));
+	model_clock_tune(&amd->shader, m->now, m->knobs.gpu_mhz * 1000000);
+	amd->plan.stale = true;
+	amd_schedule(amd);
+}
+
+const struct model_vendor model_amd = {
+	.size = sizeof(struct amd),
+	.keys = amd_keys,
+	.name = chip_name,
+	.find = find_chip,
+	.init = init,
+	.read32 = amd_read32,
+	.write32 = amd_write32,
+	.next_event = amd_next_event,
+	.run = amd_run,
+	.skip = amd_skip,
+	.changed = changed,
+	.reset = reset,
+};

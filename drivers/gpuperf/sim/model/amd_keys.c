@@ -1,0 +1,217 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The AMD model's knobs and truth. Documentation/simulator-amd.rst lists them. */
+#include "amd.h"
+
+#define MAX_GAIN	1000
+
+#define FIELD(member)	.offset = offsetof(struct amd, member)
+#define TRUTH(member)	{ #member, FIELD(truth.member), .nr_args = 1 }
+
+static bool number(const struct model_request *request, unsigned int arg, u64 limit, u64 *value)
+{
+	return request->arg[arg] && model_parse(request->arg[arg], value) && *value < limit;
+}
+
+static enum model_status set_se_mask(struct model *m, struct model_request *request)
+{
+	return request->value && !(request->value >> to_amd(m)->chip->ses) ? MODEL_OK :
+									     MODEL_BAD_VALUE;
+}
+
+static enum model_status set_fused_wgps(struct model *m, struct model_request *request)
+{
+	struct amd *amd = to_amd(m);
+	u64 se, sa;
+
+	if (!number(request, 0, amd->chip->ses, &se) || !number(request, 1, AMD_SAS, &sa))
+		return MODEL_NO_KEY;
+	if (request->value >> amd->chip->wgps)
+		return MODEL_BAD_VALUE;
+
+	amd->knobs.fused_wgps[se][sa] = request->value;
+	return MODEL_OK;
+}
+
+/* amdgpu sets the clock's bit as it enters a stable pstate, but on GFX10 it clears it. */
+static enum model_status set_pstate(struct model *m, struct model_request *request)
+{
+	struct amd *amd = to_amd(m);
+
+	amd->regs[AMD_CLOCK_CONTROL] &= ~amd_clock_bit(amd);
+	if (request->value && !amd_is_gfx10(amd))
+		amd->regs[AMD_CLOCK_CONTROL] |= amd_clock_bit(amd);
+	return MODEL_OK;
+}
+
+static enum model_status send_stop_event(struct model *m, struct model_request *request)
+{
+	struct amd *amd = to_amd(m);
+
+	amd->knobs.window = 0;
+	amd->cb_stuck |= amd->chip->generation == AMD_GFX11;
+	return MODEL_OK;
+}
+
+static enum model_status set_overrun(struct model *m, struct model_request *request)
+{
+	return request->value % AMD_LINE_SIZE || (request->value && !to_amd(m)->chip->overruns) ?
+	       MODEL_BAD_VALUE : MODEL_OK;
+}
+
+static enum model_status set_bad_pointer(struct model *m, struct model_request *request)
+{
+	struct amd *amd = to_amd(m);
+
+	amd->knobs.bad_pointer = request->value;
+	if (amd->run.sampling && amd->run.valid)
+		amd_write_header(amd);
+	return MODEL_OK;
+}
+
+static bool register_offset(struct model *m, const struct model_request *request, u64 *offset)
+{
+	return number(request, 0, m->id.mmio_size, offset);
+}
+
+static enum model_status get_register(struct model *m, struct model_request *request)
+{
+	u64 offset;
+
+	if (!register_offset(m, request, &offset))
+		return MODEL_NO_KEY;
+
+	request->value = amd_read32(m, offset);
+	return MODEL_OK;
+}
+
+static enum model_status set_register(struct model *m, struct model_request *request)
+{
+	u64 offset;
+
+	if (!register_offset(m, request, &offset))
+		return MODEL_NO_KEY;
+
+	amd_store(to_amd(m), offset, request->value);
+	return MODEL_OK;
+}
+
+static enum model_status get_timestamp(struct model *m, struct model_request *request)
+{
+	request->value = model_clock_read(&to_amd(m)->timestamp, m->now);
+	return MODEL_OK;
+}
+
+static enum model_status set_timestamp(struct model *m, struct model_request *request)
+{
+	struct model_clock *clock = &to_amd(m)->timestamp;
+
+	*clock = (struct model_clock){ m->now, request->value, clock->hz };
+	return MODEL_OK;
+}
+
+static enum model_status clear_truth(struct model *m, struct model_request *request)
+{
+	__builtin_memset(&to_amd(m)->truth, 0, sizeof(struct amd_truth));
+	return MODEL_OK;
+}
+
+static enum model_status get_running(struct model *m, struct model_request *request)
+{
+	request->value = to_amd(m)->run.sampling;
+	return MODEL_OK;
+}
+
+static const struct amd_block *named_block(const struct amd *amd, const char *name)
+{
+	for (const struct amd_block *block = amd_blocks; name && block->name; block++)
+		if (amd_selects(amd->chip, block) && model_same(block->name, name))
+			return block;
+	return NULL;
+}
+
+/* Adds up @of for the rate of "BLOCK.INSTANCE.EVENT", whose instance may be "all". */
+static enum model_status sum(struct amd *amd, struct model_request *request, struct amd_span span,
+			     u64 (*of)(const struct amd *amd, u32 rate, struct amd_span span))
+{
+	struct amd_unit unit = { named_block(amd, request->arg[0]) };
+	u64 instance = 0, event;
+	bool all;
+
+	if (!unit.block ||
+	    !number(request, 2, unit.block->last_event[amd->chip->generation] + 1, &event))
+		return MODEL_NO_KEY;
+
+	all = model_same(request->arg[1], "all");
+	if (!all && !(number(request, 1, ~0U, &instance) && amd_unit_find(amd, instance, &unit)))
+		return MODEL_NO_KEY;
+
+	request->value = 0;
+	while (amd_unit_find(amd, instance++, &unit)) {
+		request->value += of(amd, amd_unit_rate(amd, &unit, event), span);
+		if (!all)
+			break;
+	}
+	return MODEL_OK;
+}
+
+static u64 count_of(const struct amd *amd, u32 rate, struct amd_span span)
+{
+	return amd_count(rate, span);
+}
+
+static u64 total_of(const struct amd *amd, u32 rate, struct amd_span span)
+{
+	return amd_total(amd, &amd->truth.tally, rate);
+}
+
+static enum model_status get_rate(struct model *m, struct model_request *request)
+{
+	return sum(to_amd(m), request, (struct amd_span){ 1 << 16, 1 << 16 }, count_of);
+}
+
+static enum model_status get_count(struct model *m, struct model_request *request)
+{
+	struct amd *amd = to_amd(m);
+	u64 sample, end_ns;
+	u32 load = model_phase(m, &end_ns)->load;
+
+	if (!number(request, 3, ~0ULL, &sample))
+		return MODEL_NO_KEY;
+
+	return sum(amd, request, amd_span(amd->run.interval, load, sample % AMD_RIPPLE), count_of);
+}
+
+static enum model_status get_total(struct model *m, struct model_request *request)
+{
+	return sum(to_amd(m), request, (struct amd_span){ }, total_of);
+}
+
+const struct model_key amd_keys[] = {
+	{ "se_mask", FIELD(knobs.se_mask), .max = 0xff, .set = set_se_mask },
+	{ "fused_wgps", .max = 0xff, .nr_args = 2, .set = set_fused_wgps },
+	{ "pstate", FIELD(knobs.pstate), .max = 1, .set = set_pstate },
+	{ "vmid", FIELD(knobs.vmid), .max = 1 },
+	{ "window", FIELD(knobs.window), .max = 1 },
+	{ "stop_event", .max = 1, .set = send_stop_event },
+	{ "gain", FIELD(knobs.gain), .max = MAX_GAIN },
+	{ "overrun", FIELD(knobs.overrun), .max = AMD_MAX_OVERRUN, .set = set_overrun },
+	{ "late_wrap", FIELD(knobs.late_wrap), .max = 1 },
+	{ "bad_pointer", FIELD(knobs.bad_pointer), .max = ~0U, .set = set_bad_pointer },
+	{ "foreign_after", FIELD(knobs.foreign_after), .max = ~0U },
+	{ "foreign_index", FIELD(knobs.foreign_index), .max = ~0U },
+	{ "gfxoff", FIELD(knobs.gfxoff), .max = 1 },
+	{ "reg", .max = ~0U, .nr_args = 1, .get = get_register, .set = set_register },
+	{ "timestamp", .max = ~0ULL, .get = get_timestamp, .set = set_timestamp },
+	{ "clear_truth", .max = 1, .nr_args = 1, .set = clear_truth },
+	{ "running", .nr_args = 1, .get = get_running },
+	TRUTH(reports),
+	TRUTH(dropped),
+	TRUTH(first_ticks),
+	TRUTH(last_ticks),
+	TRUTH(first_ns),
+	TRUTH(last_ns),
+	{ "rate", .nr_args = 3, .get = get_rate },
+	{ "count", .nr_args = 4, .get = get_count },
+	{ "total", .nr_args = 3, .get = get_total },
+	{ }
+};
