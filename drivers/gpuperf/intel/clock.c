@@ -1,0 +1,80 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The clock behind report timestamps.
+ */
+#include <linux/errno.h>
+#include <linux/kernel.h>
+#include <linux/units.h>
+
+#include "gpu.h"
+
+#define ENGINE_TIMESTAMP_BITS	36
+#define READ_TRIES		3
+
+/* The crystal's rate, or 0 for a code that names none. */
+u64 intel_crystal_hz(u32 rpm_config0)
+{
+	static const u32 hz[8] = { 24000000, 19200000, 38400000, 25000000 };
+
+	return hz[FIELD_GET(RPM_CONFIG0_CRYSTAL, rpm_config0)];
+}
+
+/* Firmware may run the timestamp from a divider, and not from the crystal. */
+static u64 divider_hz(const struct intel_gt *gt)
+{
+	u32 value = intel_read(gt, TIMESTAMP_OVERRIDE);
+
+	if (value == INTEL_DEAD)
+		return 0;
+	return (FIELD_GET(TIMESTAMP_OVERRIDE_MHZ, value) + 1) * HZ_PER_MHZ +
+	       HZ_PER_MHZ / (FIELD_GET(TIMESTAMP_OVERRIDE_FRACTION, value) + 1);
+}
+
+/* Find the clock rates. The first GT is awake. */
+int intel_clock_probe(struct intel_gpu *gpu)
+{
+	const struct intel_gt *gt = &gpu->tiles[0].gt;
+	u32 config = intel_read(gt, RPM_CONFIG0);
+	unsigned int shift = 3 - FIELD_GET(RPM_CONFIG0_SHIFT, config);
+
+	if (!intel_has(gpu, INTEL_XE2) && intel_read(gt, CTC_MODE) & CTC_MODE_DIVIDER)
+		gpu->engine_hz = divider_hz(gt);
+	else
+		gpu->engine_hz = intel_crystal_hz(config) >> shift;
+
+	/* Wa_14015568240, Wa_18013179988: the OA unit ignores the shift. */
+	gpu->clock_shift = gpu->platform->oa_counts_crystal ? shift : 0;
+	return gpu->engine_hz && config != INTEL_DEAD ? 0 : -EIO;
+}
+
+unsigned int intel_clock_bits(const struct intel_gpu *gpu)
+{
+	return intel_has(gpu, INTEL_XE2) ? 64 : ENGINE_TIMESTAMP_BITS + gpu->clock_shift;
+}
+
+/*
+ * Read the engine timestamp, scaled to report ticks. The low word is good if
+ * the high word is the same after it as before, and @last_high, which the
+ * caller keeps between calls, usually saves the read before.
+ */
+bool intel_clock_read(const struct intel_gt *gt, u32 *last_high, u64 *ticks)
+{
+	const struct intel_gpu *gpu = gt->gpu;
+
+	for (int i = 0; i < READ_TRIES; i++) {
+		u32 low = intel_read(gt, gt->engine + ENGINE_TIMESTAMP_LOW);
+		u32 high = intel_read(gt, gt->engine + ENGINE_TIMESTAMP_HIGH);
+		u64 engine = (u64)high << 32 | low;
+
+		if (high == INTEL_DEAD && (low == INTEL_DEAD || !intel_has(gpu, INTEL_XE2)))
+			return false;
+		if (high == *last_high) {
+			/* Round up, so that no report already taken seems to lie ahead. */
+			*ticks = (((engine + 1) << gpu->clock_shift) - 1) &
+				 GENMASK_ULL(intel_clock_bits(gpu) - 1, 0);
+			return true;
+		}
+		*last_high = high;
+	}
+	return false;
+}

@@ -1,0 +1,243 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Buffers in the GPU's global address space.
+ *
+ * Only the GPU's firmware can invalidate every TLB, so an address never changes
+ * its page: each unit gets a range for good, and its mapping only grows.
+ */
+#include <linux/device.h>
+#include <linux/log2.h>
+#include <linux/mm.h>
+#include <linux/slab.h>
+
+#include "ggtt.h"
+#include "stall.h"
+
+#define ENTRIES_PER_PAGE	(PAGE_SIZE / SZ_4K)
+
+/* A mapped page, and what its entries held before. */
+struct intel_ggtt_page {
+	struct page *page;
+	dma_addr_t address;
+	u64 found[ENTRIES_PER_PAGE];
+};
+
+static struct intel_range window(enum gpuperf_owner owner)
+{
+	switch (owner) {
+	case GPUPERF_OWNER_NONE:
+		/* Firmware puts its framebuffer at the bottom or near the top. */
+		return (struct intel_range){ SZ_1G, SZ_1G };
+	case GPUPERF_OWNER_XE:
+		/* GuC cannot reach the top 18 MiB, so xe leaves them empty. */
+		return (struct intel_range){ 0xff000000, SZ_16M };
+	default:
+		/* i915 keeps firmware images below this, and a guard page at the top. */
+		return (struct intel_range){ 0xffc00000, SZ_2M };
+	}
+}
+
+/* Take the largest ring of at most @limit bytes from the start of @free. */
+static struct intel_range take_ring(struct intel_range *free, u32 limit)
+{
+	struct intel_range ring = { free->start };
+
+	ring.size = min_t(u32, rounddown_pow_of_two(limit), GPUPERF_MAX_RING_SIZE);
+	free->start += ring.size;
+	free->size -= ring.size;
+	return ring;
+}
+
+/*
+ * Stall buffers get up to half of the window, at its top. OAG gets the largest
+ * ring that leaves the media units their smallest, and they share the rest.
+ * @stall_cores counts up to the last XeCore, fused-off ones included.
+ */
+void intel_ggtt_divide(enum gpuperf_owner owner, unsigned int nr_oams, unsigned int stall_cores,
+		       struct intel_layout *layout)
+{
+	struct intel_range free = window(owner);
+	u32 per_core = INTEL_STALL_MAX_BUFFER;
+	u32 share;
+
+	while (per_core * stall_cores > free.size / 2)
+		per_core /= 2;
+	layout->stall.size = per_core < INTEL_STALL_MIN_BUFFER ? 0 : per_core * stall_cores;
+	free.size -= layout->stall.size;
+	layout->stall.start = free.start + free.size;
+
+	layout->oa[0] = take_ring(&free, free.size - nr_oams * GPUPERF_MIN_RING_SIZE);
+	share = nr_oams ? free.size / nr_oams : 0;
+	for (unsigned int i = 1; i <= nr_oams; i++)
+		layout->oa[i] = take_ring(&free, share);
+}
+
+static u32 entry_offset(const struct intel_mapping *map, unsigned int n)
+{
+	return intel_address(map->gt, GGTT_ENTRIES) + (map->range.start / SZ_4K + n) * sizeof(u64);
+}
+
+static u64 our_entry(const struct intel_mapping *map, unsigned int n)
+{
+	dma_addr_t address = map->pages[n / ENTRIES_PER_PAGE].address;
+
+	return (address + n % ENTRIES_PER_PAGE * SZ_4K) | GGTT_PRESENT |
+	       FIELD_PREP(GGTT_PAT, map->gt->gpu->hw->pat);
+}
+
+static u64 *found_entry(const struct intel_mapping *map, unsigned int n)
+{
+	return &map->pages[n / ENTRIES_PER_PAGE].found[n % ENTRIES_PER_PAGE];
+}
+
+/* Like intel_read(), this asks twice before it believes all ones. */
+static u64 read_entry(const struct intel_mapping *map, unsigned int n)
+{
+	struct gpuperf_host *host = map->gt->gpu->host;
+	u64 entry = gpuperf_read64(host, entry_offset(map, n));
+
+	return entry == U64_MAX ? gpuperf_read64(host, entry_offset(map, n)) : entry;
+}
+
+/* Wa_22019338487: a write to a read-only register waits for those to the table. */
+static void write_entry(const struct intel_mapping *map, unsigned int n, u64 entry,
+			unsigned int *written)
+{
+	const struct intel_gpu *gpu = map->gt->gpu;
+
+	if (gpu->ggtt_burst && *written % gpu->ggtt_burst == 0)
+		gpuperf_write32(gpu->host, gpu->ggtt_fence, 0);
+	gpuperf_write64(gpu->host, entry_offset(map, n), entry);
+	++*written;
+}
+
+/* Drain the writes, which also leaves the next writer a whole burst. */
+static void finish_writes(const struct intel_mapping *map, unsigned int written)
+{
+	const struct intel_gpu *gpu = map->gt->gpu;
+
+	if (!written)
+		return;
+	if (gpu->ggtt_burst)
+		gpuperf_write32(gpu->host, gpu->ggtt_fence, 0);
+	intel_read(map->gt, RPM_CONFIG0);
+}
+
+static int add_pages(struct intel_mapping *map, struct page **pages, unsigned int count,
+		     struct gpuperf_refusal *why)
+{
+	const struct intel_gpu *gpu = map->gt->gpu;
+	struct intel_ggtt_page *grown;
+
+	grown = kvcalloc(count, sizeof(*grown), GFP_KERNEL);
+	if (!grown)
+		return gpuperf_refuse(why, GPUPERF_REASON_MEMORY, GPUPERF_NO_INDEX, 0);
+	if (map->pages)
+		memcpy(grown, map->pages, map->nr_pages * sizeof(*grown));
+	kvfree(map->pages);
+	map->pages = grown;
+
+	for (; map->nr_pages < count; map->nr_pages++) {
+		struct intel_ggtt_page *slot = &grown[map->nr_pages];
+
+		slot->page = pages[map->nr_pages];
+		if (gpu->host->ops->dma_map(gpu->host, slot->page, gpu->hw->dma_bits,
+					    &slot->address))
+			return gpuperf_refuse(why, GPUPERF_REASON_MAPPING, GPUPERF_NO_INDEX, 0);
+	}
+	return 0;
+}
+
+static int write_entries(struct intel_mapping *map, unsigned int count,
+			 struct gpuperf_refusal *why)
+{
+	unsigned int n, last = 0, written = 0;
+	u64 entry = 0;
+
+	for (n = 0; n < count; n++) {
+		entry = read_entry(map, n);
+		if (entry == U64_MAX)
+			break;
+		if (entry == our_entry(map, n))
+			continue;
+		*found_entry(map, n) = entry;
+		write_entry(map, n, our_entry(map, n), &written);
+		last = n;
+	}
+	finish_writes(map, written);
+
+	if (entry == U64_MAX)
+		return gpuperf_refuse(why, GPUPERF_REASON_UNRESPONSIVE, GPUPERF_NO_INDEX,
+				      entry_offset(map, n));
+	if (read_entry(map, last) != our_entry(map, last))
+		return gpuperf_refuse(why, GPUPERF_REASON_MAPPING, GPUPERF_NO_INDEX,
+				      entry_offset(map, last));
+	return 0;
+}
+
+/*
+ * Have @count pages mapped, of which any that were mapped before come first.
+ * Entries are lost in system sleep, and i915 refills the table when it resumes,
+ * so all are checked each time. The device is powered.
+ */
+int intel_ggtt_map(struct intel_mapping *map, struct page **pages, unsigned int count,
+		   struct gpuperf_refusal *why)
+{
+	int err = count > map->nr_pages ? add_pages(map, pages, count, why) : 0;
+
+	return err ?: write_entries(map, count * ENTRIES_PER_PAGE, why);
+}
+
+static void restore_entries(struct intel_mapping *map)
+{
+	unsigned int written = 0;
+
+	for (unsigned int n = 0; n < map->nr_pages * ENTRIES_PER_PAGE; n++)
+		if (read_entry(map, n) == our_entry(map, n))
+			write_entry(map, n, *found_entry(map, n), &written);
+	finish_writes(map, written);
+}
+
+/* Put the table back as it was found. The unit has stopped. */
+static void unmap(struct intel_mapping *map)
+{
+	struct gpuperf_host *host = map->gt->gpu->host;
+
+	if (map->nr_pages && !host->ops->power_get(host)) {
+		restore_entries(map);
+		host->ops->power_put(host);
+	}
+	for (unsigned int i = 0; i < map->nr_pages; i++)
+		host->ops->dma_unmap(host, map->pages[i].address);
+}
+
+/* Leave a unit that will not stop its pages for ever. */
+static void abandon(struct intel_mapping *map)
+{
+	dev_err(map->gt->gpu->host->dev,
+		"a sampler will not stop, so its %lu KiB buffer stays allocated until reboot\n",
+		map->nr_pages * (PAGE_SIZE / SZ_1K));
+	for (unsigned int i = 0; i < map->nr_pages; i++)
+		get_page(map->pages[i].page);
+}
+
+/*
+ * End a mapping. A unit whose last stop failed passes its operations as
+ * @running, and gets one more try. A GPU that reads as all ones writes nothing.
+ */
+void intel_ggtt_retire(struct intel_mapping *map, const struct gpuperf_unit_ops *running,
+		       void *data)
+{
+	struct gpuperf_refusal why = {};
+
+	if (running && !running->wake(data, &why)) {
+		running->stop(data, &why);
+		running->sleep(data);
+	}
+
+	if (why.reason && why.reason != GPUPERF_REASON_UNRESPONSIVE)
+		abandon(map);
+	else
+		unmap(map);
+	kvfree(map->pages);
+}

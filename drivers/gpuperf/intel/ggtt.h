@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Buffers in the GPU's global address space.
+ */
+#ifndef GPUPERF_INTEL_GGTT_H
+#define GPUPERF_INTEL_GGTT_H
+
+#include "gpu.h"
+
+struct intel_ggtt_page;
+
+/* Addresses in the GGTT. The last may be the last that 32 bits hold. */
+struct intel_range {
+	u32 start;
+	u32 size;
+};
+
+/**
+ * struct intel_layout - how a tile's window is divided
+ * @oa: for OAG, then each media unit; a power of two, aligned to its size
+ * @stall: for EU stall sampling; empty if there is no room, or no such unit
+ */
+struct intel_layout {
+	struct intel_range oa[1 + INTEL_MAX_OAMS];
+	struct intel_range stall;
+};
+
+/**
+ * struct intel_mapping - a unit's part of the GGTT
+ * @gt: any GT of its tile
+ * @range: its addresses
+ * @pages: what is mapped, from the start of @range
+ * @nr_pages: their count, which only grows
+ */
+struct intel_mapping {
+	struct intel_gt *gt;
+	struct intel_range range;
+	struct intel_ggtt_page *pages;
+	unsigned int nr_pages;
+};
+
+void intel_ggtt_divide(enum gpuperf_owner owner, unsigned int nr_oams, unsigned int stall_cores,
+		       struct intel_layout *layout);
+int intel_ggtt_map(struct intel_mapping *map, struct page **pages, unsigned int count,
+		   struct gpuperf_refusal *why);
+void intel_ggtt_retire(struct intel_mapping *map, const struct gpuperf_unit_ops *running,
+		       void *data);
+
+#endif /* GPUPERF_INTEL_GGTT_H */

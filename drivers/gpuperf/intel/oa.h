@@ -1,0 +1,88 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * The OA units: OAG, and the media GT's OAMs.
+ */
+#ifndef GPUPERF_INTEL_OA_H
+#define GPUPERF_INTEL_OA_H
+
+#include "ggtt.h"
+#include "landing.h"
+
+#define INTEL_OA_MAX_ENTRIES	4096
+#define INTEL_OA_MAX_EXPONENT	31
+
+/**
+ * struct intel_oa - one OA unit
+ * @gt: its GT
+ * @unit: the core's side of it
+ * @media_base: an OAM's first register, or 0 for OAG
+ * @block: where %OA_CONTROL and its neighbours are
+ * @timer: its timer register
+ * @trigger: its MMIO trigger register
+ * @map: its ring in the GGTT
+ * @clock_high: for intel_clock_read()
+ * @setup: its configuration, while open
+ * @buffer: %OA_BUFFER as this stream writes it
+ * @control: %OA_CONTROL as last started
+ * @running: it was started, and has not been seen to stop
+ * @interrupted: at the last stop, its programming was no longer ours
+ * @head: offset of the last write to %OA_HEAD
+ * @ring: which reports have landed
+ */
+struct intel_oa {
+	struct intel_gt *gt;
+	struct gpuperf_unit *unit;
+	u32 media_base;
+	u32 block;
+	u32 timer;
+	u32 trigger;
+	struct intel_mapping map;
+	u32 clock_high;
+	const struct gpuperf_setup *setup;
+	u32 buffer;
+	u32 control;
+	bool running;
+	bool interrupted;
+	u32 head;
+	struct intel_landing ring;
+};
+
+static inline u32 intel_oa_read(const struct intel_oa *oa, u32 reg)
+{
+	return intel_read(oa->gt, oa->block + reg);
+}
+
+static inline void intel_oa_write(const struct intel_oa *oa, u32 reg, u32 value)
+{
+	intel_write(oa->gt, oa->block + reg, value);
+}
+
+/* oa_unit.c */
+int intel_oa_add(struct intel_tile *tile, unsigned int index, struct intel_range range);
+int intel_oa_reset(struct intel_oa *oa, struct gpuperf_refusal *why);
+void intel_oa_remove(struct intel_oa *oa);
+
+/* oa_config.c, which touches no hardware */
+u64 intel_oa_period_ns(u64 tick_hz, unsigned int exponent);
+unsigned int intel_oa_exponent(u64 tick_hz, u64 period_ns);
+enum gpuperf_reason intel_oa_check_register(enum gpuperf_intel_platform_id platform,
+					    u32 media_base, const struct gpuperf_register *reg);
+int intel_oa_validate(void *data, struct gpuperf_setup *setup, struct gpuperf_refusal *why);
+
+/* oa_program.c */
+int intel_oa_open(void *data, const struct gpuperf_setup *setup,
+		  const struct gpuperf_buffer *buffer, struct gpuperf_refusal *why);
+void intel_oa_close(void *data);
+int intel_oa_reprogram(void *data, const struct gpuperf_setup *setup, struct gpuperf_refusal *why);
+void intel_oa_show(void *data, struct seq_file *m);
+
+/* oa_stream.c */
+int intel_oa_claim(struct intel_oa *oa, struct gpuperf_refusal *why);
+int intel_oa_check_ours(struct intel_oa *oa, struct gpuperf_refusal *why);
+int intel_oa_start(void *data, struct gpuperf_refusal *why);
+int intel_oa_stop(void *data, struct gpuperf_refusal *why);
+void intel_oa_poll(void *data, struct gpuperf_poll *poll);
+void intel_oa_release(void *data, u32 offset);
+int intel_oa_marker(void *data, u32 tag, struct gpuperf_refusal *why);
+
+#endif /* GPUPERF_INTEL_OA_H */

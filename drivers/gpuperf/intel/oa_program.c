@@ -1,0 +1,185 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Loading a configuration into an OA unit, and taking it out again.
+ */
+#include <linux/log2.h>
+#include <linux/mm.h>
+#include <linux/seq_file.h>
+
+#include "oa.h"
+
+/* How long the multiplexer gives wrong values after it is written. */
+#define SETTLE_US	500
+
+static u32 buffer_value(const struct intel_oa *oa, u32 size)
+{
+	u32 code = ilog2(size > SZ_16M ? size / 8 : size) - ilog2(SZ_128K);
+
+	return oa->map.range.start | FIELD_PREP(OA_BUFFER_SIZE, code) | OA_BUFFER_GGTT;
+}
+
+static u32 debug_value(const struct intel_oa *oa, u32 size)
+{
+	u32 set = OA_DEBUG_NO_RATIO_REPORTS | OA_DEBUG_INCLUDE_RATIO;
+
+	if (intel_has(oa->gt->gpu, INTEL_XE2))
+		set |= OA_DEBUG_RUN_PEC;
+	if (oa->setup->flags & GPUPERF_CONFIG_NO_CONTEXT_REPORTS)
+		set |= OA_DEBUG_NO_CONTEXT_REPORTS;
+	if (size > SZ_16M)
+		set |= OA_DEBUG_SIZE_X8;
+	return MASKED_SET(set) |
+	       MASKED_CLEAR(OA_DEBUG_NO_CONTEXT_REPORTS | OA_DEBUG_SIZE_X8 | OA_DEBUG_NO_TRIGGER);
+}
+
+static u32 timer_value(const struct gpuperf_setup *setup)
+{
+	if (setup->flags & GPUPERF_CONFIG_NO_TIMER)
+		return OA_TIMER_RESUME;
+	return OA_TIMER_RESUME | OA_TIMER_ENABLE |
+	       FIELD_PREP(OA_TIMER_EXPONENT, setup->native_period);
+}
+
+/* Where this is needed, steering has no semaphore to time out on. */
+static void set_clock_gating(struct intel_gt *gt, bool gate)
+{
+	if (!intel_has(gt->gpu, INTEL_WA_OA_GATING))
+		return;
+	intel_cores_write(gt, ROW_CHICKEN, gate ? MASKED_CLEAR(ROW_CHICKEN_NO_STALL_GATING) :
+						  MASKED_SET(ROW_CHICKEN_NO_STALL_GATING));
+	intel_cores_write(gt, ROW_CHICKEN2, gate ? MASKED_CLEAR(ROW_CHICKEN2_NO_EU_GATING) :
+						   MASKED_SET(ROW_CHICKEN2_NO_EU_GATING));
+}
+
+static u32 monitor_bits(const struct intel_gpu *gpu)
+{
+	return SQCNT1_PMON | (intel_has(gpu, INTEL_OA_TRIGGER) ? SQCNT1_BYTES_PER_CLOCK : 0);
+}
+
+static bool measures_latency(const struct intel_oa *oa)
+{
+	return oa->media_base && intel_has(oa->gt->gpu, INTEL_XE3);
+}
+
+/* Power the monitors that a GT's units share. Counts a user even if it fails. */
+static int get_monitors(struct intel_oa *oa, struct gpuperf_refusal *why)
+{
+	struct intel_gt *gt = oa->gt;
+	int err;
+
+	mutex_lock(&gt->lock);
+	gt->oa_users++;
+	err = intel_update(gt, SQCNT1, 0, monitor_bits(gt->gpu));
+	if (!err && measures_latency(oa))
+		err = intel_update(gt, OAM_COMPRESSION, 0, OAM_COMPRESSION_LATENCY);
+	mutex_unlock(&gt->lock);
+	return intel_refuse(gt, SQCNT1, err, why);
+}
+
+static void put_monitors(struct intel_oa *oa, bool power_down)
+{
+	struct intel_gt *gt = oa->gt;
+
+	mutex_lock(&gt->lock);
+	if (!--gt->oa_users && power_down) {
+		intel_update(gt, RPM_CONFIG1, RPM_CONFIG1_NOA, 0);
+		intel_update(gt, SQCNT1, monitor_bits(gt->gpu), 0);
+		if (measures_latency(oa))
+			intel_update(gt, OAM_COMPRESSION, OAM_COMPRESSION_LATENCY, 0);
+	}
+	mutex_unlock(&gt->lock);
+}
+
+static int write_set(struct intel_oa *oa, const struct gpuperf_setup *setup,
+		     struct gpuperf_refusal *why)
+{
+	const struct gpuperf_register *reg = setup->entries;
+	struct gpuperf_host *host = oa->gt->gpu->host;
+	int err = 0;
+
+	for (u32 i = 0; i < setup->nr_entries && !err; i++, reg++) {
+		if (reg->offset >= CORE_REGS_START && reg->offset < CORE_REGS_END)
+			err = intel_cores_write(oa->gt, reg->offset, reg->value);
+		else
+			intel_write(oa->gt, reg->offset, reg->value);
+	}
+	if (err)
+		return intel_refuse(oa->gt, STEER_SEMAPHORE, err, why);
+
+	/* The read ends the posted writes, so that the wait begins after the last. */
+	if (intel_oa_read(oa, OA_CONTROL) == INTEL_DEAD)
+		return intel_refuse(oa->gt, oa->block + OA_CONTROL, -EIO, why);
+	host->ops->delay(host, SETTLE_US, true);
+	return 0;
+}
+
+int intel_oa_open(void *data, const struct gpuperf_setup *setup,
+		  const struct gpuperf_buffer *buffer, struct gpuperf_refusal *why)
+{
+	struct intel_oa *oa = data;
+	int err;
+
+	err = intel_oa_claim(oa, why) ?:
+	      intel_ggtt_map(&oa->map, buffer->pages, buffer->size >> PAGE_SHIFT, why);
+	if (err)
+		return err;
+
+	oa->setup = setup;
+	oa->buffer = buffer_value(oa, buffer->size);
+	intel_landing_init(&oa->ring, setup, buffer);
+
+	set_clock_gating(oa->gt, false);
+	intel_oa_write(oa, OA_DEBUG, debug_value(oa, buffer->size));
+	intel_write(oa->gt, oa->timer, timer_value(setup));
+	err = get_monitors(oa, why) ?: write_set(oa, setup, why);
+	if (err)
+		intel_oa_close(oa);
+	return err;
+}
+
+void intel_oa_close(void *data)
+{
+	struct gpuperf_refusal why = {};
+	struct intel_oa *oa = data;
+	bool ours;
+
+	/* Whoever has taken the unit over needs all of this left as it is. */
+	intel_oa_claim(oa, &why);
+	ours = why.reason != GPUPERF_REASON_FOREIGN && why.reason != GPUPERF_REASON_POWER;
+	if (ours) {
+		set_clock_gating(oa->gt, true);
+		/* i915 expects the trigger to be on, and never turns it on itself. */
+		if (oa->gt->gpu->host->owner != GPUPERF_OWNER_I915)
+			intel_oa_write(oa, OA_DEBUG, MASKED_SET(OA_DEBUG_NO_TRIGGER));
+	}
+	put_monitors(oa, ours);
+	oa->setup = NULL;
+}
+
+int intel_oa_reprogram(void *data, const struct gpuperf_setup *setup, struct gpuperf_refusal *why)
+{
+	struct intel_oa *oa = data;
+	int err;
+
+	err = intel_oa_check_ours(oa, why) ?: write_set(oa, setup, why);
+	if (!err)
+		oa->setup = setup;
+	return err;
+}
+
+void intel_oa_show(void *data, struct seq_file *m)
+{
+	static const char * const names[] = {
+		"control", "debug", "status", "head", "tail", "buffer"
+	};
+	const struct intel_oa *oa = data;
+	const struct gpuperf_register *regs = oa->setup->entries;
+	u32 i;
+
+	for (i = 0; i < ARRAY_SIZE(names); i++)
+		seq_printf(m, "%s: 0x%08x\n", names[i], intel_oa_read(oa, i * sizeof(u32)));
+	seq_printf(m, "timer: 0x%08x\n", intel_read(oa->gt, oa->timer));
+	seq_printf(m, "landing: by %s\n", oa->ring.mark_stride ? "marks" : "headers");
+	for (i = 0; i < oa->setup->nr_entries; i++)
+		seq_printf(m, "entry %u: 0x%06x = 0x%08x\n", i, regs[i].offset, regs[i].value);
+}
