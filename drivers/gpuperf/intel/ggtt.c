@@ -123,8 +123,8 @@ static void finish_writes(const struct intel_mapping *map, unsigned int written)
 	intel_read(map->gt, RPM_CONFIG0);
 }
 
-static int add_pages(struct intel_mapping *map, struct page **pages, unsigned int count,
-		     struct gpuperf_refusal *why)
+static int grow(struct intel_mapping *map, struct page **pages, unsigned int count,
+		struct gpuperf_refusal *why)
 {
 	const struct intel_gpu *gpu = map->gt->gpu;
 	struct intel_ggtt_page *grown;
@@ -183,7 +183,7 @@ static int write_entries(struct intel_mapping *map, unsigned int count,
 int intel_ggtt_map(struct intel_mapping *map, struct page **pages, unsigned int count,
 		   struct gpuperf_refusal *why)
 {
-	int err = count > map->nr_pages ? add_pages(map, pages, count, why) : 0;
+	int err = count > map->nr_pages ? grow(map, pages, count, why) : 0;
 
 	return err ?: write_entries(map, count * ENTRIES_PER_PAGE, why);
 }

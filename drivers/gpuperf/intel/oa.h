@@ -72,6 +72,7 @@ int intel_oa_validate(void *data, struct gpuperf_setup *setup, struct gpuperf_re
 /* oa_program.c */
 int intel_oa_open(void *data, const struct gpuperf_setup *setup,
 		  const struct gpuperf_buffer *buffer, struct gpuperf_refusal *why);
+int intel_oa_refresh(struct intel_oa *oa, struct gpuperf_refusal *why);
 void intel_oa_close(void *data);
 int intel_oa_reprogram(void *data, const struct gpuperf_setup *setup, struct gpuperf_refusal *why);
 void intel_oa_show(void *data, struct seq_file *m);

@@ -27,15 +27,12 @@ struct allowed {
  * another's. Four registers are left out, which no published set writes and the
  * graphics driver depends on: 0xd00, 0x20cc, 0xb01c and 0xe18c.
  */
-static const struct allowed multiplexer[] = {
+static const struct allowed oag[] = {
+	/* The multiplexer */
 	{ RPM_CONFIG1, RPM_CONFIG1, NOA },
 	{ 0x0d0c, 0x0d2c, NOA },
 	{ NOA_CHICKEN, NOA_CHICKEN, NOA },
 	{ 0x9884, 0x9888, NOA },
-	{}
-};
-
-static const struct allowed oag[] = {
 	/* Boolean counters and triggers */
 	{ 0x2b2c, 0x2b2c, ALL },
 	{ 0xd900, 0xd97c, ALL },
@@ -81,8 +78,6 @@ static bool listed(const struct allowed *list, enum gpuperf_intel_platform_id pl
 
 static bool is_allowed(enum gpuperf_intel_platform_id platform, u32 media_base, u32 offset)
 {
-	if (listed(multiplexer, platform, offset))
-		return true;
 	if (!media_base)
 		return listed(oag, platform, offset);
 	return listed(any_oam, platform, offset - media_base) ||

@@ -18,7 +18,7 @@ static u32 buffer_value(const struct intel_oa *oa, u32 size)
 	return oa->map.range.start | FIELD_PREP(OA_BUFFER_SIZE, code) | OA_BUFFER_GGTT;
 }
 
-static u32 debug_value(const struct intel_oa *oa, u32 size)
+static u32 debug_value(const struct intel_oa *oa)
 {
 	u32 set = OA_DEBUG_NO_RATIO_REPORTS | OA_DEBUG_INCLUDE_RATIO;
 
@@ -26,7 +26,7 @@ static u32 debug_value(const struct intel_oa *oa, u32 size)
 		set |= OA_DEBUG_RUN_PEC;
 	if (oa->setup->flags & GPUPERF_CONFIG_NO_CONTEXT_REPORTS)
 		set |= OA_DEBUG_NO_CONTEXT_REPORTS;
-	if (size > SZ_16M)
+	if (oa->ring.wrap > SZ_16M)
 		set |= OA_DEBUG_SIZE_X8;
 	return MASKED_SET(set) |
 	       MASKED_CLEAR(OA_DEBUG_NO_CONTEXT_REPORTS | OA_DEBUG_SIZE_X8 | OA_DEBUG_NO_TRIGGER);
@@ -61,14 +61,13 @@ static bool measures_latency(const struct intel_oa *oa)
 	return oa->media_base && intel_has(oa->gt->gpu, INTEL_XE3);
 }
 
-/* Power the monitors that a GT's units share. Counts a user even if it fails. */
-static int get_monitors(struct intel_oa *oa, struct gpuperf_refusal *why)
+/* Power the monitors that a GT's units share. */
+static int power_monitors(struct intel_oa *oa, struct gpuperf_refusal *why)
 {
 	struct intel_gt *gt = oa->gt;
 	int err;
 
 	mutex_lock(&gt->lock);
-	gt->oa_users++;
 	err = intel_update(gt, SQCNT1, 0, monitor_bits(gt->gpu));
 	if (!err && measures_latency(oa))
 		err = intel_update(gt, OAM_COMPRESSION, 0, OAM_COMPRESSION_LATENCY);
@@ -90,9 +89,9 @@ static void put_monitors(struct intel_oa *oa, bool power_down)
 	mutex_unlock(&gt->lock);
 }
 
-static int write_set(struct intel_oa *oa, const struct gpuperf_setup *setup,
-		     struct gpuperf_refusal *why)
+static int write_set(struct intel_oa *oa, struct gpuperf_refusal *why)
 {
+	const struct gpuperf_setup *setup = oa->setup;
 	const struct gpuperf_register *reg = setup->entries;
 	struct gpuperf_host *host = oa->gt->gpu->host;
 	int err = 0;
@@ -113,6 +112,23 @@ static int write_set(struct intel_oa *oa, const struct gpuperf_setup *setup,
 	return 0;
 }
 
+static int program(struct intel_oa *oa, struct gpuperf_refusal *why)
+{
+	set_clock_gating(oa->gt, false);
+	intel_oa_write(oa, OA_DEBUG, debug_value(oa));
+	intel_write(oa->gt, oa->timer, timer_value(oa->setup));
+	return power_monitors(oa, why) ?: write_set(oa, why);
+}
+
+/* Nothing watches an open unit until it starts. A reset or another's stream leaves these traces. */
+int intel_oa_refresh(struct intel_oa *oa, struct gpuperf_refusal *why)
+{
+	if (intel_read(oa->gt, oa->timer) == timer_value(oa->setup) &&
+	    intel_read(oa->gt, SQCNT1) & SQCNT1_PMON)
+		return 0;
+	return program(oa, why);
+}
+
 int intel_oa_open(void *data, const struct gpuperf_setup *setup,
 		  const struct gpuperf_buffer *buffer, struct gpuperf_refusal *why)
 {
@@ -128,10 +144,11 @@ int intel_oa_open(void *data, const struct gpuperf_setup *setup,
 	oa->buffer = buffer_value(oa, buffer->size);
 	intel_landing_init(&oa->ring, setup, buffer);
 
-	set_clock_gating(oa->gt, false);
-	intel_oa_write(oa, OA_DEBUG, debug_value(oa, buffer->size));
-	intel_write(oa->gt, oa->timer, timer_value(setup));
-	err = get_monitors(oa, why) ?: write_set(oa, setup, why);
+	mutex_lock(&oa->gt->lock);
+	oa->gt->oa_users++;
+	mutex_unlock(&oa->gt->lock);
+
+	err = program(oa, why);
 	if (err)
 		intel_oa_close(oa);
 	return err;
@@ -159,12 +176,9 @@ void intel_oa_close(void *data)
 int intel_oa_reprogram(void *data, const struct gpuperf_setup *setup, struct gpuperf_refusal *why)
 {
 	struct intel_oa *oa = data;
-	int err;
 
-	err = intel_oa_check_ours(oa, why) ?: write_set(oa, setup, why);
-	if (!err)
-		oa->setup = setup;
-	return err;
+	oa->setup = setup;
+	return intel_oa_check_ours(oa, why) ?: write_set(oa, why);
 }
 
 void intel_oa_show(void *data, struct seq_file *m)

@@ -112,7 +112,7 @@ int intel_oa_start(void *data, struct gpuperf_refusal *why)
 	struct intel_oa *oa = data;
 	int err;
 
-	err = intel_oa_claim(oa, why);
+	err = intel_oa_claim(oa, why) ?: intel_oa_refresh(oa, why);
 	if (err)
 		return err;
 
