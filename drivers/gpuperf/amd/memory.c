@@ -67,6 +67,7 @@ static enum gpuperf_reason import(struct spm_memory *memory, struct gpuperf_host
 	if (memory->map.is_iomem)
 		goto err_vunmap;
 	memory->address = address;
+	memory->import_id = file_inode(dmabuf->file)->i_ino;
 	return GPUPERF_REASON_NONE;
 
 err_vunmap:

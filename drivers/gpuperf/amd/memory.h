@@ -13,6 +13,7 @@
  * @pages: what it consists of, if it is the driver's own
  * @attachment: the dma-buf, if it is imported
  * @table: the mapping that pins the dma-buf in system memory
+ * @import_id: tells that dma-buf from all others, or 0 if there is none
  */
 struct spm_memory {
 	struct iosys_map map;
@@ -20,6 +21,7 @@ struct spm_memory {
 	struct page **pages;
 	struct dma_buf_attachment *attachment;
 	struct sg_table *table;
+	u64 import_id;
 };
 
 int spm_memory_get(struct spm_memory *memory, struct gpuperf_host *host,

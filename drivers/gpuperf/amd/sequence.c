@@ -120,21 +120,31 @@ static int program_and_go(struct spm *spm, struct gpuperf_refusal *why)
 	return 0;
 }
 
+/*
+ * amdgpu points the RLC at the owner's address space only when the owner runs a
+ * job. Before that, and after a reset or a resume, it points at no user's or at
+ * any user's, in which the ring's address would be somebody else's memory.
+ */
+static int check_vmid(struct spm *spm, struct gpuperf_refusal *why)
+{
+	u64 import = spm->memory.import_id;
+	u32 vmid = read_vmid(spm);
+
+	if (import && (vmid == SPM_VMID_KERNEL || vmid == SPM_VMID_UNSET ||
+		       (import == spm->vmid_import && vmid != spm->vmid)))
+		return refuse(why, GPUPERF_REASON_MAPPING, spm->gpu.chip->gen->mc_cntl);
+	spm->vmid = vmid;
+	spm->vmid_import = import;
+	return 0;
+}
+
 int spm_start(void *data, struct gpuperf_refusal *why)
 {
 	struct spm *spm = data;
-	int err = spm_prepare(spm, why);
+	int err = spm_prepare(spm, why) ?: check_vmid(spm, why);
 
 	if (err)
 		return err;
-
-	/*
-	 * amdgpu points the RLC at the owner's address space only when the owner runs
-	 * a job. Until then, the ring's address would be one in somebody else's.
-	 */
-	spm->vmid = read_vmid(spm);
-	if (spm->memory.attachment && spm->vmid == SPM_VMID_UNSET)
-		return refuse(why, GPUPERF_REASON_MAPPING, spm->gpu.chip->gen->mc_cntl);
 
 	spm_ring_reset(&spm->ring);
 	/* The RLC must not see the start before it sees the cleared ring. */

@@ -16,7 +16,8 @@
  *	protects it and the two times
  * @progress_ns: when a poll last found samples
  * @checked_ns: when a poll last looked at registers
- * @vmid: while started: the address space that @memory is mapped in
+ * @vmid: the address space that the RLC had at the latest start
+ * @vmid_import: &spm_memory.import_id at that start
  */
 struct spm {
 	struct gpuperf_host *host;
@@ -28,6 +29,7 @@ struct spm {
 	u64 progress_ns;
 	u64 checked_ns;
 	u32 vmid;
+	u64 vmid_import;
 };
 
 /* sequence.c */

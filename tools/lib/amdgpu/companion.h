@@ -30,7 +30,8 @@ int gp_companion_open(const struct gpuperf_device_info *device, struct gpuperf_c
  * gp_companion_close() - undo gp_companion_open()
  * @companion: may be NULL
  *
- * Close the gpuperf file first, so that the unit has stopped.
+ * Close the gpuperf file first. If others still hold the stream, the clocks, the
+ * VMID, the ring and the window stay as they are until the last has gone.
  */
 void gp_companion_close(struct gp_companion *companion);
 
