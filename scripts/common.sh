@@ -68,6 +68,8 @@ debian_apt() {
 		-o Dir::Cache="$dir/cache" -o APT::Sandbox::User="$(id -un)")
 	shift 2
 
+	[[ $suite != *-backports ]] || options+=(-o "APT::Architectures=amd64,arm64")
+
 	# Mirrors drop superseded versions, so lists older than a day are renewed.
 	if [[ -z $(find "$dir/updated" -mtime 0 2>/dev/null) ]]; then
 		mkdir -p "$dir"/{parts,lists/partial,cache/archives/partial}

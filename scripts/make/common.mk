@@ -34,7 +34,8 @@ cc.obj = $(CC) $(cflags) $(in_tree) -fPIC -fno-semantic-interposition
 cc.dist = $(CC) $(cflags) -fPIC -fno-semantic-interposition
 cc.asan = $(CC) $(cflags) $(in_tree) $(sanitize)
 cc.fuzz = $(CLANG) $(filter-out --coverage,$(cflags)) $(in_tree) $(sanitize) -fsanitize=fuzzer-no-link
-cc.m32 = $(CC) $(cflags) $(in_tree) -m32
+# Debian's gcc-multilib would supply <asm/...>, but cannot be installed beside a cross compiler.
+cc.m32 = $(CC) $(cflags) $(in_tree) -m32 -idirafter /usr/include/x86_64-linux-gnu
 
 # objects FLAVOUR,SOURCES
 objects = $(patsubst %.c,$(B)/$(1)/%.o,$(2))
