@@ -6,6 +6,7 @@
 #include <gpuperf/error.h>
 #include <gpuperf/live.h>
 #include <gpuperf/output.h>
+#include <gpuperf/pci.h>
 #include <gpuperf/sheet.h>
 #include <gpuperf/source.h>
 #include <gpuperf/stream.h>
