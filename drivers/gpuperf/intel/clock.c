@@ -2,6 +2,7 @@
 /*
  * The clock behind report timestamps.
  */
+#include <kunit/visibility.h>
 #include <linux/errno.h>
 #include <linux/kernel.h>
 #include <linux/units.h>
@@ -18,6 +19,7 @@ u64 intel_crystal_hz(u32 rpm_config0)
 
 	return hz[FIELD_GET(RPM_CONFIG0_CRYSTAL, rpm_config0)];
 }
+EXPORT_SYMBOL_IF_KUNIT(intel_crystal_hz);
 
 /* Firmware may run the timestamp from a divider, and not from the crystal. */
 static u64 divider_hz(const struct intel_gt *gt)

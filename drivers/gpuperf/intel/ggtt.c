@@ -5,6 +5,7 @@
  * Only the GPU's firmware can invalidate every TLB, so an address never changes
  * its page: each unit gets a range for good, and its mapping only grows.
  */
+#include <kunit/visibility.h>
 #include <linux/device.h>
 #include <linux/log2.h>
 #include <linux/mm.h>
@@ -71,6 +72,7 @@ void intel_ggtt_divide(enum gpuperf_owner owner, unsigned int nr_oams, unsigned 
 	for (unsigned int i = 1; i <= nr_oams; i++)
 		layout->oa[i] = take_ring(&free, share);
 }
+EXPORT_SYMBOL_IF_KUNIT(intel_ggtt_divide);
 
 static u32 entry_offset(const struct intel_mapping *map, unsigned int n)
 {

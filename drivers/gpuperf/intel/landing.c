@@ -14,6 +14,7 @@
  * wait. Free slots carry a mark in their last counter, and a report is complete
  * once that is overwritten.
  */
+#include <kunit/visibility.h>
 #include <linux/kernel.h>
 #include <linux/time64.h>
 #include <asm/barrier.h>
@@ -60,6 +61,7 @@ void intel_landing_init(struct intel_landing *ring, const struct gpuperf_setup *
 	else if (!is_fast(setup, ring->wrap))
 		ring->mark_stride = ring->report_size;
 }
+EXPORT_SYMBOL_IF_KUNIT(intel_landing_init);
 
 /* The address of an offset of less than two laps. */
 static void *at(const struct intel_landing *ring, u32 offset)
@@ -88,6 +90,7 @@ void intel_landing_start(struct intel_landing *ring)
 	if (ring->mark_stride)
 		mark(ring, 0, ring->wrap);
 }
+EXPORT_SYMBOL_IF_KUNIT(intel_landing_start);
 
 /* The word at @offset in the report @n places after the last one handed over. */
 static const void *word(const struct intel_landing *ring, u32 n, u32 offset)
@@ -152,6 +155,7 @@ void intel_landing_poll(struct intel_landing *ring, u32 tail, struct gpuperf_pol
 	if (ring->mark_stride)
 		ring->unmarked += poll->ready * ring->report_size;
 }
+EXPORT_SYMBOL_IF_KUNIT(intel_landing_poll);
 
 /*
  * Make the slots before @offset ready for hardware. Early in a stream @offset
@@ -166,3 +170,4 @@ void intel_landing_release(struct intel_landing *ring, u32 offset)
 	mark(ring, (ring->next + ring->wrap - ring->unmarked) % ring->wrap, ring->unmarked - kept);
 	ring->unmarked = kept;
 }
+EXPORT_SYMBOL_IF_KUNIT(intel_landing_release);

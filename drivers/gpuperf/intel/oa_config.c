@@ -2,6 +2,7 @@
 /*
  * Which OA configurations are allowed.
  */
+#include <kunit/visibility.h>
 #include <linux/kernel.h>
 #include <linux/time64.h>
 
@@ -100,12 +101,14 @@ enum gpuperf_reason intel_oa_check_register(enum gpuperf_intel_platform_id platf
 		return GPUPERF_REASON_REGISTER_VALUE;
 	return GPUPERF_REASON_NONE;
 }
+EXPORT_SYMBOL_IF_KUNIT(intel_oa_check_register);
 
 /* Rounded up, so that intel_oa_exponent() gives the exponent back. */
 u64 intel_oa_period_ns(u64 tick_hz, unsigned int exponent)
 {
 	return DIV_ROUND_UP(BIT_ULL(exponent + 1) * NSEC_PER_SEC, tick_hz);
 }
+EXPORT_SYMBOL_IF_KUNIT(intel_oa_period_ns);
 
 /* The largest exponent whose period is at most @period_ns, or else 0. */
 unsigned int intel_oa_exponent(u64 tick_hz, u64 period_ns)
@@ -116,6 +119,7 @@ unsigned int intel_oa_exponent(u64 tick_hz, u64 period_ns)
 		exponent--;
 	return exponent;
 }
+EXPORT_SYMBOL_IF_KUNIT(intel_oa_exponent);
 
 static int apply_period(u64 tick_hz, struct gpuperf_setup *setup, struct gpuperf_refusal *why)
 {

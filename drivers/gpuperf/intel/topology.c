@@ -2,6 +2,7 @@
 /*
  * What a tile is made of, from its fuses.
  */
+#include <kunit/visibility.h>
 #include <linux/errno.h>
 #include <linux/kernel.h>
 
@@ -45,6 +46,7 @@ u32 intel_eu_mask(u32 fuse, unsigned int eus_per_core, bool inverted)
 			mask |= BIT(eu);
 	return mask;
 }
+EXPORT_SYMBOL_IF_KUNIT(intel_eu_mask);
 
 /* Slices with at least one XeCore. */
 unsigned int intel_count_slices(const unsigned long *cores, unsigned int cores_per_slice)
@@ -56,6 +58,7 @@ unsigned int intel_count_slices(const unsigned long *cores, unsigned int cores_p
 		core = find_next_bit(cores, INTEL_MAX_CORES, roundup(core + 1, cores_per_slice));
 	return slices;
 }
+EXPORT_SYMBOL_IF_KUNIT(intel_count_slices);
 
 static void read_cores(struct intel_tile *tile, struct figures *out)
 {
