@@ -122,6 +122,18 @@ static int check_bar(const struct intel_gpu *gpu, const char **why)
 	return 0;
 }
 
+static int check_function(const struct intel_gpu *gpu, const char **why)
+{
+	u32 cap = intel_read(&gpu->tiles[0].gt, VF_CAP);
+
+	if (cap == INTEL_DEAD)
+		return fail(why, -EIO, no_answer);
+	if (cap & VF_CAP_VIRTUAL)
+		return fail(why, -EOPNOTSUPP,
+			    "this is an SR-IOV virtual function; measure its physical function on the host");
+	return 0;
+}
+
 /* Find the GTs and their power domains. */
 static int identify(struct intel_gpu *gpu, const char **why)
 {
@@ -130,7 +142,7 @@ static int identify(struct intel_gpu *gpu, const char **why)
 
 	gpu->nr_tiles = 1;
 	intel_gt_init(&gpu->tiles[0].gt, gpu, 0, 0);
-	err = check_bar(gpu, why);
+	err = check_bar(gpu, why) ?: check_function(gpu, why);
 	if (err)
 		return err;
 
@@ -140,6 +152,16 @@ static int identify(struct intel_gpu *gpu, const char **why)
 		return identify_tiles(gpu, why) ?: check_bar(gpu, why);
 	err = intel_gt_find_engines(&gpu->tiles[0].gt, &refusal);
 	return err ? fail_to_wake(why, err) : 0;
+}
+
+/* i915 keeps the top of the GGTT clear only for GuC's sake. */
+static int check_guc(const struct intel_gt *gt, const char **why)
+{
+	if (gt->gpu->host->owner != GPUPERF_OWNER_I915 ||
+	    FIELD_GET(GUC_STATUS_FIRMWARE, intel_read(gt, GUC_STATUS)) == GUC_READY)
+		return 0;
+	return fail(why, -EOPNOTSUPP,
+		    "i915 runs without GuC, so no GPU addresses are known to be free; boot with i915.enable_guc=2");
 }
 
 /* Returns the count of the tile's properties. */
@@ -154,8 +176,12 @@ static int survey_tile(struct intel_tile *tile, struct gpuperf_property *propert
 		return fail_to_wake(why, ret);
 	ret = tile->gt.tile ? 0 : intel_clock_probe(tile->gt.gpu);
 	ret = ret ?: intel_topology_probe(tile, properties);
+	if (ret < 0)
+		*why = no_answer;
+	else
+		ret = check_guc(&tile->gt, why) ?: ret;
 	intel_sleep(&tile->gt);
-	return ret < 0 ? fail(why, ret, no_answer) : ret;
+	return ret;
 }
 
 static int describe(struct intel_gpu *gpu, const char **why)

@@ -29,6 +29,11 @@
 #define     GMD_STEP_B0			4
 #define     GMD_STEP_C0			8
 #define READ_FLUSH			0x130030
+#define VF_CAP				0x1901f8
+#define   VF_CAP_VIRTUAL		BIT(0)
+#define GUC_STATUS			0xc000
+#define   GUC_STATUS_FIRMWARE		GENMASK(15, 8)
+#define     GUC_READY			0xf0
 #define RC_STATE			0xa094
 #define   RC_STATE_TARGET		GENMASK(18, 16)
 

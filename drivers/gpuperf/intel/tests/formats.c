@@ -37,9 +37,9 @@ static void fields_fit_and_never_overlap(struct kunit *test)
 {
 	for (u32 id = GPUPERF_FORMAT_A12; id <= GPUPERF_FORMAT_STALL_XE2; id++) {
 		const struct gpuperf_format *format = gpuperf_intel_format(id);
-		DECLARE_BITMAP(used, MAX_REPORT * 8) = {};
+		unsigned long *used = kunit_kzalloc(test, MAX_REPORT, GFP_KERNEL);
 
-		KUNIT_ASSERT_NOT_NULL(test, format);
+		KUNIT_ASSERT_TRUE(test, format && used);
 		KUNIT_EXPECT_EQ(test, format->report_size % 64, 0);
 		KUNIT_ASSERT_EQ(test, format->fields[GPUPERF_MAX_FIELDS - 1].kind, 0);
 		for (const struct gpuperf_field *f = format->fields; f->kind; f++) {
