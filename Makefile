@@ -25,7 +25,7 @@ MAKEFLAGS += --no-builtin-rules --no-print-directory
 
 all: tools modules
 
-include $(addprefix scripts/make/,common.mk tools.mk modules.mk tests.mk goals.mk)
+include $(addprefix scripts/make/,common.mk tools.mk modules.mk tests.mk install.mk goals.mk)
 
 clean:
 	rm -rf $(B)

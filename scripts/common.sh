@@ -7,6 +7,8 @@ set -euo pipefail
 top=$(realpath "$(dirname "${BASH_SOURCE[0]}")/..")
 build=$(realpath -m "${GPUPERF_BUILD:-$top/build}")
 cache=${GPUPERF_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/gpuperf}
+# As make knows it: relative, since make cannot name a path with a space.
+relative_build=$(realpath -m --relative-base="$top" "$build")
 export top build cache
 # modinfo and depmod are not on an ordinary user's path.
 PATH=$PATH:/usr/sbin:/sbin
@@ -103,5 +105,5 @@ unpack_debs() {
 # submake ARGUMENT...: run the project's make quietly, whoever called this script.
 submake() {
 	env -u MAKEFLAGS -u MAKELEVEL make -s -C "$top" -j"$(nproc)" \
-		B="$(realpath -m --relative-base="$top" "$build")" "$@" >&2 </dev/null
+		B="$relative_build" "$@" >&2 </dev/null
 }

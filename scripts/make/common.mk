@@ -20,7 +20,7 @@ dep_libs = $(if $(1),$(shell $(PKG_CONFIG) --libs $(1)))
 warnings := -Wall -Wextra -Wshadow -Wmissing-prototypes -Wstrict-prototypes -Wundef -Wvla \
 	    -Wno-unused-parameter -Wno-missing-field-initializers $(if $(WERROR),-Werror)
 cppflags := -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DGPUPERF_VERSION='"$(VERSION)"' \
-	    -DGPUPERF_DATADIR='"$(DATADIR)/gpuperf"' \
+	    $(call quote,-DGPUPERF_DATADIR="$(DATADIR)/gpuperf") \
 	    -Iinclude/uapi -Iinclude -Itools/lib/include -Itools/lib -Idrivers/gpuperf \
 	    -Itools/testing -I$(B)/gen $(call dep_cflags,$(call deps,tools))
 cflags = -std=gnu11 -pthread $(warnings) $(cppflags) $(CPPFLAGS) $(CFLAGS)
@@ -31,7 +31,7 @@ sanitize := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit
 
 flavours := obj dist asan fuzz m32
 cc.obj = $(CC) $(cflags) $(in_tree) -fPIC -fno-semantic-interposition
-cc.dist = $(CC) $(cflags) -fPIC -fno-semantic-interposition
+cc.dist = $(CC) $(cflags) $(call quote,-ffile-prefix-map=$(CURDIR)=.) -fPIC -fno-semantic-interposition
 cc.asan = $(CC) $(cflags) $(in_tree) $(sanitize)
 cc.fuzz = $(CLANG) $(filter-out --coverage,$(cflags)) $(in_tree) $(sanitize) -fsanitize=fuzzer-no-link
 # Debian's gcc-multilib would supply <asm/...>, but cannot be installed beside a cross compiler.

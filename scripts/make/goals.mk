@@ -24,4 +24,4 @@ check-all:
 	$(Q)scripts/test --all $(T)
 
 demo coverage bench docs deb:
-	$(Q)scripts/$@
+	$(Q)scripts/$@ $(T)

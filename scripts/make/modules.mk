@@ -6,7 +6,7 @@ KDIR ?= $(wildcard $(running))
 kbuild_args = $(foreach name,W C ARCH CROSS_COMPILE LLVM KCFLAGS, \
 		$(if $($(name)),$(name)=$(call quote,$($(name)))))
 
-.PHONY: modules
+.PHONY: modules modules_install
 ifeq ($(KDIR),)
 modules: modules-6.12
 	@echo "No headers are installed for the running kernel, so these modules are for scripts/vm."
@@ -18,6 +18,10 @@ modules:
 	$(Q)scripts/modules $(kernel_name) $(KDIR) $(kbuild_args)
 	@echo "The modules are in $(B)/modules/$(kernel_name)/ko"
 endif
+
+modules_install: modules
+	$(if $(KDIR),,$(error name the kernel's build tree with KDIR=))
+	$(Q)$(MAKE) -C $(KDIR) M="$$(realpath $(B)/modules/$(kernel_name))" modules_install
 
 modules-%: FORCE
 	$(Q)kernel=$$(scripts/kernel/get $*) && \
