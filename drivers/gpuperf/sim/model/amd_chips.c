@@ -149,6 +149,12 @@ u32 amd_selects(const struct amd_chip *chip, const struct amd_block *block)
 	return block->modules[chip->generation] * (block->flags & AMD_SEQUENCER ? 1 : 2);
 }
 
+/* Counters of 16 bits in one instance. */
+u32 amd_counters(const struct amd_chip *chip, const struct amd_block *block)
+{
+	return amd_selects(chip, block) * (block->flags & AMD_SIMD_SELECTS ? 1 : 2);
+}
+
 u32 amd_select_offset(const struct amd_block *block, u32 select)
 {
 	if (block->offsets)

@@ -129,6 +129,42 @@ static const struct amd_block *named_block(const struct amd *amd, const char *na
 	return NULL;
 }
 
+/* From GFX11 no source says how a muxsel names GE2_SE in any engine but the first. */
+static enum model_status get_instances(struct model *m, struct model_request *request)
+{
+	struct amd *amd = to_amd(m);
+	struct amd_unit unit = { named_block(amd, request->arg[0]) };
+
+	request->value = 0;
+	while (unit.block && amd_unit_find(amd, request->value, &unit))
+		request->value++;
+	if (unit.block && unit.block->flags & AMD_GLOBAL_SEGMENT && !amd_is_gfx10(amd))
+		request->value = 1;
+	return MODEL_OK;
+}
+
+static enum model_status get_last_event(struct model *m, struct model_request *request)
+{
+	const struct amd_block *block = named_block(to_amd(m), request->arg[0]);
+
+	if (!block)
+		return MODEL_NO_KEY;
+
+	request->value = block->last_event[to_amd(m)->chip->generation];
+	return MODEL_OK;
+}
+
+static enum model_status get_counters(struct model *m, struct model_request *request)
+{
+	const struct amd_block *block = named_block(to_amd(m), request->arg[0]);
+
+	if (!block)
+		return MODEL_NO_KEY;
+
+	request->value = amd_counters(to_amd(m)->chip, block);
+	return MODEL_OK;
+}
+
 /* Adds up @of for the rate of "BLOCK.INSTANCE.EVENT", whose instance may be "all". */
 static enum model_status sum(struct amd *amd, struct model_request *request, struct amd_span span,
 			     u64 (*of)(const struct amd *amd, u32 rate, struct amd_span span))
@@ -210,6 +246,9 @@ const struct model_key amd_keys[] = {
 	TRUTH(last_ticks),
 	TRUTH(first_ns),
 	TRUTH(last_ns),
+	{ "instances", .nr_args = 1, .get = get_instances },
+	{ "last_event", .nr_args = 1, .get = get_last_event },
+	{ "counters", .nr_args = 1, .get = get_counters },
 	{ "rate", .nr_args = 3, .get = get_rate },
 	{ "count", .nr_args = 4, .get = get_count },
 	{ "total", .nr_args = 3, .get = get_total },

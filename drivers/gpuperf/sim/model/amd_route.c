@@ -160,12 +160,11 @@ static struct amd_slot follow_simds(struct amd *amd, const struct amd_unit *unit
 static struct amd_slot route_counter(struct amd *amd, const struct amd_unit *unit, u32 counter)
 {
 	const struct amd_block *block = unit->block;
-	u32 per_select = block->flags & AMD_SIMD_SELECTS ? 1 : 2;
 	struct amd_slot slot;
 
 	if (block->flags & AMD_SWAPS_MODULES)
 		counter ^= 4;
-	if (counter >= amd_selects(amd->chip, block) * per_select)
+	if (counter >= amd_counters(amd->chip, block))
 		return (struct amd_slot){ };
 	if (!amd_unit_works(amd, unit))
 		return (struct amd_slot){ .flags = AMD_SLOT_COUNTS };

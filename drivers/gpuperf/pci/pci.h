@@ -1,0 +1,63 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * The PCI host: gives a back end a PCI function that the user has named.
+ */
+#ifndef GPUPERF_PCI_PCI_H
+#define GPUPERF_PCI_PCI_H
+
+#include <linux/pci.h>
+
+#include "core/backend.h"
+
+/**
+ * struct gpuperf_pci - an attached GPU
+ * @host: what its back end sees
+ * @ops: those of the operations that it has
+ * @pdev: the function
+ * @regs: its register BAR
+ * @table: its page table, where that must not be reached through @regs; else NULL
+ * @gdev: its character device
+ * @node: in the list of attached GPUs
+ */
+struct gpuperf_pci {
+	struct gpuperf_host host;
+	struct gpuperf_host_ops ops;
+	struct pci_dev *pdev;
+	void __iomem *regs;
+	void __iomem *table;
+	struct gpuperf_device *gdev;
+	struct list_head node;
+};
+
+static inline struct gpuperf_pci *to_gpuperf_pci(struct gpuperf_host *host)
+{
+	return container_of(host, struct gpuperf_pci, host);
+}
+
+static inline int gpuperf_pci_refuse(const char **why, int error, const char *sentence)
+{
+	*why = sentence;
+	return error;
+}
+
+/* attach.c. The first three are exported, for a module that wraps a host's operations. */
+int gpuperf_pci_attach(struct pci_dev *pdev, void (*adapt)(struct gpuperf_pci *gpu),
+		       const char **why);
+int gpuperf_pci_detach(struct pci_dev *pdev, const char **why);
+bool gpuperf_pci_call(struct pci_dev *pdev, void (*call)(struct gpuperf_device *gdev));
+void gpuperf_pci_remove(struct pci_dev *pdev);
+void gpuperf_pci_set_sleeping(bool sleeping);
+extern struct pci_driver gpuperf_pci_driver;
+
+/* bar.c */
+int gpuperf_pci_map(struct gpuperf_pci *gpu, const char **why);
+void gpuperf_pci_unmap(struct gpuperf_pci *gpu);
+void __iomem *gpuperf_pci_entry(struct gpuperf_pci *gpu, u32 offset);
+
+/* host.c */
+extern const struct gpuperf_host_ops gpuperf_pci_ops;
+
+/* sysfs.c */
+extern const struct attribute_group *gpuperf_pci_groups[];
+
+#endif /* GPUPERF_PCI_PCI_H */
