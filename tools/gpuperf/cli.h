@@ -97,6 +97,10 @@ extern const struct verb list_verb, stat_verb, top_verb, record_verb, report_ver
 /* Where events go. Each call returns 0, or a negative errno with gpuperf_error() set. */
 struct sink {
 	int (*event)(void *data, const struct gpuperf_event *event);
+	/* Optional: when no event has come for a moment. */
+	int (*idle)(void *data);
+	/* Optional: for each of the source's notices, and the error that ends it. */
+	int (*notice)(void *data, const char *text);
 	/* Optional: on SIGUSR2. */
 	int (*snapshot)(void *data);
 	/* Optional: after the last event, even if the source failed; it is still open. */
@@ -124,6 +128,8 @@ uint64_t monotonic_ns(void);
 /* run.c: each feeds a sink, prints notices and errors, and returns the exit status. */
 int run_live(const struct options *options, const struct sink *sink);
 int run_file(struct gpuperf_source *source, const struct sink *sink);
+/* Start sampling within the limits that the options set; returns 0 or a negative errno. */
+int open_live(const struct options *options, struct gpuperf_source **source);
 
 /* results.c: write the results of a file, or of GPUs if @source is NULL. */
 int show_results(const struct options *options, struct gpuperf_source *source);

@@ -29,7 +29,7 @@ static void handle(int number, siginfo_t *info, void *context)
 	} else if (number == SIGCHLD) {
 		if (info->si_pid == child)
 			command_ended = true;
-	} else if (number != SIGPIPE) {
+	} else if (number != SIGPIPE && number != SIGXFSZ) {
 		stop = true;
 		/* The terminal signals the command itself; kill(1) does not. */
 		if (child && info->si_code == SI_USER)
@@ -40,10 +40,12 @@ static void handle(int number, siginfo_t *info, void *context)
 	errno = saved;
 }
 
-/* SIGPIPE is caught so that a closed pipe is an error that still stops the unit and reports. */
+/* A closed pipe or a size limit becomes a plain error here, but stays a signal for the command. */
 void signals_catch(struct gpuperf_source *source)
 {
-	static const int numbers[] = { SIGINT, SIGTERM, SIGHUP, SIGUSR2, SIGCHLD, SIGPIPE };
+	static const int numbers[] = {
+		SIGINT, SIGTERM, SIGHUP, SIGUSR2, SIGCHLD, SIGPIPE, SIGXFSZ,
+	};
 	struct sigaction old, action = {
 		.sa_sigaction = handle,
 		.sa_flags = SA_SIGINFO | SA_RESTART | SA_NOCLDSTOP,

@@ -8,7 +8,11 @@
 #include "cli.h"
 
 static const struct verb *const verbs[] = {
+	&list_verb,
+	&stat_verb,
 	&sim_verb,
+	&attach_verb,
+	&detach_verb,
 };
 
 static void print_overview(FILE *file)

@@ -1,47 +1,72 @@
 // SPDX-License-Identifier: MIT
 /* Results and lists, through the library's writers. */
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "cli.h"
 
-static int add(void *output, const struct gpuperf_event *event)
+struct results {
+	struct gpuperf_output *output;
+	size_t notices;
+};
+
+static int say_notices(struct results *results, int ret)
 {
-	return gpuperf_output_add(output, event);
+	while (gpuperf_output_notice(results->output, results->notices))
+		say("%s", gpuperf_output_notice(results->output, results->notices++));
+	return ret;
 }
 
-static int finish(void *output)
+static int add(void *data, const struct gpuperf_event *event)
 {
-	int ret = gpuperf_output_finish(output);
+	struct results *results = data;
 
-	for (size_t i = 0; gpuperf_output_notice(output, i); i++)
-		say("%s", gpuperf_output_notice(output, i));
-	return ret;
+	return say_notices(results, gpuperf_output_add(results->output, event));
+}
+
+static int finish(void *data)
+{
+	struct results *results = data;
+
+	return say_notices(results, gpuperf_output_finish(results->output));
+}
+
+static bool same_file(const char *a, const char *b)
+{
+	struct stat first, second;
+
+	return a && b && !stat(a, &first) && !stat(b, &second) && S_ISREG(first.st_mode) &&
+	       first.st_dev == second.st_dev && first.st_ino == second.st_ino;
 }
 
 int show_results(const struct options *options, struct gpuperf_source *source)
 {
-	struct sink sink = { .event = add, .finish = finish };
-	struct gpuperf_output *output;
+	struct results results = { 0 };
+	const struct sink sink = { .event = add, .finish = finish, .data = &results };
 	int status;
 
-	if (gpuperf_output_open(&options->output, &output))
+	if (same_file(options->args[0], options->output.path))
+		return fail_usage("-o %s would replace the recording; choose another name",
+				  options->output.path);
+	if (gpuperf_output_open(&options->output, &results.output))
 		return fail_library();
 
 	/* Rows that arrive at a terminal are progress enough. */
 	if (options->given & (OPT(INTERVAL) | OPT(EACH)) && isatty(STDOUT_FILENO))
 		progress_disable();
 
-	sink.data = output;
 	status = source ? run_file(source, &sink) : run_live(options, &sink);
-	gpuperf_output_close(output);
+	gpuperf_output_close(results.output);
 	return status;
 }
 
 int show_sheet(const struct options *options, struct gpuperf_sheet *sheet)
 {
-	int ret = gpuperf_sheet_write(sheet, options->output.format, stdout);
+	int ret;
 
+	progress_clear();
+	ret = gpuperf_sheet_write(sheet, options->output.format, stdout);
 	gpuperf_sheet_free(sheet);
 	return ret ? fail_library() : EXIT_SUCCESS;
 }

@@ -7,6 +7,8 @@
 
 #include "cli.h"
 
+#define IDLE_NS (200 * NS_PER_MS)
+
 struct run {
 	struct gpuperf_source *source;
 	const struct sink *sink;
@@ -15,30 +17,42 @@ struct run {
 	uint64_t lost;
 };
 
-static void say_notices(struct run *run)
+static int tell(const struct sink *sink, const char *text)
 {
-	for (; gpuperf_source_notice(run->source, run->notices); run->notices++)
-		say("%s", gpuperf_source_notice(run->source, run->notices));
+	say("%s", text);
+	return sink->notice ? sink->notice(sink->data, text) : 0;
+}
+
+static int tell_notices(struct run *run)
+{
+	int ret = 0;
+
+	while (!ret && gpuperf_source_notice(run->source, run->notices))
+		ret = tell(run->sink, gpuperf_source_notice(run->source, run->notices++));
+	return ret;
 }
 
 /* Returns 1 while there is more, 0 at the end, or a negative errno that was reported. */
 static int step(struct run *run)
 {
+	const struct sink *sink = run->sink;
 	const struct gpuperf_event *event;
-	int ret = gpuperf_source_next(run->source, NS_PER_S, &event);
+	int got = gpuperf_source_next(run->source, sink->idle ? IDLE_NS : NS_PER_S, &event);
+	int ret = tell_notices(run);
 
-	say_notices(run);
-	if (ret == -EAGAIN || ret == -EINTR)
-		return 1;
-	if (ret > 0 && event->type == GPUPERF_EVENT_REPORTS) {
+	if (!ret && got < 0 && got != -EAGAIN && got != -EINTR) {
+		tell(sink, gpuperf_error());
+		return got;
+	}
+	if (got > 0 && event->type == GPUPERF_EVENT_REPORTS) {
 		run->reports += event->count;
 		run->lost += event->lost + event->missed;
 	}
-	if (ret > 0)
-		ret = run->sink->event(run->sink->data, event) ?: 1;
-	if (ret < 0)
-		fail_library();
-	return ret;
+	if (!ret && got > 0)
+		ret = sink->event(sink->data, event);
+	else if (!ret && got && sink->idle)
+		ret = sink->idle(sink->data);
+	return ret ? -fail_library() : !!got;
 }
 
 /* What came before a failure is still written. */
@@ -97,7 +111,7 @@ static int sample(struct run *run, const char *region)
 	return ret;
 }
 
-static int open_live(const struct options *options, struct gpuperf_source **source)
+int open_live(const struct options *options, struct gpuperf_source **source)
 {
 	uint64_t interval = options->output.interval_ns, duration = options->duration_ns;
 	struct gpuperf_request request = options->request;
@@ -123,8 +137,7 @@ static int begin_command(const struct options *options, struct run *run)
 
 	/* The command has the terminal now. */
 	progress_disable();
-	say_notices(run);
-	if (gpuperf_live_begin(run->source, options->command[0]))
+	if (tell_notices(run) || gpuperf_live_begin(run->source, options->command[0]))
 		return fail_library();
 	return command_start(options->command, path && !strcmp(path, "-"));
 }

@@ -7,6 +7,7 @@
 #include <gpuperf/device.h>
 
 #define GP_CLASS_PATH "/sys/class/gpuperf"
+#define GP_VENDOR_INTEL 0x8086
 
 struct gpuperf_device {
 	int fd;

@@ -14,6 +14,7 @@
 #include <gpuperf/text.h>
 
 #include "../error.h"
+#include "../util/names.h"
 #include "device.h"
 
 #define NODE_PREFIX "gpuperf"
@@ -41,7 +42,7 @@ int gpuperf_device_list(unsigned int indices[GPUPERF_MAX_DEVICES])
 	int count = scandir(GP_CLASS_PATH, &entries, is_device, versionsort);
 
 	if (count < 0 && errno == ENOENT)
-		return gp_fail(ENODEV,
+		return gp_fail(ENOENT,
 			       "the gpuperf driver is not loaded: as root, run 'modprobe gpuperf_pci' for a real GPU or 'modprobe gpuperf_sim' for a simulated one");
 	if (count < 0)
 		return gp_fail(errno, "cannot list " GP_CLASS_PATH ": %m");
@@ -96,6 +97,28 @@ int gpuperf_device_find(const char *name)
 			return (int)indices[i];
 	return gp_fail(ENOENT, "there is no GPU '%s'%s; 'gpuperf list devices' shows them", name,
 		       hint.text);
+}
+
+int gpuperf_device_select(const char *list, unsigned int indices[GPUPERF_MAX_DEVICES])
+{
+	struct gp_names names;
+	int count = 0, ret;
+
+	if (list && !strcasecmp(list, "all"))
+		return gpuperf_device_list(indices);
+
+	ret = gp_names_split(list, &names);
+	for (size_t i = 0; ret >= 0 && i < (names.count ?: 1); i++) {
+		int at = 0;
+
+		ret = gpuperf_device_find(list ? names.items[i] : NULL);
+		while (at < count && (int)indices[at] != ret)
+			at++;
+		if (ret >= 0 && at == count && count < GPUPERF_MAX_DEVICES)
+			indices[count++] = ret;
+	}
+	gp_names_free(&names);
+	return ret < 0 ? ret : count;
 }
 
 int gp_node_open(unsigned int index)

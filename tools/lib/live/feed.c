@@ -32,22 +32,24 @@ void gp_feed_notice(const struct gp_feed *feed, const char *format, ...)
 
 static int make_room(struct gp_feed *feed, size_t record_size)
 {
-	free(feed->records);
-	free(feed->gpu_ticks);
-	feed->record_size = record_size;
-	feed->room = BATCH_BYTES / record_size + 1;
-	feed->records = malloc(feed->room * record_size);
-	feed->gpu_ticks = malloc(2 * feed->room * sizeof(*feed->gpu_ticks));
-	if (!feed->records || !feed->gpu_ticks)
+	size_t room = BATCH_BYTES / record_size + 1;
+	uint64_t *block = malloc(room * (2 * sizeof(*block) + record_size));
+
+	if (!block)
 		return gp_no_memory();
-	feed->time_ns = feed->gpu_ticks + feed->room;
+	free(feed->gpu_ticks);
+	feed->gpu_ticks = block;
+	feed->time_ns = block + room;
+	feed->records = (char *)(block + 2 * room);
+	feed->record_size = record_size;
+	feed->room = room;
 	return 0;
 }
 
 static int configure(struct gp_feed *feed, struct gp_turn *turn)
 {
 	struct gpuperf_config config = turn->config;
-	int ret = 0;
+	int ret;
 
 	config.flags |= GPUPERF_CONFIG_NATIVE_PERIOD;
 	config.period_ns = 0;
@@ -58,12 +60,13 @@ static int configure(struct gp_feed *feed, struct gp_turn *turn)
 		config.ring_fd = feed->applied.ring_fd;
 		config.owner_fd = feed->applied.owner_fd;
 		config.ring_address = feed->applied.ring_address;
-	} else if (feed->unit->flags & GPUPERF_UNIT_NEEDS_HANDLES) {
-		ret = gp_companion_open(&feed->device->gpu.info, &config, &feed->companion);
-		feed->applied = config;
 	}
 
-	ret = ret ?: gpuperf_stream_configure(feed->stream, &config);
+	/* Only one process can hold a companion, and joining its stream needs none. */
+	ret = gpuperf_stream_configure(feed->stream, &config);
+	if (ret && gp_last_reason() == GPUPERF_REASON_HANDLES && !feed->companion)
+		ret = gp_companion_open(&feed->device->gpu.info, &config, &feed->companion) ?:
+		      gpuperf_stream_configure(feed->stream, &config);
 	if (ret)
 		return ret;
 	feed->applied = config;
@@ -164,12 +167,13 @@ int gp_feed_rotate(struct gp_feed *feed)
 	struct gp_turn *next = next_turn(feed);
 	int ret;
 
-	if (next->config.record_size == feed->record_size) {
+	if (next->config.record_size == feed->record_size &&
+	    next->config.format == feed->configured->config.format) {
 		ret = configure(feed, next);
 		return ret == -EBUSY ? keep_turn(feed) : ret;
 	}
 
-	/* An open file keeps its record size. */
+	/* An open file keeps its record size, and a new format would rewind the ring. */
 	feed->state = GP_FEED_REOPENING;
 	return gpuperf_stream_stop(feed->stream);
 }
@@ -197,9 +201,6 @@ void gp_feed_stop(struct gp_feed *feed)
 {
 	if (feed->state > GP_FEED_REOPENING)
 		return;
-	gp_feed_update_stats(feed);
-	if (feed->stats.state == GPUPERF_STATE_YIELDED)
-		feed->trailing.gap |= GPUPERF_GAP_YIELD;
 
 	feed->state = GP_FEED_STOPPING;
 	if (feed->configured) {
@@ -275,7 +276,6 @@ void gp_feed_free(struct gp_feed *feed)
 		STAILQ_REMOVE_HEAD(&feed->turns, link);
 		gp_turn_free(turn);
 	}
-	free(feed->records);
 	free(feed->gpu_ticks);
 	free(feed);
 }

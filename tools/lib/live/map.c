@@ -11,7 +11,7 @@
 
 static void *map(const struct gpuperf_stream *stream, size_t size, int protection, off_t offset)
 {
-	void *address = mmap(NULL, size, protection, MAP_SHARED | MAP_POPULATE, stream->fd, offset);
+	void *address = mmap(NULL, size, protection, MAP_SHARED, stream->fd, offset);
 
 	return address == MAP_FAILED ? NULL : address;
 }
@@ -44,15 +44,11 @@ int gpuperf_stream_map(struct gpuperf_stream *stream)
 	if (!base)
 		return map_failed(stream);
 	stream->map_size = control.map_size;
-	stream->view = (struct gpuperf_view){
-		.control = (const void *)base,
-		.anchors = (const void *)(base + control.anchors_offset),
-		.slots = base + control.slots_offset,
-		.nr_anchors = control.nr_anchors,
-		.report_size = control.report_size,
-		.timestamp_offset = control.timestamp_offset,
-		.wrap = control.wrap,
-	};
+	gpuperf_view_init(&stream->view, (const void *)base, base + control.slots_offset);
+	if (!stream->view.report_size || !stream->view.wrap) {
+		errno = ESTALE;
+		return map_failed(stream);
+	}
 
 	stream->cursor = map(stream, getpagesize(), PROT_READ | PROT_WRITE, GPUPERF_MMAP_CURSOR);
 	return stream->cursor ? 0 : map_failed(stream);

@@ -192,6 +192,19 @@ static int open_catalog(struct gp_live *live, const struct gpuperf_device *devic
 				    live->request.metrics_file, catalog);
 }
 
+const char *gpuperf_missing_metrics(const struct gpuperf_gpu *gpu,
+				    const struct gpuperf_catalog *catalog)
+{
+	static __thread char text[256];
+
+	if (gpuperf_catalog_path(catalog) || gpu->info.vendor_id != GP_VENDOR_INTEL)
+		return NULL;
+	snprintf(text, sizeof(text),
+		 "no metric file was found for %s, so only the built-in set is known; 'sudo gpuperf-metrics', or 'make metrics' in a checkout, fetches Intel's sets",
+		 gpu->info.chip);
+	return text;
+}
+
 static int plan_sets(struct plan *plan, const struct gpuperf_device *device,
 		     const struct gpuperf_unit_info *unit)
 {
@@ -208,12 +221,8 @@ static int plan_sets(struct plan *plan, const struct gpuperf_device *device,
 	if (!ret && live->nr_feeds == before && !by_metric && !attach)
 		ret = place_default(plan, device, unit, catalog);
 
-	/* AMD has no metric files to miss. */
-	if (!ret && !gpuperf_catalog_path(catalog) && live->nr_feeds > before &&
-	    GPUPERF_UNIT_TYPE(live->feeds[before]->unit->id) != GPUPERF_UNIT_SPM)
-		gp_source_notice(&live->source,
-				 "no metric file was found for %s, so only the built-in set is known; 'sudo gpuperf-metrics', or 'make metrics' in a checkout, fetches the vendor's sets",
-				 device->gpu.info.chip);
+	if (!ret && live->nr_feeds > before && gpuperf_missing_metrics(&device->gpu, catalog))
+		gp_source_notice(&live->source, "%s", gpuperf_missing_metrics(&device->gpu, catalog));
 	gpuperf_catalog_close(catalog);
 	return ret;
 }
@@ -262,40 +271,17 @@ static int plan_device(struct plan *plan, const struct gpuperf_device *device)
 	return ret;
 }
 
-static int add_device(struct plan *plan, int index)
-{
-	struct gp_live *live = plan->live;
-	int ret;
-
-	if (index < 0)
-		return index;
-	for (size_t i = 0; i < live->nr_devices; i++)
-		if (live->devices[i]->gpu.index == (unsigned int)index)
-			return 0;
-
-	ret = gpuperf_device_open(index, &live->devices[live->nr_devices]);
-	return ret ?: plan_device(plan, live->devices[live->nr_devices++]);
-}
-
 static int add_devices(struct plan *plan)
 {
 	unsigned int indices[GPUPERF_MAX_DEVICES];
-	struct gp_names names;
-	int ret = gp_names_split(plan->live->request.devices, &names);
+	struct gp_live *live = plan->live;
+	int count = gpuperf_device_select(live->request.devices, indices);
+	int ret = count < 0 ? count : 0;
 
-	if (!ret && is_all(&names)) {
-		int count = gpuperf_device_list(indices);
-
-		ret = count < 0 ? count : 0;
-		for (int i = 0; !ret && i < count; i++)
-			ret = add_device(plan, (int)indices[i]);
-	} else if (!ret && !names.count) {
-		ret = add_device(plan, gpuperf_device_find(NULL));
-	} else {
-		for (size_t i = 0; !ret && i < names.count; i++)
-			ret = add_device(plan, gpuperf_device_find(names.items[i]));
+	for (int i = 0; !ret && i < count; i++) {
+		ret = gpuperf_device_open(indices[i], &live->devices[i]);
+		ret = ret ?: plan_device(plan, live->devices[live->nr_devices++]);
 	}
-	gp_names_free(&names);
 	return ret;
 }
 

@@ -160,9 +160,7 @@ static void note_untold_loss(struct gp_feed *feed)
 	gp_feed_update_stats(feed);
 	trailing->lost += feed->stats.lost - MIN(feed->stats.lost, feed->lost_told);
 	trailing->missed += feed->stats.missed - MIN(feed->stats.missed, feed->missed_told);
-	if (trailing->missed && !trailing->gap)
-		trailing->gap = feed->stats.state == GPUPERF_STATE_FAILED ? GPUPERF_GAP_FAULT :
-									    GPUPERF_GAP_OVERFLOW;
+	trailing->gap |= feed->stats.trailing_gap & ~GPUPERF_GAP_STOP;
 }
 
 /* Of the loss before a record that is past the end, count what fell before the end. */
@@ -234,8 +232,6 @@ static int emit_trailing(struct gp_feed *feed, struct gpuperf_event *event)
 
 static int wind_up(struct gp_feed *feed, struct gpuperf_event *event)
 {
-	if (feed->trailing.lost || feed->trailing.gap)
-		return emit_trailing(feed, event);
 	if (waiting_mark(feed))
 		return emit_mark(feed, NULL, event);
 	if (feed->overrun)
@@ -257,6 +253,8 @@ static int step(struct gp_feed *feed, struct gpuperf_event *event)
 		return -EAGAIN;
 	if (feed->clock_fresh && feed->done == feed->count)
 		return emit_clock(feed, event);
+	if (feed->trailing.lost || feed->trailing.gap)
+		return emit_trailing(feed, event);
 	if (feed->state == GP_FEED_EMPTY)
 		return wind_up(feed, event);
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 
 #include <langinfo.h>
+#include <math.h>
 #include <stdio.h>
 
 #include "number.h"
@@ -18,4 +19,11 @@ char *gp_put_rare_real(char *out, double value)
 		memmove(point + 1, point + strlen(radix), strlen(point + strlen(radix)) + 1);
 	}
 	return out + strlen(out);
+}
+
+double gp_round_for_table(double value)
+{
+	double scale = fabs(value) >= 1 ? 1e2 : 1e5;
+
+	return fabs(value) >= 1e-3 && fabs(value) < 1e12 ? round(value * scale) / scale : value;
 }

@@ -61,6 +61,9 @@ static inline char *gp_put_count(char *out, uint64_t value)
 
 char *gp_put_rare_real(char *out, double value);
 
+/* Round for people to read, but never to 0. */
+double gp_round_for_table(double value);
+
 /* A finite number, to eight decimals or at least five digits, with no zeros at the end. */
 static inline char *gp_put_real(char *out, double value)
 {

@@ -16,7 +16,8 @@ struct gpuperf_device;
  * gpuperf_device_list() - find the GPUs that the driver offers
  * @indices: set to the N of each /dev/gpuperfN, in rising order
  *
- * Return: their count, or a negative errno; -ENODEV if there is none.
+ * Return: their count, or a negative errno: -ENOENT without the driver, and
+ * -ENODEV if it has no GPU.
  */
 int gpuperf_device_list(unsigned int indices[GPUPERF_MAX_DEVICES]);
 
@@ -27,6 +28,16 @@ int gpuperf_device_list(unsigned int indices[GPUPERF_MAX_DEVICES]);
  * Return: the N of its /dev/gpuperfN, or a negative errno.
  */
 int gpuperf_device_find(const char *name);
+
+/**
+ * gpuperf_device_select() - find the GPUs that a user listed
+ * @names: names for gpuperf_device_find(), separated by commas, or "all"; NULL
+ *	for the first GPU
+ * @indices: set to the N of each /dev/gpuperfN, without repeats
+ *
+ * Return: their count, or a negative errno.
+ */
+int gpuperf_device_select(const char *names, unsigned int indices[GPUPERF_MAX_DEVICES]);
 
 /**
  * gpuperf_device_open() - open a GPU and query it; this needs no capability

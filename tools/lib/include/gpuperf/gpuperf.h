@@ -2,13 +2,16 @@
 #ifndef LIBGPUPERF_GPUPERF_H
 #define LIBGPUPERF_GPUPERF_H
 
+#include <gpuperf/analysis.h>
 #include <gpuperf/device.h>
 #include <gpuperf/error.h>
 #include <gpuperf/live.h>
+#include <gpuperf/metrics.h>
 #include <gpuperf/output.h>
 #include <gpuperf/pci.h>
 #include <gpuperf/sheet.h>
 #include <gpuperf/source.h>
+#include <gpuperf/stall.h>
 #include <gpuperf/stream.h>
 #include <gpuperf/text.h>
 

@@ -2,7 +2,7 @@
 #ifndef LIBGPUPERF_LIVE_H
 #define LIBGPUPERF_LIVE_H
 
-#include <gpuperf/source.h>
+#include <gpuperf/metrics.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -66,6 +66,16 @@ struct gpuperf_request {
  * Return: 0 or a negative errno.
  */
 int gpuperf_live_open(const struct gpuperf_request *request, struct gpuperf_source **source);
+
+/**
+ * gpuperf_missing_metrics() - say that a GPU's metric file was not found
+ * @gpu: the GPU
+ * @catalog: its catalog
+ *
+ * Return: a sentence, valid until the thread's next call, or NULL if nothing is missing.
+ */
+const char *gpuperf_missing_metrics(const struct gpuperf_gpu *gpu,
+				    const struct gpuperf_catalog *catalog);
 
 /**
  * gpuperf_live_limit() - make each unit end by itself

@@ -39,7 +39,7 @@ enum gpuperf_output_flags {
  * @size: sizeof(struct gpuperf_output_options)
  * @format: an &enum gpuperf_output_format
  * @flags: &enum gpuperf_output_flags
- * @hot_spots: how many stall addresses to write; by default 20 in a table, else all
+ * @hot_spots: how many stall addresses to write; by default 20, or in CSV and JSON all
  * @path: the file to write; by default, or if "-", standard output
  * @metrics: the metrics to write, separated by commas; by default all
  * @interval_ns: write a result for each interval of this length, not totals
@@ -90,10 +90,10 @@ int gpuperf_output_finish(struct gpuperf_output *output);
 
 /**
  * gpuperf_output_notice() - what the user should know about the results
- * @output: a finished writer
+ * @output: the writer
  * @index: which notice, from 0
  *
- * Return: a sentence, such as how much was lost, or NULL after the last.
+ * Return: a sentence, valid until the next event, or NULL after the last.
  */
 const char *gpuperf_output_notice(const struct gpuperf_output *output, size_t index);
 

@@ -1,0 +1,24 @@
+// SPDX-License-Identifier: MIT
+/* gpuperf stat: totals or intervals from live GPUs. */
+
+#include "cli.h"
+
+static int run(struct options *options)
+{
+	if (!options->command && !(options->given & (OPT(DURATION) | OPT(COUNT) | OPT(INTERVAL))))
+		options->duration_ns = NS_PER_S;
+	return show_results(options, NULL);
+}
+
+const struct verb stat_verb = {
+	.name = "stat",
+	.summary = "Print totals or intervals, by default for one second",
+	.examples = "  gpuperf stat -s RenderBasic -- ./game\n"
+		    "  gpuperf stat -m GpuBusy,AvgGpuCoreFrequency -I 1s\n"
+		    "  gpuperf stat -s RenderBasic,ComputeBasic -d 5s --format json\n"
+		    "  gpuperf stat -u stall -d 2s\n"
+		    "  gpuperf stat -D all -I 15s --yield --format openmetrics -o gpuperf.prom\n",
+	.options = OPTS_LIVE | OPTS_RESULTS,
+	.takes_command = true,
+	.run = run,
+};
