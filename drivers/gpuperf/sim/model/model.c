@@ -117,7 +117,7 @@ static bool write_pages(struct model *m, bool (*write)(void *, u64, const void *
 			u64 address, const u8 *data, u32 size)
 {
 	while (size && !m->knobs.gone) {
-		u32 part = model_min(size, MODEL_PAGE_SIZE - address % MODEL_PAGE_SIZE);
+		u32 part = model_page_part(address, size);
 
 		if (!write || !write(m->env.context, address, data, part)) {
 			model_violation(m, "DMA to an unmapped page", address, part);
@@ -164,21 +164,18 @@ static bool read_fails(struct model *m)
 	return true;
 }
 
-/* A read that fails has still reached the GPU: only its answer is lost. */
 u32 model_read32(struct model *m, u32 offset)
 {
-	u32 value = reachable(m, offset, 4, true) ? m->vendor->read32(m, offset) : ~0U;
-
-	return read_fails(m) ? ~0U : value;
+	if (read_fails(m) || !reachable(m, offset, 4, true))
+		return ~0U;
+	return m->vendor->read32(m, offset);
 }
 
 u64 model_read64(struct model *m, u32 offset)
 {
-	u64 value = ~0ULL;
-
-	if (reachable(m, offset, 8, m->vendor->read64))
-		value = m->vendor->read64(m, offset);
-	return read_fails(m) ? ~0ULL : value;
+	if (read_fails(m) || !reachable(m, offset, 8, m->vendor->read64))
+		return ~0ULL;
+	return m->vendor->read64(m, offset);
 }
 
 void model_write32(struct model *m, u32 offset, u32 value)

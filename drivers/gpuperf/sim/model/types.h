@@ -37,6 +37,12 @@ static inline u64 model_bits(u64 value, unsigned int high, unsigned int low)
 	return (value & (~0ULL >> (63 - high))) >> low;
 }
 
+/* How much of @size bytes at @address lies in the first page. */
+static inline u32 model_page_part(u64 address, u32 size)
+{
+	return model_min(size, MODEL_PAGE_SIZE - address % MODEL_PAGE_SIZE);
+}
+
 /* @value times a factor that has 32 fractional bits, modulo 2^64. */
 static inline u64 model_scale(u64 value, u64 factor)
 {

@@ -1,0 +1,211 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * What OA counters count. Each gains a fixed amount per busy clock, and that
+ * rate is a function of the registers that select its event: a believable one
+ * where the meaning is known, and elsewhere a hash that stays below one event
+ * a clock, so that any percentage stays below 100.
+ */
+#include "intel.h"
+
+#define PERCENT(n)		(INTEL_ONE * (n) / 100)
+#define EU_ACTIVE		PERCENT(62)
+#define EU_STALLED		PERCENT(27)
+#define EU_OCCUPIED		PERCENT(70)
+
+#define SETTLE_NS		(500 * MODEL_US)
+#define NOA_ENABLE		MODEL_BIT(9)
+#define DEBUG_PEC_RUNS		0x2180
+#define OAG_COMPARATORS		0xd940
+#define OAM_COMPARATORS		0x40
+#define OAM_SELECTS		0x200
+#define OAM_SIZE		0x800
+
+/* A7 to A20 are the flexible EU counters, two to a register. */
+#define FIRST_FLEX		7
+static const u32 flex_registers[] = { 0xe458, 0xe558, 0xe658, 0xe758, 0xe45c, 0xe55c, 0xe65c };
+
+/* The comparator programs of the TestOa sets, which count patterns of a clock divider. */
+static const struct {
+	u32 program[2];
+	u8 sixths;
+} dividers[] = {
+	{ { 0x000004, 0xffff }, 0 }, { { 0x000003, 0xffff }, 6 },
+	{ { 0x000007, 0xffff }, 6 }, { { 0x100002, 0xfff7 }, 3 },
+	{ { 0x100002, 0xffcf }, 2 }, { { 0x100082, 0xffef }, 2 },
+	{ { 0x1000c2, 0xffe7 }, 1 }, { { 0x100001, 0xffe7 }, 4 },
+};
+
+/* Between 5% and 85%. */
+static u64 arbitrary(unsigned int counter, u64 selection)
+{
+	return PERCENT(5) + model_hash(model_hash(selection) + counter + 1) % PERCENT(80);
+}
+
+/* Hardware adds up thread slots in eights. */
+static u64 occupancy(const struct intel *gpu)
+{
+	return EU_OCCUPIED * gpu->eus * gpu->platform->threads / 8;
+}
+
+static u64 a_rate(struct intel_oa *oa, unsigned int n)
+{
+	const struct intel *gpu = oa->tile->gpu;
+	const u64 eu_rates[] = { EU_ACTIVE * gpu->eus, EU_STALLED * gpu->eus, occupancy(gpu) };
+	/* Before DG2, each of those three is split over four counters. */
+	unsigned int split = intel_is(gpu, GEN_12_0) ? 4 : 1, flex = n - FIRST_FLEX;
+
+	if (!n)
+		return INTEL_ONE;
+	if (n < FIRST_FLEX)
+		return arbitrary(n, 0) / 64;
+	if (flex < MODEL_COUNT(eu_rates) * split)
+		return eu_rates[flex / split] / split;
+	if (flex < 2 * MODEL_COUNT(flex_registers))
+		return arbitrary(n, intel_reg(oa->tile, flex_registers[flex / 2])) * gpu->eus / 3;
+	return arbitrary(n, 0);
+}
+
+static u64 pec_rate(struct intel_oa *oa, unsigned int n)
+{
+	u32 event = intel_reg(oa->tile, n < 32 ? 0x13000 + 8 * n : 0x13300 + 8 * (n - 32));
+	const struct intel *gpu = oa->tile->gpu;
+
+	switch (event) {
+	case 0x5a00:
+		return INTEL_ONE;
+	case 0x604:
+		return occupancy(gpu);
+	case 0x605:
+		return EU_ACTIVE * gpu->eus;
+	case 0x606:
+		return EU_STALLED * gpu->eus;
+	default:
+		/* Group 6 holds the events that every EU adds to. */
+		return event >> 8 == 6 ? arbitrary(n, event) * gpu->eus / 3 : arbitrary(n, event);
+	}
+}
+
+static u64 boolean_rate(struct intel_oa *oa, unsigned int n, bool *idle_too)
+{
+	u32 b = n - COUNTER_B, first = oa->media ? oa->media + OAM_COMPARATORS : OAG_COMPARATORS;
+
+	for (unsigned int i = 0; b < 8 && i < MODEL_COUNT(dividers); i++) {
+		if (oa->fresh_cec & MODEL_BIT(b) &&
+		    intel_reg(oa->tile, first + 8 * b) == dividers[i].program[0] &&
+		    intel_reg(oa->tile, first + 8 * b + 4) == dividers[i].program[1]) {
+			*idle_too = true;
+			return (INTEL_ONE * dividers[i].sixths + 5) / 6;
+		}
+	}
+	return arbitrary(n, oa->mux);
+}
+
+static u64 rate(struct intel_oa *oa, unsigned int n, bool *idle_too)
+{
+	bool fixed = n < COUNTER_B && !oa->media && intel_is(oa->tile->gpu, BEFORE_XE2);
+
+	*idle_too = n == COUNTER_CLOCKS;
+	if (oa->counters[n].pinned)
+		return oa->counters[n].pinned_rate;
+	if (n == COUNTER_CLOCKS)
+		return INTEL_ONE;
+	if (fixed)
+		return a_rate(oa, n);
+	if (oa->settle_ns != MODEL_NEVER)
+		return 16 * INTEL_ONE + arbitrary(n, 0);
+	if (n >= COUNTER_B)
+		return boolean_rate(oa, n, idle_too);
+	if (oa->media)
+		return n < 8 ? arbitrary(n, intel_reg(oa->tile, oa->media + OAM_SELECTS + 8 * n)) : 0;
+	return pec_rate(oa, n);
+}
+
+bool intel_counting(struct intel_oa *oa)
+{
+	if (!(intel_reg(oa->tile, (oa->media ? INTEL_MEDIA : 0) + SQCNT1) & SQCNT1_PMON))
+		return false;
+	return oa->media || intel_is(oa->tile->gpu, BEFORE_XE2) ||
+	       !(~oa->reg[OA_DEBUG] & DEBUG_PEC_RUNS);
+}
+
+void intel_counters_sample(struct intel_oa *oa, u64 counts[NR_COUNTERS])
+{
+	const struct model *m = &oa->tile->gpu->m;
+	u64 clocks = model_clocks(m), busy = model_busy_clocks(m);
+
+	for (unsigned int n = 0; n < NR_COUNTERS; n++) {
+		const struct intel_counter *counter = &oa->counters[n];
+
+		counts[n] = counter->origin +
+			    model_scale(counter->idle_too ? clocks : busy, counter->rate);
+	}
+}
+
+/* Gives each counter the rate that the registers now call for, with no jump in its count. */
+void intel_counters_tune(struct intel_oa *oa)
+{
+	const struct model *m = &oa->tile->gpu->m;
+	u64 clocks[] = { model_busy_clocks(m), model_clocks(m) };
+	bool counting = intel_counting(oa);
+
+	for (unsigned int n = 0; n < NR_COUNTERS; n++) {
+		struct intel_counter *counter = &oa->counters[n];
+
+		counter->origin += model_scale(clocks[counter->idle_too], counter->rate);
+		counter->rate = counting ? rate(oa, n, &counter->idle_too) : 0;
+		counter->origin -= model_scale(clocks[counter->idle_too], counter->rate);
+	}
+}
+
+/* Makes every counter show @value now. */
+void intel_counters_show(struct intel_oa *oa, u64 value)
+{
+	u64 counts[NR_COUNTERS];
+
+	intel_counters_sample(oa, counts);
+	for (unsigned int n = 0; n < NR_COUNTERS; n++)
+		oa->counters[n].bias = value - counts[n];
+}
+
+static struct intel_oa *unit_of(struct intel_tile *tile, u32 offset)
+{
+	struct intel *gpu = tile->gpu;
+
+	for (struct intel_oa *oa = gpu->units; oa < gpu->units + gpu->nr_units; oa++)
+		if (oa->media ? offset - oa->media < OAM_SIZE :
+				oa->tile == tile && offset < INTEL_MEDIA)
+			return oa;
+	return NULL;
+}
+
+/*
+ * What the real multiplexer keeps of an earlier set is unknown. Here a set
+ * starts afresh when NOA is enabled or the timer is set, so that it counts the
+ * same whatever ran before it. Only an OAG that has NOA keeps a digest.
+ */
+void intel_set_written(struct intel_tile *tile, u32 offset, u32 value)
+{
+	struct intel_oa *oa = unit_of(tile, offset);
+	bool settled;
+	u32 b;
+
+	if (!oa || (offset == RPM_CONFIG1 && !(value & NOA_ENABLE)))
+		return;
+
+	if (offset == RPM_CONFIG1) {
+		oa->mux = 0;
+		oa->fresh_cec = 0;
+	}
+	if (!oa->media && intel_is(tile->gpu, BEFORE_XE2))
+		oa->mux = model_hash(oa->mux + ((u64)offset << 32 | value));
+	b = (offset - (oa->media ? oa->media + OAM_COMPARATORS : OAG_COMPARATORS)) / 8;
+	if (b < 8)
+		oa->fresh_cec |= MODEL_BIT(b);
+
+	settled = oa->settle_ns == MODEL_NEVER;
+	oa->settle_ns = tile->gpu->m.now + SETTLE_NS;
+	if (settled) {
+		intel_counters_tune(oa);
+		intel_oa_plan(oa);
+	}
+}
