@@ -65,7 +65,10 @@ void intel_fuse(struct intel_tile *tile)
 	blow(tile, 0x138000, in_50_mhz * 3);
 	blow(tile, 0x138020, in_50_mhz * 3);
 	blow(tile, 0x101800, (gpu->part->nr_tiles - 1) << 8);
+
+	/* Firmware lets the CPU at the GGTT's memory; GuC is loaded and ready. */
 	blow(tile, 0x138914, 1);
+	blow(tile, 0xc000, 0x8000f000);
 
 	blow(tile, GMD_ID, gmd_id(gpu->part->version, 0));
 	if (intel_is(gpu, GEN_MTL))

@@ -59,8 +59,9 @@ void intel_ggtt_set(struct intel_tile *tile, u32 page, u64 entry)
 
 	intel_require(gpu, may_write(gpu, page), "write to the owner's part of the GGTT",
 		      (u64)page * MODEL_PAGE_SIZE, entry);
+	ggtt->unpaced++;
 	if (pacing_register(gpu, &limit))
-		intel_require(gpu, ++ggtt->unpaced <= limit, "too many GGTT writes in a row",
+		intel_require(gpu, ggtt->unpaced <= limit, "too many GGTT writes in a row",
 			      (u64)page * MODEL_PAGE_SIZE, ggtt->unpaced);
 	if (entry == intel_ggtt_entry(tile, page))
 		return;

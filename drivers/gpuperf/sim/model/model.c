@@ -203,7 +203,6 @@ u64 model_next_event(struct model *m)
 
 u64 model_advance(struct model *m, u64 ns)
 {
-	unsigned int events = 0;
 	u64 next;
 
 	m->interrupted = false;
@@ -211,12 +210,11 @@ u64 model_advance(struct model *m, u64 ns)
 		if (next > m->now)
 			m->now = next;
 		m->vendor->run(m);
-		if (m->interrupted)
-			return m->now;
-
-		if (!(++events % EVENTS_PER_TIME_CHECK) && m->env.out_of_time &&
+		if (!(++m->events % EVENTS_PER_TIME_CHECK) && m->env.out_of_time &&
 		    m->env.out_of_time(m->env.context))
 			m->vendor->skip(m, ns);
+		if (m->interrupted)
+			return m->now;
 	}
 	if (ns > m->now)
 		m->now = ns;

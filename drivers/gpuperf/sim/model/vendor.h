@@ -165,6 +165,7 @@ struct model_write {
  * @knobs: common settings
  * @workload: what it is running
  * @interrupted: an interrupt was sent in this model_advance()
+ * @events: events run so far
  * @reads: register reads so far
  * @writes: 32-bit register writes so far
  * @interrupts: interrupts raised so far, dropped ones included
@@ -180,6 +181,7 @@ struct model {
 	struct model_knobs knobs;
 	struct model_workload workload;
 	bool interrupted;
+	u64 events;
 	u64 reads;
 	u64 writes;
 	u64 interrupts;

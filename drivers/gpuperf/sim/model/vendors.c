@@ -2,6 +2,7 @@
 #include "vendor.h"
 
 const struct model_vendor *const model_vendors[] = {
+	&model_intel,
 	&model_amd,
 	NULL
 };
