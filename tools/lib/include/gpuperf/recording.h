@@ -1,0 +1,137 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef LIBGPUPERF_RECORDING_H
+#define LIBGPUPERF_RECORDING_H
+
+#include <gpuperf/live.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/**
+ * gpuperf_recording_open() - read a recording by gpuperf, i915-perf or xe-perf
+ * @path: the file, or "-" for standard input; its content tells the format
+ * @request: NULL, or the devices, units and sets to read, by default all; and
+ *	the metric file for IGT's formats, which hold no equations. The rest is ignored
+ * @source: set to a source of the recording's events
+ *
+ * A file that is cut short or damaged yields what is whole, marks each hole as
+ * a gap, and says what is missing through gpuperf_source_notice().
+ *
+ * Return: 0 or a negative errno.
+ */
+int gpuperf_recording_open(const char *path, const struct gpuperf_request *request,
+			   struct gpuperf_source **source);
+
+/**
+ * gpuperf_recording_check_output() - refuse to write over the recording being read
+ * @path: the recording, or "-"
+ * @output: where results will go; "-" or NULL for standard output
+ *
+ * Return: 0, or -EINVAL if the two are one file.
+ */
+int gpuperf_recording_check_output(const char *path, const char *output);
+
+/**
+ * enum gpuperf_recorder_flags - options of a recorder
+ * @GPUPERF_RECORDER_COMPRESS: compress each block with zstd
+ */
+enum gpuperf_recorder_flags {
+	GPUPERF_RECORDER_COMPRESS = 1 << 0,
+};
+
+/**
+ * struct gpuperf_recorder_options - how to record
+ * @size: sizeof(struct gpuperf_recorder_options)
+ * @flags: &enum gpuperf_recorder_flags
+ * @path: the file, or "-" for standard output. Only its owner may read it, and
+ *	one that exists is kept, with ".old" after its name
+ * @last: if not 0, hold the newest blocks in this many bytes of memory, and
+ *	write them only at the end or for a snapshot
+ */
+struct gpuperf_recorder_options {
+	uint32_t size;
+	uint32_t flags;
+	const char *path;
+	uint64_t last;
+};
+
+struct gpuperf_recorder;
+
+/**
+ * gpuperf_recorder_open() - make a recorder, which writes events in gpuperf's format
+ * @options: how to record
+ * @recorder: set to the recorder
+ *
+ * The file is made at the first event, so a run that cannot start replaces nothing.
+ *
+ * Return: 0 or a negative errno.
+ */
+int gpuperf_recorder_open(const struct gpuperf_recorder_options *options,
+			  struct gpuperf_recorder **recorder);
+
+/**
+ * gpuperf_recorder_add() - record an event
+ * @recorder: the recorder
+ * @event: a source's next event
+ *
+ * Return: 0 or a negative errno. After a failure, the file keeps its whole blocks.
+ */
+int gpuperf_recorder_add(struct gpuperf_recorder *recorder, const struct gpuperf_event *event);
+
+/**
+ * gpuperf_recorder_note() - record a sentence, which readers get as a notice
+ * @recorder: the recorder
+ * @text: such as why sampling ended early
+ *
+ * Return: 0 or a negative errno.
+ */
+int gpuperf_recorder_note(struct gpuperf_recorder *recorder, const char *text);
+
+/**
+ * gpuperf_recorder_flush() - write what is buffered
+ * @recorder: the recorder
+ *
+ * While events keep coming, this happens ten times a second. Call it when they pause.
+ *
+ * Return: 0 or a negative errno.
+ */
+int gpuperf_recorder_flush(struct gpuperf_recorder *recorder);
+
+/**
+ * gpuperf_recorder_snapshot() - write what a flight recorder holds, and carry on
+ * @recorder: a recorder with &gpuperf_recorder_options.last
+ * @path: set to the new file's name: the recorder's path, a dot and the first
+ *	free number. It is valid until the next snapshot
+ *
+ * Return: 0 or a negative errno. The recorder survives a failure.
+ */
+int gpuperf_recorder_snapshot(struct gpuperf_recorder *recorder, const char **path);
+
+/**
+ * gpuperf_recorder_finish() - complete the file
+ * @recorder: the recorder, which takes no more events
+ *
+ * Return: 0 or a negative errno.
+ */
+int gpuperf_recorder_finish(struct gpuperf_recorder *recorder);
+
+/**
+ * gpuperf_recorder_summary() - say what the finished file holds
+ * @recorder: the recorder
+ *
+ * Return: a sentence with its size, reports and loss, valid until the recorder is closed.
+ */
+const char *gpuperf_recorder_summary(struct gpuperf_recorder *recorder);
+
+/**
+ * gpuperf_recorder_close() - free a recorder
+ * @recorder: the recorder, or NULL
+ */
+void gpuperf_recorder_close(struct gpuperf_recorder *recorder);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif /* LIBGPUPERF_RECORDING_H */

@@ -1,0 +1,129 @@
+// SPDX-License-Identifier: MIT
+/*
+ * A report's CPU time is that of the latest correlation, moved along at the
+ * rate measured since the first. That needs no later record, so a pipe is read
+ * in constant memory. Only the low 32 bits of a correlation's ticks are used:
+ * the register's width varies, and CPU time tells how often it wrapped.
+ */
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "timeline.h"
+
+#define NS_PER_S	1000000000ULL
+#define WRAP		(1ULL << 32)
+
+/* Correlations must be this far apart to tell one rate from its double, or to show drift. */
+#define MIN_SPAN_NS	1000000
+#define DRIFT_SPAN_NS	100000000
+
+/* Beyond this, the clocks did not drift: one of them stopped. */
+#define MAX_DRIFT	0.01
+
+static uint64_t ticks_in(uint64_t ns, uint64_t hz)
+{
+	return (uint64_t)((unsigned __int128)ns * hz / NS_PER_S);
+}
+
+/* The value with the low 32 bits of @low that is nearest to @near. */
+static uint64_t nearest(uint64_t near, uint64_t low)
+{
+	return near + (int32_t)(uint32_t)(low - near);
+}
+
+bool gp_survey_spans(const struct gp_survey *survey, const struct gp_peer_correlation *next)
+{
+	return (int64_t)(next->time_ns - survey->correlations[0].time_ns) >= MIN_SPAN_NS;
+}
+
+static uint64_t misfit(const struct gp_survey *survey, uint64_t engine_hz)
+{
+	const struct gp_peer_correlation *pair = survey->correlations;
+	uint64_t expected = ticks_in(pair[1].time_ns - pair[0].time_ns, engine_hz);
+
+	return llabs((int32_t)(uint32_t)(pair[1].engine_ticks - pair[0].engine_ticks - expected));
+}
+
+uint64_t gp_survey_tick_hz(const struct gp_survey *survey, uint64_t stored_hz, unsigned int ratio)
+{
+	/* Without a slope: the crystals of these parts run faster than 19.2 MHz. */
+	bool is_engine = survey->nr_correlations < 2 ? stored_hz <= 19200000 :
+			 misfit(survey, stored_hz) < misfit(survey, stored_hz / ratio);
+
+	return is_engine ? stored_hz * ratio : stored_hz;
+}
+
+static void measure_slope(struct gp_timeline *timeline, struct gp_moment to)
+{
+	uint64_t ns = to.ns - timeline->first.ns, ticks = to.ticks - timeline->first.ticks;
+	double nominal = (double)NS_PER_S / (double)timeline->tick_hz;
+
+	if (ns < DRIFT_SPAN_NS || !ticks)
+		return;
+	if (fabs((double)ns / (double)ticks / nominal - 1) <= MAX_DRIFT)
+		timeline->slope = (uint64_t)(((unsigned __int128)ns << 32) / ticks);
+	else
+		timeline->first = to;
+}
+
+static struct gp_moment place(const struct gp_timeline *timeline,
+			      const struct gp_peer_correlation *next)
+{
+	const struct gp_moment *anchor = &timeline->anchor;
+	uint64_t passed = next->time_ns > anchor->ns ? next->time_ns - anchor->ns : 0;
+	uint64_t expected = anchor->ticks + ticks_in(passed, timeline->tick_hz);
+
+	return (struct gp_moment){
+		nearest(expected, next->engine_ticks * timeline->ratio), next->time_ns
+	};
+}
+
+void gp_timeline_start(struct gp_timeline *timeline, const struct gp_survey *survey)
+{
+	const struct gp_peer_correlation *first = survey->correlations;
+	uint64_t start = survey->first_timestamp, ticks = first->engine_ticks * timeline->ratio;
+
+	timeline->slope = (NS_PER_S << 32) / timeline->tick_hz;
+	timeline->has_cpu_time = survey->nr_correlations;
+	if (!timeline->has_cpu_time) {
+		timeline->anchor.ticks = start;
+		timeline->last.ticks = start;
+		return;
+	}
+
+	/* A narrow timestamp takes its upper bits from the correlation. */
+	if (timeline->mask < WRAP) {
+		start = nearest(ticks, start + survey->lead) - survey->lead;
+		if ((int64_t)start < 0)
+			start &= WRAP - 1;
+	}
+	timeline->last.ticks = start;
+	timeline->first = (struct gp_moment){ nearest(start + survey->lead, ticks), first->time_ns };
+	timeline->anchor = timeline->first;
+	if (survey->nr_correlations > 1)
+		measure_slope(timeline, place(timeline, first + 1));
+}
+
+void gp_timeline_correlate(struct gp_timeline *timeline, const struct gp_peer_correlation *next)
+{
+	timeline->anchor = place(timeline, next);
+	timeline->anchor_is_new = true;
+	measure_slope(timeline, timeline->anchor);
+}
+
+bool gp_timeline_resume(struct gp_timeline *timeline, uint64_t timestamp)
+{
+	uint64_t ticks = timeline->last.ticks + ((timestamp - timeline->last.ticks) & timeline->mask);
+	int64_t behind = (int64_t)(timeline->anchor.ticks - ticks);
+
+	if (gp_timeline_doubts(timeline, timestamp) && behind < -(int64_t)(WRAP / 2))
+		return false;
+
+	/* A report can follow a correlation that is a little newer, but not by whole wraps. */
+	if (timeline->started && timeline->anchor_is_new && timeline->mask < WRAP && behind > 0)
+		timeline->last.ticks += ((uint64_t)behind + WRAP / 2) & ~(WRAP - 1);
+	timeline->anchor_is_new = false;
+	timeline->started = true;
+	return true;
+}

@@ -1,0 +1,127 @@
+// SPDX-License-Identifier: MIT
+/*
+ * Files are read, not mapped: a mapped file that shrinks raises SIGBUS, and the
+ * library may not catch signals.
+ */
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "error.h"
+#include "input.h"
+
+#define MIN_READ	(128UL << 10)
+
+/* Read this far past a large request, to take the next header in the same call. */
+#define OVERSHOOT	64
+
+#define PIPE_SIZE	(1 << 20)
+
+static int open_fd(struct gp_input *input, const char *path)
+{
+	bool standard = !strcmp(path, "-");
+	struct stat st;
+
+	input->name = strdup(standard ? "standard input" : path);
+	if (!input->name)
+		return gp_no_memory();
+
+	input->fd = standard ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) :
+			       open(path, O_RDONLY | O_CLOEXEC);
+	if (input->fd < 0 || fstat(input->fd, &st))
+		return gp_fail(errno, "cannot open %s: %m%s", input->name, errno != EACCES ? "" :
+			       "; a recording is private to the user who made it");
+	if (S_ISDIR(st.st_mode))
+		return gp_fail(EISDIR, "%s is a folder; name a recording in it", input->name);
+	if (isatty(input->fd))
+		return gp_fail(EINVAL, "%s is a terminal; name a recording, or pipe one in",
+			       input->name);
+
+	input->origin = S_ISREG(st.st_mode) ? lseek(input->fd, 0, SEEK_CUR) : -1;
+	if (S_ISFIFO(st.st_mode))
+		fcntl(input->fd, F_SETPIPE_SZ, PIPE_SIZE);
+	return 0;
+}
+
+int gp_input_open(const char *path, struct gp_input **input)
+{
+	struct gp_input *new = calloc(1, sizeof(*new));
+	int ret;
+
+	if (!new)
+		return gp_no_memory();
+
+	new->fd = -1;
+	ret = open_fd(new, path);
+	if (ret)
+		gp_input_close(new);
+	else
+		*input = new;
+	return ret;
+}
+
+void gp_input_close(struct gp_input *input)
+{
+	if (input->fd >= 0)
+		close(input->fd);
+	free(input->buffer);
+	free(input->name);
+	free(input);
+}
+
+void gp_input_align(struct gp_input *input)
+{
+	if (input->start)
+		memmove(input->buffer, input->buffer + input->start, input->end - input->start);
+	input->end -= input->start;
+	input->start = 0;
+}
+
+void gp_input_seek(struct gp_input *input, uint64_t offset)
+{
+	input->offset = offset;
+	input->start = 0;
+	input->end = 0;
+	input->ended = false;
+}
+
+static int fill(struct gp_input *input, size_t size)
+{
+	size_t goal = (size < MIN_READ ? MIN_READ : size) + OVERSHOOT;
+
+	gp_input_align(input);
+	if (input->room < goal) {
+		uint8_t *buffer = realloc(input->buffer, 2 * goal);
+
+		if (!buffer)
+			return gp_no_memory();
+		input->buffer = buffer;
+		input->room = 2 * goal;
+	}
+
+	while (input->end < size && !input->ended) {
+		off_t at = input->origin + (off_t)(input->offset + input->end);
+		uint8_t *to = input->buffer + input->end;
+		ssize_t got = gp_input_can_seek(input) ? pread(input->fd, to, goal - input->end, at) :
+							 read(input->fd, to, goal - input->end);
+
+		if (got < 0 && errno != EINTR)
+			return gp_fail(errno, "cannot read %s: %m", input->name);
+		input->end += got > 0 ? got : 0;
+		input->ended = !got;
+	}
+	return 0;
+}
+
+ssize_t gp_input_peek(struct gp_input *input, size_t size, const uint8_t **data)
+{
+	int ret = input->end - input->start < size && !input->ended ? fill(input, size) : 0;
+
+	if (ret)
+		return ret;
+	*data = input->buffer + input->start;
+	return (ssize_t)(input->end - input->start);
+}

@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef LIB_RECORDING_INPUT_H
+#define LIB_RECORDING_INPUT_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+/* A file or pipe, read through a window. */
+struct gp_input {
+	char *name;		/* for messages */
+	int fd;
+	off_t origin;		/* where the data starts in a regular file; else -1 */
+	uint64_t offset;	/* of the window, in the data */
+	uint8_t *buffer;
+	size_t room;
+	size_t start;
+	size_t end;
+	bool ended;
+};
+
+int gp_input_open(const char *path, struct gp_input **input);
+void gp_input_close(struct gp_input *input);
+
+/*
+ * Point @data at the window, valid until the next peek. Returns its length,
+ * which is below @size only at the end of the data, or a negative errno.
+ */
+ssize_t gp_input_peek(struct gp_input *input, size_t size, const uint8_t **data);
+
+static inline void gp_input_skip(struct gp_input *input, size_t size)
+{
+	input->start += size;
+	input->offset += size;
+}
+
+/* Move the window to an aligned address, after skipping an odd number of bytes. */
+void gp_input_align(struct gp_input *input);
+
+static inline bool gp_input_can_seek(const struct gp_input *input)
+{
+	return input->origin >= 0;
+}
+
+void gp_input_seek(struct gp_input *input, uint64_t offset);
+
+#endif /* LIB_RECORDING_INPUT_H */
