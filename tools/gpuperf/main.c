@@ -10,6 +10,10 @@
 static const struct verb *const verbs[] = {
 	&list_verb,
 	&stat_verb,
+	&record_verb,
+	&report_verb,
+	&diff_verb,
+	&export_verb,
 	&sim_verb,
 	&attach_verb,
 	&detach_verb,

@@ -4,11 +4,14 @@
 
 #include <gpuperf/analysis.h>
 #include <gpuperf/device.h>
+#include <gpuperf/diff.h>
 #include <gpuperf/error.h>
+#include <gpuperf/export.h>
 #include <gpuperf/live.h>
 #include <gpuperf/metrics.h>
 #include <gpuperf/output.h>
 #include <gpuperf/pci.h>
+#include <gpuperf/recording.h>
 #include <gpuperf/sheet.h>
 #include <gpuperf/source.h>
 #include <gpuperf/stall.h>

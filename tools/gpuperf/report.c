@@ -1,0 +1,32 @@
+// SPDX-License-Identifier: MIT
+/* gpuperf report: the results of a recording. */
+
+#include "cli.h"
+
+static int run(struct options *options)
+{
+	struct gpuperf_source *source;
+	int status;
+
+	if (gpuperf_recording_check_output(options->args[0], options->output.path) ||
+	    gpuperf_recording_open(options->args[0], &options->request, &source))
+		return fail_library();
+
+	status = show_results(options, source);
+	gpuperf_source_close(source);
+	return status;
+}
+
+const struct verb report_verb = {
+	.name = "report",
+	.operands = "FILE",
+	.summary = "Show the metrics in a recording by gpuperf, i915-perf or xe-perf",
+	.examples = "  gpuperf report game.gpr\n"
+		    "  gpuperf report game.gpr -I 100ms -m GpuBusy --time 2s,3s\n"
+		    "  gpuperf report game.gpr --per-context\n"
+		    "  gpuperf report i915_perf.record --each --format csv\n",
+	.options = OPTS_SELECT | OPTS_RESULTS | OPT(TIME),
+	.min_args = 1,
+	.max_args = 1,
+	.run = run,
+};
