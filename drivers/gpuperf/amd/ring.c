@@ -23,6 +23,8 @@
 
 /* Enough periods to measure one to a part in 4096 of a tick. */
 #define PERIOD_WINDOW	4096U
+/* Ticks by which equal intervals can differ, as the two clocks are unrelated. */
+#define STEP_JITTER	2
 
 #define SLOTS_LOW_BITS	0x7fff7fff7fff7fffULL
 #define SLOTS_ONE	0x0001000100010001ULL
@@ -82,6 +84,7 @@ void spm_ring_reset(struct spm_ring *ring)
 	mark_all_spares(ring);
 	ring->tail = 0;
 	ring->last = 0;
+	ring->step = 0;
 	ring->lapped = false;
 	ring->window_start = 0;
 	ring->best_window = 0;
@@ -157,6 +160,24 @@ static u16 copy_sample(const struct spm_ring *ring, __le64 *to, const __le64 *fr
 	return full ? GPUPERF_RECORD_SATURATED : 0;
 }
 
+/*
+ * The RLC reports no sample that it fails to take, but with the clock held steady
+ * a step of nearly twice the last can be nothing else. A gap has to start a run.
+ */
+static bool follows(struct spm_ring *ring, u64 step, struct gpuperf_poll *poll)
+{
+	if (ring->step && step > ring->step * 7 / 4 + STEP_JITTER) {
+		if (poll->ready) {
+			poll->more = true;
+			return false;
+		}
+		poll->gap |= GPUPERF_GAP_DROPPED;
+		ring->window_start = 0;
+	}
+	ring->step = step;
+	return true;
+}
+
 /* Copies up to @count samples with equal flags. Returns the last one's timestamp. */
 static u64 copy_run(struct spm_ring *ring, void *to, u32 count, struct gpuperf_poll *poll)
 {
@@ -181,6 +202,8 @@ static u64 copy_run(struct spm_ring *ring, void *to, u32 count, struct gpuperf_p
 			poll->more = true;
 			break;
 		}
+		if (last && !follows(ring, timestamp - last, poll))
+			break;
 
 		poll->flags = flags;
 		last = timestamp;

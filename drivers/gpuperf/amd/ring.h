@@ -21,6 +21,7 @@ struct gpuperf_poll;
  * @overruns: &spm_chip.overruns
  * @tail: the next sample to take
  * @last: timestamp of the sample before @tail, or 0 before the first
+ * @step: ticks between the two samples before @tail, or 0 if not known
  * @lapped: @tail and @last mean nothing until a place to go on from is found
  * @window_start: timestamp from which the period is being measured, or 0
  * @window: periods since then
@@ -37,6 +38,7 @@ struct spm_ring {
 	bool overruns;
 	u32 tail;
 	u64 last;
+	u64 step;
 	bool lapped;
 	u64 window_start;
 	u32 window;

@@ -17,6 +17,7 @@ u64 spm_period_ns(const struct spm_chip *chip, u32 interval)
 {
 	return DIV_ROUND_UP(interval * NSEC_PER_USEC, chip->max_mhz);
 }
+EXPORT_SYMBOL_IF_KUNIT(spm_period_ns);
 
 /*
  * Two or three intervals share each whole nanosecond. Taking the roundest means
