@@ -8,6 +8,11 @@
 #include "core/backend.h"
 #include "sim.h"
 
+/* The tests of the PCI host build this file again, under another name. */
+#ifndef SIM_FOLDER
+#define SIM_FOLDER	"gpuperf-sim"
+#endif
+
 #define SIM_SPEC_SIZE	1024
 #define SIM_KEY_SIZE	128
 
@@ -240,7 +245,7 @@ static const struct config_item_type sim_top_type = {
 
 static struct configfs_subsystem sim_subsystem = {
 	.su_group.cg_item = {
-		.ci_namebuf = "gpuperf-sim",
+		.ci_namebuf = SIM_FOLDER,
 		.ci_type = &sim_top_type,
 	},
 };

@@ -1,21 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "sim.h"
-#include "sim_transport.h"
+
+#define SIM_TEXT_SIZE	4096
 
 struct sim {
-	const struct sim_transport *transport;
-	void *gpu;
+	char folder[128];
 	bool stepped;
-	int index;
+	unsigned int index;
 	char node[32];
 };
 
@@ -29,9 +32,56 @@ struct sim {
 		va_end(args);					\
 	} while (0)
 
-static const struct sim_transport *choose_transport(void)
+/* The configfs folder in which to make this GPU. */
+static const char *choose_host(const char *spec)
 {
-	return &sim_configfs;
+	return "/sys/kernel/config/gpuperf-sim";
+}
+
+static int open_file(struct sim *sim, const char *name, int flags)
+{
+	char path[PATH_MAX];
+
+	snprintf(path, sizeof(path), "%s/%s", sim->folder, name);
+	return open(path, flags | O_CLOEXEC);
+}
+
+static int put(struct sim *sim, const char *name, const char *text)
+{
+	int fd = open_file(sim, name, O_WRONLY);
+	int err = fd < 0 || write(fd, text, strlen(text)) < 0 ? -errno : 0;
+
+	if (fd >= 0)
+		close(fd);
+	return err;
+}
+
+static int take(struct sim *sim, const char *name, char text[SIM_TEXT_SIZE])
+{
+	int fd = open_file(sim, name, O_RDONLY);
+	ssize_t length = fd < 0 ? -1 : read(fd, text, SIM_TEXT_SIZE - 1);
+	int err = length < 0 ? -errno : 0;
+
+	text[length < 0 ? 0 : length] = '\0';
+	if (fd >= 0)
+		close(fd);
+	return err;
+}
+
+static int query(struct sim *sim, const char *key, char reply[SIM_TEXT_SIZE])
+{
+	int lock = open_file(sim, ".", O_RDONLY), err;
+
+	if (lock < 0)
+		return -errno;
+
+	while (flock(lock, LOCK_EX) && errno == EINTR)
+		;
+	err = put(sim, "query", key) ?: take(sim, "query", reply);
+	/* A child that another thread has forked meanwhile would keep the lock past close(). */
+	flock(lock, LOCK_UN);
+	close(lock);
+	return err;
 }
 
 static void *need(void *memory)
@@ -43,9 +93,9 @@ static void *need(void *memory)
 
 char *sim_error(struct sim *sim)
 {
-	char text[SIM_TEXT_SIZE] = "";
+	char text[SIM_TEXT_SIZE];
 
-	sim->transport->error(sim->gpu, text);
+	take(sim, "error", text);
 	text[strcspn(text, "\n")] = '\0';
 	return need(strdup(text));
 }
@@ -62,9 +112,12 @@ static void check(struct sim *sim, int err, const char *what)
 static struct sim *prepare(const char *spec)
 {
 	struct sim *sim = need(calloc(1, sizeof(*sim)));
+	char text[SIM_TEXT_SIZE + 16];
 
-	sim->transport = choose_transport();
-	check(sim, sim->transport->create(spec, &sim->gpu), spec);
+	snprintf(sim->folder, sizeof(sim->folder), "%s/test-XXXXXX", choose_host(spec));
+	check(sim, mkdtemp(sim->folder) ? 0 : -errno, sim->folder);
+	snprintf(text, sizeof(text), "%s%s", spec, strstr(spec, "clock=") ? "" : ",clock=stepped");
+	check(sim, put(sim, "model", text), spec);
 	sim->stepped = sim_get(sim, "stepped");
 	return sim;
 }
@@ -98,7 +151,7 @@ void sim_destroy(struct sim *sim)
 	sim_unplug(sim);
 	if (sim_get(sim, "violations") && !sim_get(sim, "expect_violations"))
 		violation = sim_get_text(sim, "violation.0");
-	if (sim->transport->destroy(sim->gpu) || violation) {
+	if (rmdir(sim->folder) || violation) {
 		fprintf(stderr, "# simulator: %s", violation ?: "cannot remove the GPU\n");
 		abort();
 	}
@@ -107,19 +160,20 @@ void sim_destroy(struct sim *sim)
 
 int sim_plug(struct sim *sim)
 {
-	int index = sim->transport->plug(sim->gpu);
+	char index[SIM_TEXT_SIZE];
+	int err = put(sim, "live", "1") ?: take(sim, "index", index);
 
-	if (index < 0)
-		return index;
+	if (err)
+		return err;
 
-	sim->index = index;
-	snprintf(sim->node, sizeof(sim->node), "/dev/gpuperf%d", index);
+	sim->index = strtoul(index, NULL, 10);
+	snprintf(sim->node, sizeof(sim->node), "/dev/gpuperf%u", sim->index);
 	return 0;
 }
 
 void sim_unplug(struct sim *sim)
 {
-	check(sim, sim->transport->unplug(sim->gpu), "unplug");
+	check(sim, put(sim, "live", "0"), "unplug");
 }
 
 unsigned int sim_index(struct sim *sim)
@@ -145,7 +199,7 @@ int sim_try_set(struct sim *sim, const char *format, ...)
 	char settings[SIM_TEXT_SIZE];
 
 	FORMAT_INTO(settings, format);
-	return sim->transport->set(sim->gpu, settings);
+	return put(sim, "control", settings);
 }
 
 void sim_set(struct sim *sim, const char *format, ...)
@@ -153,7 +207,7 @@ void sim_set(struct sim *sim, const char *format, ...)
 	char settings[SIM_TEXT_SIZE];
 
 	FORMAT_INTO(settings, format);
-	check(sim, sim->transport->set(sim->gpu, settings), settings);
+	check(sim, put(sim, "control", settings), settings);
 }
 
 void sim_step(struct sim *sim, __u64 ns)
@@ -172,7 +226,7 @@ __u64 sim_get(struct sim *sim, const char *format, ...)
 	char key[SIM_TEXT_SIZE], reply[SIM_TEXT_SIZE];
 
 	FORMAT_INTO(key, format);
-	check(sim, sim->transport->get(sim->gpu, key, reply), key);
+	check(sim, query(sim, key, reply), key);
 	return strtoull(reply, NULL, 10);
 }
 
@@ -181,7 +235,7 @@ char *sim_get_text(struct sim *sim, const char *format, ...)
 	char key[SIM_TEXT_SIZE], reply[SIM_TEXT_SIZE];
 
 	FORMAT_INTO(key, format);
-	check(sim, sim->transport->get(sim->gpu, key, reply), key);
+	check(sim, query(sim, key, reply), key);
 	return need(strdup(reply));
 }
 
