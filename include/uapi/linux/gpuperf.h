@@ -592,7 +592,7 @@ enum gpuperf_block {
 /**
  * enum gpuperf_counter_flags - how an SPM counter counts
  * @GPUPERF_COUNTER_32BIT: 32 bits, not 16. Asked for in an entry; a placement
- *	also has it where the block has no narrower counter
+ *	also has it for a level, and where the block has no narrower counter
  * @GPUPERF_COUNTER_LEVEL: placements only: an occupancy, which is not reset
  *	between samples and wraps instead of saturating
  * @GPUPERF_COUNTER_UNVERIFIED: placements only: sources disagree on its routing
