@@ -1,0 +1,48 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+# The modules build without a warning on each supported kernel, and run on Debian's.
+
+# shellcheck source=tools/testing/cli/tap.sh
+. "$(dirname "$0")/../cli/tap.sh"
+
+# builds NAME KERNEL-DIRECTORY [KBUILD-ARGUMENT...]
+builds() {
+	run 0 "$top/scripts/modules" "$1" "$2/build" W=1 KCFLAGS=-Werror "${@:3}"
+	equal "$(cat out err)" ''
+	ls "$build/modules/$1"/ko/gpuperf{,_intel,_amd,_sim,_pci}.ko
+}
+
+# samples KERNEL
+samples() {
+	# shellcheck disable=SC2016
+	run 0 "$top/scripts/vm" --kernel "$1" --sim dg2 --sim lnl --sim navi31 -- sh -ec \
+		'uname -r >release; for n in 0 1 2; do gpuperf stat -D $n -n 20 --format json; done'
+	has release "^$1\."
+	equal "$(jq -s 'map(select(.reports >= 20 and (.metrics | length) > 0)) | length' out)" 3
+}
+
+test_6_1() {
+	builds strict-6.1 "$("$top/scripts/kernel/get" 6.1)"
+	samples 6.1
+}
+
+test_6_12() {
+	builds strict-6.12 "$("$top/scripts/kernel/get" 6.12)"
+	samples 6.12
+}
+
+test_newest() {
+	builds newest-amd64 "$("$top/scripts/kernel/newest" amd64)"
+}
+
+test_newest_arm64() {
+	local kernel
+
+	kernel=$("$top/scripts/kernel/newest" arm64)
+	builds newest-arm64 "$kernel" ARCH=arm64 \
+		CROSS_COMPILE="$kernel/cross/usr/bin/aarch64-linux-gnu-"
+	run 0 readelf -h "$build/modules/newest-arm64/ko/gpuperf.ko"
+	has out AArch64
+}
+
+tap_main
