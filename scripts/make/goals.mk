@@ -22,6 +22,7 @@ check:
 check-all:
 	$(Q)scripts/prerequisites check-all
 	$(Q)scripts/test --all $(T)
+	$(Q)$(if $(T),,scripts/coverage)
 
 demo coverage bench docs deb:
 	$(Q)scripts/$@ $(T)

@@ -24,7 +24,7 @@ test_arguments_streams_and_status_pass_unchanged() {
 
 test_a_terminal_is_passed_on() {
 	echo 'stty size; [ -t 0 ] && [ -t 2 ] && : </dev/tty && echo controlled' >job
-	echo "stty rows 31 cols 97; ${vm[*]@Q} -- sh job" >outer
+	echo "exec <&1; stty rows 31 cols 97; ${vm[*]@Q} -- sh job" >outer
 	socat -u EXEC:"bash outer",pty,setsid,ctty,stderr - >out
 	has out '^31 97'
 	has out '^controlled'
