@@ -10,6 +10,7 @@
 static const struct verb *const verbs[] = {
 	&list_verb,
 	&stat_verb,
+	&top_verb,
 	&record_verb,
 	&report_verb,
 	&diff_verb,
@@ -17,6 +18,7 @@ static const struct verb *const verbs[] = {
 	&sim_verb,
 	&attach_verb,
 	&detach_verb,
+	&doctor_verb,
 };
 
 static void print_overview(FILE *file)

@@ -196,7 +196,6 @@ int gp_feed_reopen(struct gp_feed *feed)
 	return ret ?: begin(feed, feed->applied.record_size);
 }
 
-/* A stream that cannot be stopped has failed, and reading it will say so. */
 void gp_feed_stop(struct gp_feed *feed)
 {
 	if (feed->state > GP_FEED_REOPENING)
@@ -204,7 +203,10 @@ void gp_feed_stop(struct gp_feed *feed)
 
 	feed->state = GP_FEED_STOPPING;
 	if (feed->configured) {
-		gpuperf_stream_stop(feed->stream);
+		/* Any other failure is the stream's, and reading will tell of it. */
+		feed->stuck = gpuperf_stream_stop(feed->stream) == -ETIMEDOUT;
+		if (feed->stuck)
+			gp_feed_notice(feed, "the unit did not stop; run 'gpuperf doctor'");
 		return;
 	}
 	/* The stream is another program's, and will go on: take only what it has by now. */

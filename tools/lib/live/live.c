@@ -8,6 +8,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "../device/device.h"
 #include "../error.h"
 #include "../util/sized.h"
 #include "live.h"
@@ -31,6 +32,7 @@ void gp_live_fail(struct gp_feed *feed, int error)
 		gp_source_notice(&live->source, "%s", gpuperf_error());
 	} else if (!live->error) {
 		live->error = error;
+		live->reason = gp_last_reason();
 		snprintf(live->message, sizeof(live->message), "%s", gpuperf_error());
 	}
 

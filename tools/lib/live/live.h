@@ -59,6 +59,7 @@ struct gp_feed {
 	struct gpuperf_stream *stream;
 	struct gp_companion *companion;
 	enum gp_feed_state state;
+	bool stuck;			/* it did not stop when told to */
 
 	STAILQ_HEAD(, gp_turn) turns;
 	unsigned int nr_turns;
@@ -121,6 +122,7 @@ struct gp_live {
 	int interrupt_fd;
 	size_t nr_failed;
 	int error;
+	uint32_t reason;
 	char message[1024];
 };
 

@@ -6,6 +6,8 @@
 #include <stdio.h>
 #include <sys/param.h>
 
+#include <gpuperf/device.h>
+
 #include "quote.h"
 #include "writer.h"
 
@@ -75,9 +77,8 @@ static int prepare(struct gpuperf_output *output, struct gp_unit *unit,
 	const struct gpuperf_sampling *sampling = unit->sampling;
 	struct gp_buffer *out = &unit->label;
 
-	gp_buffer_count(out, "gpuperf", sampling->gpu->index);
-	put_name(out, gp_is_simulated(sampling) ? " (simulated " : " (", sampling->gpu->info.platform);
-	put_name(out, ") ", sampling->unit.name);
+	gp_buffer_text(out, gpuperf_gpu_title(sampling->gpu).text);
+	put_name(out, " ", sampling->unit.name);
 	for (size_t i = 0; i < result->nr_samplings; i++)
 		put_name(out, i ? ", " : ": ", result->samplings[i]->label);
 	gp_buffer_text(out, result->nr_samplings > 1 ? " in turn" : "");

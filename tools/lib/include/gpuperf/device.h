@@ -3,6 +3,7 @@
 #define LIBGPUPERF_DEVICE_H
 
 #include <gpuperf/source.h>
+#include <gpuperf/text.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -106,6 +107,14 @@ int gpuperf_device_format(const struct gpuperf_device *device, const struct gpup
  */
 int gpuperf_device_clock(const struct gpuperf_device *device, const struct gpuperf_unit_info *unit,
 			 uint32_t clock, struct gpuperf_clock_pair *pair);
+
+/**
+ * gpuperf_gpu_title() - name a GPU for people
+ * @gpu: the GPU
+ *
+ * Return: printable text such as "gpuperf0 (simulated dg2)".
+ */
+struct gpuperf_text gpuperf_gpu_title(const struct gpuperf_gpu *gpu);
 
 /**
  * gpuperf_sim_add() - add a simulated GPU; this needs root and the gpuperf_sim module

@@ -1,0 +1,235 @@
+// SPDX-License-Identifier: MIT
+/* What gpuperf top draws: for each unit a heading, and for each metric a bar and a history. */
+
+#include <inttypes.h>
+#include <langinfo.h>
+#include <locale.h>
+#include <math.h>
+#include <stdarg.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include <curses.h>
+
+#include "top.h"
+
+#define NAME_WIDTH 26
+#define BAR_WIDTH 16
+#define LEVELS 8
+
+enum colour { PLAIN, GOOD, BAD, QUIET };
+
+static const char * const blocks[LEVELS] = {
+	"\u2581", "\u2582", "\u2583", "\u2584", "\u2585", "\u2586", "\u2587", "\u2588",
+};
+
+static const char * const letters[LEVELS] = { "_", ".", ",", ":", "-", "=", "*", "#" };
+
+static const char *const *levels;
+static SCREEN *screen;
+
+bool screen_open(void)
+{
+	setlocale(LC_CTYPE, "");
+	levels = strcmp(nl_langinfo(CODESET), "UTF-8") ? letters : blocks;
+	screen = newterm(NULL, stdout, stdin);
+	if (!screen)
+		return false;
+
+	cbreak();
+	noecho();
+	nodelay(stdscr, true);
+	keypad(stdscr, true);
+	curs_set(0);
+	start_color();
+	use_default_colors();
+	init_pair(GOOD, COLOR_GREEN, -1);
+	init_pair(BAD, COLOR_RED, -1);
+	init_pair(QUIET, COLOR_CYAN, -1);
+	return true;
+}
+
+void screen_close(void)
+{
+	endwin();
+	delscreen(screen);
+}
+
+bool screen_keys(struct top *top)
+{
+	for (int key; (key = getch()) != ERR; top->changed = true) {
+		size_t step = key == KEY_NPAGE || key == KEY_PPAGE ? 10 : 1;
+
+		if (key == 'q' || key == 'Q')
+			return false;
+		if (key == KEY_DOWN || key == KEY_NPAGE || key == 'j')
+			top->scroll += step;
+		if (key == KEY_UP || key == KEY_PPAGE || key == 'k')
+			top->scroll -= MIN(top->scroll, step);
+		if (key == KEY_HOME)
+			top->scroll = 0;
+	}
+	return true;
+}
+
+static int room(void)
+{
+	return MAX(0, COLS - 1 - getcurx(stdscr));
+}
+
+/* Draw at the cursor, as far as the line goes. */
+__attribute__((format(__printf__, 2, 3)))
+static void put(attr_t style, const char *format, ...)
+{
+	char text[1024], safe[sizeof(text)];
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(text, sizeof(text), format, args);
+	va_end(args);
+	attrset(style);
+	addstr(gpuperf_printable(safe, MIN(sizeof(safe), room() + 1UL), text));
+}
+
+static void put_level(enum colour colour, const char *glyph)
+{
+	attrset(COLOR_PAIR(colour));
+	if (room())
+		addstr(glyph);
+}
+
+static void put_value(const struct gauge *gauge, double value)
+{
+	static const char prefixes[] = " kMGTPE";
+	const char *units = gauge->metric->units;
+	size_t power = 0;
+
+	for (; fabs(value) >= 10000 && power < strlen(prefixes) - 1; power++)
+		value /= 1000;
+	if (isnan(value))
+		put(A_NORMAL, " %7s ", "-");
+	else
+		put(A_BOLD, "%c%7.1f%c", gauge->saturated ? '*' : ' ', value, prefixes[power]);
+	put(A_NORMAL, "%-8.8s", strcmp(units, "percent") ? units : "%");
+}
+
+/* A bar is full at the metric's largest value or, failing that, the largest in view. */
+static double full_scale(const struct panel *panel, const struct gauge *gauge)
+{
+	double most = strcmp(gauge->metric->units, "percent") ? gauge->metric->max : 100;
+
+	for (size_t i = 0; i < MIN(panel->intervals, HISTORY); i++)
+		most = fmax(most, gauge->history[i]);
+	return most > 0 ? most : 1;
+}
+
+static void draw_gauge(const struct panel *panel, const struct gauge *gauge)
+{
+	double now = gauge->history[(panel->intervals - 1) % HISTORY];
+	double full = full_scale(panel, gauge);
+	size_t shown;
+
+	put(A_NORMAL, " %-*.*s", NAME_WIDTH, NAME_WIDTH, gauge->metric->symbol);
+	put_value(gauge, now);
+	put(A_NORMAL, "[");
+	for (int i = 0; i < BAR_WIDTH; i++)
+		put_level(GOOD, now / full * BAR_WIDTH >= i + 0.5 ? levels[LEVELS - 1] : " ");
+	put(A_NORMAL, "] ");
+
+	shown = MIN(MIN(panel->intervals, HISTORY), (size_t)room());
+	for (size_t i = panel->intervals - shown; i < panel->intervals; i++) {
+		double value = gauge->history[i % HISTORY];
+
+		if (panel->lossy[i % HISTORY])
+			put_level(BAD, "!");
+		else if (isnan(value))
+			put_level(PLAIN, " ");
+		else
+			put_level(QUIET, levels[lround(fmax(value, 0) / full * (LEVELS - 1))]);
+	}
+}
+
+static void draw_heading(const struct panel *panel)
+{
+	static const char * const states[] = {
+		[GPUPERF_STATE_REVOKED] = "ended",
+		[GPUPERF_STATE_STOPPED] = "stopped",
+		[GPUPERF_STATE_RUNNING] = "",
+		[GPUPERF_STATE_YIELDED] = "yielded to a profiler",
+		[GPUPERF_STATE_SUSPENDED] = "suspended",
+		[GPUPERF_STATE_ENDED] = "ended",
+		[GPUPERF_STATE_FAILED] = "failed",
+		[GPUPERF_STATE_GONE] = "removed",
+	};
+	const struct gpuperf_sampling *sampling = panel->sampling;
+
+	put(A_BOLD, "%s %s: %s", gpuperf_gpu_title(sampling->gpu).text, sampling->unit.name,
+	    sampling->label);
+	if (panel->state != GPUPERF_STATE_RUNNING && panel->state < ARRAY_SIZE(states))
+		put(COLOR_PAIR(BAD), "  %s", states[panel->state]);
+	else if (panel->problems)
+		put(COLOR_PAIR(BAD), "  %s", gpuperf_state_name(__builtin_ctzll(panel->problems)));
+	put(COLOR_PAIR(panel->lost ? BAD : PLAIN), "  %" PRIu64 " lost", panel->lost);
+	put(A_NORMAL, ", %" PRIu64 " reports", panel->reports);
+}
+
+/* The most lines of metrics that each unit can have, if every unit is to be seen. */
+static size_t fair_share(const struct top *top, size_t lines)
+{
+	for (size_t share = 1;; share++) {
+		size_t needed = 0, longer = 0;
+
+		for (size_t i = 0; i < top->nr_panels; i++) {
+			needed += 1 + MIN(share, top->panels[i].nr_gauges);
+			longer += top->panels[i].nr_gauges > share;
+		}
+		if (needed > lines || !longer)
+			return share - (needed > lines);
+	}
+}
+
+static const char *latest_notice(const struct top *top)
+{
+	const char *notice = NULL;
+
+	for (size_t i = 0; i < top->nr_panels; i++)
+		if (top->panels[i].problems)
+			return gpuperf_state_advice(__builtin_ctzll(top->panels[i].problems),
+						    top->panels[i].sampling);
+	for (size_t i = 0; gpuperf_source_notice(top->source, i); i++)
+		notice = gpuperf_source_notice(top->source, i);
+	return notice;
+}
+
+void screen_draw(struct top *top)
+{
+	const char *notice = latest_notice(top);
+	int line = 0, last = LINES - !!notice;
+	size_t share = fair_share(top, MAX(last - 1, 0)), furthest = 0;
+
+	erase();
+	move(line++, 0);
+	put(A_REVERSE, "%-*s", COLS, "");
+	move(0, 0);
+	put(A_REVERSE, " gpuperf top, every %s   q quits, arrows scroll, ! marks loss",
+	    gpuperf_duration_text(top->interval_ns).text);
+
+	for (size_t i = 0; i < top->nr_panels && line < last; i++) {
+		const struct panel *panel = &top->panels[i];
+		size_t shown = MIN(share, panel->nr_gauges);
+		size_t first = MIN(top->scroll, panel->nr_gauges - shown);
+
+		furthest = MAX(furthest, first);
+		move(line++, 0);
+		draw_heading(panel);
+		for (size_t g = first; g < first + shown; g++) {
+			move(line++, 0);
+			draw_gauge(panel, &panel->gauges[g]);
+		}
+	}
+	top->scroll = furthest;
+
+	if (notice && move(last, 0) == OK)
+		put(COLOR_PAIR(QUIET), "%s", notice);
+	refresh();
+}

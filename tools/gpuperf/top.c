@@ -1,0 +1,170 @@
+// SPDX-License-Identifier: MIT
+/* gpuperf top: keep the recent results of every GPU for the screen. */
+
+#include <errno.h>
+#include <math.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "top.h"
+
+#define DEFAULT_INTERVAL_NS (500 * NS_PER_MS)
+/* How long a key can go unnoticed. */
+#define KEY_NS (100 * NS_PER_MS)
+
+/* Percentages say the most at a glance, so they go first. */
+static size_t place_of(const struct gpuperf_result *result, size_t column)
+{
+	bool percent = !strcmp(result->columns[column].metric->units, "percent");
+	size_t place = 0;
+
+	for (size_t i = 0; i < result->nr_columns; i++) {
+		bool other = !strcmp(result->columns[i].metric->units, "percent");
+
+		place += other == percent ? i < column : other;
+	}
+	return place;
+}
+
+static void begin_interval(struct top *top, struct panel *panel, bool lossy)
+{
+	size_t slot = panel->intervals++ % HISTORY;
+
+	for (size_t i = 0; i < panel->nr_gauges; i++)
+		panel->gauges[i].history[slot] = NAN;
+	panel->lossy[slot] = lossy;
+	panel->updated_ns = monotonic_ns();
+	top->changed = true;
+}
+
+static int take_result(const struct gpuperf_result *result, void *data)
+{
+	struct top *top = data;
+	struct panel *panel = &top->panels[result->samplings[0]->stream];
+	const struct gpuperf_row *row = result->rows;
+
+	if (panel->nr_gauges != result->nr_columns) {
+		free(panel->gauges);
+		panel->gauges = calloc(result->nr_columns, sizeof(*panel->gauges));
+		panel->nr_gauges = panel->gauges ? result->nr_columns : 0;
+		panel->intervals = 0;
+	}
+	begin_interval(top, panel, row->lost || row->gap & ~GPUPERF_GAP_SWITCH);
+	panel->reports += row->reports;
+	panel->lost += row->lost;
+	panel->problems = row->problems;
+
+	for (size_t i = 0; i < panel->nr_gauges; i++) {
+		const struct gpuperf_column *column = &result->columns[i];
+		struct gauge *gauge = &panel->gauges[place_of(result, i)];
+
+		gauge->metric = column->metric;
+		gauge->saturated = column->states[0] == GPUPERF_VALUE_SATURATED;
+		if (GPUPERF_HAS_VALUE(column->states[0]))
+			gauge->history[(panel->intervals - 1) % HISTORY] =
+				column->metric->flags & GPUPERF_METRIC_REAL ?
+				column->values[0].real : (double)column->values[0].integer;
+	}
+	return 0;
+}
+
+/* A unit that is not running gives no results, and its last ones must not pass for news. */
+static void follow_states(struct top *top)
+{
+	const struct gpuperf_sampling *sampling;
+	struct gpuperf_stats stats;
+
+	for (size_t i = 0; i < MAX_PANELS && gpuperf_live_stats(top->source, i, &sampling, &stats); i++) {
+		struct panel *panel = &top->panels[i];
+		bool moved = panel->state != stats.state || panel->sampling != sampling;
+
+		top->nr_panels = i + 1;
+		top->changed |= moved;
+		panel->sampling = sampling;
+		panel->state = stats.state;
+		if (stats.state != GPUPERF_STATE_RUNNING &&
+		    (moved || monotonic_ns() - panel->updated_ns >= top->interval_ns))
+			begin_interval(top, panel, false);
+	}
+}
+
+static int watch(struct top *top, struct gpuperf_analysis *analysis)
+{
+	const struct gpuperf_event *event;
+	uint64_t due_ns = 0;
+	int ret;
+
+	do {
+		if (monotonic_ns() >= due_ns) {
+			if (!screen_keys(top))
+				return 0;
+			follow_states(top);
+			if (top->changed)
+				screen_draw(top);
+			top->changed = false;
+			due_ns = monotonic_ns() + KEY_NS;
+		}
+		ret = gpuperf_source_next(top->source, KEY_NS, &event);
+		if (ret > 0)
+			ret = gpuperf_analysis_feed(analysis, event) ?: 1;
+	} while ((ret > 0 || ret == -EAGAIN || ret == -EINTR) && !signals_take().stop);
+	return ret < 0 && ret != -EAGAIN && ret != -EINTR ? ret : 0;
+}
+
+static int show(const struct options *options, struct top *top)
+{
+	const struct gpuperf_query query = {
+		.size = sizeof(query),
+		.metrics = options->request.metrics,
+		.interval_ns = top->interval_ns,
+	};
+	struct gpuperf_analysis *analysis;
+	int ret;
+
+	if (gpuperf_analysis_new(&query, take_result, top, &analysis))
+		return fail_library();
+	if (!screen_open()) {
+		gpuperf_analysis_free(analysis);
+		return fail("this terminal cannot be drawn on; set TERM, or use 'gpuperf stat -I 1s'");
+	}
+	ret = watch(top, analysis);
+	screen_close();
+	gpuperf_analysis_free(analysis);
+
+	for (size_t i = 0; gpuperf_source_notice(top->source, i); i++)
+		say("%s", gpuperf_source_notice(top->source, i));
+	return ret ? fail_library() : EXIT_SUCCESS;
+}
+
+static int run(struct options *options)
+{
+	static struct top top;
+	int status;
+
+	options->request.devices = options->request.devices ?: "all";
+	options->request.flags |= GPUPERF_REQUEST_YIELD | GPUPERF_REQUEST_TOLERANT;
+	options->output.interval_ns = options->output.interval_ns ?: DEFAULT_INTERVAL_NS;
+	if (!isatty(STDOUT_FILENO))
+		return show_results(options, NULL);
+
+	top.interval_ns = options->output.interval_ns;
+	if (open_live(options, &top.source))
+		return fail_library();
+	signals_catch(top.source);
+	status = show(options, &top);
+	signals_catch(NULL);
+	gpuperf_source_close(top.source);
+	for (size_t i = 0; i < MAX_PANELS; i++)
+		free(top.panels[i].gauges);
+	return status;
+}
+
+const struct verb top_verb = {
+	.name = "top",
+	.summary = "Watch every GPU, giving way to any profiler",
+	.examples = "  gpuperf top\n"
+		    "  gpuperf top -D 0 -s ComputeBasic -I 200ms\n",
+	.options = OPTS_SELECT | OPT(PERIOD) | OPT(DURATION) | OPT(COUNT) | OPT(INTERVAL) |
+		   OPT(YIELD) | OPT(ROTATE) | OPT(RING_SIZE),
+	.run = run,
+};
