@@ -8,7 +8,7 @@
 #include <linux/slab.h>
 
 #include "amd.h"
-#include "index.h"
+#include "mmio.h"
 #include "regs.h"
 #include "spm.h"
 

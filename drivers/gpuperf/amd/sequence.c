@@ -5,7 +5,7 @@
  */
 #include <linux/kernel.h>
 
-#include "index.h"
+#include "mmio.h"
 #include "regs.h"
 #include "spm.h"
 
@@ -26,12 +26,11 @@ enum tenure { TENURE_OURS, TENURE_NOBODY, TENURE_FOREIGN, TENURE_UNKNOWN };
 
 static enum tenure read_tenure(struct spm *spm)
 {
-	u64 address = gpuperf_read32(spm->host, RLC_SPM_RING_BASE_LO);
-	u32 size;
+	u32 low = spm_read(spm->host, RLC_SPM_RING_BASE_LO);
+	u32 high = spm_read(spm->host, RLC_SPM_RING_BASE_HI);
+	u64 address = (u64)high << 32 | low;
 
-	address |= (u64)gpuperf_read32(spm->host, RLC_SPM_RING_BASE_HI) << 32;
-	size = gpuperf_read32(spm->host, RLC_SPM_RING_SIZE);
-	if (size == U32_MAX)
+	if (low == U32_MAX || high == U32_MAX)
 		return TENURE_UNKNOWN;
 	if (address == spm->program.ring_address)
 		return TENURE_OURS;
@@ -40,7 +39,7 @@ static enum tenure read_tenure(struct spm *spm)
 
 static u32 read_vmid(struct spm *spm)
 {
-	return FIELD_GET(SPM_VMID, gpuperf_read32(spm->host, spm->gpu.chip->gen->mc_cntl));
+	return FIELD_GET(SPM_VMID, spm_read(spm->host, spm->gpu.chip->gen->mc_cntl));
 }
 
 static int refuse(struct gpuperf_refusal *why, enum gpuperf_reason reason, u32 reg)
@@ -52,18 +51,19 @@ static bool read_found(struct spm *spm, struct spm_found *found)
 {
 	const struct spm_generation *gen = spm->gpu.chip->gen;
 
-	found->clock_on = gpuperf_read32(spm->host, gen->clock_on.reg);
-	found->sqg_events = gpuperf_read32(spm->host, gen->sqg_events.reg);
+	found->clock_on = spm_read(spm->host, gen->clock_on.reg);
+	found->sqg_events = spm_read(spm->host, gen->sqg_events.reg);
 	if (gen->has_sqg_ctrl)
-		found->sqg_ctrl = gpuperf_read32(spm->host, SQG_PERFCOUNTER_CTRL);
-	found->sq_ctrl = gpuperf_read32(spm->host, SQ_PERFCOUNTER_CTRL);
-	return found->sqg_events != U32_MAX && found->sq_ctrl != U32_MAX;
+		found->sqg_ctrl = spm_read(spm->host, SQG_PERFCOUNTER_CTRL);
+	found->sq_ctrl = spm_read(spm->host, SQ_PERFCOUNTER_CTRL);
+	return max3(found->clock_on, found->sqg_events, found->sq_ctrl) != U32_MAX &&
+	       found->sqg_ctrl != U32_MAX;
 }
 
 /* Checks that the unit is free, and builds the set-up. It writes no register. */
 int spm_prepare(struct spm *spm, struct gpuperf_refusal *why)
 {
-	u32 state = gpuperf_read32(spm->host, CP_PERFMON_CNTL);
+	u32 state = spm_read(spm->host, CP_PERFMON_CNTL);
 
 	if (state == U32_MAX || !read_found(spm, &spm->program.found))
 		return refuse(why, GPUPERF_REASON_UNRESPONSIVE, CP_PERFMON_CNTL);
@@ -75,7 +75,7 @@ int spm_prepare(struct spm *spm, struct gpuperf_refusal *why)
 
 static void restore_field(struct spm *spm, const struct spm_field *field, u32 found)
 {
-	u32 now = gpuperf_read32(spm->host, field->reg);
+	u32 now = spm_read(spm->host, field->reg);
 	u32 value = (now & ~field->mask) | (found & field->mask);
 
 	if (now != U32_MAX && now != value)
@@ -105,7 +105,7 @@ static int program_and_go(struct spm *spm, struct gpuperf_refusal *why)
 
 	switch (read_tenure(spm)) {
 	case TENURE_UNKNOWN:
-		return refuse(why, GPUPERF_REASON_UNRESPONSIVE, RLC_SPM_RING_SIZE);
+		return refuse(why, GPUPERF_REASON_UNRESPONSIVE, RLC_SPM_RING_BASE_LO);
 	case TENURE_NOBODY:
 	case TENURE_FOREIGN:
 		/* A graphics core that has powered down drops writes. */
@@ -163,7 +163,7 @@ int spm_start(void *data, struct gpuperf_refusal *why)
 static void wait_for_sampling(struct gpuperf_host *host)
 {
 	for (u32 i = 0; i < SAMPLING_POLLS; i++) {
-		u32 status = gpuperf_read32(host, RLC_SPM_STATUS);
+		u32 status = spm_read(host, RLC_SPM_STATUS);
 
 		if (FIELD_GET(FSM_MASTER_STATE, status) == FSM_SAMPLING)
 			return;
@@ -207,23 +207,23 @@ int spm_stop(void *data, struct gpuperf_refusal *why)
 	undo_setup(spm);
 
 	if (tenure == TENURE_UNKNOWN)
-		return refuse(why, GPUPERF_REASON_UNRESPONSIVE, RLC_SPM_RING_SIZE);
+		return refuse(why, GPUPERF_REASON_UNRESPONSIVE, RLC_SPM_RING_BASE_LO);
 	return quiet ? 0 : refuse(why, GPUPERF_REASON_TIMEOUT, CP_PERFMON_CNTL);
 }
 
 /* Looks for what ends a stream without notice: a reset, or another profiler. */
 void spm_check(struct spm *spm, struct gpuperf_poll *poll)
 {
-	u32 interval = FIELD_GET(SAMPLE_INTERVAL, gpuperf_read32(spm->host, RLC_SPM_PERFMON_CNTL));
-	u32 state = gpuperf_read32(spm->host, CP_PERFMON_CNTL);
+	u32 control = spm_read(spm->host, RLC_SPM_PERFMON_CNTL);
+	u32 state = spm_read(spm->host, CP_PERFMON_CNTL);
 	enum tenure tenure = read_tenure(spm);
 
-	if (tenure == TENURE_UNKNOWN || state == U32_MAX)
+	if (tenure == TENURE_UNKNOWN || max(state, control) == U32_MAX)
 		poll->failure = GPUPERF_REASON_UNRESPONSIVE;
 	else if (tenure != TENURE_FOREIGN && state == CP_PERFMON_RESET)
 		poll->restart = GPUPERF_GAP_RESET;
 	else if (tenure != TENURE_OURS || state != CP_PERFMON_SPM_START ||
-		 interval != spm->program.setup->native_period)
+		 FIELD_GET(SAMPLE_INTERVAL, control) != spm->program.setup->native_period)
 		poll->failure = GPUPERF_REASON_FOREIGN;
 	else if (read_vmid(spm) != spm->vmid)
 		poll->failure = GPUPERF_REASON_MAPPING;

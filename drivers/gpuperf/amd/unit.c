@@ -6,6 +6,7 @@
 #include <linux/slab.h>
 #include <linux/time64.h>
 
+#include "mmio.h"
 #include "setup.h"
 #include "spm.h"
 
@@ -41,14 +42,14 @@ static bool spm_clock(void *data, u64 *ticks)
 {
 	struct spm *spm = data;
 	u32 reg = spm->gpu.chip->gen->clock;
-	u32 before = gpuperf_read32(spm->host, reg);
-	u32 low = gpuperf_read32(spm->host, reg + 4);
-	u32 high = gpuperf_read32(spm->host, reg);
+	u32 before = spm_read(spm->host, reg);
+	u32 low = spm_read(spm->host, reg + 4);
+	u32 high = spm_read(spm->host, reg);
 
 	if (high != before)
-		low = gpuperf_read32(spm->host, reg + 4);
+		low = spm_read(spm->host, reg + 4);
 	*ticks = (u64)high << 32 | low;
-	return *ticks != U64_MAX;
+	return low != U32_MAX;
 }
 
 static void spm_close(void *data)

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Register access through GRBM_GFX_INDEX.
+ * Register access, and with it the use of GRBM_GFX_INDEX.
  *
  * amdgpu guards the index with a lock that no other module can take, and command
  * streams write it with none. So the race can only be narrowed and noticed: wait
@@ -8,12 +8,23 @@
  */
 #include <linux/preempt.h>
 
-#include "index.h"
+#include "mmio.h"
 #include "regs.h"
 
+#define READS		3
 #define ATTEMPTS	4
 #define IDLE_POLLS	20
 #define IDLE_POLL_US	10
+
+/* All ones is what a failed access reads as, so it is believed only the third time. */
+u32 spm_read(struct gpuperf_host *host, u32 reg)
+{
+	u32 value = U32_MAX;
+
+	for (u32 i = 0; i < READS && value == U32_MAX; i++)
+		value = gpuperf_read32(host, reg);
+	return value;
+}
 
 /* A command stream may leave any index behind, so running out of patience is no error. */
 static void wait_for_idle(struct gpuperf_host *host)
@@ -53,7 +64,7 @@ bool spm_indexed_read(struct gpuperf_host *host, u32 index, u32 reg, u32 *value)
 {
 	for (u32 attempt = 0; attempt < ATTEMPTS; attempt++) {
 		begin_burst(host, index);
-		*value = gpuperf_read32(host, reg);
+		*value = spm_read(host, reg);
 		if (end_burst(host, index))
 			return true;
 	}
