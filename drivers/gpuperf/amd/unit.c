@@ -49,7 +49,7 @@ static bool spm_clock(void *data, u64 *ticks)
 	if (high != before)
 		low = spm_read(spm->host, reg + 4);
 	*ticks = (u64)high << 32 | low;
-	return low != U32_MAX;
+	return high != U32_MAX || (before == high && low != U32_MAX);
 }
 
 static void spm_close(void *data)
