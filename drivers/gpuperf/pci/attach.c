@@ -253,25 +253,6 @@ int gpuperf_pci_detach(struct pci_dev *pdev, const char **why)
 }
 EXPORT_SYMBOL_GPL(gpuperf_pci_detach);
 
-/**
- * gpuperf_pci_call() - act on a GPU's character device, which stays attached meanwhile
- * @pdev: the GPU
- * @call: the action
- *
- * Return: false if the GPU is not attached.
- */
-bool gpuperf_pci_call(struct pci_dev *pdev, void (*call)(struct gpuperf_device *gdev))
-{
-	struct gpuperf_pci *gpu;
-
-	guard(mutex)(&gpus_lock);
-	gpu = find(pdev);
-	if (gpu)
-		call(gpu->gdev);
-	return gpu;
-}
-EXPORT_SYMBOL_GPL(gpuperf_pci_call);
-
 void gpuperf_pci_set_sleeping(bool sleeping)
 {
 	struct gpuperf_pci *gpu;

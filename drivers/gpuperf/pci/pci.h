@@ -40,11 +40,10 @@ static inline int gpuperf_pci_refuse(const char **why, int error, const char *se
 	return error;
 }
 
-/* attach.c. The first three are exported, for a module that wraps a host's operations. */
+/* attach.c. The first two are exported, for a module that wraps a host's operations. */
 int gpuperf_pci_attach(struct pci_dev *pdev, void (*adapt)(struct gpuperf_pci *gpu),
 		       const char **why);
 int gpuperf_pci_detach(struct pci_dev *pdev, const char **why);
-bool gpuperf_pci_call(struct pci_dev *pdev, void (*call)(struct gpuperf_device *gdev));
 void gpuperf_pci_remove(struct pci_dev *pdev);
 void gpuperf_pci_set_sleeping(bool sleeping);
 extern struct pci_driver gpuperf_pci_driver;

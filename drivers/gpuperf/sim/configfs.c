@@ -8,11 +8,6 @@
 #include "core/backend.h"
 #include "sim.h"
 
-/* The tests of the PCI host build this file again, under another name. */
-#ifndef SIM_FOLDER
-#define SIM_FOLDER	"gpuperf-sim"
-#endif
-
 #define SIM_SPEC_SIZE	1024
 #define SIM_KEY_SIZE	128
 
@@ -243,26 +238,16 @@ static const struct config_item_type sim_top_type = {
 	.ct_owner = THIS_MODULE,
 };
 
-static struct configfs_subsystem sim_subsystem = {
-	.su_group.cg_item = {
-		.ci_namebuf = SIM_FOLDER,
-		.ci_type = &sim_top_type,
-	},
-};
+static struct configfs_subsystem sim_subsystem;
 
-static int __init sim_init(void)
+int sim_configfs_init(const char *name)
 {
-	config_group_init(&sim_subsystem.su_group);
+	config_group_init_type_name(&sim_subsystem.su_group, name, &sim_top_type);
 	mutex_init(&sim_subsystem.su_mutex);
 	return configfs_register_subsystem(&sim_subsystem);
 }
-module_init(sim_init);
 
-static void __exit sim_exit(void)
+void sim_configfs_exit(void)
 {
 	configfs_unregister_subsystem(&sim_subsystem);
 }
-module_exit(sim_exit);
-
-MODULE_DESCRIPTION("Simulated GPUs for gpuperf");
-MODULE_LICENSE("GPL");

@@ -3,6 +3,7 @@
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
 #include <linux/dma-mapping.h>
+#include <linux/module.h>
 #include <linux/platform_device.h>
 #include <linux/slab.h>
 #include <linux/vmalloc.h>
@@ -238,3 +239,18 @@ void sim_gpu_suspend(struct sim_gpu *gpu, bool suspend)
 	model_set(gpu->model, "power_loss");
 	sim_leave(gpu, flags);
 }
+
+static int __init sim_init(void)
+{
+	return sim_configfs_init("gpuperf-sim");
+}
+module_init(sim_init);
+
+static void __exit sim_exit(void)
+{
+	sim_configfs_exit();
+}
+module_exit(sim_exit);
+
+MODULE_DESCRIPTION("Simulated GPUs for gpuperf");
+MODULE_LICENSE("GPL");

@@ -94,6 +94,10 @@ void sim_gpu_unplug(struct sim_gpu *gpu);
 void sim_gpu_suspend(struct sim_gpu *gpu, bool suspend);
 void sim_violation(void *context, const char *text, bool expected);
 
+/* configfs.c */
+int sim_configfs_init(const char *name);
+void sim_configfs_exit(void);
+
 /* control.c */
 struct sim_gpu *sim_gpu_build(const char *spec, char *error);
 int sim_gpu_control(struct sim_gpu *gpu, const char *settings, char *error);

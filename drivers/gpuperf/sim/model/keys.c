@@ -225,16 +225,3 @@ enum model_status model_get(struct model *m, const char *key, char reply[MODEL_R
 	}
 	return status;
 }
-
-const char *model_status_text(enum model_status status)
-{
-	static const char *const texts[] = {
-		[MODEL_OK] = "done",
-		[MODEL_NO_KEY] = "this model has no such key",
-		[MODEL_BAD_VALUE] = "the value is malformed or out of range",
-		[MODEL_READ_ONLY] = "this key can only be read",
-		[MODEL_WRITE_ONLY] = "this key can only be set",
-	};
-
-	return texts[status];
-}

@@ -109,3 +109,16 @@ void model_put_number(struct model_text *text, u64 value, unsigned int base)
 		model_put(text, "0x");
 	model_put(text, at);
 }
+
+const char *model_status_text(enum model_status status)
+{
+	static const char *const texts[] = {
+		[MODEL_OK] = "done",
+		[MODEL_NO_KEY] = "this model has no such key",
+		[MODEL_BAD_VALUE] = "the value is malformed or out of range",
+		[MODEL_READ_ONLY] = "this key can only be read",
+		[MODEL_WRITE_ONLY] = "this key can only be set",
+	};
+
+	return texts[status];
+}

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
 #include <fcntl.h>
+#include <glob.h>
 #include <limits.h>
 #include <stdarg.h>
 #include <stdbool.h>
@@ -14,6 +15,8 @@
 #include "sim.h"
 
 #define SIM_TEXT_SIZE	4096
+#define SIM_TOP		"/sys/kernel/config/gpuperf-sim"
+#define PCI_TOP		"/sys/kernel/config/gpuperf-pci"
 
 struct sim {
 	char folder[128];
@@ -31,12 +34,6 @@ struct sim {
 		vsnprintf(text, sizeof(text), format, args);	\
 		va_end(args);					\
 	} while (0)
-
-/* The configfs folder in which to make this GPU. */
-static const char *choose_host(const char *spec)
-{
-	return "/sys/kernel/config/gpuperf-sim";
-}
 
 static int open_file(struct sim *sim, const char *name, int flags)
 {
@@ -109,15 +106,38 @@ static void check(struct sim *sim, int err, const char *what)
 	abort();
 }
 
+static int make_folder(struct sim *sim, const char *top, const char *spec)
+{
+	snprintf(sim->folder, sizeof(sim->folder), "%s/test-XXXXXX", top);
+	return mkdtemp(sim->folder) ? put(sim, "model", spec) : -errno;
+}
+
+/* Takes an emulated PCI device, if the guest has one of this model that no test holds. */
+static int make_pci_folder(struct sim *sim, const char *spec)
+{
+	glob_t from_boot;
+	int err;
+
+	if (!glob(PCI_TOP "/0000:*", 0, NULL, &from_boot))
+		for (size_t i = 0; i < from_boot.gl_pathc; i++)
+			rmdir(from_boot.gl_pathv[i]);
+	globfree(&from_boot);
+
+	err = make_folder(sim, PCI_TOP, spec);
+	if (err == -ENOENT)
+		rmdir(sim->folder);
+	return err;
+}
+
 static struct sim *prepare(const char *spec)
 {
 	struct sim *sim = need(calloc(1, sizeof(*sim)));
 	char text[SIM_TEXT_SIZE + 16];
+	int err;
 
-	snprintf(sim->folder, sizeof(sim->folder), "%s/test-XXXXXX", choose_host(spec));
-	check(sim, mkdtemp(sim->folder) ? 0 : -errno, sim->folder);
 	snprintf(text, sizeof(text), "%s%s", spec, strstr(spec, "clock=") ? "" : ",clock=stepped");
-	check(sim, put(sim, "model", text), spec);
+	err = make_pci_folder(sim, text);
+	check(sim, err == -ENOENT ? make_folder(sim, SIM_TOP, text) : err, spec);
 	sim->stepped = sim_get(sim, "stepped");
 	return sim;
 }

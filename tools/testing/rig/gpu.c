@@ -1,0 +1,176 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* /sys/kernel/config/gpuperf-pci: a simulated GPU's life, lived on a QEMU device. */
+#define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
+
+#include <linux/module.h>
+#include <linux/slab.h>
+
+#include "rig.h"
+
+static DEFINE_SPINLOCK(rigs_lock);
+static LIST_HEAD(rigs);
+
+/* Held while a device is being chosen. */
+static DEFINE_MUTEX(create_lock);
+
+static struct rig *to_rig(struct sim_gpu *gpu)
+{
+	return container_of(gpu, struct rig, sim);
+}
+
+struct rig *rig_of(const struct pci_dev *pdev)
+{
+	struct rig *rig;
+
+	guard(spinlock_irqsave)(&rigs_lock);
+	list_for_each_entry(rig, &rigs, node)
+		if (rig->pdev == pdev)
+			return rig;
+	return NULL;
+}
+
+void sim_violation(void *context, const char *text, bool expected)
+{
+	pr_err("VIOLATION: %s: %s\n", pci_name(to_rig(context)->pdev), text);
+}
+
+/* Takes the first device of this model that no folder holds. */
+static bool take_device(struct rig *rig, const char *name)
+{
+	char model[32];
+
+	for_each_pci_dev(rig->pdev) {
+		rig->model.mailbox = rig_of(rig->pdev) ? NULL : mailbox_open(rig->pdev);
+		if (!rig->model.mailbox)
+			continue;
+
+		mailbox_text(rig->model.mailbox, MAILBOX_NAME, "", model, sizeof(model));
+		if (!strcasecmp(model, name))
+			return true;
+		pci_iounmap(rig->pdev, rig->model.mailbox);
+	}
+	return false;
+}
+
+struct sim_gpu *sim_gpu_create(const char *name, bool stepped, char *error)
+{
+	struct rig *rig = kzalloc(sizeof(*rig), GFP_KERNEL);
+
+	if (!rig)
+		return ERR_PTR(-ENOMEM);
+
+	guard(mutex)(&create_lock);
+	if (!take_device(rig, name)) {
+		scnprintf(error, SIM_ERROR_SIZE, "no free PCI device is a \"%.40s\"", name);
+		kfree(rig);
+		return ERR_PTR(-ENOENT);
+	}
+	/* That detaches gpuperf too, if the guest attached it as it started. */
+	device_release_driver(&rig->pdev->dev);
+
+	init_completion(&rig->handled);
+	rig->sim.stepped = stepped;
+	rig->sim.model = &rig->model;
+	rig->sim.host.ops = &rig->sim.ops;
+	rig->model.now = sim_clock_init(&rig->sim);
+	mailbox_call(rig->model.mailbox, MAILBOX_RENEW, rig->model.now, stepped);
+	scoped_guard(spinlock_irqsave, &rigs_lock)
+		list_add(&rig->node, &rigs);
+	return &rig->sim;
+}
+
+void sim_gpu_destroy(struct sim_gpu *gpu)
+{
+	struct rig *rig = to_rig(gpu);
+
+	sim_gpu_unplug(gpu);
+	device_release_driver(&rig->pdev->dev);
+	sim_clock_fini(gpu);
+	if (pci_device_is_present(rig->pdev))
+		mailbox_call(rig->model.mailbox, MAILBOX_RENEW, ktime_get_ns(), false);
+
+	scoped_guard(spinlock_irqsave, &rigs_lock)
+		list_del(&rig->node);
+	pci_iounmap(rig->pdev, rig->model.mailbox);
+	pci_dev_put(rig->pdev);
+	kfree(rig);
+}
+
+int sim_gpu_plug(struct sim_gpu *gpu, char *error)
+{
+	struct rig *rig = to_rig(gpu);
+	const char *why;
+	char name[24];
+	int index;
+
+	if (gpu->gdev)
+		return 0;
+
+	/* Of the stand-ins, the one that the model's "owner" names will bind. */
+	if (device_attach(&rig->pdev->dev) < 0)
+		return -ENODEV;
+
+	index = gpuperf_pci_attach(rig->pdev, rig_wrap, &why);
+	if (index < 0) {
+		strscpy(error, why, SIM_ERROR_SIZE);
+		return index;
+	}
+	snprintf(name, sizeof(name), "gpuperf%d", index);
+	rig->child = device_find_child_by_name(&rig->pdev->dev, name);
+	gpu->gdev = rig->gpu->gdev;
+	return 0;
+}
+
+void sim_gpu_unplug(struct sim_gpu *gpu)
+{
+	struct rig *rig = to_rig(gpu);
+	const char *why;
+
+	if (!gpu->gdev)
+		return;
+
+	gpuperf_pci_detach(rig->pdev, &why);
+	put_device(rig->child);
+	gpu->gdev = NULL;
+	gpu->suspended = false;
+	if (atomic64_read(&gpu->power_refs))
+		sim_violation(gpu, "removed with a power reference held", false);
+}
+
+void sim_gpu_suspend(struct sim_gpu *gpu, bool suspend)
+{
+	if (suspend == gpu->suspended || !device_is_registered(to_rig(gpu)->child))
+		return;
+
+	gpu->suspended = suspend;
+	if (suspend) {
+		gpuperf_device_suspend(gpu->gdev);
+		model_set(gpu->model, "power_loss");
+	} else {
+		gpuperf_device_resume(gpu->gdev);
+	}
+}
+
+static int __init rig_init(void)
+{
+	int err = owner_register();
+
+	if (err)
+		return err;
+
+	err = sim_configfs_init("gpuperf-pci");
+	if (err)
+		owner_unregister();
+	return err;
+}
+module_init(rig_init);
+
+static void __exit rig_exit(void)
+{
+	sim_configfs_exit();
+	owner_unregister();
+}
+module_exit(rig_exit);
+
+MODULE_DESCRIPTION("Test rig for gpuperf's QEMU device");
+MODULE_LICENSE("GPL");

@@ -1,0 +1,178 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Stand-ins for i915, xe and amdgpu, under those names. Whenever one sleeps,
+ * unbinds or shuts down it cuts the GPU's power, and the QEMU device reports a
+ * violation if a unit was sampling then, or if a register is touched afterwards.
+ */
+#include <linux/dma-mapping.h>
+#include <linux/pm_runtime.h>
+
+#include "rig.h"
+
+#define DMA_BITS	39
+
+struct owner {
+	void __iomem *mailbox;
+	struct owner_ring ring;
+};
+
+static struct pci_driver drivers[MODEL_OWNER_AMDGPU + 1];
+
+static int set_power(struct device *dev, bool on)
+{
+	struct owner *owner = dev_get_drvdata(dev);
+
+	mailbox_call(owner->mailbox, MAILBOX_POWER, on, 0);
+	return 0;
+}
+
+static int power_off(struct device *dev)
+{
+	return set_power(dev, false);
+}
+
+static int power_on(struct device *dev)
+{
+	return set_power(dev, true);
+}
+
+static const struct dev_pm_ops pm_ops = {
+	SYSTEM_SLEEP_PM_OPS(power_off, power_on)
+	RUNTIME_PM_OPS(power_off, power_on, NULL)
+};
+
+static void unmap_ring(struct owner *owner)
+{
+	if (!owner->ring.table)
+		return;
+
+	mailbox_map(owner->mailbox, owner->ring.table, false);
+	ring_release(&owner->ring);
+}
+
+/* Takes the number of one of the writer's dma-bufs. */
+static ssize_t ring_store(struct device *dev, struct device_attribute *attr, const char *text,
+			  size_t count)
+{
+	struct owner *owner = dev_get_drvdata(dev);
+	int fd, err;
+
+	unmap_ring(owner);
+	err = kstrtoint(text, 10, &fd) ?: ring_import(&owner->ring, dev, fd);
+	if (err)
+		return err;
+
+	mailbox_map(owner->mailbox, owner->ring.table, true);
+	return count;
+}
+static DEVICE_ATTR_WO(ring);
+
+static ssize_t recover_store(struct device *dev, struct device_attribute *attr, const char *text,
+			     size_t count)
+{
+	struct owner *owner = dev_get_drvdata(dev);
+
+	mailbox_text(owner->mailbox, MAILBOX_SET, "reset", NULL, 0);
+	return count;
+}
+static DEVICE_ATTR_WO(recover);
+
+static struct attribute *owner_attrs[] = { &dev_attr_ring.attr, &dev_attr_recover.attr, NULL };
+ATTRIBUTE_GROUPS(owner);
+
+/* The one in the place of no owner has no ids, and binds through driver_override alone. */
+static bool is_wanted(struct pci_dev *pdev, void __iomem *mailbox)
+{
+	const struct device_driver *driver = pdev->dev.driver;
+
+	if (driver == &drivers[MODEL_OWNER_NONE].driver)
+		return true;
+	if (pdev->vendor == PCI_VENDOR_ID_ATI)
+		return driver == &drivers[MODEL_OWNER_AMDGPU].driver;
+	return driver == &drivers[mailbox_value(mailbox, "owner") % ARRAY_SIZE(drivers)].driver;
+}
+
+static int probe(struct pci_dev *pdev, const struct pci_device_id *id)
+{
+	struct owner *owner = devm_kzalloc(&pdev->dev, sizeof(*owner), GFP_KERNEL);
+	int err;
+
+	if (!owner)
+		return -ENOMEM;
+
+	owner->mailbox = mailbox_open(pdev);
+	if (!owner->mailbox)
+		return -ENODEV;
+
+	err = is_wanted(pdev, owner->mailbox) ? 0 : -ENODEV;
+	err = err ?: dma_set_mask(&pdev->dev, DMA_BIT_MASK(DMA_BITS)) ?: pci_enable_device(pdev);
+	if (err) {
+		pci_iounmap(pdev, owner->mailbox);
+		return err;
+	}
+	dma_set_max_seg_size(&pdev->dev, UINT_MAX);
+	pci_set_master(pdev);
+	pci_set_drvdata(pdev, owner);
+	/* It sleeps when idle, once a test writes "auto" to power/control. */
+	pm_runtime_put_noidle(&pdev->dev);
+	return 0;
+}
+
+static void remove(struct pci_dev *pdev)
+{
+	struct owner *owner = pci_get_drvdata(pdev);
+
+	pm_runtime_get_noresume(&pdev->dev);
+	pm_runtime_forbid(&pdev->dev);
+	power_off(&pdev->dev);
+	unmap_ring(owner);
+	power_on(&pdev->dev);
+	pci_disable_device(pdev);
+	pci_iounmap(pdev, owner->mailbox);
+}
+
+static void shutdown(struct pci_dev *pdev)
+{
+	power_off(&pdev->dev);
+}
+
+static const struct pci_device_id ids[] = {
+	{ PCI_DEVICE_CLASS(PCI_CLASS_DISPLAY_OTHER << 8, ~0) },
+	{ }
+};
+
+static void unregister_drivers(unsigned int count)
+{
+	while (count--)
+		pci_unregister_driver(&drivers[count]);
+}
+
+int owner_register(void)
+{
+	static const char *const names[] = { "stranger", "i915", "xe", "amdgpu" };
+
+	for (unsigned int i = 0; i < ARRAY_SIZE(drivers); i++) {
+		int err;
+
+		drivers[i] = (struct pci_driver){
+			.name = names[i],
+			.id_table = i == MODEL_OWNER_NONE ? NULL : ids,
+			.probe = probe,
+			.remove = remove,
+			.shutdown = shutdown,
+			.dev_groups = owner_groups,
+			.driver.pm = pm_ptr(&pm_ops),
+		};
+		err = pci_register_driver(&drivers[i]);
+		if (err) {
+			unregister_drivers(i);
+			return err;
+		}
+	}
+	return 0;
+}
+
+void owner_unregister(void)
+{
+	unregister_drivers(ARRAY_SIZE(drivers));
+}

@@ -1,0 +1,82 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * For tests only: the guest's side of the QEMU device. It stands in for a
+ * graphics driver, and gives the device the simulator's configfs interface and
+ * stepped clock, by building those files over a model that lives in QEMU.
+ */
+#ifndef GPUPERF_RIG_H
+#define GPUPERF_RIG_H
+
+#include <linux/completion.h>
+#include <linux/pci.h>
+
+#include "../qemu/mailbox.h"
+#include "pci/pci.h"
+#include "sim/sim.h"
+
+/**
+ * struct model - a model in QEMU
+ * @mailbox: the way to it
+ * @now: its time, if that is stepped
+ */
+struct model {
+	void __iomem *mailbox;
+	u64 now;
+};
+
+/**
+ * struct rig - a QEMU device that a configfs folder holds
+ * @sim: what the simulator's files see
+ * @model: behind @sim.model
+ * @pdev: the device
+ * @node: in the list of rigs
+ * @gpu: the PCI host's state, while attaching
+ * @real: its operations, unwrapped
+ * @child: the character device, whose reference keeps @sim.gdev in memory
+ * @handler: the back end's interrupt handler
+ * @data: its argument
+ * @handled: it has run
+ * @mapping: the ring that gpu_map() has mapped
+ */
+struct rig {
+	struct sim_gpu sim;
+	struct model model;
+	struct pci_dev *pdev;
+	struct list_head node;
+	struct gpuperf_pci *gpu;
+	struct gpuperf_host_ops real;
+	struct device *child;
+	irq_handler_t handler;
+	void *data;
+	struct completion handled;
+	struct sg_table mapping;
+};
+
+/* gpu.c */
+struct rig *rig_of(const struct pci_dev *pdev);
+
+/* mailbox.c */
+void __iomem *mailbox_open(struct pci_dev *pdev);
+u64 mailbox_call(void __iomem *mailbox, enum mailbox_command command, u64 first, u64 second);
+u64 mailbox_text(void __iomem *mailbox, enum mailbox_command command, const char *text,
+		 char *reply, size_t size);
+u64 mailbox_value(void __iomem *mailbox, const char *key);
+void mailbox_map(void __iomem *mailbox, const struct sg_table *table, bool present);
+
+/* owner.c */
+int owner_register(void);
+void owner_unregister(void);
+
+/* ring.c */
+struct owner_ring {
+	struct dma_buf_attachment *attachment;
+	struct sg_table *table;
+};
+
+int ring_import(struct owner_ring *ring, struct device *dev, int fd);
+void ring_release(struct owner_ring *ring);
+
+/* wrap.c */
+void rig_wrap(struct gpuperf_pci *gpu);
+
+#endif /* GPUPERF_RIG_H */

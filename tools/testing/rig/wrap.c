@@ -1,0 +1,178 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Wrappers around the PCI host's operations. Time comes from the simulator's
+ * clock. The rest pass through, and are counted or waited for on the way.
+ */
+#include <linux/dma-mapping.h>
+#include <linux/scatterlist.h>
+
+#include "rig.h"
+
+/* An emulated processor may stand still for long. */
+#define MSI_TIMEOUT	(60 * HZ)
+
+static struct rig *rig_for(struct gpuperf_host *host)
+{
+	return rig_of(to_gpuperf_pci(host)->pdev);
+}
+
+static u64 now(struct gpuperf_host *host, enum gpuperf_cpu_clock clock)
+{
+	struct sim_gpu *sim = &rig_for(host)->sim;
+
+	return sim->ops.now(&sim->host, clock);
+}
+
+static void delay(struct gpuperf_host *host, u32 us, bool may_sleep)
+{
+	struct sim_gpu *sim = &rig_for(host)->sim;
+
+	sim->ops.delay(&sim->host, us, may_sleep);
+}
+
+static void timer_start(struct gpuperf_host *host, struct gpuperf_timer *timer, u64 ns)
+{
+	struct sim_gpu *sim = &rig_for(host)->sim;
+
+	sim->ops.timer_start(&sim->host, timer, ns);
+}
+
+static void timer_cancel(struct gpuperf_host *host, struct gpuperf_timer *timer)
+{
+	struct sim_gpu *sim = &rig_for(host)->sim;
+
+	sim->ops.timer_cancel(&sim->host, timer);
+}
+
+static int power_get(struct gpuperf_host *host)
+{
+	struct rig *rig = rig_for(host);
+	int err = READ_ONCE(rig->sim.power_error) ? -EIO : rig->real.power_get(host);
+
+	if (!err)
+		atomic64_inc(&rig->sim.power_refs);
+	return err;
+}
+
+static void power_put(struct gpuperf_host *host)
+{
+	struct rig *rig = rig_for(host);
+
+	atomic64_dec(&rig->sim.power_refs);
+	rig->real.power_put(host);
+}
+
+static int dma_map(struct gpuperf_host *host, struct page *page, unsigned int bits,
+		   dma_addr_t *address)
+{
+	struct rig *rig = rig_for(host);
+	int err = rig->real.dma_map(host, page, bits, address);
+
+	if (!err)
+		atomic64_inc(&rig->sim.mapped_pages);
+	return err;
+}
+
+static void dma_unmap(struct gpuperf_host *host, dma_addr_t address)
+{
+	struct rig *rig = rig_for(host);
+
+	atomic64_dec(&rig->sim.mapped_pages);
+	rig->real.dma_unmap(host, address);
+}
+
+static int gpu_map(struct gpuperf_host *host, struct page **pages, unsigned int count,
+		   u64 *address)
+{
+	struct rig *rig = rig_for(host);
+	int err = sg_alloc_table_from_pages_segment(&rig->mapping, pages, count, 0,
+						    count * PAGE_SIZE, SZ_64K, GFP_KERNEL);
+
+	if (err)
+		return err;
+
+	err = dma_map_sgtable(host->dev, &rig->mapping, DMA_BIDIRECTIONAL, 0);
+	if (err) {
+		sg_free_table(&rig->mapping);
+		return err;
+	}
+	mailbox_map(rig->model.mailbox, &rig->mapping, true);
+	atomic64_set(&rig->sim.mapped_pages, count);
+	*address = MAILBOX_RING_ADDRESS;
+	return 0;
+}
+
+static void gpu_unmap(struct gpuperf_host *host, u64 address)
+{
+	struct rig *rig = rig_for(host);
+
+	mailbox_map(rig->model.mailbox, &rig->mapping, false);
+	dma_unmap_sgtable(host->dev, &rig->mapping, DMA_BIDIRECTIONAL, 0);
+	sg_free_table(&rig->mapping);
+	atomic64_set(&rig->sim.mapped_pages, 0);
+}
+
+static irqreturn_t handle(int irq, void *data)
+{
+	struct rig *rig = data;
+	irqreturn_t result = rig->handler(irq, rig->data);
+
+	complete(&rig->handled);
+	return result;
+}
+
+static int request_vector(struct gpuperf_host *host, irq_handler_t handler, void *data)
+{
+	struct rig *rig = rig_for(host);
+
+	rig->handler = handler;
+	rig->data = data;
+	return rig->real.request_irq(host, handle, rig);
+}
+
+static void free_vector(struct gpuperf_host *host, void *data)
+{
+	struct rig *rig = rig_for(host);
+
+	rig->real.free_irq(host, rig);
+}
+
+/* A step has QEMU send the MSI that it held back, and waits until that is handled. */
+void sim_irq_deliver(struct sim_gpu *gpu)
+{
+	struct rig *rig = container_of(gpu, struct rig, sim);
+
+	reinit_completion(&rig->handled);
+	if (mailbox_call(rig->model.mailbox, MAILBOX_INTERRUPT, 0, 0) &&
+	    !wait_for_completion_timeout(&rig->handled, MSI_TIMEOUT))
+		sim_violation(gpu, "an MSI was never handled", false);
+}
+
+void rig_wrap(struct gpuperf_pci *gpu)
+{
+	struct rig *rig = rig_of(gpu->pdev);
+	struct gpuperf_host_ops *ops = &gpu->ops;
+
+	rig->gpu = gpu;
+	rig->real = *ops;
+	gpu->host.revision = mailbox_value(rig->model.mailbox, "revision");
+
+	ops->now = now;
+	ops->delay = delay;
+	ops->timer_start = timer_start;
+	ops->timer_cancel = timer_cancel;
+	ops->power_get = power_get;
+	ops->power_put = power_put;
+	ops->dma_map = dma_map;
+	ops->dma_unmap = dma_unmap;
+	if (ops->request_irq) {
+		ops->request_irq = request_vector;
+		ops->free_irq = free_vector;
+	}
+	/* Unless a test asks for amdgpu by name, the stand-in maps the ring unasked. */
+	if (gpu->host.owner == GPUPERF_OWNER_AMDGPU &&
+	    mailbox_value(rig->model.mailbox, "owner") == MODEL_OWNER_NONE) {
+		ops->gpu_map = gpu_map;
+		ops->gpu_unmap = gpu_unmap;
+	}
+}
