@@ -19,7 +19,7 @@ static int flush(void *recorder)
 }
 
 /* A snapshot that fails is no reason to stop recording. */
-static int snapshot(void *recorder)
+static int dump(void *recorder)
 {
 	const char *path;
 
@@ -48,7 +48,7 @@ static int run(struct options *options)
 		.last = options->last,
 	};
 	struct sink sink = {
-		.event = add, .notice = note, .idle = flush, .snapshot = snapshot, .finish = finish,
+		.event = add, .notice = note, .idle = flush, .snapshot = dump, .finish = finish,
 	};
 	struct gpuperf_recorder *recorder;
 	int status;

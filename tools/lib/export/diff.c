@@ -108,7 +108,8 @@ int gpuperf_diff_new(const struct gpuperf_query *query, struct gpuperf_diff **di
 	return ret;
 }
 
-int gpuperf_diff_add(struct gpuperf_diff *diff, unsigned int side, const struct gpuperf_event *event)
+int gpuperf_diff_add(struct gpuperf_diff *diff, unsigned int side,
+		     const struct gpuperf_event *event)
 {
 	return gpuperf_analysis_feed(diff->sides[!!side].analysis, event);
 }

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* What the export formats have in common. */
 
-#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -26,7 +25,8 @@ int gpuperf_export_open(enum gpuperf_export_format format, const char *path,
 	if (ret)
 		return ret;
 	if (format >= sizeof(formats) / sizeof(*formats) || copy.flags || !path)
-		return gp_fail(EINVAL, "an export needs a known format, a path, and a query with no flags");
+		return gp_fail(EINVAL,
+			       "an export needs a known format, a path, and a query with no flags");
 
 	new = calloc(1, sizeof(*new));
 	if (!new)
@@ -54,7 +54,8 @@ int gp_export_start(struct gpuperf_export *exporter)
 int gpuperf_export_add(struct gpuperf_export *exporter, const struct gpuperf_event *event)
 {
 	if (!exporter->error && event->sampling->stream >= GP_EXPORT_STREAMS)
-		exporter->error = gp_fail(E2BIG, "an export holds at most %d units; choose with -D and -u",
+		exporter->error = gp_fail(E2BIG,
+					  "an export holds at most %d units; choose with -D and -u",
 					  GP_EXPORT_STREAMS);
 	if (!exporter->error)
 		exporter->error = exporter->ops->add(exporter, event) ?:
@@ -72,7 +73,8 @@ int gpuperf_export_finish(struct gpuperf_export *exporter)
 	int ret = exporter->error ?: exporter->ops->finish(exporter);
 
 	if (!ret && !exporter->file.name)
-		ret = gp_fail(ENODATA, "there is nothing to export: no two reports with metrics are in range");
+		ret = gp_fail(ENODATA,
+			      "there is nothing to export: no two reports with metrics are in range");
 	exporter->error = ret ?: -EBADF;
 	return ret ?: gp_outfile_close(&exporter->file);
 }
@@ -100,7 +102,8 @@ void gp_export_title(const struct gpuperf_sampling *sampling, char *title, size_
 	const struct gpuperf_gpu *gpu = sampling->gpu;
 
 	snprintf(title, size, "gpuperf%u %s %s%s", gpu->index, gpu->info.platform,
-		 sampling->unit.name, gpu->info.flags & GPUPERF_DEVICE_SIMULATED ? " (simulated)" : "");
+		 sampling->unit.name,
+		 gpu->info.flags & GPUPERF_DEVICE_SIMULATED ? " (simulated)" : "");
 }
 
 const char *gp_export_hole(const struct gpuperf_row *row, char *text, size_t size)
@@ -108,7 +111,7 @@ const char *gp_export_hole(const struct gpuperf_row *row, char *text, size_t siz
 	const char *cause = row->gap ? gpuperf_gap_name(row->gap) : "slow reader";
 
 	if (row->lost)
-		snprintf(text, size, "gap: %s, %s%" PRIu64 " reports lost", cause,
+		snprintf(text, size, "gap: %s, %s%ju reports lost", cause,
 			 row->estimated ? "about " : "", row->lost);
 	else if (row->gap)
 		snprintf(text, size, "gap: %s", cause);

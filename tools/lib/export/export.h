@@ -12,6 +12,8 @@
 /* Units in one trace or page. */
 #define GP_EXPORT_STREAMS 64
 
+#define GP_EXPORT_NO_STALLS "stall samples have no times, and so no timeline; use 'gpuperf report'"
+
 struct gp_export_ops {
 	size_t state_size;
 	int (*open)(struct gpuperf_export *exporter, const struct gpuperf_query *query);

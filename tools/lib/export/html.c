@@ -5,7 +5,6 @@
  * the browser need hold them all as objects.
  */
 
-#include <inttypes.h>
 #include <jansson.h>
 #include <math.h>
 #include <stdio.h>
@@ -16,6 +15,7 @@
 
 #include "error.h"
 #include "export.h"
+#include "page.h"
 #include "series.h"
 
 #define MAX_LINES	256
@@ -23,15 +23,6 @@
 
 /* Digits that a plotted value keeps. Totals keep them all. */
 #define PLOT_DIGITS	6
-
-#define EMBED(name, file) \
-	extern const char name[] __attribute__((visibility("hidden"))); \
-	asm(".pushsection .rodata\n" #name ": .incbin \"tools/lib/export/page/" file "\"\n" \
-	    ".byte 0\n.popsection")
-
-EMBED(gp_page_html, "page.html");
-EMBED(gp_page_css, "page.css");
-EMBED(gp_page_js, "page.js");
 
 struct page {
 	struct gpuperf_analysis *timelines;
@@ -59,7 +50,7 @@ static json_t *since_origin(const struct page *page, uint64_t time_ns)
 /* As text, because JavaScript's numbers hold only 53 bits. */
 static json_t *count(uint64_t value)
 {
-	return json_sprintf("%" PRIu64, value);
+	return json_sprintf("%ju", value);
 }
 
 static json_t *describe_metric(const struct gpuperf_column *column)
@@ -70,7 +61,7 @@ static json_t *describe_metric(const struct gpuperf_column *column)
 			metric->flags & GPUPERF_METRIC_REAL ? json_real(column->values[0].real) :
 							      count(column->values[0].integer);
 
-	return json_pack("{so so so so so sb so so sf}", "symbol", text(metric->symbol),
+	return json_pack("{so,so,so,so,so,sb,so,so,sf}", "symbol", text(metric->symbol),
 			 "name", text(metric->name), "description", text(metric->description),
 			 "group", text(metric->group), "units", text(metric->units),
 			 "rate", gp_plots_rate(metric), "total", total,
@@ -78,26 +69,31 @@ static json_t *describe_metric(const struct gpuperf_column *column)
 			 "share", column->shares[0]);
 }
 
+static json_t *describe_hole(const struct page *page, const struct gp_hole *hole)
+{
+	char words[128];
+
+	return json_pack("{so,so,sb,so}", "start", since_origin(page, hole->span.start_ns),
+			 "end", since_origin(page, hole->span.end_ns), "partial", !!hole->merged,
+			 "text", text(gp_export_hole(&hole->row, words, sizeof(words))));
+}
+
 static json_t *describe_timeline(const struct page *page, const struct gp_series *series)
 {
 	json_t *starts = json_array(), *ends = json_array(), *holes = json_array();
-	char words[128];
 	int failed = 0;
 
 	for (size_t i = 0; i < series->nr_cells; i++) {
-		failed |= json_array_append_new(starts, since_origin(page, series->spans[i].start_ns));
+		failed |= json_array_append_new(starts,
+						since_origin(page, series->spans[i].start_ns));
 		failed |= json_array_append_new(ends, since_origin(page, series->spans[i].end_ns));
 	}
-	for (const struct gp_hole *hole = series->holes; hole < series->holes + series->nr_holes; hole++)
-		failed |= json_array_append_new(holes,
-				json_pack("{so so sb so}",
-					  "start", since_origin(page, hole->span.start_ns),
-					  "end", since_origin(page, hole->span.end_ns),
-					  "partial", !!hole->merged,
-					  "text", text(gp_export_hole(&hole->row, words, sizeof(words)))));
+	for (size_t i = 0; i < series->nr_holes; i++)
+		failed |= json_array_append_new(holes, describe_hole(page, &series->holes[i]));
 
-	return json_pack("{so so so so}", "starts", starts, "ends", ends, "holes", holes,
-			 "rowsPerCell", failed ? NULL : json_integer((int64_t)series->rows_per_cell));
+	return json_pack("{so,so,so,so}", "starts", starts, "ends", ends, "holes", holes,
+			 "rowsPerCell",
+			 failed ? NULL : json_integer((int64_t)series->rows_per_cell));
 }
 
 static int take_totals(const struct gpuperf_result *result, void *data)
@@ -109,6 +105,7 @@ static int take_totals(const struct gpuperf_result *result, void *data)
 	const struct gp_series *series = page->series[sampling->stream];
 	const struct gpuperf_row *row = result->rows;
 	char title[128];
+	json_t *unit;
 	int failed = 0;
 
 	for (size_t i = 0; i < result->nr_columns; i++)
@@ -118,21 +115,20 @@ static int take_totals(const struct gpuperf_result *result, void *data)
 	for (unsigned int state = 0; state <= GPUPERF_VALUE_RANGE; state++)
 		if (row->problems >> state & 1)
 			failed |= json_array_append_new(advice,
-							text(gpuperf_state_advice(state, sampling)));
+							text(gpuperf_state_advice(state,
+										  sampling)));
 	if (result->profile)
-		failed |= json_array_append_new(advice,
-				text("Stall samples have no times; 'gpuperf report' lists their addresses."));
+		failed |= json_array_append_new(advice, text(GP_EXPORT_NO_STALLS));
 
 	gp_export_title(sampling, title, sizeof(title));
-	failed |= json_array_append_new(page->units,
-			json_pack("{si so so so so so so so so so so so}",
-				  "stream", sampling->stream, "title", text(title), "sets", sets,
-				  "period", count(sampling->period_ns),
-				  "elapsed", count(row->elapsed_ns), "reports", count(row->reports),
-				  "lost", count(row->lost), "estimated", count(row->estimated),
-				  "gaps", count(row->gaps), "advice", advice, "metrics", metrics,
-				  "timeline", series ? describe_timeline(page, series) : json_null()));
-	return failed ? gp_no_memory() : 0;
+	unit = json_pack("{si,so,so,so,so,so,so,so,so,so,so,so}",
+			 "stream", sampling->stream, "title", text(title), "sets", sets,
+			 "period", count(sampling->period_ns),
+			 "elapsed", count(row->elapsed_ns), "reports", count(row->reports),
+			 "lost", count(row->lost), "estimated", count(row->estimated),
+			 "gaps", count(row->gaps), "advice", advice, "metrics", metrics,
+			 "timeline", series ? describe_timeline(page, series) : json_null());
+	return json_array_append_new(page->units, unit) || failed ? gp_no_memory() : 0;
 }
 
 static int take_rows(const struct gpuperf_result *result, void *data)
@@ -150,9 +146,25 @@ static int take_rows(const struct gpuperf_result *result, void *data)
 
 	page->nr_lines += result->nr_columns - (*series)->nr_lines;
 	if (page->nr_lines > MAX_LINES)
-		return gp_fail(E2BIG, "a page holds at most %d timelines; choose with -m, -D, -u or -s",
+		return gp_fail(E2BIG,
+			       "a page holds at most %d timelines; choose with -m, -D, -u or -s",
 			       MAX_LINES);
 	return gp_series_add(*series, result);
+}
+
+static int add_marker(struct gpuperf_export *exporter, const struct gpuperf_event *event)
+{
+	struct page *page = exporter->state;
+	json_t *marker;
+
+	if (json_array_size(page->markers) == MAX_MARKERS) {
+		gp_source_notice(&exporter->notices, "the page shows only the first %d markers",
+				 MAX_MARKERS);
+		return 0;
+	}
+	marker = json_pack("{si,sI,so}", "stream", event->sampling->stream,
+			   "time", (json_int_t)*event->time_ns, "name", text(event->name));
+	return json_array_append_new(page->markers, marker);
 }
 
 static int add(struct gpuperf_export *exporter, const struct gpuperf_event *event)
@@ -163,16 +175,8 @@ static int add(struct gpuperf_export *exporter, const struct gpuperf_event *even
 		page->origin_ns = *event->time_ns;
 		page->has_origin = true;
 	}
-	if (event->type == GPUPERF_EVENT_MARKER) {
-		if (json_array_size(page->markers) == MAX_MARKERS)
-			gp_source_notice(&exporter->notices, "the page shows only the first %d markers",
-					 MAX_MARKERS);
-		else if (json_array_append_new(page->markers,
-					       json_pack("{si sI so}", "stream", event->sampling->stream,
-							 "time", (json_int_t)*event->time_ns,
-							 "name", text(event->name))))
-			return gp_no_memory();
-	}
+	if (event->type == GPUPERF_EVENT_MARKER && add_marker(exporter, event))
+		return gp_no_memory();
 	return gpuperf_analysis_feed(page->timelines, event) ?:
 	       gpuperf_analysis_feed(page->totals, event);
 }
@@ -230,7 +234,7 @@ static json_t *describe_line(const struct gp_series *series, const struct gp_lin
 				  json_array_append_new(max, plotted(cell, cell->max));
 	}
 
-	object = json_pack("{so so so so}", "mean", mean, "min", min, "max", max,
+	object = json_pack("{so,so,so,so}", "mean", mean, "min", min, "max", max,
 			   "saturated", saturated);
 	if (failed)
 		json_decref(object);
@@ -252,7 +256,7 @@ static int put_data(struct gpuperf_export *exporter)
 		json_integer_set(time, (int64_t)(json_integer_value(time) - page->origin_ns));
 	}
 	ret = put_element(&exporter->file, "data",
-			  json_pack("{sO sO so}", "units", page->units, "markers", page->markers,
+			  json_pack("{sO,sO,so}", "units", page->units, "markers", page->markers,
 				    "notes", notes), 0);
 
 	for (size_t stream = 0; stream < GP_EXPORT_STREAMS; stream++) {
@@ -262,7 +266,8 @@ static int put_data(struct gpuperf_export *exporter)
 			char id[64];
 
 			snprintf(id, sizeof(id), "line-%zu-%zu", stream, i);
-			ret = put_element(&exporter->file, id, describe_line(series, &series->lines[i]),
+			ret = put_element(&exporter->file, id,
+					  describe_line(series, &series->lines[i]),
 					  JSON_REAL_PRECISION(PLOT_DIGITS));
 		}
 	}

@@ -14,6 +14,7 @@
 
 #include "error.h"
 #include "export.h"
+#include "output/buffer.h"
 #include "perfetto.pb-c.h"
 
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof(*(array)))
@@ -57,8 +58,9 @@ struct trace {
 	struct gpuperf_analysis *analysis;
 	struct lane lanes[GP_EXPORT_STREAMS];
 	uint32_t next_counter;
-	uint8_t *buffer;
-	size_t room;
+	bool has_clock;
+	/* Packets wait here until the first counter shows that the trace is worth a file. */
+	struct gp_buffer out;
 };
 
 static uint32_t clock_of(const struct gpuperf_sampling *sampling)
@@ -84,19 +86,20 @@ static int put(struct gpuperf_export *exporter, Gp__Packet *packet, size_t most)
 {
 	struct trace *trace = exporter->state;
 	Gp__Trace one = GP__TRACE__INIT;
+	char *to;
 
 	one.n_packet = 1;
 	one.packet = &packet;
 	most = most ?: gp__trace__get_packed_size(&one);
-	if (trace->room < most) {
-		free(trace->buffer);
-		trace->buffer = malloc(most);
-		trace->room = trace->buffer ? most : 0;
-	}
-	if (!trace->buffer)
+	to = gp_buffer_reserve(&trace->out, most);
+	if (!to)
 		return gp_no_memory();
+	gp_buffer_commit(&trace->out, to + gp__trace__pack(&one, (uint8_t *)to));
 
-	gp_outfile_write(&exporter->file, trace->buffer, gp__trace__pack(&one, trace->buffer));
+	if (exporter->file.name) {
+		gp_outfile_write(&exporter->file, trace->out.data, trace->out.used);
+		trace->out.used = 0;
+	}
 	return 0;
 }
 
@@ -107,12 +110,13 @@ static int put_snapshot(struct gpuperf_export *exporter, const struct gpuperf_ev
 	Gp__Clock cpu = GP__CLOCK__INIT, gpu = GP__CLOCK__INIT, *clocks[] = { &cpu, &gpu };
 	Gp__Snapshot snapshot = GP__SNAPSHOT__INIT;
 	Gp__Packet packet = GP__PACKET__INIT;
-	bool first = !exporter->file.name;
+	struct trace *trace = exporter->state;
+	bool first = !trace->has_clock;
 
 	cpu.clock_id = clock_of(sampling);
 	cpu.timestamp = *event->time_ns;
 	gpu.clock_id = FIRST_PRIVATE_CLOCK + sampling->stream;
-	gpu.timestamp = (unsigned __int128)*event->gpu_ticks * 1000000000 /
+	gpu.timestamp = (__uint128_t)event->gpu_ticks[0] * 1000000000 /
 			(sampling->unit.tick_hz ?: 1);
 	snapshot.n_clocks = ARRAY_SIZE(clocks);
 	snapshot.clocks = clocks;
@@ -123,7 +127,8 @@ static int put_snapshot(struct gpuperf_export *exporter, const struct gpuperf_ev
 	packet.has_sequence_flags = first;
 	packet.sequence_flags = SEQUENCE_CLEARED;
 	packet.clock_snapshot = &snapshot;
-	return gp_export_start(exporter) ?: put(exporter, &packet, 0);
+	trace->has_clock = true;
+	return put(exporter, &packet, 0);
 }
 
 static int put_track(struct gpuperf_export *exporter, struct lane *lane)
@@ -287,10 +292,10 @@ static int take_result(const struct gpuperf_result *result, void *data)
 	struct lane *lane = &trace->lanes[result->samplings[0]->stream];
 	int ret = 0;
 
-	if (!result->nr_columns || !result->nr_rows || !exporter->file.name)
+	if (!result->nr_columns || !result->nr_rows || !trace->has_clock)
 		return 0;
 	if (result->nr_columns != lane->nr_counters)
-		ret = add_counters(exporter, lane, result);
+		ret = gp_export_start(exporter) ?: add_counters(exporter, lane, result);
 	for (size_t i = 0; i < result->nr_rows && !ret; i++)
 		ret = put_row(exporter, lane, result, i);
 	return ret;
@@ -304,11 +309,11 @@ static int add(struct gpuperf_export *exporter, const struct gpuperf_event *even
 
 	lane->sampling = event->sampling;
 	if (!event->sampling->set)
-		gp_source_notice(&exporter->notices, "stall samples have no times, so the trace has no counters for them; use 'gpuperf report'");
+		gp_source_notice(&exporter->notices, GP_EXPORT_NO_STALLS);
 
-	if (event->type == GPUPERF_EVENT_CLOCK || (event->count && !exporter->file.name))
+	if (event->type == GPUPERF_EVENT_CLOCK || (event->count && !trace->has_clock))
 		ret = put_snapshot(exporter, event);
-	if (!ret && exporter->file.name && !lane->has_track)
+	if (!ret && trace->has_clock && !lane->has_track)
 		ret = put_track(exporter, lane);
 	if (!ret && event->type == GPUPERF_EVENT_MARKER)
 		ret = put_slice(exporter, lane, SLICE_INSTANT, *event->time_ns, event->name);
@@ -318,11 +323,8 @@ static int add(struct gpuperf_export *exporter, const struct gpuperf_event *even
 static int finish(struct gpuperf_export *exporter)
 {
 	struct trace *trace = exporter->state;
-	int ret = gpuperf_analysis_flush(trace->analysis);
 
-	if (!ret && exporter->file.name && !trace->next_counter)
-		return gp_fail(ENODATA, "the trace has no counters: no two reports with metrics are in range");
-	return ret;
+	return gpuperf_analysis_flush(trace->analysis);
 }
 
 static int open_trace(struct gpuperf_export *exporter, const struct gpuperf_query *query)
@@ -341,7 +343,7 @@ static void close_trace(struct gpuperf_export *exporter)
 		free(trace->lanes[i].pointers);
 	}
 	gpuperf_analysis_free(trace->analysis);
-	free(trace->buffer);
+	gp_buffer_free(&trace->out);
 }
 
 const struct gp_export_ops gp_perfetto_ops = {

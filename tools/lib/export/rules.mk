@@ -10,7 +10,7 @@ $(perfetto_gen).c $(perfetto_gen).h &: tools/lib/export/perfetto.proto
 
 generated: $(perfetto_gen).h
 $(call export_objects,perfetto.c): $(perfetto_gen).h
-$(call export_objects,html.c): $(wildcard tools/lib/export/page/*)
+$(call export_objects,page.c): $(wildcard tools/lib/export/page/*)
 
 $(B)/lib/libgpuperf.a $(B)/lib/$(soname): $(call objects,obj,$(perfetto_gen).c)
 $(foreach flavour,dist asan fuzz,$(eval \

@@ -42,7 +42,8 @@ static void halve_cells(struct gp_series *series)
 static void add_values(struct gp_cell *cell, const struct gpuperf_column *column,
 		       const struct gpuperf_row *rows, size_t first, size_t end)
 {
-	bool real = column->metric->flags & GPUPERF_METRIC_REAL, rate = gp_plots_rate(column->metric);
+	bool real = column->metric->flags & GPUPERF_METRIC_REAL;
+	bool rate = gp_plots_rate(column->metric);
 	double sum = 0, weight = 0, min = __builtin_inf(), max = -min;
 	bool saturated = false;
 
@@ -132,8 +133,8 @@ int gp_series_add(struct gp_series *series, const struct gpuperf_result *result)
 		series->rows_in_last = (series->rows_in_last + end - first) % series->rows_per_cell;
 
 		for (size_t i = 0; i < result->nr_columns; i++)
-			add_values(&series->lines[i].cells[series->nr_cells - 1], &result->columns[i],
-				   rows, first, end);
+			add_values(&series->lines[i].cells[series->nr_cells - 1],
+				   &result->columns[i], rows, first, end);
 		for (size_t i = first; i < end; i++)
 			if (rows[i].gap || rows[i].lost)
 				add_hole(series, &rows[i]);

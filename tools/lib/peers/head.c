@@ -35,7 +35,8 @@ static int take_header(struct gp_peer_reader *reader, const struct gp_peer_view 
 	case GP_PEER_HEADER:
 		memcpy(&header, view->payload, sizeof(header));
 		if (header.version != GP_PEER_VERSION)
-			return gp_fail(EOPNOTSUPP, "%s has version %u of the %s format, and gpuperf reads version %d",
+			return gp_fail(EOPNOTSUPP,
+				       "%s has version %u of the %s format, and gpuperf reads version %d",
 				       reader->input->name, header.version, reader->peer->name,
 				       GP_PEER_VERSION);
 		return 0;
@@ -45,9 +46,11 @@ static int take_header(struct gp_peer_reader *reader, const struct gp_peer_view 
 		head->device.guid[sizeof(head->device.guid) - 1] = '\0';
 		return 0;
 	case GP_PEER_TOPOLOGY:
-		if (!gp_peer_topology_read(view->payload, view->size - sizeof(struct gp_peer_record),
+		if (!gp_peer_topology_read(view->payload,
+					   view->size - sizeof(struct gp_peer_record),
 					   &head->cores))
-			return gp_fail(EBADMSG, "%s has a topology that overruns its record, or that no GPU from Tiger Lake on has",
+			return gp_fail(EBADMSG,
+				       "%s has a topology that overruns its record, or that no GPU from Tiger Lake on has",
 				       reader->input->name);
 		return 0;
 	case GP_PEER_EXTRA:
@@ -74,7 +77,8 @@ static int read_headers(struct gp_peer_reader *reader, struct head *head)
 		return ret;
 
 	if (!head->device.device_id || !head->cores.eus)
-		return gp_fail(ENODATA, "%s is an %s recording that is %s before its %s, so nothing in it can be decoded",
+		return gp_fail(ENODATA,
+			       "%s is an %s recording that is %s before its %s, so nothing in it can be decoded",
 			       reader->input->name, reader->peer->name,
 			       ret || reader->malformed ? "damaged" : "cut short",
 			       head->device.device_id ? "topology" : "device record");
@@ -84,7 +88,8 @@ static int read_headers(struct gp_peer_reader *reader, struct head *head)
 
 	reader->die = gpuperf_intel_die(head->device.device_id);
 	if (!reader->die)
-		return gp_fail(ENODEV, "%s was recorded on PCI device %#06x; gpuperf knows Intel GPUs from Tiger Lake to Panther Lake",
+		return gp_fail(ENODEV,
+			       "%s was recorded on PCI device %#06x; gpuperf knows Intel GPUs from Tiger Lake to Panther Lake",
 			       reader->input->name, head->device.device_id);
 	return 0;
 }
@@ -100,8 +105,8 @@ static void describe_gpu(struct gp_peer_reader *reader, const struct head *head)
 {
 	const struct gpuperf_intel_platform *platform = gpuperf_intel_platform(reader->die);
 	const struct gp_peer_cores *cores = &head->cores;
-	unsigned int eus = __builtin_popcountll(cores->eus) *
-			   (__builtin_popcountll(cores->mask[0]) + __builtin_popcountll(cores->mask[1]));
+	int nr_cores = __builtin_popcountll(cores->mask[0]) + __builtin_popcountll(cores->mask[1]);
+	unsigned int eus = nr_cores * __builtin_popcountll(cores->eus);
 	struct gpuperf_device_info *info = &reader->gpu.info;
 	const struct gpuperf_property properties[] = {
 		{ GPUPERF_PROP_MAX_FREQUENCY, .value = head->device.max_hz },
@@ -133,7 +138,8 @@ static void describe_gpu(struct gp_peer_reader *reader, const struct head *head)
 	for (size_t i = 0; i < sizeof(properties) / sizeof(*properties); i++)
 		add_property(reader, properties[i]);
 	if (info->ip_version >= 2000)
-		gp_peer_notice(reader, "holds no counts of engines, L3 banks or pipes, so the metrics that need them are left out");
+		gp_peer_notice(reader,
+			       "holds no counts of engines, L3 banks or pipes, so the metrics that need them are left out");
 }
 
 static uint32_t stated_unit(const struct gp_peer_reader *reader, const struct head *head)
@@ -163,7 +169,8 @@ static int load_builtin(struct gpuperf_catalog *catalog, uint32_t unit, struct g
 	return -ENOENT;
 }
 
-static int load_set(struct gp_peer_reader *reader, const struct head *head, const char *metrics_file)
+static int load_set(struct gp_peer_reader *reader, const struct head *head,
+		    const char *metrics_file)
 {
 	struct gpuperf_catalog *catalog;
 	int ret = gpuperf_catalog_open(&reader->gpu, 0, metrics_file, &catalog);
@@ -211,7 +218,8 @@ static void describe_unit(struct gp_peer_reader *reader, const struct head *head
 		}
 	}
 	if (!set->builtin && strcasecmp(set->guid, head->device.guid) != 0)
-		gp_peer_notice(reader, "was recorded with another version of %s (GUID %s, not %s), so its programmable counters may mean something else",
+		gp_peer_notice(reader,
+			       "was recorded with another version of %s (GUID %s, not %s), so its programmable counters may mean something else",
 			       set->symbol, head->device.guid, set->guid);
 }
 
@@ -298,9 +306,11 @@ static void start_timeline(struct gp_peer_reader *reader, const struct head *hea
 	if (!head->survey.samples)
 		return;
 	if (!timeline->has_cpu_time)
-		gp_peer_notice(reader, "has no CPU clock correlation in reach, so its times count from its first report");
+		gp_peer_notice(reader,
+			       "has no CPU clock correlation in reach, so its times count from its first report");
 	if (!stated && timeline->ratio > 1 && head->survey.nr_correlations < 2)
-		gp_peer_notice(reader, "has too few clock correlations to confirm its timestamp frequency; %g MHz is assumed",
+		gp_peer_notice(reader,
+			       "has too few clock correlations to confirm its timestamp frequency; %g MHz is assumed",
 			       (double)timeline->tick_hz / 1e6);
 }
 

@@ -8,17 +8,15 @@
 #define EXTRA_TYPE	0x66707067
 #define MAX_CORES	128
 
-#define FORMAT(name) [GPUPERF_FORMAT_##name]
-
 const struct gp_peer gp_i915_perf = {
 	.name = "i915-perf",
 	.metrics_folder = "igt/i915",
 	.types = { 0, 1, 2, 3, 0x10000, 0x10001, 0x10002, 0x10003, EXTRA_TYPE },
 	.formats = {
-		FORMAT(A32U40_A4U32_B8_C8) = 10,
-		FORMAT(A24U40_A14U32_B8_C8) = 12,
-		FORMAT(MPEC8U64_B8_C8) = 13,
-		FORMAT(MPEC8U32_B8_C8) = 14,
+		[GPUPERF_FORMAT_A32U40_A4U32_B8_C8] = 10,
+		[GPUPERF_FORMAT_A24U40_A14U32_B8_C8] = 12,
+		[GPUPERF_FORMAT_MPEC8U64_B8_C8] = 13,
+		[GPUPERF_FORMAT_MPEC8U32_B8_C8] = 14,
 	},
 };
 
@@ -27,11 +25,11 @@ const struct gp_peer gp_xe_perf = {
 	.metrics_folder = "igt/xe",
 	.types = { 0, 1, 2, 3, 4, 5, 6, 7, EXTRA_TYPE },
 	.formats = {
-		FORMAT(A32U40_A4U32_B8_C8) = 4,
-		FORMAT(A24U40_A14U32_B8_C8) = 6,
-		FORMAT(MPEC8U64_B8_C8) = 9,
-		FORMAT(MPEC8U32_B8_C8) = 10,
-		FORMAT(PEC64U64) = 11,
+		[GPUPERF_FORMAT_A32U40_A4U32_B8_C8] = 4,
+		[GPUPERF_FORMAT_A24U40_A14U32_B8_C8] = 6,
+		[GPUPERF_FORMAT_MPEC8U64_B8_C8] = 9,
+		[GPUPERF_FORMAT_MPEC8U32_B8_C8] = 10,
+		[GPUPERF_FORMAT_PEC64U64] = 11,
 	},
 };
 

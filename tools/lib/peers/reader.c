@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* A peer's records into events. Reports are handed out where they were read, with no copy. */
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 #include "error.h"
@@ -72,7 +71,8 @@ static size_t take_run(struct gp_peer_reader *reader, const uint8_t *data, size_
 
 	for (count = 0; count < most; count++) {
 		const uint8_t *record = data + count * stride;
-		uint64_t timestamp = gp_peer_timestamp(reader, record + sizeof(struct gp_peer_record));
+		const uint8_t *report = record + sizeof(struct gp_peer_record);
+		uint64_t timestamp = gp_peer_timestamp(reader, report);
 
 		if (count && (memcmp(record, data, sizeof(struct gp_peer_record)) != 0 ||
 			      gp_timeline_doubts(&timeline, timestamp)))
@@ -146,7 +146,8 @@ static int read_record(struct gp_peer_reader *reader, const struct gp_peer_view 
 		return 0;
 	case GP_PEER_HEADER:
 	case GP_PEER_DEVICE:
-		return gp_fail(EBADMSG, "%s holds a second recording, near byte %" PRIu64 "; read each from a file of its own",
+		return gp_fail(EBADMSG,
+			       "%s holds a second recording, near byte %ju; read each from a file of its own",
 			       reader->input->name, reader->input->offset);
 	default:
 		return 0;
@@ -159,10 +160,12 @@ static void conclude(struct gp_peer_reader *reader)
 	uint64_t offset = reader->input->offset;
 
 	if (reader->malformed)
-		gp_peer_notice(reader, "is damaged: the record at byte %" PRIu64 " has the wrong size for its type, or for the reports of %s. It gave %" PRIu64 " reports, and the rest is missing",
+		gp_peer_notice(reader,
+			       "is damaged: the record at byte %ju has the wrong size for its type, or for the reports of %s. It gave %ju reports, and the rest is missing",
 			       offset, reader->sampling.label, reader->reports);
 	else if (reader->left_over || !reader->closed)
-		gp_peer_notice(reader, "is cut short at byte %" PRIu64 ", %s. It gave %" PRIu64 " reports, and any later ones are missing",
+		gp_peer_notice(reader,
+			       "is cut short at byte %ju, %s. It gave %ju reports, and any later ones are missing",
 			       offset + reader->left_over,
 			       reader->left_over ? "inside a record" : "between records",
 			       reader->reports);

@@ -43,8 +43,9 @@ struct gp_peer_view {
 	size_t size;		/* of the whole record */
 };
 
-#define gp_peer_notice(reader, format, ...) \
-	gp_source_notice(&(reader)->source, "%s " format, (reader)->input->name, ##__VA_ARGS__)
+#define gp_peer_notice(reader, format, ...) ({ \
+	struct gp_peer_reader *of_ = (reader); \
+	gp_source_notice(&of_->source, "%s " format, of_->input->name, ##__VA_ARGS__); })
 
 /* View the record @ahead bytes on. Returns 1, 0 if no sound one is there, or a negative errno. */
 int gp_peer_peek(struct gp_peer_reader *reader, size_t ahead, struct gp_peer_view *view);

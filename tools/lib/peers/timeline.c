@@ -23,7 +23,7 @@
 
 static uint64_t ticks_in(uint64_t ns, uint64_t hz)
 {
-	return (uint64_t)((unsigned __int128)ns * hz / NS_PER_S);
+	return (uint64_t)((__uint128_t)ns * hz / NS_PER_S);
 }
 
 /* The value with the low 32 bits of @low that is nearest to @near. */
@@ -62,7 +62,7 @@ static void measure_slope(struct gp_timeline *timeline, struct gp_moment to)
 	if (ns < DRIFT_SPAN_NS || !ticks)
 		return;
 	if (fabs((double)ns / (double)ticks / nominal - 1) <= MAX_DRIFT)
-		timeline->slope = (uint64_t)(((unsigned __int128)ns << 32) / ticks);
+		timeline->slope = (uint64_t)(((__uint128_t)ns << 32) / ticks);
 	else
 		timeline->first = to;
 }
@@ -99,7 +99,9 @@ void gp_timeline_start(struct gp_timeline *timeline, const struct gp_survey *sur
 			start &= WRAP - 1;
 	}
 	timeline->last.ticks = start;
-	timeline->first = (struct gp_moment){ nearest(start + survey->lead, ticks), first->time_ns };
+	timeline->first = (struct gp_moment){
+		nearest(start + survey->lead, ticks), first->time_ns
+	};
 	timeline->anchor = timeline->first;
 	if (survey->nr_correlations > 1)
 		measure_slope(timeline, place(timeline, first + 1));
@@ -114,8 +116,8 @@ void gp_timeline_correlate(struct gp_timeline *timeline, const struct gp_peer_co
 
 bool gp_timeline_resume(struct gp_timeline *timeline, uint64_t timestamp)
 {
-	uint64_t ticks = timeline->last.ticks + ((timestamp - timeline->last.ticks) & timeline->mask);
-	int64_t behind = (int64_t)(timeline->anchor.ticks - ticks);
+	uint64_t step = (timestamp - timeline->last.ticks) & timeline->mask;
+	int64_t behind = (int64_t)(timeline->anchor.ticks - timeline->last.ticks - step);
 
 	if (gp_timeline_doubts(timeline, timestamp) && behind < -(int64_t)(WRAP / 2))
 		return false;

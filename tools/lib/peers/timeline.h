@@ -12,7 +12,7 @@ struct gp_survey {
 	uint64_t samples;
 	uint64_t first_timestamp;
 	uint64_t last_timestamp;
-	uint64_t lead;		/* ticks from the first sample to one beside the first correlation */
+	uint64_t lead;		/* ticks from the first sample to one by the first correlation */
 };
 
 struct gp_moment {
@@ -60,7 +60,7 @@ static inline void gp_timeline_step(struct gp_timeline *timeline, uint64_t times
 
 	timeline->last.ticks += (timestamp - timeline->last.ticks) & timeline->mask;
 	since = (int64_t)(timeline->last.ticks - timeline->anchor.ticks);
-	ns = timeline->anchor.ns + (uint64_t)((__int128)since * (int64_t)timeline->slope >> 32);
+	ns = timeline->anchor.ns + (uint64_t)((__int128_t)since * (int64_t)timeline->slope >> 32);
 	if ((int64_t)(ns - timeline->last.ns) > 0)
 		timeline->last.ns = ns;
 }

@@ -65,11 +65,13 @@ static void put_device(struct gpuperf_export *exporter)
 		.format = writer->peer->formats[sampling->format.id],
 	};
 
-	snprintf(device.set, sizeof(device.set), "%s", set->builtin ? sampling->label : set->symbol);
+	snprintf(device.set, sizeof(device.set), "%s",
+		 set->builtin ? sampling->label : set->symbol);
 	snprintf(device.guid, sizeof(device.guid), "%s", set->guid);
 	put(exporter, GP_PEER_DEVICE, &device, sizeof(device));
 	if (set->builtin)
-		gp_source_notice(&exporter->notices, "%s-reader crashes on a set that it does not know, and %s is not from a metric file; record a set such as RenderBasic for it",
+		gp_source_notice(&exporter->notices,
+				 "%s-reader crashes on a set that it does not know, and %s is not from a metric file; record a set such as RenderBasic for it",
 				 writer->peer->name, set->symbol);
 }
 
@@ -103,9 +105,9 @@ static void correlate(struct gpuperf_export *exporter, uint64_t ticks)
 {
 	struct writer *writer = exporter->state;
 	int64_t ahead = (int64_t)(ticks - ticks % writer->ratio - writer->ticks);
+	__int128_t ahead_ns = (__int128_t)ahead * NS_PER_S / writer->sampling->unit.tick_hz;
 	struct gp_peer_correlation correlation = {
-		.time_ns = writer->time_ns +
-			   (uint64_t)((__int128)ahead * NS_PER_S / writer->sampling->unit.tick_hz),
+		.time_ns = writer->time_ns + (uint64_t)ahead_ns,
 		.engine_ticks = ticks / writer->ratio,
 	};
 
@@ -156,7 +158,8 @@ static int add_reports(struct gpuperf_export *exporter, const struct gpuperf_eve
 	writer->lost |= event->lost;
 	writer->gap |= event->gap;
 	if (event->lost)
-		gp_source_notice(&exporter->notices, "the %s format marks where reports were lost, but not how many",
+		gp_source_notice(&exporter->notices,
+				 "the %s format marks where reports were lost, but not how many",
 				 writer->peer->name);
 	if (first && event->count) {
 		int ret = gp_export_start(exporter);
@@ -178,18 +181,21 @@ static int add_sampling(struct gpuperf_export *exporter, const struct gpuperf_sa
 	uint32_t format = sampling->format.id;
 
 	if (writer->sampling)
-		return gp_fail(EINVAL, "an %s file holds one set of one unit, and this recording has more; choose with -D, -u and -s, such as '-D %u -u %s -s %s'",
-			       peer->name, writer->sampling->gpu->index, writer->sampling->unit.name,
+		return gp_fail(EINVAL,
+			       "an %s file holds one set of one unit, and this recording has more; choose with -D, -u and -s, such as '-D %u -u %s -s %s'",
+			       peer->name, writer->sampling->gpu->index,
+			       writer->sampling->unit.name,
 			       gpuperf_set_describe(writer->sampling->set)->symbol);
 
 	writer->die = gpuperf_intel_die(info->device_id);
 	if (info->vendor_id != GPUPERF_INTEL_VENDOR_ID || !writer->die || !sampling->set ||
 	    format >= sizeof(peer->formats) || !sampling->unit.tick_hz)
-		return gp_fail(EINVAL, "an %s file holds only Intel OA reports, not those of %s %s; choose others with -D and -u, or export to perfetto",
+		return gp_fail(EINVAL,
+			       "an %s file holds only Intel OA reports, not those of %s %s; choose others with -D and -u, or export to perfetto",
 			       peer->name, info->platform, sampling->unit.name);
 	if (!peer->formats[format])
-		return gp_fail(EINVAL, "the %s format cannot hold %s reports; export to %s", peer->name,
-			       sampling->format.name,
+		return gp_fail(EINVAL, "the %s format cannot hold %s reports; export to %s",
+			       peer->name, sampling->format.name,
 			       gp_xe_perf.formats[format] ? gp_xe_perf.name : "perfetto");
 
 	writer->sampling = sampling;
@@ -231,7 +237,8 @@ static int open_writer(struct gpuperf_export *exporter, const struct gpuperf_que
 
 	writer->peer = exporter->format == GPUPERF_EXPORT_XE_PERF ? &gp_xe_perf : &gp_i915_perf;
 	if (query->metrics || query->interval_ns || query->from_ns || query->to_ns)
-		return gp_fail(EINVAL, "an %s file holds every raw report, so it takes no metrics, interval or time range",
+		return gp_fail(EINVAL,
+			       "an %s file holds every raw report, so it takes no metrics, interval or time range",
 			       writer->peer->name);
 	return 0;
 }

@@ -30,7 +30,8 @@ void gp_block_seal(struct gp_block_header *header, enum gp_block_type type, size
 	checksum(header);
 }
 
-const struct gp_block_header *gp_block_compress(ZSTD_CCtx *zstd, const struct gp_block_header *plain,
+const struct gp_block_header *gp_block_compress(ZSTD_CCtx *zstd,
+						const struct gp_block_header *plain,
 						struct gp_block *packed)
 {
 	size_t size = ZSTD_compressCCtx(zstd, packed->payload, plain->size, plain + 1, plain->size,

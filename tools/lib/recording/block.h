@@ -18,7 +18,8 @@ struct gp_block {
 void gp_block_seal(struct gp_block_header *header, enum gp_block_type type, size_t size);
 
 /* Returns @packed, or @plain if that is no larger. */
-const struct gp_block_header *gp_block_compress(ZSTD_CCtx *zstd, const struct gp_block_header *plain,
+const struct gp_block_header *gp_block_compress(ZSTD_CCtx *zstd,
+						const struct gp_block_header *plain,
 						struct gp_block *packed);
 
 struct gp_block_writer {

@@ -21,7 +21,7 @@ struct member {
 	uint16_t size;
 };
 
-#define M(name) { offsetof(TYPE, name), sizeof(typeof(((TYPE *)0)->name)) }
+#define M(...) { offsetof(TYPE, __VA_ARGS__), sizeof(((TYPE *)0)->__VA_ARGS__) }
 
 #define TYPE struct gpuperf_sampling
 static const struct member sampling_members[] = {
@@ -102,7 +102,8 @@ static void put_list(uint8_t *payload, struct cursor *cursor, const struct membe
 
 	for (size_t i = 0; i < count; i++)
 		for (const struct member *m = members; m->size; m++)
-			put(payload, cursor, (const uint8_t *)items + i * stride + m->offset, m->size);
+			put(payload, cursor, (const uint8_t *)items + i * stride + m->offset,
+			    m->size);
 }
 
 ssize_t gp_sampling_write(const struct gpuperf_sampling *sampling, uint8_t *payload, size_t room)
@@ -164,10 +165,11 @@ static void unpack(struct list list, const struct member *members, void *items, 
 		const uint8_t *item = list.data + i * list.head.item_size;
 		size_t at = 0;
 
-		for (const struct member *m = members; m->size && at + m->size <= list.head.item_size;
-		     at += m++->size) {
+		for (const struct member *m = members; m->size; at += m++->size) {
 			uint8_t *to = (uint8_t *)items + i * stride + m->offset;
 
+			if (at + m->size > list.head.item_size)
+				break;
 			/* Members wider than a number are text, and keep their last NUL. */
 			memcpy(to, item + at, m->size - (m->size > sizeof(uint64_t)));
 		}

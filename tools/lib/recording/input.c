@@ -105,8 +105,9 @@ static int fill(struct gp_input *input, size_t size)
 	while (input->end < size && !input->ended) {
 		off_t at = input->origin + (off_t)(input->offset + input->end);
 		uint8_t *to = input->buffer + input->end;
-		ssize_t got = gp_input_can_seek(input) ? pread(input->fd, to, goal - input->end, at) :
-							 read(input->fd, to, goal - input->end);
+		size_t most = goal - input->end;
+		ssize_t got = gp_input_can_seek(input) ? pread(input->fd, to, most, at) :
+							 read(input->fd, to, most);
 
 		if (got < 0 && errno != EINTR)
 			return gp_fail(errno, "cannot read %s: %m", input->name);

@@ -24,7 +24,7 @@ static const struct {
 	{ "\x89GPUPERF", "it went through a text conversion; copy it again, as binary" },
 	{ "\x1f\x8b", "it is compressed; use 'zcat FILE | gpuperf report -'" },
 	{ "\x28\xb5\x2f\xfd", "it is compressed; use 'zstdcat FILE | gpuperf report -'" },
-	{ "\xfd" "7zXZ", "it is compressed; use 'xzcat FILE | gpuperf report -'" },
+	{ "\3757zXZ", "it is compressed; use 'xzcat FILE | gpuperf report -'" },
 	{ "PERFILE2", "it is perf's; use 'perf report'" },
 	{ "<", "it is XML or HTML; metric XML goes with --metrics-file" },
 	{ "", "gpuperf reads its own, i915-perf-recorder's and xe-perf-recorder's" },
@@ -93,6 +93,7 @@ int gpuperf_recording_check_output(const char *path, const char *output)
 
 	if (is_file(path, STDIN_FILENO, &in) && is_file(output, STDOUT_FILENO, &out) &&
 	    in.st_dev == out.st_dev && in.st_ino == out.st_ino && in.st_size)
-		return gp_fail(EINVAL, "the output is the recording that is being read; name another file");
+		return gp_fail(EINVAL,
+			       "the output is the recording that is being read; name another file");
 	return 0;
 }

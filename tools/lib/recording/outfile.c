@@ -13,7 +13,7 @@
 #include "error.h"
 #include "outfile.h"
 
-#define PRIVATE (S_IRUSR | S_IWUSR)
+#define PRIVATE 0600
 
 static int create(const char *path, int flags)
 {

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Blocks into events. Reports are handed out where they were read, with no copy. */
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -43,12 +42,14 @@ struct reader {
 	struct gp_moment_head moment;
 };
 
-#define notice(reader, format, ...) \
-	gp_source_notice(&(reader)->source, "%s " format, (reader)->name, ##__VA_ARGS__)
+#define notice(of, format, ...) ({ \
+	struct reader *of_ = (of); \
+	gp_source_notice(&of_->source, "%s " format, of_->name, ##__VA_ARGS__); })
 
-static int malformed(const struct reader *reader, const char *what)
+static int refuse(const struct reader *reader, const char *what)
 {
-	return gp_fail(EBADMSG, "%s has a malformed %s before byte %" PRIu64 ", under a good checksum; the program that wrote it is at fault",
+	return gp_fail(EBADMSG,
+		       "%s has a malformed %s before byte %ju, under a good checksum; the program that wrote it is at fault",
 		       reader->name, what, reader->blocks.input->offset);
 }
 
@@ -104,7 +105,8 @@ static int read_sampling(struct reader *reader, const struct gp_payload *payload
 
 	reader->descriptions += payload->size;
 	if (reader->descriptions > MAX_DESCRIPTIONS)
-		return gp_fail(E2BIG, "%s has more than %u MiB of metric descriptions, which is the limit",
+		return gp_fail(E2BIG,
+			       "%s has more than %u MiB of metric descriptions, which is the limit",
 			       reader->name, MAX_DESCRIPTIONS >> 20);
 
 	ret = gp_sampling_read(payload->data, payload->size, &new);
@@ -131,7 +133,7 @@ static int read_reports(struct reader *reader, struct gp_payload *payload,
 	size_t size;
 
 	if (!take_head(payload, &head, sizeof(head)))
-		return malformed(reader, "block of reports");
+		return refuse(reader, "block of reports");
 	sampling = sampling_of(reader, head.sampling);
 	if (!sampling) {
 		reader->undescribed += head.count;
@@ -140,7 +142,7 @@ static int read_reports(struct reader *reader, struct gp_payload *payload,
 
 	size = (size_t)head.count * sampling->format.report_size;
 	if (payload->size < size + 2 * sizeof(uint64_t) * head.count)
-		return malformed(reader, "block of reports");
+		return refuse(reader, "block of reports");
 	stream = reader->stream_of[head.sampling];
 	if (head.index < stream->index) {
 		reader->repeated++;
@@ -183,7 +185,7 @@ static int read_moment(struct reader *reader, struct gp_payload *payload,
 	struct gp_moment_head *head = &reader->moment;
 
 	if (!take_head(payload, head, sizeof(*head)) || (marker && !text_of(payload)))
-		return malformed(reader, marker ? "marker" : "clock pair");
+		return refuse(reader, marker ? "marker" : "clock pair");
 	if (!sampling_of(reader, head->sampling))
 		return 0;
 
@@ -202,7 +204,7 @@ static int read_moment(struct reader *reader, struct gp_payload *payload,
 static int read_note(struct reader *reader, const struct gp_payload *payload)
 {
 	if (!text_of(payload))
-		return malformed(reader, "note");
+		return refuse(reader, "note");
 	notice(reader, "was recorded with this notice: %s", text_of(payload));
 	return 0;
 }
@@ -212,7 +214,7 @@ static int read_trimmed(struct reader *reader, struct gp_payload *payload)
 	struct gp_trimmed_head head;
 
 	if (!take_head(payload, &head, sizeof(head)) || head.stream >= GP_MAX_SAMPLINGS)
-		return malformed(reader, "flight recorder's block");
+		return refuse(reader, "flight recorder's block");
 	if (!reader->streams[head.stream].index) {
 		reader->streams[head.stream].index = head.index;
 		reader->trimmed += head.index;
@@ -226,18 +228,20 @@ static int read_end(struct reader *reader, struct gp_payload *payload)
 	const uint8_t *data;
 
 	if (!take_head(payload, &head, sizeof(head)))
-		return malformed(reader, "end block");
+		return refuse(reader, "end block");
 
 	reader->ended = true;
 	if (head.blocks > reader->nr_blocks && !reader->blocks.damaged)
-		notice(reader, "lacks %" PRIu64 " of its blocks", head.blocks - reader->nr_blocks);
+		notice(reader, "lacks %ju of its blocks", head.blocks - reader->nr_blocks);
 	if (gp_input_peek(reader->blocks.input, 1, &data) > 0)
-		notice(reader, "goes on after the recording's end, at byte %" PRIu64 "; the rest was not read",
+		notice(reader,
+		       "goes on after the recording's end, at byte %ju; the rest was not read",
 		       reader->blocks.input->offset);
 	return 0;
 }
 
-static int read_block(struct reader *reader, struct gp_payload *payload, struct gpuperf_event *event)
+static int read_block(struct reader *reader, struct gp_payload *payload,
+		      struct gpuperf_event *event)
 {
 	switch (payload->type) {
 	case GP_BLOCK_SAMPLING:
@@ -255,7 +259,8 @@ static int read_block(struct reader *reader, struct gp_payload *payload, struct 
 		return read_end(reader, payload);
 	default:
 		return payload->optional ? 0 :
-		       gp_fail(EOPNOTSUPP, "%s has a kind of block that this release does not know; use a newer gpuperf",
+		       gp_fail(EOPNOTSUPP,
+			       "%s has a kind of block that this release does not know; use a newer gpuperf",
 			       reader->name);
 	}
 }
@@ -264,7 +269,8 @@ static void tell_of_cut(struct reader *reader)
 {
 	const struct gp_block_reader *blocks = &reader->blocks;
 
-	notice(reader, "is cut short at byte %" PRIu64 ", %s: its recorder was killed, ran out of space or still runs. It gave %" PRIu64 " reports, and any later ones are missing",
+	notice(reader,
+	       "is cut short at byte %ju, %s: its recorder was killed, ran out of space or still runs. It gave %ju reports, and any later ones are missing",
 	       blocks->input->offset + blocks->partial,
 	       blocks->partial ? "inside a block" : "between blocks", reader->reports);
 }
@@ -274,23 +280,26 @@ static int conclude(struct reader *reader)
 	const struct gp_block_reader *blocks = &reader->blocks;
 
 	if (!reader->nr_samplings)
-		return gp_fail(ENODATA, "%s is %s before its first description of a GPU, so nothing in it can be decoded",
+		return gp_fail(ENODATA,
+			       "%s is %s before its first description of a GPU, so nothing in it can be decoded",
 			       reader->name, blocks->damaged ? "damaged" : "cut short");
 
 	if (blocks->damaged)
-		notice(reader, "is damaged: %" PRIu64 " bytes, the first at %" PRIu64 ", fail their checksums and were left out",
+		notice(reader,
+		       "is damaged: %ju bytes, the first at %ju, fail their checksums and were left out",
 		       blocks->damaged, blocks->first_damage);
 	if (reader->missing)
-		notice(reader, "lacks %" PRIu64 " of the reports that were recorded; they count as lost",
+		notice(reader, "lacks %ju of the reports that were recorded; they count as lost",
 		       reader->missing);
 	if (reader->undescribed)
-		notice(reader, "has %" PRIu64 " reports whose description is missing; they were left out",
+		notice(reader, "has %ju reports whose description is missing; they were left out",
 		       reader->undescribed);
 	if (reader->repeated)
-		notice(reader, "has %" PRIu64 " blocks that are repeated or out of order; they were left out",
+		notice(reader,
+		       "has %ju blocks that are repeated or out of order; they were left out",
 		       reader->repeated);
 	if (reader->trimmed)
-		notice(reader, "comes from a flight recorder, which let go of %" PRIu64 " older reports",
+		notice(reader, "comes from a flight recorder, which let go of %ju older reports",
 		       reader->trimmed);
 	return 0;
 }
@@ -339,7 +348,8 @@ static int read_file_header(struct gp_input *input)
 
 	memcpy(&header, data, sizeof(header));
 	if (header.version != GP_VERSION)
-		return gp_fail(EOPNOTSUPP, "%s has format version %u, and this release reads version %d; use a newer gpuperf",
+		return gp_fail(EOPNOTSUPP,
+			       "%s has format version %u, and this release reads version %d; use a newer gpuperf",
 			       input->name, header.version, GP_VERSION);
 	gp_input_skip(input, sizeof(header));
 	return 0;

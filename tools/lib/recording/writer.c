@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The recorder: events into blocks, and blocks into a file or a flight recorder. */
 
-#include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -83,9 +82,11 @@ static int check(const struct gpuperf_recorder_options *options)
 	uint64_t most = (uint64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) / 2;
 
 	if (options->flags & ~GPUPERF_RECORDER_COMPRESS || !options->path)
-		return gp_fail(EINVAL, "the recorder's options lack a path, or have an unknown flag");
+		return gp_fail(EINVAL,
+			       "the recorder's options lack a path, or have an unknown flag");
 	if (options->last && (options->last < FLIGHT_MIN || options->last > most))
-		return gp_fail(EINVAL, "a flight recorder holds from %s to half of memory, which is %s",
+		return gp_fail(EINVAL,
+			       "a flight recorder holds from %s to half of memory, which is %s",
 			       gpuperf_size_text(FLIGHT_MIN).text, gpuperf_size_text(most).text);
 	return 0;
 }
@@ -97,7 +98,8 @@ int gpuperf_recorder_open(const struct gpuperf_recorder_options *options,
 	struct gpuperf_recorder *new;
 	int ret;
 
-	ret = gp_copy_sized(&copy, sizeof(copy), options, "gpuperf_recorder_options") ?: check(&copy);
+	ret = gp_copy_sized(&copy, sizeof(copy), options, "gpuperf_recorder_options") ?:
+	      check(&copy);
 	if (ret)
 		return ret;
 
@@ -285,7 +287,8 @@ int gpuperf_recorder_add(struct gpuperf_recorder *recorder, const struct gpuperf
 	if (ret)
 		return ret;
 	if (event->sampling->id >= GP_MAX_SAMPLINGS || event->sampling->stream >= GP_MAX_SAMPLINGS)
-		return gp_fail(E2BIG, "a recording holds at most %d configurations", GP_MAX_SAMPLINGS);
+		return gp_fail(E2BIG, "a recording holds at most %d configurations",
+			       GP_MAX_SAMPLINGS);
 
 	switch (event->type) {
 	case GPUPERF_EVENT_REPORTS:
@@ -315,7 +318,8 @@ int gpuperf_recorder_snapshot(struct gpuperf_recorder *recorder, const char **pa
 	int ret;
 
 	if (!recorder->flight || !strcmp(recorder->path, "-"))
-		return gp_fail(EINVAL, "a snapshot needs a flight recorder that writes to a named file");
+		return gp_fail(EINVAL,
+			       "a snapshot needs a flight recorder that writes to a named file");
 
 	do {
 		if (snprintf(recorder->snapshot, PATH_MAX, "%s.%u", recorder->path,
@@ -344,8 +348,9 @@ int gpuperf_recorder_finish(struct gpuperf_recorder *recorder)
 	if (ret)
 		return ret;
 
-	recorder->written = recorder->flight ? gp_flight_write(recorder->flight, &recorder->writer) :
-					       recorder->reports;
+	recorder->written = recorder->reports;
+	if (recorder->flight)
+		recorder->written = gp_flight_write(recorder->flight, &recorder->writer);
 	return gp_block_writer_finish(&recorder->writer);
 }
 
@@ -354,9 +359,9 @@ const char *gpuperf_recorder_summary(struct gpuperf_recorder *recorder)
 	char newest[64] = "";
 
 	if (recorder->written < recorder->reports)
-		snprintf(newest, sizeof(newest), "the newest %" PRIu64 " of ", recorder->written);
+		snprintf(newest, sizeof(newest), "the newest %ju of ", recorder->written);
 	snprintf(recorder->summary, sizeof(recorder->summary),
-		 "wrote %s%" PRIu64 " %sreports to %s (%s); %" PRIu64 " lost, %" PRIu64 " gaps",
+		 "wrote %s%ju %sreports to %s (%s); %ju lost, %ju gaps",
 		 newest, recorder->reports, recorder->simulated ? "simulated " : "",
 		 strcmp(recorder->path, "-") ? recorder->path : "standard output",
 		 gpuperf_size_text(recorder->writer.file.written).text, recorder->lost,

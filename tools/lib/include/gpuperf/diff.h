@@ -36,7 +36,8 @@ int gpuperf_diff_new(const struct gpuperf_query *query, struct gpuperf_diff **di
  *
  * Return: 0 or a negative errno.
  */
-int gpuperf_diff_add(struct gpuperf_diff *diff, unsigned int side, const struct gpuperf_event *event);
+int gpuperf_diff_add(struct gpuperf_diff *diff, unsigned int side,
+		     const struct gpuperf_event *event);
 
 /**
  * gpuperf_diff_finish() - compare, while both sources are still open
