@@ -32,7 +32,8 @@ static void describe_gpu(struct synth *synth, uint16_t device_id)
 
 	memcpy(synth->properties, properties, sizeof(properties));
 	synth->gpu = (struct gpuperf_gpu){
-		.info = { sizeof(synth->gpu.info), GPUPERF_DEVICE_SIMULATED, GPUPERF_INTEL_VENDOR_ID,
+		.info = { sizeof(synth->gpu.info), GPUPERF_DEVICE_SIMULATED,
+			  GPUPERF_INTEL_VENDOR_ID,
 			  device_id, .ip_version = die->ip_version, .nr_tiles = 1, .nr_units = 1,
 			  .address = "synth" },
 		.properties = synth->properties,
@@ -56,8 +57,8 @@ void synth_init(struct synth *synth, uint16_t device_id, const char *xml, const 
 
 	synth->sampling = (struct gpuperf_sampling){
 		.gpu = &synth->gpu,
-		.unit = { sizeof(synth->sampling.unit), 0, GPUPERF_UNIT_OAG, GPUPERF_UNIT_CONTEXTS, hz,
-			  .name = "oag" },
+		.unit = { sizeof(synth->sampling.unit), 0, GPUPERF_UNIT_OAG, GPUPERF_UNIT_CONTEXTS,
+			  hz, .name = "oag" },
 		.format = *gpuperf_intel_format(gpuperf_set_describe(synth->set)->format),
 		.period_ns = synth->period_ticks * 1000000000 / hz,
 		.set = synth->set,
@@ -77,14 +78,15 @@ uint64_t synth_ticks(const struct synth *synth, uint64_t report)
 
 uint64_t synth_time_ns(const struct synth *synth, uint64_t report)
 {
-	return SYNTH_START_NS + (uint64_t)((unsigned __int128)report * synth->period_ticks *
+	return SYNTH_START_NS + (uint64_t)((__uint128_t)report * synth->period_ticks *
 					   1000000000 / synth->sampling.unit.tick_hz);
 }
 
 uint64_t synth_counter(const struct synth *synth, unsigned int number, uint64_t report)
 {
 	uint64_t step = synth->period_ticks * SYNTH_CLOCKS_PER_TICK / (2 + number % 13);
-	uint64_t noise = ((report + 1) * (2 * number + 1) * 0x9e3779b97f4a7c15ULL >> 48) * step >> 17;
+	uint64_t hash = (report + 1) * (2 * number + 1) * 0x9e3779b97f4a7c15ULL;
+	uint64_t noise = (hash >> 48) * step >> 17;
 
 	if (synth->work)
 		return (uint64_t)(synth->work(report) * (double)step);

@@ -7,6 +7,8 @@
 
 #include <gpuperf/gpuperf.h>
 
+#define SYNTH_XML	"tools/testing/data/synth.xml"
+
 #define SYNTH_TGL	0x9a49
 #define SYNTH_DG2	0x56a0
 #define SYNTH_LNL	0x64a0

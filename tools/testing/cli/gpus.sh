@@ -1,0 +1,51 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# Simulated GPUs for guest tests. Source it in place of tap.sh.
+
+# shellcheck source=tools/testing/cli/tap.sh
+. "$(dirname "${BASH_SOURCE[0]}")/tap.sh"
+
+sims=/sys/kernel/config/gpuperf-sim
+
+# plug SPEC...: GPUs 0, 1 and so on, with stepped clocks, until the test ends.
+plug() {
+	local spec number=0
+
+	trap unplug EXIT
+	for spec; do
+		mkdir "$sims/gpu$number"
+		echo "$spec,clock=stepped" >"$sims/gpu$number/model"
+		echo 1 >"$sims/gpu$number/live"
+		number=$((number + 1))
+	done
+}
+
+unplug() {
+	local gpu
+
+	for gpu in "$sims"/gpu*; do
+		[[ ! -d $gpu ]] || rmdir "$gpu"
+	done
+	wait
+}
+
+# control SETTINGS [GPU]
+control() {
+	echo "$1" >"$sims/gpu${2-0}/control"
+}
+
+# truth KEY [GPU]
+truth() {
+	echo "$1" >"$sims/gpu${2-0}/query"
+	cat "$sims/gpu${2-0}/query"
+}
+
+# await COMMAND...: try until it succeeds.
+await() {
+	local limit=$((SECONDS + 90))
+
+	until "$@" >/dev/null 2>&1; do
+		((SECONDS < limit)) || fail "gave up waiting for: $*"
+		sleep 0.05
+	done
+}

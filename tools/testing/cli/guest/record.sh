@@ -1,0 +1,209 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+# gpuperf record, on stepped clocks and against the model's truth.
+
+# shellcheck source=tools/testing/cli/recordings.sh
+. "$(dirname "$0")/../recordings.sh"
+
+# is_true FILE: its totals are all that GPU 0 produced.
+is_true() {
+	equal "$(field "$1" '"\(.reports) \(.lost) \(.metrics.GpuCoreClocks)"')" \
+		"$(truth reports.oag) 0 $(truth total.oag.clocks)"
+}
+
+test_ctrl_c_drains_into_a_private_file_and_keeps_the_old_one() {
+	plug dg2
+	echo precious >before
+	cp before rec
+	start rec -p 1ms -z
+	await test -s rec.old
+	control step=25ms
+	finish INT
+	is_true rec
+	[[ ! -s report.err ]] || fail "$(cat report.err)"
+	has rec.err "wrote $(truth reports.oag) simulated reports"
+	equal "$(stat -c %a rec)" 600
+	cmp before rec.old
+
+	# A run that is refused replaces nothing.
+	run 1 gpuperf record -s NoSuchSet -o rec
+	cmp before rec.old
+}
+
+test_a_duration_or_a_count_ends_it() {
+	plug tgl
+	start timed -p 1ms -d 100ms
+	control step=300ms
+	finish ''
+	equal "$(field timed '.elapsed_ns | . > 98e6 and . < 102e6')" true
+
+	start counted -p 1ms -n 40
+	control step=300ms
+	finish ''
+	equal "$(field counted .reports)" 40
+}
+
+test_a_command_is_bracketed_and_the_data_piped() {
+	plug lnl
+	gpuperf record -p 1ms -o - -- sh -c "echo noise; echo step=50ms >$sims/gpu0/control" 2>err |
+		gpuperf report - --format json >out
+	has err noise
+	jq -e '.elapsed_ns >= 50e6 and .elapsed_ns < 50.2e6 and .lost == 0' out
+	run 7 gpuperf record -o rec -- sh -c 'exit 7'
+}
+
+test_several_units_of_both_vendors_go_in_one_file() {
+	plug lnl navi31
+	start rec -D all -u all -p 20us
+	control step=5ms 0
+	control step=5ms 1
+	finish
+	equal "$(field rec '"\(.platform) \(.unit)"' | sort | xargs)" \
+		'lnl oag lnl oam0 lnl oam1 lnl stall navi31 spm'
+	equal "$(field rec .metrics.GpuCoreClocks -u oag)" "$(truth total.oag.clocks)"
+	equal "$(field rec .reports -u stall)" "$(truth reports.stall)"
+	equal "$(field rec .reports -D navi31)" "$(truth reports.spm 1)"
+
+	gpuperf export rec --to perfetto -o trace
+	gpuperf export rec --to html -o page
+	run 1 gpuperf export rec --to xe-perf -o igt
+	has err 'choose with -D, -u and -s'
+	[[ ! -e igt ]]
+	gpuperf export rec -D lnl -u oam0 --to xe-perf -o igt
+	equal "$(field igt '"\(.unit) \(.reports)"')" "oam0 $(truth reports.oam0)"
+}
+
+test_kill_9_leaves_what_had_arrived() {
+	plug tgl
+	start rec -p 1ms -n 1000000
+	control step=500ms
+	await holds rec 400
+	finish KILL 137
+	holds rec 400
+	has report.err 'cut short'
+	equal "$(field rec '.metrics.AvgGpuCoreFrequency / 1e6 | round')" 1000
+}
+
+test_a_full_disk_keeps_the_whole_blocks() {
+	plug tgl
+	mkdir disk
+	mount -t tmpfs -o size=400k none disk
+	start disk/rec -p 100us
+	control step=500ms
+	finish '' 1
+	cp disk/rec rec
+	cp disk/rec.err rec.err
+	umount disk
+	holds rec 400
+	has report.err 'cut short'
+
+	run 1 gpuperf record -o /dev/full -- true
+	has err 'No space left on device; what fitted is kept'
+}
+
+test_an_unplug_ends_it_and_the_file_says_so() {
+	plug dg2
+	start rec -p 1ms
+	control step=300ms
+	await holds rec 200
+	rmdir "$sims/gpu0"
+	finish '' 1
+	holds rec 200
+	has report.err 'recorded with this notice: .*removed'
+	lacks report.err 'cut short'
+}
+
+test_an_hour_has_exact_totals() {
+	local minute
+
+	plug dg2,gpu_mhz=2400
+	start rec -p 500ms
+	for ((minute = 0; minute < 60; minute++)); do
+		control step=60s
+	done
+	finish
+	is_true rec
+	equal "$(field rec '.metrics.GpuTime / 1e9 | . > 3599 and . <= 3600')" true
+	equal "$(field rec '.metrics.AvgGpuCoreFrequency / 100 | round')" 24000000
+
+	gpuperf export rec --to i915-perf -o igt
+	is_true igt
+	timeout 60 i915-perf-reader igt | grep "^Reports: $(truth reports.oag)$"
+}
+
+test_recorders_share_a_set_and_name_the_holder_of_another() {
+	local first
+
+	plug tgl tgl
+	start first -s RenderBasic -p 1ms
+	first=$recorder
+	control step=10ms
+	run 1 gpuperf record -s ComputeBasic -o refused
+	has err "$first"
+	has err RenderBasic
+	[[ ! -e refused ]]
+
+	gpuperf record -s RenderBasic -p 1ms -o joined -- sh -c "echo step=20ms >$sims/gpu0/control"
+	gpuperf record -D 1 -s ComputeBasic -p 1ms -o other -- \
+		sh -c "echo step=20ms >$sims/gpu1/control"
+	finish
+	holds joined 20
+	holds other 20
+	is_true first
+	equal "$(field first .gaps)" 0
+}
+
+test_a_reset_is_a_gap_and_then_true_values() {
+	plug dg2,load=60
+	start rec -p 1ms
+	control step=300ms,reset,step=3s
+	finish
+	equal "$(field rec '"\(.gap) \(.metrics.GpuBusy | round)"')" '["reset"] 60'
+	equal "$(field rec '.metrics.GpuBusy // "gap" | tostring[:2] | sub("59"; "60")' --each \
+		-m GpuBusy | uniq | xargs)" '60 ga 60'
+}
+
+test_a_second_is_a_second_at_every_timestamp_frequency() {
+	local model
+
+	plug rkl tgl dg2
+	start rec -D all -p 1ms
+	for model in 0 1 2; do
+		control step=1s "$model"
+	done
+	finish
+	unplug
+	for model in rkl tgl dg2; do
+		gpuperf export rec -D "$model" --to i915-perf -o "$model"
+		equal "$(field rec '.metrics.GpuTime / 1e7 | round' -D "$model")" 100
+		equal "$(field "$model" '.metrics.GpuTime / 1e7 | round')" 100
+	done
+}
+
+test_a_flight_recorder_dumps_on_a_signal_and_at_exit() {
+	plug dg2
+	start rec -s RenderBasic -p 1ms --last 64K
+	control step=3s
+	kill -USR2 "$recorder"
+	await grep snapshot rec.err
+	control step=3s
+	finish TERM
+	unplug
+
+	for file in rec.1 rec; do
+		equal "$(field "$file" '.reports <= 240 and .lost == 0')" true
+	done
+	holds rec 200
+	has report.err 'flight recorder'
+	(($(field rec .start_ns) > 1005700000000))
+
+	# With no GPU and no XML, a trace still has names, units and a clock pair.
+	GPUPERF_METRICS_PATH=/nowhere gpuperf export rec --to perfetto -o trace
+	protoc --decode_raw <trace >fields
+	has fields '^ +2: "GpuBusy"$'
+	has fields '^ +7: 37$'
+	has fields 'dg2 oag \(simulated\)'
+	has fields '^  6 \{'
+}
+
+tap_main

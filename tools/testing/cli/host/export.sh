@@ -1,0 +1,155 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+# Traces, pages and comparisons of synthetic recordings, whose reports are 640 us apart.
+
+# shellcheck source=tools/testing/cli/tap.sh
+. "$(dirname "$0")/../tap.sh"
+
+data=$top/tools/testing/data
+
+# record SET FILE STEP...
+record() {
+	synth_record 9a49 "$data/synth.xml" "$@"
+}
+
+# One line for each packet, decoded by field number alone.
+packets() {
+	protoc --decode_raw <"$1" | tr -s ' \n' ' ' | sed 's/} 1 { \(6 {\|8:\|10:\)/}\n1 { \1/g'
+	echo
+}
+
+# browse PAGE: open it with the probe appended, and leave the probe's JSON in "seen".
+browse() {
+	local flags=(--headless --disable-gpu --disable-quic --no-first-run --disable-sync
+		--disable-background-networking --disable-component-update
+		--user-data-dir="$PWD/profile" "--window-size=1200,800")
+
+	((EUID)) || flags+=(--no-sandbox)
+	{ cat "$1" && echo '<script>' && cat "$data/page-probe.js" && echo '</script>'; } >probed.html
+	timeout 200 chromium "${flags[@]}" --dump-dom "file://$PWD/probed.html" 2>chromium.err |
+		sed -n 's/.*<pre id="probe">\({.*\)<\/pre>.*/\1/p' |
+		sed 's/&lt;/</g; s/&gt;/>/g; s/&amp;/\&/g' >seen
+	[[ -s seen ]] || fail "the page did not run: $(tail chromium.err)"
+}
+
+test_a_trace_gives_each_value_the_interval_that_it_measured() {
+	record Work rec busy=2 idle=2 mark=frame busy=1 reset=3 busy=2
+	gpuperf export rec --to perfetto -o trace
+	packets trace >lines
+
+	# The first event only opens the track. Bytes of a busy period: 12,288 ticks x 40 / 2.
+	sed -n 's/^1 { 8: 1000\([0-9]*\) .* 52 { 2 { 1: 1 .* 2 { 1: 2 [23]: \([^ ]*\) .*/\1 \2/p' lines |
+		sed 's/0x7ff8000000000000/none/' >values
+	equal "$(xargs <values)" "000000000 none 000640000 245760 001280000 0 001920000 0 \
+002560000 245760 005120000 none 005760000 245760"
+
+	has lines '^1 \{ 6 \{ 1 \{ 1: 3 2: 1000000000000 \} 1 \{ 1: 64 .* 2: 3 \} 10: [1-9][0-9]* 13: 1 '
+	has lines '52 \{ 1 \{ 1 \{ 1: 1 2: "Busy" 3: "Simulated. Busy .* 7: 37 10: 6 \}'
+	has lines '52 \{ 1 \{ 1 \{ 1: 2 2: "Bytes" .* 7: 7 10: 5 \}'
+	has lines '8: 1000002560000 .* 11 \{ 9: 3 .* 23: "frame"'
+	has lines '8: 1000002560000 .* 11 \{ 9: 1 .* 23: "gap: reset, about 3 reports lost"'
+	has lines '8: 1000005120000 .* 11 \{ 9: 2 '
+	protoc --proto_path="$top/tools/lib/export" --decode=gp.Trace perfetto.proto <trace >named
+	lacks named '^ *[0-9]'
+}
+
+test_a_page_draws_work_idleness_and_loss_and_zooms() {
+	record Work rec busy=201 idle=200 busy=200 reset=199 busy=201
+	gpuperf export rec --to html -o page.html
+	lacks page.html '(src|href)=.?(http|page)'
+	browse page.html
+
+	equal "$(jq -r '.readings | map(split("\n")[1]) | join(",")' seen)" \
+		'50 %,0 %,50 %,not measured,50 %'
+	equal "$(jq -r '.inks | join(",")' seen)" 'half,zero,half,gap,half'
+	equal "$(jq -r '.totals.Bytes' seen)" '147,456,000bytes · 80% of time'
+	equal "$(jq -r '.ranges | join(",")' seen)" \
+		'640 ms of 640 ms,320 ms of 640 ms,640 ms of 640 ms'
+}
+
+test_a_page_of_a_million_reports_is_small_and_keeps_one_idle_period() {
+	record Work - busy=500000 idle=1 busy=499999 | gpuperf export - --to html -o page.html
+	(($(stat -c %s page.html) < 1000000))
+	browse page.html
+	jq -e '.readings[2] | test("0 % to 50 %")' seen
+}
+
+test_hostile_names_stay_text() {
+	local format
+
+	record Hostile rec busy=3 $'mark=</script><script>document.title="ran"</script>\e[2J\xff' busy=3
+	gpuperf export rec --to html -o page.html
+	browse page.html
+	jq -e '.title == "gpuperf0 tgl oag (simulated)" and .strays == 0' seen
+	jq -e ".names[0] | contains(\"</script><script>document.title='ran'</script>\")" seen
+
+	gpuperf export rec --to perfetto -o trace
+	packets trace | grep -F '\\x1b[2J\\xff'
+	for format in table csv json; do
+		gpuperf diff rec rec --format "$format" >"diff.$format"
+		gpuperf report rec --format "$format" >"report.$format"
+	done
+	has diff.csv "\"'=1\+1\""
+	lacks diff.table $'\e|\xc2\x9b'
+	lacks report.table $'\e|\xc2\x9b'
+	jq -e '.[-1].units == "=1+1"' diff.json
+}
+
+test_diff_tells_more_work_from_a_longer_run() {
+	record Work a busy=101
+	record Work b busy=151 idle=50
+	record Plain c busy=101
+	gpuperf diff a - --format json <b >out
+	equal "$(jq -c '.[] | select(.metric == "Bytes") | [.a, .b, .change, .percent, .rate_percent]' \
+		out)" '[24576000,36864000,12288000,50,-25]'
+	equal "$(jq -c '.[] | select(.metric == "Busy") | [.a, .b, .percent, .rate_percent]' out)" \
+		'[50,37.5,-25,null]'
+
+	gpuperf diff a c --format json >out
+	equal "$(jq -c '.[] | select(.metric == "GpuTime") | [.a, .b, .percent, .note]' out)" \
+		'[null,64000000,null,"a: absent"]'
+}
+
+test_a_recording_of_version_1_still_opens_whole() {
+	run 0 gpuperf report "$data/version-1.gpr" --format json
+	equal "$(cat err)" ''
+	jq -r '[.platform, .unit, .reports, .lost, .metrics.GpuCoreClocks // .metrics.samples // "-"] |
+		join(" ")' out | diff - <(grep -v '^#' "$data/version-1.txt")
+}
+
+test_igt_files_need_their_set_and_say_what_they_lack() {
+	record Work rec busy=10 lost=5 busy=10
+	run 0 gpuperf export rec --to i915-perf -o igt
+	has err 'but not how many'
+
+	run 0 gpuperf report igt --metrics-file "$data/synth.xml" --format json
+	jq -e '.simulated and .reports == 20 and .lost == 5 and .metrics.Busy == 50' out
+	run 0 gpuperf report igt --format json
+	has err 'only the built-in metrics'
+	jq -e '.metrics.GpuCoreClocks == 18 * 12288 * 40' out
+
+	synth_record 64a0 "$data/synth.xml" Plain pec busy=3
+	run 1 gpuperf export pec --to i915-perf -o refused
+	has err 'export to xe-perf'
+	[[ ! -e refused ]]
+}
+
+test_bad_requests_harm_no_file() {
+	record Work rec busy=10
+	cp rec copy
+	run 1 gpuperf report rec -o rec
+	run 1 gpuperf export rec --to html -o ./rec
+	run 2 gpuperf export rec --to hmtl -o copy
+	has err "did you mean 'html'"
+	run 1 gpuperf export rec --to html -m Bsuy -o copy
+	run 1 gpuperf export rec --to perfetto -m Bsuy -o copy
+	run 1 gpuperf export rec --to perfetto --time 5s, -o copy
+	run 1 gpuperf export rec --to xe-perf -I 1ms -o copy
+	run 1 gpuperf export rec -u spm --to html -o copy
+	has err 'it holds -D 0 -u oag -s Work'
+	cmp rec copy
+	run 1 gpuperf export rec --to html -o /dev/full
+	has err 'No space left'
+}
+
+tap_main

@@ -1,0 +1,56 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# What the guest tests of recordings share. Source it in place of tap.sh.
+
+# shellcheck source=tools/testing/cli/gpus.sh
+. "$(dirname "${BASH_SOURCE[0]}")/gpus.sh"
+
+# start FILE OPTION...: record in the background, as $recorder, and wait until it samples.
+start() {
+	gpuperf record -o "$@" 2>"$1.err" &
+	recorder=$!
+	await test -e "$1"
+}
+
+# finish [SIGNAL [STATUS]]: end that recorder, and expect its exit status.
+finish() {
+	local status=0
+
+	[[ -z ${1-INT} ]] || kill "-${1-INT}" "$recorder"
+	wait "$recorder" || status=$?
+	[[ $status == "${2-0}" ]] || fail "the recorder gave $status: $(cat ./*.err)"
+}
+
+# field FILE FILTER [OPTION]...: a part of the recording's totals.
+field() {
+	gpuperf report "$1" --format json "${@:3}" 2>report.err | jq -r "$2"
+}
+
+holds() {
+	(($(field "$1" .reports) >= $2))
+}
+
+# agrees_with_igt READER FORMAT MODEL SET [METRIC]...: IGT's reader must find in an
+# export what gpuperf finds in the recording, for every report and every metric but
+# those named. Timestamps and all counters wrap on the way.
+agrees_with_igt() {
+	local reader=$1 format=$2 model=$3 set=$4
+	shift 4
+
+	plug "$model,workload=3ms:90:0x80/2ms:40:0x100/1ms:0,timestamp=-200000,counters=-3000000"
+	start ours -s "$set" -p 250us --metrics-file "$build/metrics/igt/${format%-perf}"
+	control step=30ms
+	finish INT
+
+	gpuperf export ours --to "$format" -o theirs
+	gpuperf report ours --each --format csv >ours.csv
+	timeout 60 "$reader" -r -c all theirs >theirs.txt
+	lacks theirs.txt WARNING
+	has theirs.txt "^Reports: $(truth reports.oag)$"
+	awk -v excused=" $* " -f "$top/tools/testing/cli/igt-reader.awk" FS=, ours.csv FS=' ' theirs.txt
+
+	gpuperf export theirs --to "$format" -o again
+	gpuperf report again --each --format csv -m GpuTime,GpuCoreClocks | cut -d , -f 6- >again.csv
+	gpuperf report ours --each --format csv -m GpuTime,GpuCoreClocks | cut -d , -f 6- |
+		cmp - again.csv
+}

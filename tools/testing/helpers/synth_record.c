@@ -1,0 +1,60 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * synth_record PCIID XML SET FILE STEP...: record a synthetic GPU, with no driver.
+ *
+ * A step is busy=N or idle=N (so many reports), lost=N or reset=N (so many are
+ * missing), or mark=NAME. Counter 0 counts half of the clocks while busy.
+ */
+
+#include <err.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "lib/support/synth.h"
+
+static uint64_t step_start, work_before;
+static bool idle;
+
+/* A report tells of the period that it ends. */
+static double work(uint64_t report)
+{
+	return (double)(work_before + (idle ? 0 : report + 1 - step_start));
+}
+
+int main(int argc, char **argv)
+{
+	struct gpuperf_recorder *recorder;
+	struct gpuperf_event before = {};
+	struct synth gpu;
+
+	if (argc < 5)
+		errx(2, "usage: synth_record PCIID XML SET FILE STEP...");
+
+	synth_init(&gpu, strtoul(argv[1], NULL, 16), argv[2], argv[3]);
+	gpu.work = work;
+	recorder = synth_recorder(argv[4], 0, 0);
+	synth_announce(&gpu, recorder);
+
+	for (int i = 5; i < argc; i++) {
+		char *value = argv[i], *step = strsep(&value, "=");
+		uint64_t count = strcmp(step, "mark") ? strtoull(value, NULL, 10) : 0;
+
+		idle = !strcmp(step, "idle");
+		if (!strcmp(step, "mark")) {
+			synth_marker(&gpu, recorder, step_start, value);
+		} else if (!strcmp(step, "lost")) {
+			before.lost = count;
+		} else if (!strcmp(step, "reset")) {
+			before.gap = GPUPERF_GAP_RESET;
+			before.missed = count;
+		} else {
+			synth_reports(&gpu, recorder, step_start, count, before);
+			before = (struct gpuperf_event){};
+		}
+		step_start += count;
+		work_before += idle ? 0 : count;
+	}
+	synth_finish(recorder);
+	synth_free(&gpu);
+	return 0;
+}
