@@ -37,7 +37,7 @@ selftests() {
 		# Debian's kernels cannot inject faults.
 		! grep -q fail-nth "$file" || stock=debug
 		uses_library "$file" || echo "selftests32/${name#*/} --kernel $stock"
-		[[ ! $slow || $stock == debug ]] || echo "$name@kcsan --kernel kcsan"
+		[[ ! $slow ]] || echo "$name@kcsan --kernel kcsan"
 	done
 }
 
