@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* AMD chips and their blocks. The figures are from AMD's PAL and Linux's register headers. */
 #include "amd_chips.h"
+#include "vendor.h"
 
 const struct amd_chip amd_chips[] = {
 	/* name, PCI id, generation, SEs, WGPs, above, RBs, GL2As, GL2Cs, SDMAs, MHz, overruns */
@@ -153,6 +154,15 @@ u32 amd_selects(const struct amd_chip *chip, const struct amd_block *block)
 u32 amd_counters(const struct amd_chip *chip, const struct amd_block *block)
 {
 	return amd_selects(chip, block) * (block->flags & AMD_SIMD_SELECTS ? 1 : 2);
+}
+
+/* Navi33 is GFX11, but has the scan converter and parameter cache of GFX11.5. */
+u32 amd_last_event(const struct amd_chip *chip, const struct amd_block *block)
+{
+	bool newer = model_same(chip->name, "navi33") &&
+		     (model_same(block->name, "SC") || model_same(block->name, "PC"));
+
+	return block->last_event[newer ? AMD_GFX11_5 : chip->generation];
 }
 
 u32 amd_select_offset(const struct amd_block *block, u32 select)

@@ -104,6 +104,7 @@ extern const struct amd_block amd_blocks[];
 u32 amd_population(const struct amd_chip *chip, const struct amd_block *block);
 u32 amd_selects(const struct amd_chip *chip, const struct amd_block *block);
 u32 amd_counters(const struct amd_chip *chip, const struct amd_block *block);
+u32 amd_last_event(const struct amd_chip *chip, const struct amd_block *block);
 u32 amd_select_offset(const struct amd_block *block, u32 select);
 
 /* Events in 65,536 busy clocks, a multiple of AMD_SIMDS; or AMD_EVERY_CLOCK. */

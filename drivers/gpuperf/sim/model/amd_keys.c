@@ -150,7 +150,7 @@ static enum model_status get_last_event(struct model *m, struct model_request *r
 	if (!block)
 		return MODEL_NO_KEY;
 
-	request->value = block->last_event[to_amd(m)->chip->generation];
+	request->value = amd_last_event(to_amd(m)->chip, block);
 	return MODEL_OK;
 }
 
@@ -174,7 +174,7 @@ static enum model_status sum(struct amd *amd, struct model_request *request, str
 	bool all;
 
 	if (!unit.block ||
-	    !number(request, 2, unit.block->last_event[amd->chip->generation] + 1, &event))
+	    !number(request, 2, amd_last_event(amd->chip, unit.block) + 1, &event))
 		return MODEL_NO_KEY;
 
 	all = model_same(request->arg[1], "all");

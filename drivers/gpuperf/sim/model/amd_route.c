@@ -125,7 +125,7 @@ static struct amd_slot follow(struct amd *amd, const struct amd_unit *unit, u32 
 
 	mode = model_bits(select, 23, 20);
 	if (mode < MODE_CLAMP16 || mode > MODE_WRAP32 || model_bits(select, 31, 24) ||
-	    event > block->last_event[amd->chip->generation])
+	    event > amd_last_event(amd->chip, block))
 		return (struct amd_slot){ };
 
 	if (mode == MODE_WRAP16 || mode == MODE_WRAP32)
