@@ -1,0 +1,193 @@
+// SPDX-License-Identifier: MIT
+/* What was counted over a run of reports, and in each of them. */
+
+#include <stdlib.h>
+
+#include "decoder.h"
+
+int gp_sums_init(struct gp_sums *sums, const struct gp_decoder *decoder)
+{
+	sums->values = calloc(decoder->nr_slots + 1, sizeof(*sums->values) + sizeof(*sums->states));
+	if (!sums->values)
+		return gp_no_memory();
+
+	sums->states = (uint8_t *)(sums->values + decoder->nr_slots);
+	return 0;
+}
+
+void gp_sums_clear(struct gp_sums *sums, const struct gp_decoder *decoder)
+{
+	sums->ticks = 0;
+	memset(sums->values, 0, decoder->nr_slots * (sizeof(*sums->values) + sizeof(*sums->states)));
+}
+
+static void spoil(uint8_t *state, uint8_t worse)
+{
+	if (*state < worse)
+		*state = worse;
+}
+
+/* The differences between neighbours add up to last minus first, plus a lap for each fall. */
+static uint64_t running_total(const struct gp_decoder *decoder, const struct gp_slot *slot,
+			      const struct gp_reports *reports)
+{
+	const uint8_t *previous = reports->previous, *report = reports->first;
+	uint64_t total = 0;
+
+	if (slot->lane >= 0 || slot->mask == UINT64_MAX) {
+		report += (reports->count - 1) * reports->stride;
+		total = gp_slot_load(slot, slot->layout, report) -
+			gp_slot_load(slot, slot->layout, previous);
+		return slot->lane < 0 ? total : total + decoder->scratch[slot->lane] * (slot->mask + 1);
+	}
+
+	for (size_t i = 0; i < reports->count; i++) {
+		report = reports->first + i * reports->stride;
+		total += gp_slot_count(slot, previous, report);
+		previous = report;
+	}
+	return total;
+}
+
+/* The sum of the 16-bit word at @offset, as gp_kernels.sum_words left it. */
+static uint64_t word_total(const struct gp_decoder *decoder, uint32_t offset, bool *full)
+{
+	const uint32_t *lane = decoder->scratch + offset / GP_CHUNK_SIZE * 3 * GP_CHUNK_LANES +
+			       offset % GP_CHUNK_SIZE / 4;
+	size_t odd = offset / 2 % 2;
+
+	*full = lane[2 * (size_t)GP_CHUNK_LANES] >> (16 * odd) & 1;
+	return lane[odd * GP_CHUNK_LANES];
+}
+
+/* No interval is long enough to fill a high half, short of saturation. */
+static uint64_t fresh_total(const struct gp_decoder *decoder, const struct gp_slot *slot,
+			    uint8_t *state)
+{
+	bool full;
+	uint64_t total = word_total(decoder, slot->offset, &full);
+
+	if (slot->layout == GP_LAYOUT_HALVES)
+		total += word_total(decoder, slot->high, &full) << 16;
+	if (full)
+		spoil(state, GPUPERF_VALUE_SATURATED);
+	return total;
+}
+
+void gp_accumulate(const struct gp_decoder *decoder, const struct gp_reports *reports,
+		   uint64_t longest_ticks, struct gp_sums *sums)
+{
+	if (decoder->spm)
+		decoder->kernels->sum_words(decoder->report_size, reports, decoder->scratch);
+	else
+		decoder->kernels->count_wraps(decoder, reports, decoder->scratch);
+
+	for (size_t i = 0; i < decoder->nr_slots; i++) {
+		const struct gp_slot *slot = &decoder->slots[i];
+		uint64_t total = slot->running ? running_total(decoder, slot, reports) :
+						 fresh_total(decoder, slot, &sums->states[i]);
+
+		if (longest_ticks > slot->safe_ticks)
+			spoil(&sums->states[i], GPUPERF_VALUE_WRAPPED);
+		if (__builtin_add_overflow(sums->values[i], total, &sums->values[i]))
+			spoil(&sums->states[i], GPUPERF_VALUE_RANGE);
+	}
+}
+
+void gp_decode_sums(const struct gp_decoder *decoder, const struct gp_sums *sums,
+		    struct gp_number *inputs)
+{
+	for (size_t i = 0; i < decoder->program->nr_inputs; i++) {
+		const struct gp_input *input = &decoder->program->inputs[i];
+		const struct gp_range *range = &decoder->ranges[i];
+		struct gp_number number = { .integer = 0 };
+
+		if (input->kind == GPUPERF_FIELD_TIMESTAMP)
+			number.integer = sums->ticks;
+		else if (!range->count)
+			number.state = GPUPERF_VALUE_UNMEASURED;
+
+		for (size_t s = range->first; s < range->first + range->count; s++) {
+			if (!input->largest)
+				number.integer += sums->values[s];
+			else if (sums->values[s] > number.integer)
+				number.integer = sums->values[s];
+			spoil(&number.state, sums->states[s]);
+		}
+		inputs[i] = number;
+	}
+}
+
+static __always_inline void running_column(const struct gp_slot slot, enum gp_layout layout,
+					   const struct gp_reports reports,
+					   union gpuperf_value *column, uint8_t *redo)
+{
+	uint64_t previous = gp_slot_load(&slot, layout, reports.previous);
+
+	for (size_t i = 0; i < reports.count; i++) {
+		uint64_t value = gp_slot_load(&slot, layout, reports.first + i * reports.stride);
+
+		column[i].integer = (value - previous) & slot.mask;
+		if (layout == GP_LAYOUT_64 && column[i].integer > INT64_MAX)
+			redo[i] = 1;
+		previous = value;
+	}
+}
+
+static void instances_column(const struct gp_decoder *decoder, size_t input,
+			     const struct gp_reports *reports, union gpuperf_value *column,
+			     uint8_t *redo)
+{
+	const struct gp_slot *slots = decoder->slots + decoder->ranges[input].first;
+	bool largest = decoder->program->inputs[input].largest;
+	size_t count = decoder->ranges[input].count;
+	const uint8_t *previous = reports->previous;
+
+	for (size_t i = 0; i < reports->count; i++) {
+		const uint8_t *report = reports->first + i * reports->stride;
+		uint64_t sum = 0, most = 0;
+
+		for (size_t s = 0; s < count; s++) {
+			uint64_t value = gp_slot_count(&slots[s], previous, report);
+
+			sum += value;
+			most = value > most ? value : most;
+		}
+		/* Only a value this large can be saturated, and the slow path tells. */
+		if (most >= (slots->mask == UINT16_MAX ? UINT16_MAX : 0xffff0000))
+			redo[i] = 1;
+		column[i].integer = largest ? most : sum;
+		previous = report;
+	}
+}
+
+void gp_decode_column(const struct gp_decoder *decoder, size_t input,
+		      const struct gp_reports *reports, union gpuperf_value *column, uint8_t *redo)
+{
+	const struct gp_slot *slot;
+
+	if (!decoder->ranges[input].count) {
+		memset(redo, 1, reports->count);
+		return;
+	}
+
+	slot = &decoder->slots[decoder->ranges[input].first];
+	if (decoder->spm)
+		instances_column(decoder, input, reports, column, redo);
+	else if (slot->layout == GP_LAYOUT_32)
+		running_column(*slot, GP_LAYOUT_32, *reports, column, redo);
+	else if (slot->layout == GP_LAYOUT_40)
+		running_column(*slot, GP_LAYOUT_40, *reports, column, redo);
+	else if (slot->layout == GP_LAYOUT_64)
+		running_column(*slot, GP_LAYOUT_64, *reports, column, redo);
+	else
+		running_column(*slot, GP_LAYOUT_16, *reports, column, redo);
+}
+
+bool gp_is_still(const struct gp_decoder *decoder, const struct gp_reports *reports)
+{
+	for (size_t i = 0; i < decoder->nr_slots; i++)
+		if (gp_slot_count(&decoder->slots[i], reports->previous, reports->first))
+			return false;
+	return decoder->has_clock;
+}

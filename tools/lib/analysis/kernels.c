@@ -1,0 +1,127 @@
+// SPDX-License-Identifier: MIT
+/*
+ * The loops that touch every byte. Each is written once on the compiler's
+ * vectors, and built for the baseline and, on x86, for AVX2.
+ */
+
+#include "decoder.h"
+
+/* Reports that one pass over the chunks takes: few enough to stay in the L1 cache. */
+#define BLOCK		16
+
+typedef uint32_t words __attribute__((vector_size(GP_CHUNK_SIZE)));
+typedef int32_t signed_words __attribute__((vector_size(GP_CHUNK_SIZE)));
+typedef uint64_t pairs __attribute__((vector_size(GP_CHUNK_SIZE)));
+typedef uint8_t bytes __attribute__((vector_size(GP_CHUNK_SIZE)));
+
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "reports are loaded as they lie");
+
+/* Macros, since a vector cannot cross a call in the baseline's ABI. */
+#define load_words(address) ({ words v_; memcpy(&v_, address, sizeof(v_)); v_; })
+
+/* With the top bit flipped, the signed comparison that hardware has orders them as unsigned. */
+#define load_low(address) ((signed_words)(load_words(address) ^ 0x80000000))
+
+/* Eight bytes, each in a lane of its own. */
+#define load_high(address) ({ \
+	uint64_t all_ = gp_load(address, 8); \
+	bytes v_ = (bytes)(pairs){ all_, all_, all_, all_ }; \
+	(signed_words)__builtin_shufflevector(v_, v_, 0, 0, 0, 0, 1, 1, 1, 1, 2, 2, 2, 2, 3, 3, 3, 3, \
+		20, 20, 20, 20, 21, 21, 21, 21, 22, 22, 22, 22, 23, 23, 23, 23) & 0xff; \
+})
+
+/* A comparison gives -1 where it holds. */
+static __always_inline void chunk_wraps(const struct gp_chunk chunk, bool wide,
+					const struct gp_reports block, signed_words *total)
+{
+	signed_words low = load_low(block.previous + chunk.offset), high = { 0 }, wraps = *total;
+	const uint8_t *report = block.first;
+
+	if (wide)
+		high = load_high(block.previous + chunk.high);
+
+#pragma GCC unroll 4
+	for (size_t i = 0; i < block.count; i++, report += block.stride) {
+		signed_words next = load_low(report + chunk.offset), fell = low > next;
+
+		low = next;
+		if (wide) {
+			next = load_high(report + chunk.high);
+			fell = high > next + fell;
+			high = next;
+		}
+		wraps -= fell;
+	}
+	*total = wraps;
+}
+
+static __always_inline void count_wraps(const struct gp_decoder *decoder,
+					const struct gp_reports *reports, uint32_t *wraps)
+{
+	struct gp_reports block = *reports;
+
+	memset(wraps, 0, decoder->nr_chunks * GP_CHUNK_SIZE);
+	for (size_t left = reports->count; left; left -= block.count) {
+		block.count = left < BLOCK ? left : BLOCK;
+		block.first = reports->first + (reports->count - left) * block.stride;
+
+		for (size_t c = 0; c < decoder->nr_chunks; c++) {
+			if (decoder->chunks[c].high)
+				chunk_wraps(decoder->chunks[c], true, block, (signed_words *)wraps + c);
+			else
+				chunk_wraps(decoder->chunks[c], false, block, (signed_words *)wraps + c);
+		}
+		block.previous = block.first + (block.count - 1) * block.stride;
+	}
+}
+
+static __always_inline void sum_words(size_t size, const struct gp_reports *reports, uint32_t *sums)
+{
+	memset(sums, 0, 3 * size);
+	for (size_t i = 0; i < reports->count; i++) {
+		const uint8_t *report = reports->first + i * reports->stride;
+		words *sum = (words *)sums;
+
+		for (size_t offset = 0; offset < size; offset += GP_CHUNK_SIZE, sum += 3) {
+			words value = load_words(report + offset);
+			words even = value & 0xffff, odd = value >> 16;
+
+			sum[0] += even;
+			sum[1] += odd;
+			/* Only a full word carries into bit 16. */
+			sum[2] |= (even + 1) >> 16 | ((odd + 1) & 0x10000);
+		}
+	}
+}
+
+#define KERNELS(name, attributes) \
+	attributes static void name##_wraps(const struct gp_decoder *decoder, \
+					    const struct gp_reports *reports, uint32_t *wraps) \
+	{ \
+		count_wraps(decoder, reports, wraps); \
+	} \
+	attributes static void name##_words(size_t size, const struct gp_reports *reports, \
+					    uint32_t *sums) \
+	{ \
+		sum_words(size, reports, sums); \
+	}
+
+KERNELS(portable, __attribute__((noinline)))
+
+const struct gp_kernels gp_portable_kernels = { portable_wraps, portable_words };
+
+#ifdef __x86_64__
+KERNELS(avx2, __attribute__((target("avx2"))))
+
+const struct gp_kernels *gp_best_kernels(void)
+{
+	static const struct gp_kernels avx2 = { avx2_wraps, avx2_words };
+
+	return __builtin_cpu_supports("avx2") ? &avx2 : &gp_portable_kernels;
+}
+#else
+const struct gp_kernels *gp_best_kernels(void)
+{
+	return &gp_portable_kernels;
+}
+#endif

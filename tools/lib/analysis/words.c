@@ -1,0 +1,87 @@
+// SPDX-License-Identifier: MIT
+/* The words for what a result says about its numbers. */
+
+#include <stdio.h>
+
+#include <gpuperf/analysis.h>
+#include <gpuperf/text.h>
+
+#include "util/array.h"
+
+const char *gpuperf_state_name(unsigned int state)
+{
+	static const char *const names[] = {
+		[GPUPERF_VALUE_EXACT] = "exact",
+		[GPUPERF_VALUE_SCALED] = "scaled",
+		[GPUPERF_VALUE_SATURATED] = "saturated",
+		[GPUPERF_VALUE_UNMEASURED] = "not measured",
+		[GPUPERF_VALUE_NOT_COUNTING] = "not counting",
+		[GPUPERF_VALUE_WRAPPED] = "may have wrapped",
+		[GPUPERF_VALUE_RANGE] = "out of range",
+	};
+
+	return state < GP_COUNT(names) ? names[state] : NULL;
+}
+
+/* @fault, and the period that would avoid it. */
+static const char *advise_period(const char *fault, const struct gpuperf_sampling *sampling)
+{
+	uint64_t safe_ns = sampling->set ? gpuperf_set_safe_period(sampling->set, sampling->gpu) :
+					   UINT64_MAX;
+	static __thread char text[512];
+
+	if (sampling->period_ns && sampling->period_ns <= safe_ns)
+		snprintf(text, sizeof(text), "%s; sample with a period below %s", fault,
+			 gpuperf_duration_text(sampling->period_ns).text);
+	else
+		snprintf(text, sizeof(text), "%s; the longest safe period is %s", fault,
+			 gpuperf_duration_text(safe_ns).text);
+	return text;
+}
+
+const char *gpuperf_state_advice(unsigned int state, const struct gpuperf_sampling *sampling)
+{
+	switch (state) {
+	case GPUPERF_VALUE_SATURATED:
+		return advise_period("counters saturated, so the marked counts are too low", sampling);
+	case GPUPERF_VALUE_WRAPPED:
+		return advise_period("reports lie so far apart that counters may have wrapped unseen",
+				     sampling);
+	case GPUPERF_VALUE_NOT_COUNTING:
+		if (sampling->format.id == GPUPERF_FORMAT_SPM)
+			return "not counting: time passed but the counters' clock stood still, most "
+			       "likely gated to save power; write profile_standard to the GPU's "
+			       "power_dpm_force_performance_level in sysfs";
+		return "not counting: time passed but the GPU clock stood still, most likely gated "
+		       "to save power; keep the GPU out of RC6, and check it with 'gpuperf doctor'";
+	case GPUPERF_VALUE_RANGE:
+		return "an equation gave a negative or oversized count, as when related events fall "
+		       "on either side of a report; look at a longer interval";
+	default:
+		return NULL;
+	}
+}
+
+const char *gpuperf_trigger_name(unsigned int trigger)
+{
+	static const char *const names[] = {
+		"timer", "event1", "event2", "context", "go", "clock", "marker"
+	};
+
+	for (size_t bit = GP_COUNT(names); bit--;)
+		if (trigger >> bit & 1)
+			return names[bit];
+	return "";
+}
+
+const char *gpuperf_gap_name(unsigned int cause)
+{
+	static const char *const names[] = {
+		"overflow", "dropped", "reset", "switch", "suspend", "yield", "stop", "fault"
+	};
+
+	for (size_t bit = 0; bit < GP_COUNT(names); bit++)
+		if (cause >> bit & 1)
+			return names[bit];
+	return "";
+}

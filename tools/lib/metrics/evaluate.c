@@ -1,0 +1,137 @@
+// SPDX-License-Identifier: MIT
+/* Running a program: one row at full width, or a batch of rows in 64 bits. */
+
+#include <math.h>
+#include <string.h>
+
+#include "program.h"
+
+struct gp_number gp_evaluate_node(const struct gp_node *node, const struct gp_number *a,
+				  const struct gp_number *b)
+{
+	struct gp_number result = { .state = a->state > b->state ? a->state : b->state };
+	bool good = true;
+
+	if (node->op == GP_TO_REAL) {
+		result.real = (double)a->integer;
+	} else if (node->op == GP_TO_INTEGER) {
+		good = fabs(a->real) < 0x1p126;
+		result.integer = good ? (gp_wide)a->real : 0;
+	} else if (node->real) {
+		result.real = gp_apply_real(node->op, a->real, b->real);
+		good = isfinite(result.real);
+	} else {
+		good = gp_apply_integer(node->op, a->integer, b->integer, &result.integer);
+	}
+
+	if (!good && GPUPERF_HAS_VALUE(result.state))
+		result.state = GPUPERF_VALUE_RANGE;
+	return result;
+}
+
+void gp_evaluate(const struct gp_program *program, const struct gp_number *inputs,
+		 struct gp_number *nodes)
+{
+	for (size_t i = 0; i < program->nr_nodes; i++) {
+		const struct gp_node *node = &program->nodes[i];
+
+		if (node->op == GP_CONSTANT)
+			nodes[i] = node->constant;
+		else if (node->op == GP_INPUT)
+			nodes[i] = inputs[node->a];
+		else
+			nodes[i] = gp_evaluate_node(node, &nodes[node->a], &nodes[node->b]);
+	}
+}
+
+uint8_t gp_number_value(const struct gp_number *number, bool real, union gpuperf_value *value)
+{
+	value->integer = 0;
+	if (!GPUPERF_HAS_VALUE(number->state))
+		return number->state;
+	if (real ? !isfinite(number->real) : number->integer != (uint64_t)number->integer)
+		return GPUPERF_VALUE_RANGE;
+
+	if (real)
+		value->real = number->real;
+	else
+		value->integer = (uint64_t)number->integer;
+	return number->state;
+}
+
+struct operands {
+	const union gpuperf_value *a, *b;
+	union gpuperf_value *result;
+	size_t count;
+	uint8_t *redo;
+};
+
+/* Columns hold only 0 to INT64_MAX, which lets the compiler drop most of the checks. */
+static __always_inline void integer_column(enum gp_op op, const struct operands o)
+{
+	for (size_t i = 0; i < o.count; i++) {
+		gp_wide result = 0;
+
+		if (__builtin_expect(!gp_apply_integer(op, o.a[i].integer & INT64_MAX,
+						       o.b[i].integer & INT64_MAX, &result) ||
+				     (result >> 63), 0))
+			o.redo[i] = 1;
+		o.result[i].integer = (uint64_t)result;
+	}
+}
+
+static __always_inline void real_column(enum gp_op op, const struct operands o)
+{
+	for (size_t i = 0; i < o.count; i++) {
+		double result = gp_apply_real(op, o.a[i].real, o.b[i].real);
+
+		if (__builtin_expect(!isfinite(result), 0))
+			o.redo[i] = 1;
+		o.result[i].real = result;
+	}
+}
+
+static void truncate_column(const struct operands o)
+{
+	for (size_t i = 0; i < o.count; i++) {
+		double value = o.a[i].real;
+
+		if (value >= 0 && value < 0x1p63)
+			o.result[i].integer = (int64_t)value;
+		else
+			o.redo[i] = 1;
+	}
+}
+
+#define INTEGER_CASE(name)	case GP_##name: return integer_column(GP_##name, o);
+#define REAL_CASE(name)		case GP_##name: return real_column(GP_##name, o);
+
+static void evaluate_column(enum gp_op op, const struct operands o)
+{
+	switch (op) {
+	GP_INTEGER_OPERATORS(INTEGER_CASE)
+	GP_REAL_OPERATORS(REAL_CASE)
+	case GP_TO_INTEGER:
+		return truncate_column(o);
+	default:
+		for (size_t i = 0; i < o.count; i++)
+			o.result[i].real = (double)(int64_t)o.a[i].integer;
+	}
+}
+
+void gp_evaluate_batch(const struct gp_program *program, union gpuperf_value *columns,
+		       size_t height, size_t count, uint8_t *redo)
+{
+	for (size_t i = 0; i < program->nr_nodes; i++) {
+		const struct gp_node *node = &program->nodes[i];
+
+		if (node->op == GP_INPUT)
+			continue;
+		if (node->op != GP_CONSTANT)
+			evaluate_column(node->op, (struct operands){
+				columns + node->a * height, columns + node->b * height,
+				columns + i * height, count, redo });
+		else if (node->constant.state || (!node->real && (node->constant.integer >> 63)))
+			memset(redo, 1, count);
+	}
+}

@@ -1,0 +1,125 @@
+// SPDX-License-Identifier: MIT
+/* Building a program's nodes: their types, their dimensions, and constant folding. */
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "program.h"
+#include "util/array.h"
+
+/* Far from both 0 and 1, and far from overflow. */
+#define MAX_DEGREE 16
+
+static int append(struct gp_program *program, const struct gp_node *node)
+{
+	if (!gp_extend(&program->nodes, program->nr_nodes))
+		return gp_no_memory();
+
+	program->nodes[program->nr_nodes] = *node;
+	return (int)program->nr_nodes++;
+}
+
+int gp_node_integer(struct gp_program *program, gp_wide value)
+{
+	return append(program, &(struct gp_node){ .constant.integer = value });
+}
+
+int gp_node_real(struct gp_program *program, double value)
+{
+	return append(program, &(struct gp_node){ .constant.real = value, .real = true });
+}
+
+int gp_node_input(struct gp_program *program, const struct gp_input *input)
+{
+	struct gp_node node = { .op = GP_INPUT, .degree = 1, .block = (int8_t)input->block };
+
+	for (size_t i = 0; i < program->nr_nodes; i++)
+		if (program->nodes[i].op == GP_INPUT &&
+		    !memcmp(&program->inputs[program->nodes[i].a], input, sizeof(*input)))
+			return (int)i;
+
+	if (!gp_extend(&program->inputs, program->nr_inputs))
+		return gp_no_memory();
+	node.a = (int)program->nr_inputs++;
+	program->inputs[node.a] = *input;
+	return append(program, &node);
+}
+
+static int degree(enum gp_op op, int a, int b)
+{
+	switch (op) {
+	case GP_UMUL:
+	case GP_FMUL:
+		return a + b;
+	case GP_UDIV:
+	case GP_FDIV:
+		return a - b;
+	case GP_UGT:
+	case GP_UGTE:
+	case GP_ULT:
+	case GP_ULTE:
+	case GP_EQUALS:
+	case GP_BOTH:
+		return 0;
+	default:
+		return a > b ? a : b;
+	}
+}
+
+static int operation(struct gp_program *program, enum gp_op op, int a, int b)
+{
+	const struct gp_node *left = &program->nodes[a], *right = &program->nodes[b];
+	struct gp_node node = { .op = op, .a = a, .b = b };
+	int power = degree(op, left->degree, right->degree);
+
+	node.real = op == GP_TO_REAL || op >= GP_FADD;
+	node.degree = (int8_t)(abs(power) < MAX_DEGREE ? power : MAX_DEGREE);
+	node.block = left->block ?: right->block;
+	if (right->block && right->block != node.block)
+		node.block = -1;
+
+	if (left->op == GP_CONSTANT && right->op == GP_CONSTANT) {
+		node.constant = gp_evaluate_node(&node, &left->constant, &right->constant);
+		node.op = GP_CONSTANT;
+	}
+	return append(program, &node);
+}
+
+static bool is_node(int node)
+{
+	return node >= 0 && node != GP_ABSENT;
+}
+
+int gp_node_convert(struct gp_program *program, int node, bool real)
+{
+	if (!is_node(node) || program->nodes[node].real == real)
+		return node;
+	return operation(program, real ? GP_TO_REAL : GP_TO_INTEGER, node, node);
+}
+
+/* Given a fraction, IGT and Mesa do these in floating point, and truncate the result. */
+static enum gp_op real_twin(enum gp_op op)
+{
+	switch (op) {
+	case GP_UADD:	return GP_FADD;
+	case GP_USUB:	return GP_FSUB;
+	case GP_UMUL:	return GP_FMUL;
+	default:	return op;
+	}
+}
+
+int gp_node_operator(struct gp_program *program, enum gp_op op, int a, int b)
+{
+	enum gp_op applied = op;
+
+	if (a == GP_ABSENT || b == GP_ABSENT)
+		return GP_ABSENT;
+	if (program->nodes[a].real || program->nodes[b].real)
+		applied = real_twin(op);
+
+	a = gp_node_convert(program, a, applied >= GP_FADD);
+	b = gp_node_convert(program, b, applied >= GP_FADD);
+	if (a < 0 || b < 0)
+		return a < 0 ? a : b;
+	return gp_node_convert(program, operation(program, applied, a, b), op >= GP_FADD);
+}

@@ -1,0 +1,119 @@
+// SPDX-License-Identifier: MIT
+/* Sets made on request, for SPM events that are given by block and number. */
+
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+
+#include <gpuperf/amd_blocks.h>
+#include <gpuperf/text.h>
+
+#include "set.h"
+
+#define FULL_SET 1
+
+bool gp_raw_event(const char *name, char symbol[GP_MAX_TOKEN_SIZE],
+		  char equation[GP_MAX_TOKEN_SIZE])
+{
+	const char *colon = strchr(name, ':');
+	unsigned int block = colon ? gp_find_block(name, colon - name) : 0;
+	char event_text[16], instance_text[8], suffix[16] = "";
+	uint64_t event, instance;
+	int length = 0;
+
+	if (!block || sscanf(colon, ":%15[^[]%n", event_text, &length) != 1 ||
+	    !gp_parse_number(event_text, &event) || event > UINT16_MAX)
+		return false;
+
+	name = colon + length;
+	if (*name) {
+		length = 0;
+		if (sscanf(name, "[%4[0-9]]%n", instance_text, &length) != 1 || !length ||
+		    name[length] || !gp_parse_number(instance_text, &instance))
+			return false;
+		snprintf(suffix, sizeof(suffix), "[%u]", (unsigned int)instance);
+	}
+
+	name = gpuperf_block_name(block);
+	snprintf(symbol, GP_MAX_TOKEN_SIZE, "%s:0x%x%s", name, (unsigned int)event, suffix);
+	snprintf(equation, GP_MAX_TOKEN_SIZE, "%s%s 0x%x READ", name, suffix, (unsigned int)event);
+	return true;
+}
+
+static int add_once(struct gp_definition *def, const struct gp_counter *counter)
+{
+	const char *symbol = counter->text[GP_SYMBOL];
+
+	if (gp_definition_find(def, symbol, strlen(symbol)) >= 0)
+		return 0;
+	return gp_definition_add(def, counter);
+}
+
+/* A derived metric refers only to events, which refer to nothing. */
+static int add_with_events(struct gp_definition *def, const struct gp_definition *full,
+			   const struct gp_counter *counter)
+{
+	const char *equation = counter->text[GP_EQUATION];
+	int err = add_once(def, counter);
+	char token[GP_MAX_TOKEN_SIZE];
+
+	while (!err && gp_next_token(&equation, token)) {
+		int index = gp_definition_find(full, token + 1, strlen(token + 1));
+
+		if (index >= 0)
+			err = add_once(def, &full->counters[index]);
+	}
+	return err;
+}
+
+static int refuse_event(const char *name)
+{
+	size_t length = strcspn(name, ":");
+	char block[GP_MAX_TOKEN_SIZE];
+	struct gpuperf_hint hint = { .typed = block };
+
+	if (gp_find_block(name, length))
+		return gp_fail(EINVAL, "'%s' is not a raw event; write it like GL2C:0x2b or %s",
+			       name, "GL2C:0x2b[3]");
+
+	snprintf(block, sizeof(block), "%.*s", (int)length, name);
+	for (unsigned int i = 1; i < GPUPERF_BLOCK_LIMIT; i++)
+		gpuperf_hint_offer(&hint, gpuperf_block_name(i));
+	return gp_fail(ENOENT, "there is no block '%s'%s", block, hint.text);
+}
+
+static int add_name(struct gp_definition *def, const struct gp_definition *full, const char *name)
+{
+	char symbol[GP_MAX_TOKEN_SIZE], equation[GP_MAX_TOKEN_SIZE];
+	struct gpuperf_hint hint = { .typed = name };
+
+	if (gp_raw_event(name, symbol, equation))
+		return add_once(def, &(struct gp_counter){
+			.text = { symbol, NULL, "A raw event.", "Events", "events", equation } });
+	if (strchr(name, ':'))
+		return refuse_event(name);
+
+	for (size_t i = 0; i < full->nr_counters; i++) {
+		if (!strcasecmp(full->counters[i].text[GP_SYMBOL], name))
+			return add_with_events(def, full, &full->counters[i]);
+		gpuperf_hint_offer(&hint, full->counters[i].text[GP_SYMBOL]);
+	}
+	return gp_fail(ENOENT, "there is no built-in metric '%s'%s", name, hint.text);
+}
+
+int gp_raw_definition(const struct gpuperf_gpu *gpu, const struct gp_names *names,
+		      struct gp_definition **def)
+{
+	struct gp_definition *full = NULL;
+	int err = gp_builtin_amd(gpu, FULL_SET, &full);
+
+	if (err > 0)
+		err = gp_builtin_start("Raw", "Raw events", GPUPERF_FORMAT_SPM, GP_SPM_CLOCK, def);
+	if (!err)
+		(*def)->wide = true;
+	for (size_t i = 0; !err && i < names->count; i++)
+		err = add_name(*def, full, names->items[i]);
+
+	gp_definition_put(full);
+	return err;
+}

@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: MIT */
+/* A definition, checked and resolved for one GPU. */
+#ifndef LIB_METRICS_SET_H
+#define LIB_METRICS_SET_H
+
+#include "program.h"
+#include "util/names.h"
+
+struct gpuperf_set {
+	struct gpuperf_set_info info;
+	struct gp_definition *def;
+	struct gpuperf_metric *metrics;
+	/* For each metric, its counter in the definition. */
+	size_t *counters;
+	/* And &gp_node.block of its result. */
+	int8_t *blocks;
+	struct gp_input *inputs;
+	size_t nr_inputs;
+	struct gpuperf_counter *events;
+};
+
+int gp_set_new(struct gp_definition *def, const struct gp_target *target, struct gpuperf_set **set);
+
+/* The id of the unit that a definition programs. */
+uint32_t gp_definition_unit(const struct gp_definition *def, unsigned int tile);
+
+/* As gpuperf_set_find(), but it sets no message. */
+int gp_set_lookup(const struct gpuperf_set *set, const char *symbol);
+
+/*
+ * If @name is a raw SPM event, write its usual spelling to @symbol and its
+ * equation to @equation, and return true.
+ */
+bool gp_raw_event(const char *name, char symbol[GP_MAX_TOKEN_SIZE],
+		  char equation[GP_MAX_TOKEN_SIZE]);
+
+/* A set of the raw events and built-in AMD metrics among @names. */
+int gp_raw_definition(const struct gpuperf_gpu *gpu, const struct gp_names *names,
+		      struct gp_definition **def);
+
+#endif /* LIB_METRICS_SET_H */
