@@ -34,25 +34,26 @@ lock() {
 # step TITLE COMMAND...: run a long command quietly, with a sign of life every
 # 20 seconds. Its output is shown only if it fails.
 step() {
-	local title=$1 log pid start=$SECONDS shown=$SECONDS
+	local title=$1 log start=$SECONDS status
 	shift
 
 	say "$title"
 	log=$(mktemp)
-	"$@" >"$log" 2>&1 </dev/null &
-	pid=$!
-	while kill -0 "$pid" 2>/dev/null; do
-		sleep 0.1
-		if ((SECONDS - shown >= 20)); then
-			shown=$SECONDS
-			say "  $((SECONDS - start)) s: $(tail -n 1 "$log" | cut -c 1-70)"
-		fi
+	# Testing the command's status directly would switch "set -e" off within it.
+	{
+		set +e
+		(set -e && "$@") >"$log" 2>&1 </dev/null
+		echo $? >"$log.status"
+	} | until read -rt 20 || (($? <= 128)); do
+		say "  $((SECONDS - start)) s: $(tail -n 1 "$log" | cut -c 1-70)"
 	done
-	if ! wait "$pid"; then
+	status=$(<"$log.status")
+	rm "$log.status"
+	if ((status)); then
 		tail -n 40 "$log" >&2
 		die "failed: $title (the whole log is in $log)"
 	fi
-	rm -f "$log"
+	rm "$log"
 }
 
 # digest FILE...: a short name for the files' contents, to key the cache.
@@ -102,8 +103,10 @@ unpack_debs() {
 	rm -r "$dir/debs"
 }
 
-# submake ARGUMENT...: run the project's make quietly, whoever called this script.
+# submake ARGUMENT...: run the project's make quietly, whoever called this script,
+# and never beside another's.
 submake() {
-	env -u MAKEFLAGS -u MAKELEVEL make -s -C "$top" -j"$(nproc)" \
+	mkdir -p "$build"
+	env -u MAKEFLAGS -u MAKELEVEL flock -o "$build/.lock" make -s -C "$top" -j"$(nproc)" \
 		B="$relative_build" "$@" >&2 </dev/null
 }

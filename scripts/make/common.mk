@@ -17,6 +17,13 @@ deps = $(sort $(shell sed 's/\#.*//' /dev/null $(call find,$(1),deps)))
 dep_cflags = $(if $(1),$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --silence-errors --cflags $(1))))
 dep_libs = $(if $(1),$(shell $(PKG_CONFIG) --libs $(1)))
 
+# This comes before the flags, which are read from what it installs.
+ifneq ($(filter all tools install,$(or $(MAKECMDGOALS),all)),)
+$(shell $(PKG_CONFIG) --exists $(call deps,tools/lib tools/gpuperf) 2>/dev/null || \
+	scripts/prerequisites build >&2)
+$(if $(filter-out 0,$(.SHELLSTATUS)),$(error a library is missing))
+endif
+
 warnings := -Wall -Wextra -Wshadow -Wmissing-prototypes -Wstrict-prototypes -Wundef -Wvla \
 	    -Wno-unused-parameter -Wno-missing-field-initializers $(if $(WERROR),-Werror)
 cppflags := -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DGPUPERF_VERSION='"$(VERSION)"' \

@@ -10,7 +10,7 @@ examples := $(patsubst %.c,$(B)/%,$(wildcard examples/*.c))
 soname := libgpuperf.so.0
 
 .PHONY: tools examples
-tools: $(if $(cli_sources),$(B)/bin/gpuperf) $(B)/lib/libgpuperf.a $(B)/lib/libgpuperf.so
+tools: $(B)/bin/gpuperf $(B)/lib/libgpuperf.a $(B)/lib/libgpuperf.so
 examples: $(examples)
 
 define archive
