@@ -1,0 +1,93 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+# Programs that share a unit, and sets that take turns on one.
+
+# shellcheck source=tools/testing/cli/live.sh
+. "$(dirname "$0")/../live.sh"
+
+# rotate STEP TURNS [UNIT]: let time pass until so many more sets have had the unit.
+rotate() {
+	local turns=0 last label limit=$((SECONDS + 90))
+
+	while ((turns <= $2)); do
+		((SECONDS < limit)) || fail "only $turns turns: $(cat err)"
+		control "step=$1"
+		label=$(grep '^label' "/sys/kernel/debug/gpuperf/gpuperf0/${3-oag}/stream") || continue
+		[[ $label == "${last-}" ]] || turns=$((turns + 1))
+		last=$label
+	done
+}
+
+test_the_same_set_joins_and_another_is_refused() {
+	plug dg2 dg2
+	begin -s RenderBasic -p 2ms --format json
+	mkdir second
+	cd second
+	during step=100ms -s RenderBasic --format json
+	holds_true '.[0].reports > 50'
+	during step=100ms --attach -m GpuBusy --format json
+	holds_true '.[0] | .sets == ["RenderBasic"] and (.metrics.GpuBusy - 75 | fabs) < 0.1'
+	run 1 gpuperf stat -s ComputeBasic
+	has err "pid $sampler \(gpuperf\) holds it with set RenderBasic; wait"
+	run 0 gpuperf stat -D 1 -s ComputeBasic -- sh -c "echo step=50ms >$sims/gpu1/control"
+	cd ..
+	end
+	holds_true '.[0] | .gaps == 0 and .lost == 0 and .elapsed_ns > 199e6'
+	run 1 gpuperf stat --attach
+	has err "has no stream"
+}
+
+test_a_monitor_yields_and_resumes() {
+	plug dg2,load=60
+	begin --yield -I 100ms -m GpuBusy --format json
+	control step=300ms
+	mkdir second
+	(cd second && during step=300ms -s ComputeBasic)
+	control step=1s
+	await stream_has 'label: RenderBasic'
+	control step=500ms
+	end
+	holds_true 'any(.gap | index("yield")) and (.[-2].metrics.GpuBusy - 60 | fabs) < 0.1 and
+		all(.metrics.GpuBusy != 0)'
+}
+
+test_sets_in_turn_agree_with_runs_of_their_own() {
+	plug tgl
+	during step=200ms -s RenderBasic --format json
+	mv out all
+	during step=200ms -s ComputeBasic --format json
+	cat out >>all
+	begin -s RenderBasic,ComputeBasic --rotate 20ms --format json
+	rotate 10ms 6
+	end
+	cat out >>all
+	# shellcheck disable=SC2016
+	holds_true 'def rate(name): .metrics[name] / .elapsed_ns;
+		def near(a; b): (a / b - 1 | fabs) < 0.01;
+		.[2] as $both | ($both.shares.PsFpuActive // $both.shares.SamplersBusy) as $share |
+		$share > 0 and $share < 1 and $both.lost == 0 and
+		near($both | rate("SamplerTexels"); .[0] | rate("SamplerTexels")) and
+		near($both.metrics.SamplersBusy; .[0].metrics.SamplersBusy) and
+		near($both | rate("TypedBytesRead"); .[1] | rate("TypedBytesRead"))' all
+}
+
+test_unmeasured_is_null_and_a_true_zero_is_zero() {
+	plug tgl,load=0
+	begin -s RenderBasic,ComputeBasic -m SamplersBusy,TypedBytesRead --rotate 40ms -I 10ms \
+		--format json
+	rotate 20ms 3
+	end
+	holds_true 'map([.metrics.SamplersBusy, .metrics.TypedBytesRead, .shares.SamplersBusy]) |
+		any(.[0] == 0 and .[1] == null and .[2] > 0.5) and any(. == [null, 0, 0])'
+}
+
+test_amd_sets_of_two_sizes_take_turns() {
+	plug navi10
+	begin -s Cache,Full --rotate 1ms --format json
+	rotate 500us 4 spm
+	end
+	holds_true '.[0] | .gap == ["switch"] and .sets == ["Cache", "Full"] and
+		.shares.L2CacheHit > ([.shares[]] | min) and ([.shares[]] | min) > 0'
+}
+
+tap_main
