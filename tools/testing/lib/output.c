@@ -1,0 +1,167 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The writers, given names that would be code to a terminal, a spreadsheet or a parser. */
+
+#include <errno.h>
+#include <math.h>
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <cmocka.h>
+#include <jansson.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "support/synth.h"
+
+#define NASTY "=a\"b,\\<script>\033[2J\n"
+
+static char text[1 << 16];
+
+static const char *sheet_as(enum gpuperf_output_format format)
+{
+	static const char * const columns[] = { "name", "n", "x", "on", NULL };
+	struct gpuperf_sheet *sheet = gpuperf_sheet_new(columns);
+	FILE *file = fmemopen(text, sizeof(text), "w");
+
+	gpuperf_sheet_text(sheet, NASTY);
+	gpuperf_sheet_count(sheet, UINT64_MAX);
+	gpuperf_sheet_real(sheet, NAN);
+	gpuperf_sheet_flag(sheet, 1);
+	gpuperf_sheet_text(sheet, "\u00e9\xff");
+	assert_int_equal(gpuperf_sheet_write(sheet, format, file), -EINVAL);
+	gpuperf_sheet_count(sheet, 0);
+	gpuperf_sheet_real(sheet, 1.126);
+	gpuperf_sheet_flag(sheet, 0);
+
+	assert_int_equal(gpuperf_sheet_write(sheet, format, file), 0);
+	gpuperf_sheet_free(sheet);
+	fclose(file);
+	return text;
+}
+
+static void sheets_keep_text_as_text(void **state)
+{
+	assert_string_equal(sheet_as(GPUPERF_OUTPUT_CSV),
+			    "name,n,x,on\n"
+			    "\"'=a\"\"b,\\<script>\\x1b[2J\\x0a\",18446744073709551615,,true\n"
+			    "\u00e9\\xff,0,1.126,false\n");
+	assert_string_equal(sheet_as(GPUPERF_OUTPUT_JSON),
+			    "[\n{\"name\":\"=a\\\"b,\\\\<script>\\u001B[2J\\n\","
+			    "\"n\":18446744073709551615,\"x\":null,\"on\":true},\n"
+			    "{\"name\":\"\\u00E9\\\\xff\",\"n\":0,\"x\":1.126,\"on\":false}\n]\n");
+	assert_string_equal(sheet_as(GPUPERF_OUTPUT_TABLE),
+			    "name                                          n     x  on\n"
+			    "=a\"b,\\<script>\\x1b[2J\\x0a  18446744073709551615     -  yes\n"
+			    "\u00e9\\xff                                         0  1.13  no\n");
+}
+
+/* Write the results of @count reports from a GPU whose every name is NASTY. */
+static int results_as(enum gpuperf_output_format format, uint64_t count)
+{
+	char path[32];
+	struct gpuperf_output_options options = { sizeof(options), format, .path = path };
+	struct gpuperf_event event = { .type = GPUPERF_EVENT_SAMPLING };
+	int fd = memfd_create("results", 0), ret;
+	struct gpuperf_output *output;
+	uint64_t report[32], ticks, time;
+	struct synth gpu;
+
+	synth_init(&gpu, SYNTH_TGL, NULL, "RenderBasic");
+	snprintf(gpu.gpu.info.platform, GPUPERF_NAME_SIZE, NASTY);
+	snprintf(gpu.sampling.unit.name, GPUPERF_NAME_SIZE, NASTY);
+	snprintf(gpu.sampling.label, GPUPERF_LABEL_SIZE, NASTY);
+	snprintf(path, sizeof(path), "/proc/self/fd/%d", fd);
+	event.sampling = &gpu.sampling;
+
+	assert_int_equal(gpuperf_output_open(&options, &output), 0);
+	assert_int_equal(gpuperf_output_add(output, &event), 0);
+	event = (struct gpuperf_event){ GPUPERF_EVENT_REPORTS, &gpu.sampling, 1, &ticks, &time,
+					report, sizeof(report) };
+	for (uint64_t i = 0; i < count; i++) {
+		ticks = synth_ticks(&gpu, i);
+		time = synth_time_ns(&gpu, i);
+		synth_report(&gpu, i, report);
+		assert_int_equal(gpuperf_output_add(output, &event), 0);
+	}
+	ret = gpuperf_output_finish(output);
+	gpuperf_output_close(output);
+	synth_free(&gpu);
+
+	memset(text, 0, sizeof(text));
+	assert_true(read(fd, text, sizeof(text) - 1) > 0);
+	close(fd);
+	return ret;
+}
+
+static void results_keep_text_as_text(void **state)
+{
+	static const char * const spellings[] = {
+		[GPUPERF_OUTPUT_TABLE] = "(simulated =a\"b,\\<script>\\x1b[2J\\x0a)",
+		[GPUPERF_OUTPUT_CSV] = "\n0,\"'=a\"\"b,\\<script>\\x1b[2J\\x0a\",true,",
+		[GPUPERF_OUTPUT_JSON] = "\"sets\":[\"=a\\\"b,\\\\<script>\\u001B[2J\\n\"]",
+		[GPUPERF_OUTPUT_OPENMETRICS] = "unit=\"=a\\\"b,\\\\<script>\\\\x1b[2J\\\\x0a\"",
+	};
+
+	for (int format = 0; format <= GPUPERF_OUTPUT_OPENMETRICS; format++) {
+		assert_int_equal(results_as(format, 3), 0);
+		assert_non_null(strstr(text, spellings[format]));
+		assert_null(strchr(text, '\033'));
+	}
+}
+
+static void json_totals_have_the_promised_fields(void **state)
+{
+	json_int_t reports, lost, elapsed, clocks;
+	json_t *totals;
+
+	assert_int_equal(results_as(GPUPERF_OUTPUT_JSON, 11), 0);
+	totals = json_loads(text, JSON_REJECT_DUPLICATES, NULL);
+	assert_int_equal(json_unpack(totals, "{sI sI sI s{sI}}", "reports", &reports, "lost", &lost,
+				     "elapsed_ns", &elapsed, "metrics", "GpuCoreClocks", &clocks), 0);
+	assert_int_equal(reports, 11);
+	assert_int_equal(lost, 0);
+	/* Ten periods of 12,288 ticks at 19.2 MHz. */
+	assert_int_equal(elapsed, 6400000);
+	assert_int_equal(clocks, 122880 * SYNTH_CLOCKS_PER_TICK);
+	json_decref(totals);
+}
+
+static void one_report_measures_nothing(void **state)
+{
+	assert_int_equal(results_as(GPUPERF_OUTPUT_JSON, 1), -ENODATA);
+	assert_non_null(strstr(text, "\"GpuBusy\":null"));
+	assert_int_equal(results_as(GPUPERF_OUTPUT_OPENMETRICS, 1), -ENODATA);
+	assert_null(strstr(text, "gpuperf_value"));
+}
+
+static void options_may_come_from_another_release(void **state)
+{
+	struct {
+		struct gpuperf_output_options options;
+		uint64_t newer;
+	} larger = { .options.size = sizeof(larger), .newer = 1 };
+	struct gpuperf_output *output;
+
+	assert_int_equal(gpuperf_output_open(&larger.options, &output), -E2BIG);
+	larger.newer = 0;
+	assert_int_equal(gpuperf_output_open(&larger.options, &output), 0);
+	gpuperf_output_close(output);
+	larger.options.size = 0;
+	assert_int_equal(gpuperf_output_open(&larger.options, &output), -EINVAL);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(sheets_keep_text_as_text),
+		cmocka_unit_test(results_keep_text_as_text),
+		cmocka_unit_test(json_totals_have_the_promised_fields),
+		cmocka_unit_test(one_report_measures_nothing),
+		cmocka_unit_test(options_may_come_from_another_release),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
