@@ -80,7 +80,7 @@ EXPORT_SYMBOL_GPL(gpuperf_refuse);
 /* Fill an output array that has room for @count elements, and set that to @have. */
 int gpuperf_copy_array(u64 to, u32 *count, const void *from, u32 have, size_t size)
 {
-	size_t bytes = min(*count, have) * size;
+	size_t bytes = to ? min(*count, have) * size : 0;
 
 	*count = have;
 	return bytes && copy_to_user(u64_to_user_ptr(to), from, bytes) ? -EFAULT : 0;

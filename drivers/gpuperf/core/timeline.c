@@ -18,10 +18,18 @@
  * this long. The rest of the range lets readers tell a later lap from this one.
  */
 #define MAX_SPAN	0xa0000000ULL
+/* The clock that gives the time of the start may count in steps of this many ticks. */
+#define CLOCK_STEP	8ULL
 
 static bool has_reports(const struct gpuperf_timeline *line)
 {
 	return line->ring->control->head;
+}
+
+/* The earliest that the next report can have been taken. */
+static u64 earliest(const struct gpuperf_timeline *line)
+{
+	return line->last_ticks - (has_reports(line) ? 0 : min(line->last_ticks, CLOCK_STEP));
 }
 
 static u32 timestamp_at(const struct gpuperf_timeline *line, u32 index)
@@ -36,7 +44,7 @@ static u64 ticks_at(const struct gpuperf_timeline *line, u32 index)
 
 	if (!line->approximate)
 		ticks = gpuperf_clock_extend(line->clock, ticks, timestamp_at(line, index));
-	return max_t(s64, ticks, line->last_ticks);
+	return max_t(s64, ticks, earliest(line));
 }
 
 /* The unit is about to start, and the clock has just been read. */
@@ -73,7 +81,7 @@ bool gpuperf_timeline_fits(const struct gpuperf_timeline *line, u32 count)
 	if (line->approximate)
 		return true;
 	ticks = gpuperf_clock_extend(line->clock, line->now_ticks, timestamp_at(line, count - 1));
-	return ticks >= (s64)line->last_ticks && (s64)line->now_ticks - ticks <= (s64)MAX_SPAN;
+	return ticks >= (s64)earliest(line) && (s64)line->now_ticks - ticks <= (s64)MAX_SPAN;
 }
 
 static u64 whole_periods(const struct gpuperf_timeline *line, u64 ticks)
@@ -94,7 +102,7 @@ static u64 reports_between(const struct gpuperf_timeline *line, u64 ticks)
 /* The estimate for a gap that the report at @ticks ends. */
 static u64 missed_before(const struct gpuperf_timeline *line, u64 ticks)
 {
-	u64 since = ticks - line->last_ticks;
+	u64 since = ticks - min(ticks, line->last_ticks);
 
 	/* The start, unlike a report, falls anywhere in a period. */
 	if (!has_reports(line))
@@ -138,7 +146,7 @@ static void publish_run(struct gpuperf_timeline *line, u32 count, u16 flags)
 	} else {
 		anchor.timestamp = timestamp_at(line, count - 1);
 		if (count > 1)
-			anchor.span = min(anchor.gpu_ticks - line->last_ticks, MAX_SPAN);
+			anchor.span = min(anchor.gpu_ticks - earliest(line), MAX_SPAN);
 	}
 	anchor_time(line, &anchor);
 

@@ -20,6 +20,7 @@
  *
  * An array is a pointer and a count. For an output array the count goes in as
  * the room and comes out as the number that exist; as many as fit are written.
+ * A null pointer has no room.
  */
 
 #define GPUPERF_NAME_SIZE	32
