@@ -15,6 +15,10 @@
 #define CUS_PER_WGP		2
 #define NR_CHIP_PROPERTIES	4
 
+#define CORE_ASLEEP \
+	"the graphics core does not answer; keep it powered while attaching, by writing " \
+	"profile_standard to the GPU's power_dpm_force_performance_level"
+
 /**
  * struct fuses - what is left of the die
  * @se_mask: shader engines with a working processor
@@ -113,7 +117,7 @@ static int identify(struct gpuperf_host *host, const struct spm_chip *chip, stru
 		return err;
 	}
 	if (!read_fuses(host, chip, fuses)) {
-		*why = "the graphics core does not answer; keep it powered while attaching, by writing profile_standard to the GPU's power_dpm_force_performance_level";
+		*why = CORE_ASLEEP;
 		err = -EIO;
 	}
 	host->ops->power_put(host);

@@ -130,7 +130,7 @@ void spm_program_build(struct spm_program *program)
 	emit_ring(program, gen);
 	emit_sizes(program, layout);
 	for_each_set_bit(se, &program->gpu->se_mask, SPM_MAX_SES)
-		emit_muxsels(program, INDEX_ALL_SAS | INDEX_ALL_INSTANCES | FIELD_PREP(INDEX_SE, se),
+		emit_muxsels(program, INDEX_WHOLE_SE | FIELD_PREP(INDEX_SE, se),
 			     &gen->se_mux, &layout->segments[1 + se]);
 	emit_muxsels(program, INDEX_BROADCAST, &gen->global_mux, &layout->segments[0]);
 	for (u32 i = 0; i < layout->nr_banks; i++)

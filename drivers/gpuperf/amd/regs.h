@@ -20,7 +20,8 @@
 #define   INDEX_ALL_SAS			0x20000000U
 #define   INDEX_ALL_INSTANCES		0x40000000U
 #define   INDEX_ALL_SES			0x80000000U
-#define   INDEX_BROADCAST		(INDEX_ALL_SES | INDEX_ALL_SAS | INDEX_ALL_INSTANCES)
+#define   INDEX_WHOLE_SE		(INDEX_ALL_SAS | INDEX_ALL_INSTANCES)
+#define   INDEX_BROADCAST		(INDEX_ALL_SES | INDEX_WHOLE_SE)
 /* The instance field, for units inside a workgroup processor. */
 #define   INDEX_WGP_SHIFT		2
 #define   INDEX_BELOW_SPI		BIT(5)

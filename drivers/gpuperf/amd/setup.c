@@ -48,7 +48,8 @@ static int apply_period(const struct spm_chip *chip, struct gpuperf_setup *setup
 
 	setup->native_period = interval;
 	setup->period_ns = spm_period_ns(chip, interval);
-	setup->period_ticks = ((u64)interval * SPM_TICK_MHZ << GPUPERF_PERIOD_SHIFT) / chip->max_mhz;
+	setup->period_ticks = ((u64)interval * SPM_TICK_MHZ << GPUPERF_PERIOD_SHIFT) /
+			      chip->max_mhz;
 	return 0;
 }
 

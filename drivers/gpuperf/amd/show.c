@@ -53,10 +53,8 @@ static void show_muxsels(struct seq_file *m, const struct spm *spm)
 	const struct gpuperf_placement **by_slot;
 
 	by_slot = kvcalloc(setup->report_size / 2, sizeof(void *), GFP_KERNEL);
-	if (!by_slot) {
-		seq_puts(m, "no memory to decode the mux tables\n");
+	if (!by_slot)
 		return;
-	}
 	for (u32 i = 0; i < setup->nr_placements; i++) {
 		const struct gpuperf_placement *placement = &setup->placements[i];
 

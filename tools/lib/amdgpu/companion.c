@@ -38,10 +38,11 @@
 #define PACKETS_ADDRESS		(RING_ADDRESS + GPUPERF_SPM_BUFFER_SIZE)
 
 #define PACKET(opcode, words)	(0xc0000000 | ((words) - 1) << 16 | (opcode) << 8)
-#define EVENT_WRITE(event)	PACKET(0x46, 1), (event)
+#define EVENT_WRITE		PACKET(0x46, 1)
 #define PERFCOUNTER_START	0x17
 #define PERFCOUNTER_STOP	0x18
-#define COMPUTE_PERFCOUNT(on)	PACKET(0x76, 2), 0x20b, (on)
+#define SET_SH_REG		PACKET(0x76, 2)
+#define COMPUTE_PERFCOUNT	0x20b
 #define NOP			0xffff1000
 
 /* The graphics queue fetches eight words at a time. */
@@ -50,10 +51,12 @@
 enum job { JOB_START, JOB_STOP, JOB_STOP_GFX11, NR_JOBS };
 
 static const uint32_t packets[NR_JOBS][JOB_WORDS] = {
-	[JOB_START] = { EVENT_WRITE(PERFCOUNTER_START), COMPUTE_PERFCOUNT(1), NOP, NOP, NOP },
-	[JOB_STOP] = { EVENT_WRITE(PERFCOUNTER_STOP), COMPUTE_PERFCOUNT(0), NOP, NOP, NOP },
+	[JOB_START] = { EVENT_WRITE, PERFCOUNTER_START, SET_SH_REG, COMPUTE_PERFCOUNT, 1,
+			NOP, NOP, NOP },
+	[JOB_STOP] = { EVENT_WRITE, PERFCOUNTER_STOP, SET_SH_REG, COMPUTE_PERFCOUNT, 0,
+		       NOP, NOP, NOP },
 	/* There, the event would leave the colour block's counters stuck at zero. */
-	[JOB_STOP_GFX11] = { COMPUTE_PERFCOUNT(0), NOP, NOP, NOP, NOP, NOP },
+	[JOB_STOP_GFX11] = { SET_SH_REG, COMPUTE_PERFCOUNT, 0, NOP, NOP, NOP, NOP, NOP },
 };
 
 /* A buffer object, and the CPU's view of its first page. */
@@ -88,7 +91,8 @@ static bool is_render_node_of(const drmDevice *device, const char *address)
 
 	if (device->bustype != DRM_BUS_PCI || !(device->available_nodes & 1 << DRM_NODE_RENDER))
 		return false;
-	snprintf(name, sizeof(name), "%04x:%02x:%02x.%u", pci->domain, pci->bus, pci->dev, pci->func);
+	snprintf(name, sizeof(name), "%04x:%02x:%02x.%u", pci->domain, pci->bus, pci->dev,
+		 pci->func);
 	return !strcasecmp(name, address);
 }
 
@@ -133,7 +137,8 @@ static int fix_clocks(struct gp_companion *companion)
 	if (!drmIoctl(companion->drm_fd, DRM_IOCTL_AMDGPU_CTX, &request))
 		return 0;
 	if (errno == EBUSY)
-		return gp_fail(EBUSY, "%s: another profiler has fixed the GPU's clocks; stop it first",
+		return gp_fail(EBUSY,
+			       "%s: another profiler has fixed the GPU's clocks; stop it first",
 			       companion->address);
 	return failed(companion, "fix the clocks");
 }
@@ -205,7 +210,9 @@ static int make_buffers(struct gp_companion *companion)
 static int wait_for_job(const struct gp_companion *companion, uint64_t handle)
 {
 	union drm_amdgpu_wait_cs wait = {
-		.in = { .handle = handle, .ip_type = AMDGPU_HW_IP_GFX, .ctx_id = companion->context },
+		.in.handle = handle,
+		.in.ip_type = AMDGPU_HW_IP_GFX,
+		.in.ctx_id = companion->context,
 	};
 	struct timespec now;
 

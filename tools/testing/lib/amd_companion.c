@@ -70,9 +70,9 @@ static int context_ioctl(union drm_amdgpu_ctx *args)
 	}
 	assert_int_equal(args->in.op, AMDGPU_CTX_OP_SET_STABLE_PSTATE);
 	if (args->in.flags > AMDGPU_CTX_STABLE_PSTATE_PEAK || args->in.ctx_id != CONTEXT)
-		return EINVAL;
+		return -EINVAL;
 	if (gpu.foreign_pstate)
-		return EBUSY;
+		return -EBUSY;
 	gpu.pstate = args->in.flags;
 	return 0;
 }
@@ -81,15 +81,15 @@ static int vm_ioctl(const union drm_amdgpu_vm *args)
 {
 	assert_int_equal(args->in.op, AMDGPU_VM_OP_RESERVE_VMID);
 	if (args->in.flags)
-		return EINVAL;
+		return -EINVAL;
 	gpu.reserved = !gpu.foreign_vmid;
-	return gpu.reserved ? 0 : ENOENT;
+	return gpu.reserved ? 0 : -ENOENT;
 }
 
 static int create_ioctl(union drm_amdgpu_gem_create *args)
 {
 	if (!args->in.domains || args->in.domains & ~AMDGPU_GEM_DOMAIN_MASK)
-		return EINVAL;
+		return -EINVAL;
 	assert_true(gpu.nr_buffers < MAX_BUFFERS && args->in.bo_size <= BUFFER_SPACING);
 	gpu.buffers[gpu.nr_buffers].created = args->in;
 	args->out.handle = ++gpu.nr_buffers;
@@ -102,15 +102,15 @@ static int va_ioctl(const struct drm_amdgpu_gem_va *args)
 
 	assert_int_equal(args->operation, AMDGPU_VA_OP_MAP);
 	if (!buffer)
-		return ENOENT;
+		return -ENOENT;
 	if (args->va_address < RESERVED_BOTTOM || !args->map_size ||
 	    (args->va_address | args->map_size | args->offset_in_bo) % 4096 ||
 	    args->offset_in_bo + args->map_size > buffer->created.bo_size)
-		return EINVAL;
+		return -EINVAL;
 	for (const struct buffer *other = gpu.buffers; other < gpu.buffers + MAX_BUFFERS; other++)
 		if (args->va_address < other->mapped.va_address + other->mapped.map_size &&
 		    other->mapped.va_address < args->va_address + args->map_size)
-			return EINVAL;
+			return -EINVAL;
 	buffer->mapped = *args;
 	return 0;
 }
@@ -118,7 +118,7 @@ static int va_ioctl(const struct drm_amdgpu_gem_va *args)
 static int mmap_ioctl(union drm_amdgpu_gem_mmap *args)
 {
 	if (!buffer_of(args->in.handle))
-		return ENOENT;
+		return -ENOENT;
 	args->out.addr_ptr = offset_of(args->in.handle);
 	return 0;
 }
@@ -172,7 +172,7 @@ static int make_resident(const struct drm_amdgpu_bo_list_in *list)
 		struct buffer *buffer = buffer_of(entries[i].bo_handle);
 
 		if (!buffer)
-			return ENOENT;
+			return -ENOENT;
 		buffer->resident = true;
 	}
 	return 0;
@@ -184,7 +184,7 @@ static int submit_ioctl(union drm_amdgpu_cs *args)
 	const struct drm_amdgpu_cs_chunk_ib *ib = NULL;
 
 	if (!gpu.has_context || args->in.ctx_id != CONTEXT || args->in.flags)
-		return EINVAL;
+		return -EINVAL;
 	for (uint32_t i = 0; i < args->in.num_chunks; i++) {
 		const struct drm_amdgpu_cs_chunk *chunk = (void *)(uintptr_t)chunks[i];
 		const void *data = (void *)(uintptr_t)chunk->chunk_data;
@@ -194,10 +194,10 @@ static int submit_ioctl(union drm_amdgpu_cs *args)
 			ib = data;
 		else if (chunk->chunk_id != AMDGPU_CHUNK_ID_BO_HANDLES ||
 			 size < sizeof(struct drm_amdgpu_bo_list_in) || make_resident(data))
-			return EINVAL;
+			return -EINVAL;
 	}
 	if (!ib)
-		return EINVAL;
+		return -EINVAL;
 	if (!gpu.hung)
 		execute(ib);
 	args->out.handle = ++gpu.submitted;
@@ -212,7 +212,7 @@ static int wait_ioctl(union drm_amdgpu_wait_cs *args)
 
 	if (args->in.ctx_id != CONTEXT || args->in.ip_type != AMDGPU_HW_IP_GFX ||
 	    args->in.handle != gpu.submitted)
-		return EINVAL;
+		return -EINVAL;
 	assert_true((int64_t)args->in.timeout >= 0);
 	clock_gettime(CLOCK_MONOTONIC, &now);
 	busy = gpu.hung || args->in.timeout <= now.tv_sec * 1000000000ULL + now.tv_nsec;
@@ -246,14 +246,14 @@ static int dispatch(unsigned long request, void *args)
 
 static int result(int error)
 {
-	errno = error;
+	errno = -error;
 	return error ? -1 : 0;
 }
 
 int drmIoctl(int fd, unsigned long request, void *args)
 {
 	assert_int_equal(fcntl(fd, F_GETFD), FD_CLOEXEC);
-	return result(gpu.calls_left-- ? dispatch(request, args) : ENOMEM);
+	return result(gpu.calls_left-- ? dispatch(request, args) : -ENOMEM);
 }
 
 int drmPrimeHandleToFD(int fd, uint32_t handle, uint32_t flags, int *prime_fd)
@@ -261,9 +261,9 @@ int drmPrimeHandleToFD(int fd, uint32_t handle, uint32_t flags, int *prime_fd)
 	const struct buffer *buffer = buffer_of(handle);
 
 	if (!gpu.calls_left--)
-		return result(ENOMEM);
+		return result(-ENOMEM);
 	if (!buffer || buffer->created.domain_flags & AMDGPU_GEM_CREATE_VM_ALWAYS_VALID)
-		return result(EPERM);
+		return result(-EPERM);
 	assert_int_equal(flags, DRM_CLOEXEC | DRM_RDWR);
 	gpu.exported = handle;
 	*prime_fd = fcntl(fd, F_DUPFD_CLOEXEC, 0);
@@ -274,7 +274,7 @@ int drmGetDevices2(uint32_t flags, drmDevicePtr devices[], int max_devices)
 {
 	static drmPciBusInfo places[] = { { 0, 0x03, 0, 0 }, { 0, 0x0c, 0, 0 }, { 0, 0x0d, 0, 0 } };
 	static char *wrong[DRM_NODE_MAX], *right[DRM_NODE_MAX] = { [DRM_NODE_RENDER] = gpu.node };
-	static drmDevice list[] = {
+	static struct _drmDevice list[] = {
 		{ wrong, 1 << DRM_NODE_RENDER, DRM_BUS_PLATFORM, {}, {} },
 		{ wrong, 1 << DRM_NODE_RENDER, DRM_BUS_PCI, { &places[0] }, {} },
 		{ right, 1 << DRM_NODE_RENDER, DRM_BUS_PCI, { &places[1] }, {} },

@@ -50,7 +50,8 @@ static bool finish(struct gpu *gpu, __s64 began, __s64 both_ran)
 	last = tally->last.time_ns;
 	first_error = first - sim_get(gpu->sim, "first_ns");
 	last_error = last - sim_get(gpu->sim, "last_ns");
-	printf("# %llu records, off by %lld and %lld ns\n", tally->records, first_error, last_error);
+	printf("# %llu records, off by %lld and %lld ns\n", tally->records, first_error,
+	       last_error);
 	close(tally->fd);
 	sim_destroy(gpu->sim);
 

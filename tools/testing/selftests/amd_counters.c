@@ -41,18 +41,16 @@ FIXTURE_VARIANT(chip) {
 	unsigned int configs;
 };
 
-#define CHIP(name, spec, count) FIXTURE_VARIANT_ADD(chip, name) { spec, count }
-
 /* A thousand for each generation, and more for its other shapes. */
-CHIP(navi10, "navi10", 1000);
-CHIP(navi21, "navi21", 500);
-CHIP(navi21_harvested, "navi21,se_mask=0xd,fused_wgps.2.1=0x10", 500);
-CHIP(navi31, "navi31", 500);
-CHIP(navi31_harvested, "navi31,se_mask=0x3b", 250);
-CHIP(navi33, "navi33", 250);
-CHIP(strix, "strix", 1000);
-CHIP(navi48, "navi48", 750);
-CHIP(navi48_harvested, "navi48,se_mask=0xb", 250);
+FIXTURE_VARIANT_ADD(chip, navi10) { "navi10", 1000 };
+FIXTURE_VARIANT_ADD(chip, navi21) { "navi21", 500 };
+FIXTURE_VARIANT_ADD(chip, navi21_harvested) { "navi21,se_mask=0xd,fused_wgps.2.1=0x10", 500 };
+FIXTURE_VARIANT_ADD(chip, navi31) { "navi31", 500 };
+FIXTURE_VARIANT_ADD(chip, navi31_harvested) { "navi31,se_mask=0x3b", 250 };
+FIXTURE_VARIANT_ADD(chip, navi33) { "navi33", 250 };
+FIXTURE_VARIANT_ADD(chip, strix) { "strix", 1000 };
+FIXTURE_VARIANT_ADD(chip, navi48) { "navi48", 750 };
+FIXTURE_VARIANT_ADD(chip, navi48_harvested) { "navi48,se_mask=0xb", 250 };
 
 FIXTURE_SETUP(chip)
 {
@@ -109,7 +107,9 @@ static void begin(void)
 
 static void append(unsigned int block, unsigned int instance, unsigned int event, __u16 flags)
 {
-	request.entries[request.count++] = (struct gpuperf_counter){ block, instance, event, flags };
+	struct gpuperf_counter entry = { block, instance, event, flags };
+
+	request.entries[request.count++] = entry;
 }
 
 /*
@@ -169,9 +169,9 @@ static struct gpuperf_config config_of(__u32 interval, __u32 ring_size)
 static __u32 value_of(const struct gpuperf_placement *place, const __u8 *sample)
 {
 	const __u16 *slots = (const __u16 *)sample;
-	__u32 high = place->counter.flags & GPUPERF_COUNTER_32BIT ? slots[place->high_offset / 2] : 0;
+	bool wide = place->counter.flags & GPUPERF_COUNTER_32BIT;
 
-	return high << 16 | slots[place->offset / 2];
+	return (wide ? (__u32)slots[place->high_offset / 2] << 16 : 0) | slots[place->offset / 2];
 }
 
 /* Each entry must come back in order, once for each instance that it names. */
@@ -182,8 +182,9 @@ static void check_placements(struct __test_metadata *_metadata)
 	for (unsigned int i = 0; i < request.count; i++) {
 		const struct gpuperf_counter *entry = &request.entries[i];
 		bool all = entry->instance == GPUPERF_ALL_INSTANCES;
+		unsigned int count = all ? blocks[entry->block].instances : 1;
 
-		for (unsigned int n = 0; n < (all ? blocks[entry->block].instances : 1); n++, place++) {
+		for (unsigned int n = 0; n < count; n++, place++) {
 			ASSERT_TRUE(place->entry == i && place->counter.block == entry->block &&
 				    place->counter.event == entry->event &&
 				    place->counter.instance == (all ? n : entry->instance) &&
@@ -208,7 +209,8 @@ static void check_values(struct __test_metadata *_metadata, struct sim *sim, __u
 	ASSERT_GE(size, (ssize_t)config.record_size * SAMPLES);
 	close(fd);
 
-	for (const struct gpuperf_placement *p = placements; p < placements + request.placements; p++) {
+	for (unsigned int i = 0; i < request.placements; i++) {
+		const struct gpuperf_placement *p = &placements[i];
 		const char *name = gpuperf_block_name(p->counter.block);
 		__u64 total = 0;
 
@@ -217,8 +219,8 @@ static void check_values(struct __test_metadata *_metadata, struct sim *sim, __u
 				total = 0;
 			total += value_of(p, (__u8 *)records + at + sizeof(struct gpuperf_record));
 		}
-		ASSERT_EQ(sim_get(sim, "total.%s.%u.%u", name, p->counter.instance, p->counter.event),
-			  total)
+		ASSERT_EQ(sim_get(sim, "total.%s.%u.%u", name, p->counter.instance,
+				  p->counter.event), total)
 			TH_LOG("entry %u: %s[%u] event %u, flags %u", p->entry, name,
 			       p->counter.instance, p->counter.event, p->counter.flags);
 	}

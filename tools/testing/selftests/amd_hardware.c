@@ -69,12 +69,12 @@ FIXTURE_TEARDOWN(spm)
 	sim_destroy(self->sim);
 }
 
-static __u64 reg(FIXTURE_DATA(spm) *self, __u32 offset)
+static __u64 peek(struct _test_data_spm *self, __u32 offset)
 {
 	return sim_get(self->sim, "reg.%u", offset);
 }
 
-static void configure(FIXTURE_DATA(spm) *self)
+static void configure(struct _test_data_spm *self)
 {
 	struct gpuperf_config config = self->config;
 
@@ -82,30 +82,30 @@ static void configure(FIXTURE_DATA(spm) *self)
 	tally_init(&self->tally, self->fd);
 }
 
-static void start(FIXTURE_DATA(spm) *self)
+static void start(struct _test_data_spm *self)
 {
 	configure(self);
 	REQUIRE(!ioctl(self->fd, GPUPERF_IOC_START));
 }
 
-static void run(FIXTURE_DATA(spm) *self, __u64 ns)
+static void run(struct _test_data_spm *self, __u64 ns)
 {
 	tally_run(&self->tally, self->sim, ns, 10 * SIM_MS);
 }
 
-static void stop(FIXTURE_DATA(spm) *self)
+static void stop(struct _test_data_spm *self)
 {
 	REQUIRE(!ioctl(self->fd, GPUPERF_IOC_STOP));
 	tally_read(&self->tally);
 }
 
-static bool all_true(FIXTURE_DATA(spm) *self)
+static bool all_true(struct _test_data_spm *self)
 {
 	return self->tally.records && tally_is_true(&self->tally, self->sim, "spm");
 }
 
 /* Why a start was refused, or 0. */
-static __u32 try_start(FIXTURE_DATA(spm) *self)
+static __u32 try_start(struct _test_data_spm *self)
 {
 	return ioctl(self->fd, GPUPERF_IOC_START) ? stream_stats(self->fd).failure.reason : 0;
 }
@@ -131,25 +131,25 @@ TEST_F(spm, leaves_registers_as_found)
 	__u64 found[ARRAY_SIZE(shared)];
 
 	sim_set(self->sim, "reg.%u=%llu,reg.%u=1", variant->clock_reg,
-		reg(self, variant->clock_reg) & ~variant->clock_bit, SQ_PERFCOUNTER_CTRL);
+		peek(self, variant->clock_reg) & ~variant->clock_bit, SQ_PERFCOUNTER_CTRL);
 	for (size_t i = 0; i < ARRAY_SIZE(shared); i++)
-		found[i] = reg(self, shared[i]);
+		found[i] = peek(self, shared[i]);
 
 	start(self);
-	EXPECT_EQ(BROADCAST, reg(self, GRBM_GFX_INDEX));
-	EXPECT_NE(0, reg(self, variant->clock_reg) & variant->clock_bit);
+	EXPECT_EQ(BROADCAST, peek(self, GRBM_GFX_INDEX));
+	EXPECT_NE(0, peek(self, variant->clock_reg) & variant->clock_bit);
 	run(self, SIM_MS);
 	stop(self);
 	EXPECT_NE(0, self->tally.sums[0]);
 	for (size_t i = 0; i < ARRAY_SIZE(shared); i++)
-		EXPECT_EQ(found[i], reg(self, shared[i]));
+		EXPECT_EQ(found[i], peek(self, shared[i]));
 }
 
 TEST_F(spm, stage_mask_filters_the_sequencer)
 {
 	self->config.stages = GPUPERF_STAGE_CS;
 	start(self);
-	EXPECT_EQ(0x40, reg(self, SQ_PERFCOUNTER_CTRL));
+	EXPECT_EQ(0x40, peek(self, SQ_PERFCOUNTER_CTRL));
 	run(self, SIM_MS);
 	stop(self);
 	EXPECT_TRUE(all_true(self));
@@ -163,8 +163,8 @@ TEST_F(spm, exact_across_wraps_and_overruns)
 	start(self);
 	run(self, LAP_NS / 2);
 	for (size_t lap = 0; lap < ARRAY_SIZE(overruns); lap++) {
-		sim_set(self->sim, "overrun=%d,late_wrap=%zu", variant->overruns ? overruns[lap] : 0,
-			lap % 2);
+		sim_set(self->sim, "overrun=%d,late_wrap=%zu",
+			variant->overruns ? overruns[lap] : 0, lap % 2);
 		run(self, LAP_NS);
 	}
 	stop(self);
@@ -369,7 +369,7 @@ TEST_F(spm, stop_gives_up_on_a_stuck_unit)
 /* Whichever read it is, the unit ends up stopped and the next stream is right. */
 TEST_F_TIMEOUT(spm, survives_a_read_of_all_ones, 120)
 {
-	__u64 found = reg(self, variant->events_reg), clock = reg(self, variant->clock_reg);
+	__u64 found = peek(self, variant->events_reg), clock = peek(self, variant->clock_reg);
 	unsigned int n = 0;
 
 	self->config.ring_size = STREAM_SMALL_RING;
@@ -383,8 +383,8 @@ TEST_F_TIMEOUT(spm, survives_a_read_of_all_ones, 120)
 		close(self->fd);
 		ASSERT_EQ(0, sim_get(self->sim, "running"))
 			TH_LOG("read %u", n);
-		ASSERT_TRUE(found == reg(self, variant->events_reg) &&
-			    clock == reg(self, variant->clock_reg))
+		ASSERT_TRUE(found == peek(self, variant->events_reg) &&
+			    clock == peek(self, variant->clock_reg))
 			TH_LOG("read %u", n);
 	} while (sim_get(self->sim, "ones_after") <= 1);
 	EXPECT_GT(n, 20);

@@ -13,7 +13,7 @@
 #define WIDE		GPUPERF_COUNTER_32BIT
 
 #define COUNTER(block, ...)	{ GPUPERF_BLOCK_##block, __VA_ARGS__ }
-#define LIST(type, ...)		((const type[]){ __VA_ARGS__, {} })
+#define LIST(type, ...)		((const type[]) { __VA_ARGS__, {} })
 #define COUNTERS(...)		LIST(struct gpuperf_counter, __VA_ARGS__)
 
 enum { NAVI10 = 0x731f, NAVI21 = 0x73bf, NAVI31 = 0x744c, NAVI33 = 0x7480, STRIX = 0x150e,
@@ -105,7 +105,7 @@ static void expect_ram(struct kunit *test, u32 index, u32 address_reg, const u32
 }
 
 #define EXPECT_RAM(index, reg, lines, ...) \
-	expect_ram(test, index, reg, (const u32[16]){ __VA_ARGS__ }, lines)
+	expect_ram(test, index, reg, (const u32[16]) { __VA_ARGS__ }, lines)
 
 static void expect_offsets(struct kunit *test, const u16 *offsets)
 {
@@ -182,50 +182,65 @@ static void navi31_example(struct kunit *test)
 }
 
 /* Only how many events each block has decides a sample's size. */
-struct demand {
-	u16 block;
-	u16 events;
-};
+#define SET(...)	((const u8[GPUPERF_BLOCK_LIMIT]) { __VA_ARGS__ })
 
-#define SET(...)	LIST(struct demand, __VA_ARGS__)
-#define CACHE(sq)	COUNTER(TCP, 2), COUNTER(sq, 6), COUNTER(GL2C, 2)
-#define MEMORY(sq)	CACHE(sq), COUNTER(CPF, 1), COUNTER(sq, 1), COUNTER(GL2C, 6), \
-			COUNTER(EA, 2), COUNTER(TA, 1), COUNTER(TCP, 1)
-#define L1		COUNTER(GL1C, 2)
-#define RAYS		COUNTER(TD, 3)
+static const u8 cache_gfx10[GPUPERF_BLOCK_LIMIT] = {
+	[GPUPERF_BLOCK_TCP] = 2, [GPUPERF_BLOCK_SQG] = 6, [GPUPERF_BLOCK_GL1C] = 2,
+	[GPUPERF_BLOCK_GL2C] = 2,
+}, cache_gfx11[GPUPERF_BLOCK_LIMIT] = {
+	[GPUPERF_BLOCK_TCP] = 2, [GPUPERF_BLOCK_SQ_WGP] = 6, [GPUPERF_BLOCK_GL1C] = 2,
+	[GPUPERF_BLOCK_GL2C] = 2,
+}, cache_gfx12[GPUPERF_BLOCK_LIMIT] = {
+	[GPUPERF_BLOCK_TCP] = 2, [GPUPERF_BLOCK_SQ_WGP] = 6, [GPUPERF_BLOCK_GL2C] = 2,
+}, full_gfx10[GPUPERF_BLOCK_LIMIT] = {
+	[GPUPERF_BLOCK_TCP] = 3, [GPUPERF_BLOCK_SQG] = 7, [GPUPERF_BLOCK_GL1C] = 2,
+	[GPUPERF_BLOCK_GL2C] = 8, [GPUPERF_BLOCK_CPF] = 1, [GPUPERF_BLOCK_EA] = 2,
+	[GPUPERF_BLOCK_TA] = 1,
+}, full_gfx10_3[GPUPERF_BLOCK_LIMIT] = {
+	[GPUPERF_BLOCK_TCP] = 3, [GPUPERF_BLOCK_SQG] = 7, [GPUPERF_BLOCK_GL1C] = 2,
+	[GPUPERF_BLOCK_GL2C] = 8, [GPUPERF_BLOCK_CPF] = 1, [GPUPERF_BLOCK_EA] = 2,
+	[GPUPERF_BLOCK_TA] = 1, [GPUPERF_BLOCK_TD] = 3,
+}, full_gfx11[GPUPERF_BLOCK_LIMIT] = {
+	[GPUPERF_BLOCK_TCP] = 3, [GPUPERF_BLOCK_SQ_WGP] = 7, [GPUPERF_BLOCK_GL1C] = 2,
+	[GPUPERF_BLOCK_GL2C] = 8, [GPUPERF_BLOCK_CPF] = 1, [GPUPERF_BLOCK_EA] = 2,
+	[GPUPERF_BLOCK_TA] = 1, [GPUPERF_BLOCK_TD] = 3,
+}, full_gfx12[GPUPERF_BLOCK_LIMIT] = {
+	[GPUPERF_BLOCK_TCP] = 3, [GPUPERF_BLOCK_SQ_WGP] = 7, [GPUPERF_BLOCK_EA_SE] = 2,
+	[GPUPERF_BLOCK_GL2C] = 9, [GPUPERF_BLOCK_CPF] = 1, [GPUPERF_BLOCK_EA] = 2,
+	[GPUPERF_BLOCK_TA] = 1, [GPUPERF_BLOCK_TD] = 3,
+};
 
 static const struct default_set {
 	const char *name;
 	u16 device_id;
+	const u8 *events;
 	u32 counters, global_lines, se_lines, bytes;
-	const struct demand *demands;
 } default_sets[] = {
-	{ "navi10 cache", NAVI10, 156, 3, 6, 480, SET(CACHE(SQG), L1) },
-	{ "navi21 cache", NAVI21, 280, 3, 6, 864, SET(CACHE(SQG), L1) },
-	{ "navi31 cache", NAVI31, 624, 4, 6, 1280, SET(CACHE(SQ_WGP), L1) },
-	{ "navi33 cache", NAVI33, 208, 2, 6, 448, SET(CACHE(SQ_WGP), L1) },
-	{ "strix cache", STRIX, 104, 2, 6, 256, SET(CACHE(SQ_WGP), L1) },
-	{ "navi48 cache", NAVI48, 384, 5, 6, 928, SET(CACHE(SQ_WGP)) },
-	{ "navi10 full", NAVI10, 367, 11, 9, 928, SET(MEMORY(SQG), L1) },
-	{ "navi21 full", NAVI21, 813, 11, 15, 2272, SET(MEMORY(SQG), L1, RAYS) },
-	{ "navi31 full", NAVI31, 1345, 16, 15, 3392, SET(MEMORY(SQ_WGP), L1, RAYS) },
-	{ "navi33 full", NAVI33, 449, 6, 15, 1152, SET(MEMORY(SQ_WGP), L1, RAYS) },
-	{ "strix full", STRIX, 225, 4, 15, 608, SET(MEMORY(SQ_WGP), L1, RAYS) },
-	{ "navi48 full", NAVI48, 1027, 25, 25, 4000,
-	  SET(MEMORY(SQ_WGP), RAYS, COUNTER(EA_SE, 2), COUNTER(GL2C, 1)) },
+	{ "navi10 cache", NAVI10, cache_gfx10, 156, 3, 6, 480 },
+	{ "navi21 cache", NAVI21, cache_gfx10, 280, 3, 6, 864 },
+	{ "navi31 cache", NAVI31, cache_gfx11, 624, 4, 6, 1280 },
+	{ "navi33 cache", NAVI33, cache_gfx11, 208, 2, 6, 448 },
+	{ "strix cache", STRIX, cache_gfx11, 104, 2, 6, 256 },
+	{ "navi48 cache", NAVI48, cache_gfx12, 384, 5, 6, 928 },
+	{ "navi10 full", NAVI10, full_gfx10, 367, 11, 9, 928 },
+	{ "navi21 full", NAVI21, full_gfx10_3, 813, 11, 15, 2272 },
+	{ "navi31 full", NAVI31, full_gfx11, 1345, 16, 15, 3392 },
+	{ "navi33 full", NAVI33, full_gfx11, 449, 6, 15, 1152 },
+	{ "strix full", STRIX, full_gfx11, 225, 4, 15, 608 },
+	{ "navi48 full", NAVI48, full_gfx12, 1027, 25, 25, 4000 },
 };
 
 KUNIT_ARRAY_PARAM_DESC(default_set, default_sets, name);
 
-static const struct gpuperf_counter *expand(struct kunit *test, const struct demand *demand)
+static const struct gpuperf_counter *expand(struct kunit *test, const u8 *events)
 {
 	struct gpuperf_counter *entries = kunit_kcalloc(test, 64, sizeof(*entries), GFP_KERNEL);
 	u32 count = 0;
 
 	KUNIT_ASSERT_NOT_NULL(test, entries);
-	for (; demand->block; demand++)
-		for (u32 i = 0; i < demand->events; i++)
-			entries[count++] = (struct gpuperf_counter){ demand->block, ALL, 1 };
+	for (u16 block = 0; block < GPUPERF_BLOCK_LIMIT; block++)
+		for (u32 i = 0; i < events[block]; i++)
+			entries[count++] = (struct gpuperf_counter){ block, ALL, 1 };
 	return entries;
 }
 
@@ -235,7 +250,7 @@ static void default_set_sizes(struct kunit *test)
 	struct fixture *f = use_chip(test, set->device_id, 0);
 	const struct spm_layout *layout;
 
-	KUNIT_ASSERT_EQ(test, validate(test, expand(test, set->demands), 0), 0);
+	KUNIT_ASSERT_EQ(test, validate(test, expand(test, set->events), 0), 0);
 	layout = f->setup.program;
 	KUNIT_EXPECT_EQ(test, f->setup.nr_placements, set->counters);
 	KUNIT_EXPECT_EQ(test, layout->segments[0].lines, set->global_lines);
@@ -243,11 +258,11 @@ static void default_set_sizes(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, f->setup.report_size, set->bytes);
 }
 
-static void expect_too_long(struct kunit *test, const struct demand *demands, u32 index, u32 limit)
+static void expect_too_long(struct kunit *test, const u8 *events, u32 index, u32 limit)
 {
 	struct fixture *f = test->priv;
 
-	KUNIT_EXPECT_EQ(test, validate(test, expand(test, demands), 0), -EINVAL);
+	KUNIT_EXPECT_EQ(test, validate(test, expand(test, events), 0), -EINVAL);
 	KUNIT_EXPECT_EQ(test, f->why.reason, GPUPERF_REASON_SEGMENT);
 	KUNIT_EXPECT_EQ(test, f->why.index, index);
 	KUNIT_EXPECT_EQ(test, f->why.detail, limit);
@@ -267,10 +282,10 @@ static void segments_too_long(struct kunit *test)
 	spm_gpu_init(&f->gpu, &chip, 0x3);
 
 	/* 16 slices and the timestamp take 3 lines for two events, and 5 for three. */
-	expect_too_long(test, SET(COUNTER(GL2C, 3)), 2, 3);
+	expect_too_long(test, SET([GPUPERF_BLOCK_GL2C] = 3), 2, 3);
 	/* 20 caches in each engine take 4 and 5. */
-	expect_too_long(test, SET(COUNTER(TCP, 3)), 2, 4);
-	expect_too_long(test, SET(COUNTER(TCP, 2), COUNTER(GL2C, 1)), 2, 10);
+	expect_too_long(test, SET([GPUPERF_BLOCK_TCP] = 3), 2, 4);
+	expect_too_long(test, SET([GPUPERF_BLOCK_GL2C] = 1, [GPUPERF_BLOCK_TCP] = 2), 2, 10);
 }
 
 /* A module has one mode, so a wide counter skips the rest of a narrow one's. */

@@ -60,8 +60,9 @@ static void produce(struct fixture *f, u32 count)
 		f->number++;
 		for (u32 i = 0; i < SAMPLE_WORDS; i++) {
 			bool past_end = f->written >= SAMPLES && (first + i) * 8 < f->overrun;
+			u32 at = first + i + (past_end ? RING_BYTES / 8 : 0);
 
-			f->data[first + i + (past_end ? RING_BYTES / 8 : 0)] = word_of(f->number, i);
+			f->data[at] = word_of(f->number, i);
 		}
 		f->header[0] = cpu_to_le32(++f->written % SAMPLES * SAMPLE_SIZE / 32);
 	}
