@@ -28,12 +28,14 @@ static __s64 now(void)
 	return time.tv_sec * SIM_SECOND + time.tv_nsec;
 }
 
-static void start(struct gpu *gpu, const char *model)
+static void start(struct gpu *gpu, const char *model, __u64 period_ns)
 {
 	struct gpuperf_config config;
 
 	gpu->sim = sim_create("%s,clock=real", model);
 	config = stream_config(gpu->sim, 0);
+	/* Slow enough for the slowest guest: SPM has no long periods but by a slow clock. */
+	config.period_ns = period_ns;
 	config.ring_size = 2 << 20;
 	tally_init(&gpu->tally, stream_start(gpu->sim, &config));
 }
@@ -65,12 +67,12 @@ static bool line_up(void)
 	__s64 began = now(), both_ran = 0;
 
 	/* The clocks differ in rate, in width and in where they stand. */
-	start(&intel, "dg2,timestamp=0xfff00000");
-	start(&amd, "navi31,timestamp=0x123456789abc");
-	for (int i = 0; i < 20; i++) {
-		if (i == 10)
+	start(&intel, "dg2,timestamp=0xfff00000", 4 * SIM_MS);
+	start(&amd, "navi31,timestamp=0x123456789abc,gpu_mhz=20", 27 * SIM_US);
+	for (int i = 0; i < 10; i++) {
+		if (i == 5)
 			both_ran = now();
-		usleep(10000);
+		usleep(20000);
 		tally_read(&intel.tally);
 		tally_read(&amd.tally);
 	}

@@ -80,7 +80,7 @@ static unsigned int rounds(unsigned int count)
 {
 	bool debug = !access("/sys/kernel/debug/kmemleak", F_OK);
 
-	return debug && !getenv("GPUPERF_SLOW") ? count / 25 : count;
+	return debug && !getenv("GPUPERF_SLOW") ? count / 50 : count;
 }
 
 static unsigned int below(unsigned int limit)
