@@ -93,7 +93,8 @@ void model_workload_tune(struct model *m)
 	model_clock_tune(&m->workload.busy, busy_time(m), hz);
 }
 
-static void begin(struct model *m, const struct model_phase *phases, unsigned int count)
+/* Starts the script anew. The caller then adds its phases. */
+static void begin(struct model *m)
 {
 	struct model_workload *w = &m->workload;
 
@@ -104,13 +105,13 @@ static void begin(struct model *m, const struct model_phase *phases, unsigned in
 	w->start_ns = m->now;
 	w->cycle_ns = 0;
 	w->cycle_work = 0;
-	for (unsigned int i = 0; i < count; i++) {
-		w->phases[i] = phases[i];
-		w->cycle_ns += phases[i].ns;
-		w->cycle_work += phases[i].ns * phases[i].load;
-	}
-	if (!phases[count - 1].ns)
-		w->cycle_ns = 0;
+}
+
+static void add_phase(struct model_workload *w, unsigned int index, struct model_phase phase)
+{
+	w->phases[index] = phase;
+	w->cycle_ns = phase.ns ? w->cycle_ns + phase.ns : 0;
+	w->cycle_work += phase.ns * phase.load;
 }
 
 static struct model_phase steady(u64 load)
@@ -142,23 +143,26 @@ static bool parse_phase(const char *text, struct model_phase *phase, bool last)
 
 enum model_status model_set_workload(struct model *m, struct model_request *request)
 {
-	struct model_phase phases[MODEL_MAX_PHASES];
 	const char *parts[MODEL_MAX_PHASES];
 	unsigned int count = model_split(request->text, '/', parts, MODEL_MAX_PHASES);
+	struct model_phase phase;
 
 	for (unsigned int i = 0; i < count; i++)
-		if (!parse_phase(parts[i], &phases[i], i == count - 1))
+		if (!parse_phase(parts[i], &phase, i == count - 1))
 			return MODEL_BAD_VALUE;
 
-	begin(m, phases, count);
+	begin(m);
+	for (unsigned int i = 0; i < count; i++) {
+		parse_phase(parts[i], &phase, true);
+		add_phase(&m->workload, i, phase);
+	}
 	return MODEL_OK;
 }
 
 enum model_status model_set_load(struct model *m, struct model_request *request)
 {
-	struct model_phase phase = steady(request->value);
-
-	begin(m, &phase, 1);
+	begin(m);
+	add_phase(&m->workload, 0, steady(request->value));
 	return MODEL_OK;
 }
 
