@@ -87,7 +87,7 @@ static int sim_power_get(struct gpuperf_host *host)
 static void sim_power_put(struct gpuperf_host *host)
 {
 	if (atomic64_dec_return(&to_sim(host)->power_refs) < 0)
-		sim_violation(to_sim(host), "dropped a power reference that it did not hold", false);
+		sim_violation(to_sim(host), "dropped a power reference too many", false);
 }
 
 static int sim_gpu_register(struct sim_gpu *gpu)

@@ -60,6 +60,7 @@ static bool sim_write(struct sim_space *space, u64 address, const void *data, u3
 	/* A line at a time and in order, which memcpy() does not promise. */
 	to = page_address(page) + offset_in_page(address);
 	for (u32 done = 0; done < size; done += SZ_64) {
+		/* Readers race with a GPU by design, and check what they copied. */
 		data_race(memcpy(to + done, data + done, min_t(u32, size - done, SZ_64)));
 		/* Pairs with the dma_rmb() of whoever reads what a GPU wrote. */
 		smp_wmb();

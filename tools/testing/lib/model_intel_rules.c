@@ -22,6 +22,13 @@ static void start(const char *name, u32 unit, u32 control, u32 tamper, u32 flip)
 	rig_wait(MODEL_MS / 2);
 }
 
+static u64 reports_of(u32 unit)
+{
+	if (unit == STALL)
+		return rig_get("reports.stall");
+	return rig_get(unit == RIG_OAM ? "reports.oam0" : "reports.oag");
+}
+
 static void start_oag(const char *name)
 {
 	start(name, RIG_OAG, A_FORMAT, 0, 0);
@@ -70,8 +77,7 @@ static void one_wrong_write_is_caught(void **state)
 
 	for (unsigned int i = 0; i < MODEL_COUNT(cases); i++) {
 		start(cases[i].name, cases[i].unit, cases[i].control, 0, 0);
-		assert_int_not_equal(rig_get(cases[i].unit == STALL ? "reports.stall" :
-					     cases[i].unit == RIG_OAM ? "reports.oam0" : "reports"), 0);
+		assert_int_not_equal(reports_of(cases[i].unit), 0);
 		start(cases[i].name, cases[i].unit, cases[i].control, cases[i].tamper,
 		      cases[i].flip);
 		rig_expect(cases[i].words);

@@ -33,7 +33,8 @@ static void numbers_have_bases_signs_and_units(void **state)
 		{ "18446744073709551615", ~0ULL },
 	};
 	static const char *const bad[] = {
-		"", "-", "0x", "ms", "1.5", "1 ", "1m", "12a", "18446744073709551616", "20000000000s",
+		"", "-", "0x", "ms", "1.5", "1 ", "1m", "12a",
+		"18446744073709551616", "20000000000s",
 	};
 	u64 value;
 

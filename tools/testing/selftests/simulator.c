@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The simulator's own host: configfs, its two clocks, its interrupt and its page table. */
+#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -137,7 +138,7 @@ TEST_F(folder, is_fixed_while_live_and_unplugged_by_rmdir)
 	EXPECT_EQ(0x64a0, info.device_id);
 
 	ASSERT_EQ(0, rmdir(FOLDER));
-	EXPECT_EQ(ENODEV, stream_ioctl(fd, GPUPERF_IOC_DEVICE_INFO, &info));
+	EXPECT_EQ(POLLHUP, stream_events(fd) & POLLHUP);
 	EXPECT_EQ(-1, access(node, F_OK));
 }
 
@@ -156,7 +157,7 @@ FIXTURE_TEARDOWN(gpu)
 	sim_destroy(self->sim);
 }
 
-static void start(FIXTURE_DATA(gpu) *self, const char *spec)
+static void start(struct _test_data_gpu *self, const char *spec)
 {
 	self->sim = sim_create("%s", spec);
 	self->config = stream_config(self->sim, 0);
@@ -167,7 +168,7 @@ TEST_F(gpu, stepped_time_moves_only_in_steps)
 {
 	__u64 now;
 
-	start(self, "tgl");
+	start(self, "tgl,drop_irq");
 	now = sim_get(self->sim, "now");
 	usleep(20000);
 	EXPECT_EQ(now, sim_get(self->sim, "now"));
@@ -232,7 +233,7 @@ TEST_F(gpu, a_real_timer_can_be_held_and_let_go)
 /* No CPU here writes 19 million reports a second. */
 TEST_F(gpu, real_time_drops_what_it_cannot_write)
 {
-	start(self, "dg2,clock=real,irq_mode=repeat");
+	start(self, "dg2,clock=real");
 	sim_set(self->sim, "hold_timer,drop_irq,reg.0x2b28=3");
 	ASSERT_TRUE(writes_reports(self->sim, 20000));
 	EXPECT_GT(sim_get(self->sim, "dropped"), 0);
@@ -278,16 +279,14 @@ TEST_F(gpu, a_violation_is_counted_and_logged)
 	char line[1024] = "", *text;
 
 	ASSERT_EQ(0, lseek(log, 0, SEEK_END));
-	self->sim = sim_create("dg2,expect_violations");
-	self->config = stream_config(self->sim, 0);
-	self->fd = stream_configure(self->sim, &self->config);
-	/* Switch PMON off behind the driver's back. */
-	sim_set(self->sim, "reg.0x8718=0");
-	stream_ioctl(self->fd, GPUPERF_IOC_START, NULL);
+	/* The driver finds stepping B0, and is not told when that turns into A0. */
+	start(self, "ptl,expect_violations,reg.0x380d8c=0x7800004");
+	EXPECT_EQ(0, sim_get(self->sim, "violations"));
+	sim_set(self->sim, "reg.0x380d8c=0x7800000,step=1s");
 
 	ASSERT_GT(sim_get(self->sim, "violations"), 0);
 	text = sim_get_text(self->sim, "violation.0");
-	EXPECT_NE(NULL, strstr(text, "PMON"));
+	EXPECT_NE(NULL, strstr(text, "dummy writes"));
 	while (!strstr(line, text) && read(log, line, sizeof(line) - 1) > 0)
 		;
 	EXPECT_NE(NULL, strstr(line, "gpuperf_sim: expected violation"));

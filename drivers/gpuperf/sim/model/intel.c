@@ -85,7 +85,9 @@ static void reset(struct model *m, bool power_lost)
 	for (unsigned int i = 0; i < gpu->nr_units; i++)
 		intel_oa_reset(&gpu->units[i]);
 
-	for (struct intel_tile *tile = gpu->tiles; tile < gpu->tiles + gpu->part->nr_tiles; tile++) {
+	for (unsigned int i = 0; i < gpu->part->nr_tiles; i++) {
+		struct intel_tile *tile = &gpu->tiles[i];
+
 		intel_regs_reset(tile);
 		intel_stall_reset(tile);
 		intel_ggtt_forget(tile);

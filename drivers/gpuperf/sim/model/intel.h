@@ -432,10 +432,16 @@ static inline bool intel_oa_active(const struct intel_oa *oa)
 	return oa->state == OA_RUNNING || oa->state == OA_STOPPING;
 }
 
+/* The register that holds a unit's PMON switch. */
+static inline u32 intel_oa_monitor(const struct intel_oa *oa)
+{
+	return (oa->media ? INTEL_MEDIA : 0) + SQCNT1;
+}
+
 /* In a masked register, the upper half of a write says which bits of the lower to take. */
 static inline u32 intel_masked(u32 old, u32 value)
 {
-	return (old & ~(value >> 16)) | (value & value >> 16);
+	return (old & ~(value >> 16)) | (value & (value >> 16));
 }
 
 /* intel.c */

@@ -115,14 +115,14 @@ static u64 rate(struct intel_oa *oa, unsigned int n, bool *idle_too)
 		return 16 * INTEL_ONE + arbitrary(n, 0);
 	if (n >= COUNTER_B)
 		return boolean_rate(oa, n, idle_too);
-	if (oa->media)
-		return n < 8 ? arbitrary(n, intel_reg(oa->tile, oa->media + OAM_SELECTS + 8 * n)) : 0;
-	return pec_rate(oa, n);
+	if (!oa->media)
+		return pec_rate(oa, n);
+	return n < 8 ? arbitrary(n, intel_reg(oa->tile, oa->media + OAM_SELECTS + 8 * n)) : 0;
 }
 
 bool intel_counting(struct intel_oa *oa)
 {
-	if (!(intel_reg(oa->tile, (oa->media ? INTEL_MEDIA : 0) + SQCNT1) & SQCNT1_PMON))
+	if (!(intel_reg(oa->tile, intel_oa_monitor(oa)) & SQCNT1_PMON))
 		return false;
 	return oa->media || intel_is(oa->tile->gpu, BEFORE_XE2) ||
 	       !(~oa->reg[OA_DEBUG] & DEBUG_PEC_RUNS);

@@ -143,8 +143,8 @@ bool intel_irq_write(struct intel_tile *tile, u32 offset, u32 value)
 	if (!write_register(tile, offset, value))
 		return false;
 
-	intel_require(tile->gpu, !intel_shared(tile->gpu), "write to the owner's interrupt registers",
-		      offset, value);
+	intel_require(tile->gpu, !intel_shared(tile->gpu),
+		      "write to the owner's interrupt registers", offset, value);
 	update_line(tile->gpu);
 	return true;
 }

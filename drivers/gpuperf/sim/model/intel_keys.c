@@ -80,12 +80,14 @@ static int last_counter(struct unit unit, const char *const *args)
 
 static enum model_status get_truth(struct model *m, struct model_request *request, size_t offset)
 {
+	struct intel_truth *truth;
 	struct unit unit;
 
 	if (!only_unit(m, request, &unit))
 		return MODEL_NO_KEY;
 
-	request->value = *(u64 *)((char *)(unit.oa ? &unit.oa->truth : &unit.stall->truth) + offset);
+	truth = unit.oa ? &unit.oa->truth : &unit.stall->truth;
+	request->value = *(u64 *)((char *)truth + offset);
 	return MODEL_OK;
 }
 

@@ -212,7 +212,7 @@ static void write_head(struct intel_oa *oa, u32 offset, u32 value)
 static void write_ring_setup(struct intel_oa *oa, enum intel_oa_reg reg, u32 offset, u32 value)
 {
 	if (intel_oa_active(oa)) {
-		model_violation(&oa->tile->gpu->m, "ring moved under a running unit", offset, value);
+		model_violation(&oa->tile->gpu->m, "ring moved while in use", offset, value);
 	} else if (reg == OA_BUFFER) {
 		oa->reg[reg] = value;
 		oa->order = oa->order == 1 ? 2 : 0;
@@ -243,7 +243,7 @@ static void write_register(struct intel_oa *oa, enum intel_oa_reg reg, u32 offse
 		write_ring_setup(oa, reg, offset, value);
 		break;
 	case OA_CONTEXT_CONTROL:
-		intel_require(oa->tile->gpu, !(value >> 7), "timer exponent above 31", offset, value);
+		intel_require(oa->tile->gpu, !(value >> 7), "exponent above 31", offset, value);
 		oa->reg[reg] = value & 0x7f;
 		oa->timer_ns = MODEL_NEVER;
 		oa->mux = 0;

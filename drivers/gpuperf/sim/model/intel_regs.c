@@ -158,9 +158,11 @@ bool intel_regs_read(struct intel_tile *tile, u32 offset, u32 *value)
 	u32 *reg;
 	const struct range *range = find(tile, offset, &reg);
 
-	if (range && intel_awake(tile, range->domain, offset))
-		*value = range->flags & CLOCK ? engine_timestamp(tile->gpu) >> offset % 8 * 8 : *reg;
-	return range;
+	if (!range || !intel_awake(tile, range->domain, offset))
+		return range;
+
+	*value = range->flags & CLOCK ? engine_timestamp(tile->gpu) >> offset % 8 * 8 : *reg;
+	return true;
 }
 
 /* A unit that is counting must not lose the switch that all units of its GT share. */
@@ -169,7 +171,7 @@ static void monitor_switched(struct intel_tile *tile, u32 offset, u32 value)
 	struct intel *gpu = tile->gpu;
 
 	for (struct intel_oa *oa = gpu->units; oa < gpu->units + gpu->nr_units; oa++) {
-		if (oa->tile != tile || !oa->media != (offset == SQCNT1))
+		if (oa->tile != tile || intel_oa_monitor(oa) != offset)
 			continue;
 		intel_require(gpu, oa->state != OA_RUNNING || value & SQCNT1_PMON,
 			      "PMON switched off under a running unit", offset, value);

@@ -26,6 +26,11 @@ static u32 capacity(const struct intel_stall *stall)
 	return SMALLEST_BUFFER << model_bits(stall->base, 5, 3);
 }
 
+static u32 unread(const struct intel_stall *stall, const struct intel_stall_core *core)
+{
+	return (core->write - core->read) % (2 * capacity(stall));
+}
+
 static u64 interval_ns(const struct intel_tile *tile)
 {
 	const struct intel *gpu = tile->gpu;
@@ -64,8 +69,9 @@ struct intel_stall_address *intel_stall_address(struct intel_stall *stall, u32 i
 	u64 first = model_hash(ip);
 
 	for (unsigned int i = 0; i < STALL_ADDRESSES; i++) {
-		struct intel_stall_address *entry = &stall->addresses[(first + i) % STALL_ADDRESSES];
+		struct intel_stall_address *entry;
 
+		entry = &stall->addresses[(first + i) % STALL_ADDRESSES];
 		if (!entry->used || entry->ip == ip)
 			return entry;
 	}
@@ -82,6 +88,12 @@ static u32 count(u32 ip, unsigned int reason, u64 load)
 	return (full * load + 99) / 100;
 }
 
+static void put_bits(u64 *words, unsigned int first, u64 value)
+{
+	words[first / 64] |= value << first % 64;
+	words[first / 64 + 1] |= value >> 1 >> (63 - first % 64);
+}
+
 static void build_record(struct intel_tile *tile, const struct model_phase *phase, u8 *record)
 {
 	struct intel_stall *stall = &tile->stall;
@@ -92,13 +104,13 @@ static void build_record(struct intel_tile *tile, const struct model_phase *phas
 	u64 step = model_min((u32)dice % gpu->stall_ips, (dice >> 32) % gpu->stall_ips);
 	u32 ip = model_bits(phase->ip + 2 * step, IP_BITS - 1, 0);
 	struct intel_stall_address *entry = intel_stall_address(stall, ip);
-	unsigned __int128 bits = ip;
+	u64 words[INTEL_LINE / 8] = { ip };
 
 	for (unsigned int reason = pvc ? TDR + 1 : TDR; reason < STALL_REASONS; reason++) {
 		unsigned int place = pvc && reason == ACTIVE ? TDR : reason;
 		u32 value = count(ip, reason, phase->load);
 
-		bits |= (unsigned __int128)value << (IP_BITS + 8 * place);
+		put_bits(words, IP_BITS + 8 * place, value);
 		stall->total[reason] += value;
 		if (entry)
 			entry->total[reason] += value;
@@ -109,19 +121,22 @@ static void build_record(struct intel_tile *tile, const struct model_phase *phas
 	}
 
 	/* Junk in the bits that PVC leaves unused; an execution id and the end flag on Xe2. */
-	bits |= pvc ? (unsigned __int128)0xa5a << 101 : (unsigned __int128)(8 | dice >> 61) << 109;
-	__builtin_memset(record, 0, INTEL_LINE);
-	__builtin_memcpy(record, &bits, sizeof(bits));
+	if (pvc)
+		put_bits(words, 101, 0xa5a);
+	else
+		put_bits(words, 109, 8 | dice >> 61);
+	__builtin_memcpy(record, words, INTEL_LINE);
 }
 
-static void sample_core(struct intel_tile *tile, unsigned int index, const struct model_phase *phase)
+static void sample_core(struct intel_tile *tile, unsigned int index,
+			const struct model_phase *phase)
 {
 	struct intel_stall *stall = &tile->stall;
 	struct intel_stall_core *core = &stall->cores[index];
 	u32 size = capacity(stall), slot = index * size + core->write % size;
 	u8 record[INTEL_LINE];
 
-	if ((core->write - core->read) % (2 * size) >= size || intel_take(&tile->gpu->m.knobs.lose)) {
+	if (unread(stall, core) >= size || intel_take(&tile->gpu->m.knobs.lose)) {
 		core->dropped = true;
 		stall->truth.dropped++;
 		return;
@@ -174,8 +189,10 @@ bool intel_stall_read(struct intel_tile *tile, u32 offset, u32 *value)
 
 	if (!is_register(tile, offset))
 		return false;
+	if (!intel_awake(tile, DOMAIN_RENDER, offset))
+		return true;
 
-	cores = intel_awake(tile, DOMAIN_RENDER, offset) ? intel_steered_cores(tile, offset, false) : 0;
+	cores = intel_steered_cores(tile, offset, false);
 	if (!cores)
 		return true;
 
@@ -189,9 +206,10 @@ bool intel_stall_read(struct intel_tile *tile, u32 offset, u32 *value)
 	return true;
 }
 
-static void write_core(struct intel_tile *tile, struct intel_stall_core *core, u32 offset, u32 value)
+static void write_core(struct intel_tile *tile, struct intel_stall_core *core, u32 offset,
+		       u32 value)
 {
-	u32 span = 2 * capacity(&tile->stall), read;
+	u32 before = unread(&tile->stall, core);
 
 	if (offset == REPORT) {
 		/* PVC clears the bit when a 1 is written; later parts simply take the value. */
@@ -202,11 +220,10 @@ static void write_core(struct intel_tile *tile, struct intel_stall_core *core, u
 		return;
 	}
 
-	read = intel_masked(core->read << 2, value) >> 2;
+	core->read = intel_masked(core->read << 2, value) >> 2;
 	if (tile->stall.base & BASE_ENABLE)
-		intel_require(tile->gpu, (read - core->read) % span <= (core->write - core->read) % span,
+		intel_require(tile->gpu, unread(&tile->stall, core) <= before,
 			      "read pointer moved past the write pointer", offset, value);
-	core->read = read;
 }
 
 static void start(struct intel_tile *tile, u32 base)
@@ -216,7 +233,7 @@ static void start(struct intel_tile *tile, u32 base)
 	bool pvc = intel_is(gpu, GEN_PVC);
 
 	if (model_bits(base, 5, 3) > 2 || !model_bits(stall->control, 2, 0)) {
-		model_violation(&gpu->m, "stall sampling started with a bad size or rate", BASE, base);
+		model_violation(&gpu->m, "started with a bad size or rate", BASE, base);
 		return;
 	}
 	intel_require(gpu, model_bits(stall->control, 9, 3) == (pvc ? 2 : 6),

@@ -46,7 +46,7 @@ static inline u32 model_page_part(u64 address, u32 size)
 /* @value times a factor that has 32 fractional bits, modulo 2^64. */
 static inline u64 model_scale(u64 value, u64 factor)
 {
-	return (u64)(((unsigned __int128)value * factor) >> 32);
+	return (u64)(((__uint128_t)value * factor) >> 32);
 }
 
 /* Spreads every bit of @value over the result. */

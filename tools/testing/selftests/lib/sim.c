@@ -25,8 +25,8 @@ struct sim {
 	char node[32];
 };
 
-/* Fills the array @text from the arguments that follow @format. */
-#define FORMAT_INTO(text, format)				\
+/* Fills the array @text from the arguments that follow the parameter "format". */
+#define FORMAT_INTO(text)					\
 	do {							\
 		va_list args;					\
 								\
@@ -146,7 +146,7 @@ struct sim *sim_prepare(const char *format, ...)
 {
 	char spec[SIM_TEXT_SIZE];
 
-	FORMAT_INTO(spec, format);
+	FORMAT_INTO(spec);
 	return prepare(spec);
 }
 
@@ -155,7 +155,7 @@ struct sim *sim_create(const char *format, ...)
 	char spec[SIM_TEXT_SIZE];
 	struct sim *sim;
 
-	FORMAT_INTO(spec, format);
+	FORMAT_INTO(spec);
 	sim = prepare(spec);
 	check(sim, sim_plug(sim), spec);
 	return sim;
@@ -218,7 +218,7 @@ int sim_try_set(struct sim *sim, const char *format, ...)
 {
 	char settings[SIM_TEXT_SIZE];
 
-	FORMAT_INTO(settings, format);
+	FORMAT_INTO(settings);
 	return put(sim, "control", settings);
 }
 
@@ -226,7 +226,7 @@ void sim_set(struct sim *sim, const char *format, ...)
 {
 	char settings[SIM_TEXT_SIZE];
 
-	FORMAT_INTO(settings, format);
+	FORMAT_INTO(settings);
 	check(sim, put(sim, "control", settings), settings);
 }
 
@@ -245,7 +245,7 @@ __u64 sim_get(struct sim *sim, const char *format, ...)
 {
 	char key[SIM_TEXT_SIZE], reply[SIM_TEXT_SIZE];
 
-	FORMAT_INTO(key, format);
+	FORMAT_INTO(key);
 	check(sim, query(sim, key, reply), key);
 	return strtoull(reply, NULL, 10);
 }
@@ -254,7 +254,7 @@ char *sim_get_text(struct sim *sim, const char *format, ...)
 {
 	char key[SIM_TEXT_SIZE], reply[SIM_TEXT_SIZE];
 
-	FORMAT_INTO(key, format);
+	FORMAT_INTO(key);
 	check(sim, query(sim, key, reply), key);
 	return need(strdup(reply));
 }

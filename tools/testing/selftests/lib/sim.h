@@ -15,7 +15,7 @@
 #define SIM_MS		1000000ULL
 #define SIM_SECOND	1000000000ULL
 
-#define SIM_PRINTF(n)	__attribute__((format(printf, n, (n) + 1)))
+#define SIM_PRINTF(text, args)	__attribute__((format(printf, text, args)))
 
 struct sim;
 
@@ -28,8 +28,8 @@ struct sim_write {
  * Takes "MODEL[:PCIID][,key=value...]". The clock is stepped unless that says
  * clock=real. sim_create() is sim_prepare() and then sim_plug().
  */
-struct sim *sim_create(const char *format, ...) SIM_PRINTF(1);
-struct sim *sim_prepare(const char *format, ...) SIM_PRINTF(1);
+struct sim *sim_create(const char *format, ...) SIM_PRINTF(1, 2);
+struct sim *sim_prepare(const char *format, ...) SIM_PRINTF(1, 2);
 
 /* Removes the GPU, and aborts if it saw a violation that was not expected. Takes NULL. */
 void sim_destroy(struct sim *sim);
@@ -44,17 +44,17 @@ const char *sim_node(struct sim *sim);
 int sim_open(struct sim *sim, int flags);
 
 /* Knobs and actions: "key=value[,key=value...]". sim_try_set() returns 0 or -errno. */
-void sim_set(struct sim *sim, const char *format, ...) SIM_PRINTF(2);
-int sim_try_set(struct sim *sim, const char *format, ...) SIM_PRINTF(2);
+void sim_set(struct sim *sim, const char *format, ...) SIM_PRINTF(2, 3);
+int sim_try_set(struct sim *sim, const char *format, ...) SIM_PRINTF(2, 3);
 
 /* Lets time pass; returns when every timer and interrupt on the way has been handled. */
 void sim_step(struct sim *sim, __u64 ns);
 
 /* Truth, or a knob's value: sim_get(sim, "total.oag.A%d", 7). */
-__u64 sim_get(struct sim *sim, const char *format, ...) SIM_PRINTF(2);
+__u64 sim_get(struct sim *sim, const char *format, ...) SIM_PRINTF(2, 3);
 
 /* The same as text, such as "violation.0"; and why the last request failed. Free both. */
-char *sim_get_text(struct sim *sim, const char *format, ...) SIM_PRINTF(2);
+char *sim_get_text(struct sim *sim, const char *format, ...) SIM_PRINTF(2, 3);
 char *sim_error(struct sim *sim);
 
 /* Register writes in order, from number @first, an earlier value of "writes". Free them. */
