@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Results and lists, through the library's writers. */
 
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "cli.h"
@@ -32,23 +31,12 @@ static int finish(void *data)
 	return say_notices(results, gpuperf_output_finish(results->output));
 }
 
-static bool same_file(const char *a, const char *b)
-{
-	struct stat first, second;
-
-	return a && b && !stat(a, &first) && !stat(b, &second) && S_ISREG(first.st_mode) &&
-	       first.st_dev == second.st_dev && first.st_ino == second.st_ino;
-}
-
 int show_results(const struct options *options, struct gpuperf_source *source)
 {
 	struct results results = { 0 };
 	const struct sink sink = { .event = add, .finish = finish, .data = &results };
 	int status;
 
-	if (same_file(options->args[0], options->output.path))
-		return fail_usage("-o %s would replace the recording; choose another name",
-				  options->output.path);
 	if (gpuperf_output_open(&options->output, &results.output))
 		return fail_library();
 

@@ -10,7 +10,7 @@
 
 #include <gpuperf/text.h>
 
-#include "../error.h"
+#include "error.h"
 #include "device.h"
 
 static int query(const struct gpuperf_device *device, unsigned long command, void *argument)

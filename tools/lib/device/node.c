@@ -13,8 +13,8 @@
 
 #include <gpuperf/text.h>
 
-#include "../error.h"
-#include "../util/names.h"
+#include "error.h"
+#include "util/names.h"
 #include "device.h"
 
 #define NODE_PREFIX "gpuperf"

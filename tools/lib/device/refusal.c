@@ -8,7 +8,7 @@
 #include <gpuperf/reasons.h>
 #include <gpuperf/text.h>
 
-#include "../error.h"
+#include "error.h"
 #include "device.h"
 
 #define OTHER_SET "check that the metric file was made for this GPU"

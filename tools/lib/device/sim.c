@@ -11,7 +11,7 @@
 
 #include <gpuperf/text.h>
 
-#include "../error.h"
+#include "error.h"
 #include "device.h"
 
 #define SIM_PATH "/sys/kernel/config/gpuperf-sim"

@@ -7,9 +7,9 @@
 
 #include <gpuperf/gpuperf.h>
 
-#include "../device/device.h"
-#include "../error.h"
-#include "../util/sized.h"
+#include "device/device.h"
+#include "error.h"
+#include "util/sized.h"
 #include "exam.h"
 
 struct doctor {

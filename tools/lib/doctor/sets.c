@@ -3,9 +3,9 @@
 
 #include <stdlib.h>
 
-#include "../device/device.h"
-#include "../error.h"
-#include "../util/sized.h"
+#include "device/device.h"
+#include "error.h"
+#include "util/sized.h"
 #include "trial.h"
 
 #define PERIOD_NS 500000

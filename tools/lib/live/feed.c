@@ -7,9 +7,9 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "../amdgpu/companion.h"
-#include "../device/device.h"
-#include "../error.h"
+#include "amdgpu/companion.h"
+#include "device/device.h"
+#include "error.h"
 #include "live.h"
 
 /* A batch should stay in the CPU's cache between read() and its use. */

@@ -8,9 +8,9 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "../device/device.h"
-#include "../error.h"
-#include "../util/sized.h"
+#include "device/device.h"
+#include "error.h"
+#include "util/sized.h"
 #include "live.h"
 #include "stream.h"
 

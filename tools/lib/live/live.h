@@ -15,7 +15,7 @@
 #include <gpuperf/metrics.h>
 #include <gpuperf/stream.h>
 
-#include "../source.h"
+#include "source.h"
 
 #define NS_PER_MS 1000000ULL
 #define NS_PER_S 1000000000ULL

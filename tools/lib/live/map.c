@@ -5,8 +5,8 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "../device/device.h"
-#include "../error.h"
+#include "device/device.h"
+#include "error.h"
 #include "stream.h"
 
 static void *map(const struct gpuperf_stream *stream, size_t size, int protection, off_t offset)

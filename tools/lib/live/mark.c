@@ -3,7 +3,7 @@
 
 #include <gpuperf/text.h>
 
-#include "../error.h"
+#include "error.h"
 #include "live.h"
 
 static void mark_feed(struct gp_feed *feed, enum gp_mark_kind kind, const char *name)

@@ -11,9 +11,9 @@
 
 #include <gpuperf/text.h>
 
-#include "../device/device.h"
-#include "../error.h"
-#include "../util/names.h"
+#include "device/device.h"
+#include "error.h"
+#include "util/names.h"
 #include "live.h"
 
 struct wanted {

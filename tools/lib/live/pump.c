@@ -7,7 +7,7 @@
 #include <gpuperf/intel_formats.h>
 #include <gpuperf/text.h>
 
-#include "../error.h"
+#include "error.h"
 #include "live.h"
 
 /* A marker's report can be dated this much before its trigger, by error in the clock's fit. */

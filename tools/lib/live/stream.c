@@ -6,8 +6,8 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "../device/device.h"
-#include "../error.h"
+#include "device/device.h"
+#include "error.h"
 #include "stream.h"
 
 #define NS_PER_S 1000000000

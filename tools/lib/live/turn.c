@@ -7,7 +7,7 @@
 
 #include <gpuperf/text.h>
 
-#include "../error.h"
+#include "error.h"
 #include "live.h"
 
 #define DEFAULT_PERIOD_NS (10 * NS_PER_MS)

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <strings.h>
 
-#include "../error.h"
+#include "error.h"
 #include "writer.h"
 
 #define NO_COLUMN SIZE_MAX

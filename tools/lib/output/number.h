@@ -16,18 +16,13 @@
 #define GP_E8 100000000ULL
 #define GP_ZEROS 0x3030303030303030ULL
 
-/*
- * The eight digits of @value, below 10^8, a byte each with the first in the
- * lowest. Each step halves every lane at once, dividing by a reciprocal.
- */
+/* The four digits of each number below 10^4, a byte each, with the first in the lowest. */
+extern __attribute__((visibility("hidden"))) uint32_t gp_quads[10000];
+
+/* The same for the eight digits of @value. */
 static inline uint64_t gp_digits(uint32_t value)
 {
-	uint64_t fours = value / 10000 | (uint64_t)(value % 10000) << 32;
-	uint64_t hundreds = (fours * 10486 >> 20) & 0x0000007f0000007f;
-	uint64_t twos = hundreds | (fours - hundreds * 100) << 16;
-	uint64_t tens = (twos * 103 >> 10) & 0x000f000f000f000f;
-
-	return tens | (twos - tens * 10) << 8;
+	return gp_quads[value / 10000] | (uint64_t)gp_quads[value % 10000] << 32;
 }
 
 static inline char *gp_put_digits(char *out, uint64_t digits, unsigned int count)
@@ -46,17 +41,11 @@ static inline char *gp_put_short(char *out, uint32_t value)
 	return gp_put_digits(out, digits >> 8 * zeros, 8 - zeros);
 }
 
+char *gp_put_long(char *out, uint64_t value);
+
 static inline char *gp_put_count(char *out, uint64_t value)
 {
-	if (value < GP_E8)
-		return gp_put_short(out, value);
-	if (value < GP_E8 * GP_E8) {
-		out = gp_put_short(out, value / GP_E8);
-	} else {
-		out = gp_put_short(out, value / (GP_E8 * GP_E8));
-		out = gp_put_digits(out, gp_digits(value / GP_E8 % GP_E8), 8);
-	}
-	return gp_put_digits(out, gp_digits(value % GP_E8), 8);
+	return value < GP_E8 ? gp_put_short(out, value) : gp_put_long(out, value);
 }
 
 char *gp_put_rare_real(char *out, double value);

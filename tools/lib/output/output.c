@@ -5,8 +5,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "../error.h"
-#include "../util/sized.h"
+#include "error.h"
+#include "util/sized.h"
 #include "quote.h"
 #include "writer.h"
 

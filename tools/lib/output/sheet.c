@@ -7,7 +7,7 @@
 
 #include <gpuperf/sheet.h>
 
-#include "../error.h"
+#include "error.h"
 #include "buffer.h"
 #include "number.h"
 #include "quote.h"

@@ -103,9 +103,9 @@ static bool put_title(struct gpuperf_output *output, const struct gp_unit *unit)
 	return true;
 }
 
-static void put_loss(struct gp_buffer *out, const struct gpuperf_row *row)
+static void put_loss(struct gp_buffer *out, const struct gpuperf_row *row, const char *noun)
 {
-	gp_buffer_printf(out, "%" PRIu64 " report%s, %" PRIu64 " lost", row->reports,
+	gp_buffer_printf(out, "%" PRIu64 " %s%s, %" PRIu64 " lost", row->reports, noun,
 			 row->reports == 1 ? "" : "s", row->lost);
 	if (row->estimated)
 		gp_buffer_printf(out, " (%" PRIu64 " of them an estimate)", row->estimated);
@@ -139,7 +139,7 @@ static void put_summary(struct gpuperf_output *output, const struct gpuperf_resu
 		gp_buffer_text(out, "% of the time: ");
 	}
 	gp_buffer_printf(out, "%s, ", gpuperf_duration_text(row->elapsed_ns).text);
-	put_loss(out, row);
+	put_loss(out, row, "report");
 	gp_buffer_text(out, "\n");
 }
 
@@ -279,7 +279,9 @@ static int finish(struct gpuperf_output *output)
 		gp_buffer_count(&output->text, "gpuperf", unit->sampling->gpu->index);
 		put_name(&output->text, " ", unit->sampling->unit.name);
 		gp_buffer_text(&output->text, " in all: ");
-		put_loss(&output->text, &unit->sum);
+		/* The first report only starts a row. */
+		put_loss(&output->text, &unit->sum,
+			 output->options.flags & GPUPERF_OUTPUT_EACH ? "row" : "report");
 	}
 	return 0;
 }

@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "../error.h"
+#include "error.h"
 #include "target.h"
 
 static int failed(const struct gp_target *target)

@@ -6,7 +6,7 @@
 #include <gpuperf/analysis.h>
 #include <gpuperf/text.h>
 
-#include "../util/names.h"
+#include "util/names.h"
 #include "buffer.h"
 #include "number.h"
 #include "target.h"

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "../error.h"
+#include "error.h"
 #include "names.h"
 
 #define SEPARATORS ", \t\r\n"

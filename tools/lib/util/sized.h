@@ -5,7 +5,7 @@
 #include <stdint.h>
 #include <string.h>
 
-#include "../error.h"
+#include "error.h"
 
 /* Copy a caller's structure that starts with its own size, from an older or a newer header. */
 static inline int gp_copy_sized(void *to, size_t size, const void *from, const char *name)

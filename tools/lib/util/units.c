@@ -10,7 +10,7 @@
 
 #include <gpuperf/text.h>
 
-#include "../error.h"
+#include "error.h"
 
 #define SECOND 1000000000ULL
 

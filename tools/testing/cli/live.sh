@@ -2,8 +2,8 @@
 # shellcheck shell=bash
 # What the guest tests of live verbs share. Source it in place of tap.sh.
 
-# shellcheck source=tools/testing/cli/recordings.sh
-. "$(dirname "${BASH_SOURCE[0]}")/recordings.sh"
+# shellcheck source=tools/testing/cli/gpus.sh
+. "$(dirname "${BASH_SOURCE[0]}")/gpus.sh"
 
 # plug_real SPEC...: GPUs that run in real time, until the test ends.
 plug_real() {

@@ -55,29 +55,29 @@ test_sets_in_turn_agree_with_runs_of_their_own() {
 	plug tgl
 	during step=200ms -s RenderBasic --format json
 	mv out all
-	during step=200ms -s ComputeBasic --format json
+	during step=200ms -s L3_1 --format json
 	cat out >>all
-	begin -s RenderBasic,ComputeBasic --rotate 20ms --format json
+	begin -s RenderBasic,L3_1 --rotate 20ms --format json
 	rotate 10ms 6
 	end
 	cat out >>all
 	# shellcheck disable=SC2016
 	holds_true 'def rate(name): .metrics[name] / .elapsed_ns;
 		def near(a; b): (a / b - 1 | fabs) < 0.01;
-		.[2] as $both | ($both.shares.PsFpuActive // $both.shares.SamplersBusy) as $share |
+		.[2] as $both | $both.shares.SamplersBusy as $share |
 		$share > 0 and $share < 1 and $both.lost == 0 and
 		near($both | rate("SamplerTexels"); .[0] | rate("SamplerTexels")) and
 		near($both.metrics.SamplersBusy; .[0].metrics.SamplersBusy) and
-		near($both | rate("TypedBytesRead"); .[1] | rate("TypedBytesRead"))' all
+		near($both.metrics.L30Bank0InputAvailable; .[1].metrics.L30Bank0InputAvailable)' all
 }
 
 test_unmeasured_is_null_and_a_true_zero_is_zero() {
 	plug tgl,load=0
-	begin -s RenderBasic,ComputeBasic -m SamplersBusy,TypedBytesRead --rotate 40ms -I 10ms \
+	begin -s RenderBasic,L3_1 -m SamplersBusy,L30Bank0InputAvailable --rotate 40ms -I 10ms \
 		--format json
 	rotate 20ms 3
 	end
-	holds_true 'map([.metrics.SamplersBusy, .metrics.TypedBytesRead, .shares.SamplersBusy]) |
+	holds_true 'map([.metrics.SamplersBusy, .metrics.L30Bank0InputAvailable, .shares.SamplersBusy]) |
 		any(.[0] == 0 and .[1] == null and .[2] > 0.5) and any(. == [null, 0, 0])'
 }
 
@@ -87,7 +87,7 @@ test_amd_sets_of_two_sizes_take_turns() {
 	rotate 500us 4 spm
 	end
 	holds_true '.[0] | .gap == ["switch"] and .sets == ["Cache", "Full"] and
-		.shares.L2CacheHit > ([.shares[]] | min) and ([.shares[]] | min) > 0'
+		.shares.L2HitRate > ([.shares[]] | min) and ([.shares[]] | min) > 0'
 }
 
 tap_main

@@ -49,10 +49,10 @@ test_with_no_arguments_and_no_xml_it_says_what_it_does() {
 
 test_two_vendors_share_one_csv_header() {
 	plug dg2 navi31
-	run 0 gpuperf stat -D all -m GpuBusy,L2CacheHit --format csv -- \
+	run 0 gpuperf stat -D all -m GpuBusy,L2HitRate --format csv -- \
 		sh -c "echo step=20ms >$sims/gpu0/control; echo step=2ms >$sims/gpu1/control"
 	equal "$(wc -l <out)" 3
-	has out '^device,.*,GpuBusy,L2CacheHit$'
+	has out '^device,.*,GpuBusy,L2HitRate$'
 	has out '^0,oag,true,.*,7[45][.0-9]*,$'
 	has out '^1,spm,true,.*,[.0-9]+$'
 }
@@ -98,7 +98,7 @@ test_a_gated_clock_is_not_a_zero() {
 	holds_true '.[0] | .metrics.GpuBusy == null and .problems == ["not counting"]'
 	has err "not counting"
 	run 1 gpuperf stat -D 1 -- sh -c "echo step=1ms >$sims/gpu1/control"
-	has out 'L2CacheHit +- .*not counting'
+	has out 'L2HitRate +- .*not counting'
 	has err "power"
 }
 

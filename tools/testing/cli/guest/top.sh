@@ -34,7 +34,7 @@ test_every_gpu_is_drawn_and_profilers_come_first() {
 		'gpuperf top -I 20ms --ring-size 2M 2>top.err; echo "status $?"; sleep 600'
 	shows 'GpuBusy +50\.0 % +\[████████        \] ▅▅▅|GpuBusy +50\.0 % +\[████████        \] ▄▄▄'
 	has screen '^gpuperf0 \(simulated dg2\) oag: RenderBasic +0 lost'
-	shows 'L2CacheHit +[0-9.]+ %'
+	shows 'L2HitRate +[0-9.]+ %'
 	has screen '^gpuperf1 \(simulated navi10\) spm: Cache'
 
 	begin -s ComputeBasic

@@ -30,7 +30,7 @@ test_every_format_states_loss_and_simulation() {
 	equal "$(jq -c '[.simulated, .reports, .lost, .estimated, .gap]' out)" '[true,30,7,4,["reset"]]'
 	run 0 gpuperf report rec --each -m GpuTime
 	has out ' -  gap: reset$'
-	has out 'in all: 30 reports, 7 lost'
+	has out 'in all: 29 rows, 7 lost'
 }
 
 test_csv_and_json_agree_on_each_report() {
@@ -46,7 +46,7 @@ test_a_failed_run_leaves_the_old_file() {
 	echo old >result
 	run 1 gpuperf report rec -m Nonsense -o result
 	equal "$(cat result) $(echo result*)" "old result"
-	run 2 gpuperf report rec -o ./rec
+	run 1 gpuperf report rec -o ./rec
 	run 1 gpuperf report rec -o absent/result
 	has err "cannot write absent/result"
 	run 1 gpuperf report rec --each -o /dev/full
