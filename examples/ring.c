@@ -51,8 +51,8 @@ int main(void)
 			switches += found;
 		}
 	}
-	printf("%" PRIu64 " reports, %" PRIu64 " lost, %" PRIu64 " context switches on %s\n", reports,
-	       lost, switches, gpuperf_gpu_title(gpuperf_device_gpu(device)).text);
+	printf("%" PRIu64 " reports, %" PRIu64 " lost, %" PRIu64 " context switches on %s\n",
+	       reports, lost, switches, gpuperf_gpu_title(gpuperf_device_gpu(device)).text);
 
 	gpuperf_stream_close(stream);
 	gpuperf_device_close(device);

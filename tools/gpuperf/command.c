@@ -16,9 +16,24 @@
 #define EXIT_NOT_FOUND 127
 #define EXIT_SIGNALLED 128
 
+#define PATIENCE_NS (2 * NS_PER_S)
+
 static struct gpuperf_source *_Atomic sampling;
 static atomic_bool stop, snapshot, command_ended;
 static _Atomic pid_t child;
+
+/* Stopping can block on a pipe, so a later signal kills. timeout(1) sends two at once. */
+static void insist(int number)
+{
+	static _Atomic uint64_t first_ns;
+
+	if (!atomic_exchange(&stop, true)) {
+		first_ns = monotonic_ns();
+	} else if (first_ns && monotonic_ns() - first_ns > PATIENCE_NS) {
+		signal(number, SIG_DFL);
+		raise(number);
+	}
+}
 
 static void handle(int number, siginfo_t *info, void *context)
 {
@@ -30,7 +45,7 @@ static void handle(int number, siginfo_t *info, void *context)
 		if (info->si_pid == child)
 			command_ended = true;
 	} else if (number != SIGPIPE && number != SIGXFSZ) {
-		stop = true;
+		insist(number);
 		/* The terminal signals the command itself; kill(1) does not. */
 		if (child && info->si_code == SI_USER)
 			kill(child, number);

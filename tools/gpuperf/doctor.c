@@ -30,7 +30,8 @@ static void print_check(const struct gpuperf_check *check)
 	       gpuperf_printable(name, sizeof(name), check->name),
 	       gpuperf_printable(text, sizeof(text), check->detail));
 	if (check->remedy[0])
-		printf("      %-15s %s\n", "remedy:", gpuperf_printable(text, sizeof(text), check->remedy));
+		printf("      %-15s %s\n", "remedy:",
+		       gpuperf_printable(text, sizeof(text), check->remedy));
 	/* If the next step hangs the machine, this one has been seen. */
 	fflush(stdout);
 }
@@ -60,12 +61,14 @@ static int try_sets(const struct options *options)
 {
 	size_t sample = options->given & OPT(SAMPLE) ? options->sample : SIZE_MAX;
 	struct tally tally = { .gpu = -1 };
-	int failed = gpuperf_doctor_sets(&options->request, sample, options->seed, take_set, &tally);
+	int failed = gpuperf_doctor_sets(&options->request, sample, options->seed, take_set,
+					 &tally);
 
 	if (failed < 0)
 		return fail_library();
 	progress_clear();
-	printf("%u sampled and evaluated\n%u sets, %d failed\n", tally.sampled, tally.checks, failed);
+	printf("%u sampled and evaluated\n%u sets, %d failed\n", tally.sampled, tally.checks,
+	       failed);
 	return failed ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 

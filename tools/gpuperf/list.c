@@ -13,7 +13,8 @@ enum topic { DEVICES, SETS, METRICS };
 static const char * const topics[] = { "devices", "sets", "metrics", NULL };
 
 static const char * const columns[][9] = {
-	[DEVICES] = { "device", "platform", "chip", "id", "address", "simulated", "shared", "units" },
+	[DEVICES] = { "device", "platform", "chip", "id", "address", "simulated", "shared",
+		      "units" },
 	[SETS] = { "device", "set", "unit", "metrics", "builtin", "name" },
 	[METRICS] = { "device", "metric", "set", "units", "description" },
 };
@@ -122,8 +123,12 @@ static int visit_sets(struct listing *list, struct gpuperf_catalog *catalog)
 
 	while (sets && !ret && (name = strsep(&rest, ", ")))
 		ret = *name ? visit_set(list, catalog, name) : 0;
-	for (size_t i = 0; !sets && !ret && (ret = gpuperf_catalog_name(catalog, i, &name)) > 0; i++)
+	for (size_t i = 0; !sets && !ret; i++) {
+		ret = gpuperf_catalog_name(catalog, i, &name);
+		if (ret <= 0)
+			break;
 		ret = visit_set(list, catalog, name);
+	}
 	return ret;
 }
 
@@ -131,12 +136,13 @@ static int visit_catalog(struct listing *list)
 {
 	const struct gpuperf_request *request = &list->options->request;
 	struct gpuperf_catalog *catalog;
+	unsigned int tile;
 	int ret = 0;
 
 	if (request->units && strcasecmp(request->units, "all"))
 		ret = gpuperf_device_find_unit(list->device, request->units, &list->unit);
-	ret = ret ?: gpuperf_catalog_open(list->gpu, list->unit ? GPUPERF_UNIT_TILE(list->unit->id) : 0,
-					  request->metrics_file, &catalog);
+	tile = list->unit ? GPUPERF_UNIT_TILE(list->unit->id) : 0;
+	ret = ret ?: gpuperf_catalog_open(list->gpu, tile, request->metrics_file, &catalog);
 	if (ret)
 		return ret;
 

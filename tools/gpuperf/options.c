@@ -122,13 +122,15 @@ static const struct row rows[NR_OPTIONS] = {
 	[OPT_PER_INSTANCE] = { "per-instance", 0, NULL, "split AMD counters by block instance" },
 	[OPT_HOT_SPOTS] = { "hot-spots", 0, "N", "show the N hottest stall addresses",
 			    count, AT(output.hot_spots) },
-	[OPT_TIME] = { "time", 0, "FROM,TO", "only this part, such as 2s,3.5s; either may be empty" },
+	[OPT_TIME] = { "time", 0, "FROM,TO",
+		       "only this part, such as 2s,3.5s; either may be empty" },
 	[OPT_FORMAT] = { "format", 0, "FORM", "table, csv, json or, for results, openmetrics",
 			 format, AT(output.format) },
 	[OPT_OUTPUT] = { "output", 'o', "FILE", "write to FILE; '-' is standard output",
 			 NULL, AT(output.path) },
 	[OPT_TO] = { "to", 0, "FORM", "perfetto, html, i915-perf or xe-perf", NULL, AT(to) },
-	[OPT_LAST] = { "last", 0, "SIZE", "keep only the newest SIZE; write it on SIGUSR2 or at exit",
+	[OPT_LAST] = { "last", 0, "SIZE",
+		       "keep only the newest SIZE; write it on SIGUSR2 or at exit",
 		       size, AT(last) },
 	[OPT_COMPRESS] = { "compress", 'z', NULL, "compress with zstd" },
 	[OPT_YIELD] = { "yield", 0, NULL, "give way to any profiler, and resume afterwards" },
@@ -144,7 +146,8 @@ static const struct row rows[NR_OPTIONS] = {
 	[OPT_DEADLINE] = { "deadline", 0, "TIME", "or once a report has waited this long",
 			   duration, AT(request.wakeup.deadline_ns) },
 	[OPT_STATS] = { "stats", 0, NULL, "end with each stream's interrupts, polls and wraps" },
-	[OPT_ALL_SETS] = { "all-sets", 0, NULL, "validate, program, sample and evaluate every set" },
+	[OPT_ALL_SETS] = { "all-sets", 0, NULL,
+			   "validate, program, sample and evaluate every set" },
 	[OPT_SAMPLE] = { "sample", 0, "N", "with --all-sets: validate all, but sample only N",
 			 whole, AT(sample) },
 	[OPT_SEED] = { "seed", 0, "N", "picks the sets that --sample takes", whole, AT(seed) },
@@ -295,9 +298,11 @@ int parse_options(const struct verb *verb, int argc, char **argv, struct options
 		.args = argv,
 	};
 	for (int id = 0; id < NR_OPTIONS; id++) {
-		longs[id] = (struct option){ rows[id].name, !!rows[id].value, NULL, LONG_BASE + id };
+		longs[id] = (struct option){ rows[id].name, !!rows[id].value, NULL,
+					     LONG_BASE + id };
 		if (rows[id].letter)
-			letter += sprintf(letter, "%c%s", rows[id].letter, rows[id].value ? ":" : "");
+			letter += sprintf(letter, "%c%s", rows[id].letter,
+					  rows[id].value ? ":" : "");
 	}
 
 	for (;;) {

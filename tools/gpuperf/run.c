@@ -119,11 +119,14 @@ int open_live(const struct options *options, struct gpuperf_source **source)
 	int ret;
 
 	if (interval && count) {
-		if (!__builtin_mul_overflow(interval, count, &span) && (!duration || span < duration))
+		if (!__builtin_mul_overflow(interval, count, &span) &&
+		    (!duration || span < duration))
 			duration = span;
 		count = 0;
 	}
-	request.resolution_ns = interval && (!duration || interval < duration) ? interval : duration;
+	request.resolution_ns = duration;
+	if (interval && (!duration || interval < duration))
+		request.resolution_ns = interval;
 
 	ret = gpuperf_live_open(&request, source);
 	if (!ret)

@@ -74,7 +74,7 @@ static void follow_states(struct top *top)
 	const struct gpuperf_sampling *sampling;
 	struct gpuperf_stats stats;
 
-	for (size_t i = 0; i < MAX_PANELS && gpuperf_live_stats(top->source, i, &sampling, &stats); i++) {
+	for (size_t i = 0; gpuperf_live_stats(top->source, i, &sampling, &stats); i++) {
 		struct panel *panel = &top->panels[i];
 		bool moved = panel->state != stats.state || panel->sampling != sampling;
 
@@ -125,7 +125,7 @@ static int show(const struct options *options, struct top *top)
 		return fail_library();
 	if (!screen_open()) {
 		gpuperf_analysis_free(analysis);
-		return fail("this terminal cannot be drawn on; set TERM, or use 'gpuperf stat -I 1s'");
+		return fail("cannot draw on this terminal; set TERM, or use 'gpuperf stat -I 1s'");
 	}
 	ret = watch(top, analysis);
 	screen_close();
@@ -154,7 +154,7 @@ static int run(struct options *options)
 	status = show(options, &top);
 	signals_catch(NULL);
 	gpuperf_source_close(top.source);
-	for (size_t i = 0; i < MAX_PANELS; i++)
+	for (size_t i = 0; i < GPUPERF_MAX_LIVE_UNITS; i++)
 		free(top.panels[i].gauges);
 	return status;
 }

@@ -5,7 +5,6 @@
 #include "cli.h"
 
 #define HISTORY 256
-#define MAX_PANELS 256
 
 /* One metric. A value that was not measured is NaN. */
 struct gauge {
@@ -31,7 +30,7 @@ struct panel {
 struct top {
 	struct gpuperf_source *source;
 	uint64_t interval_ns;
-	struct panel panels[MAX_PANELS];
+	struct panel panels[GPUPERF_MAX_LIVE_UNITS];
 	size_t nr_panels;
 	size_t scroll;
 	bool changed;

@@ -134,7 +134,8 @@ int gpuperf_device_format(const struct gpuperf_device *device, const struct gpup
 	};
 
 	for (uint32_t i = 0; i < unit->nr_formats; i++) {
-		struct gpuperf_format_info info = { .size = sizeof(info), .unit = unit->id, .index = i };
+		struct gpuperf_format_info info = { .size = sizeof(info), .unit = unit->id,
+						    .index = i };
 		int ret = query(device, GPUPERF_IOC_FORMAT_INFO, &info);
 
 		if (ret)

@@ -139,8 +139,8 @@ int gp_node_open(unsigned int index)
 
 	snprintf(found, sizeof(found), "%u:%u", major(status.st_rdev), minor(status.st_rdev));
 	if (!S_ISCHR(status.st_mode) || strcmp(found, expected))
-		return gp_fail(ENODEV, "%s is not the driver's character device %s; replace it", path,
-			       expected);
+		return gp_fail(ENODEV, "%s is not the driver's character device %s; replace it",
+			       path, expected);
 
 	fd = open(path, O_RDWR | O_NONBLOCK | O_CLOEXEC);
 	if (fd < 0)

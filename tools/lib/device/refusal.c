@@ -16,7 +16,8 @@
 #define DOCTOR "run 'gpuperf doctor'"
 
 static const char * const remedies[] = {
-	[GPUPERF_REASON_PRIVILEGE] = "run as root, or grant it with 'setcap cap_perfmon=ep PROGRAM'",
+	[GPUPERF_REASON_PRIVILEGE] =
+		"run as root, or grant it with 'setcap cap_perfmon=ep PROGRAM'",
 	[GPUPERF_REASON_ADMIN] = "run as root",
 	[GPUPERF_REASON_UNIT] = "'gpuperf list devices' shows the units",
 	[GPUPERF_REASON_FORMAT] = "choose a set that was made for this unit",

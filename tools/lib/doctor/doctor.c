@@ -38,7 +38,8 @@ static struct gpuperf_text lockdown(void)
 	gp_attribute_read(modes, sizeof(modes), "/sys/kernel/security/lockdown");
 	start = strchr(modes, '[');
 	if (start)
-		snprintf(mode.text, sizeof(mode.text), "%.*s", (int)strcspn(start + 1, "]"), start + 1);
+		snprintf(mode.text, sizeof(mode.text), "%.*s", (int)strcspn(start + 1, "]"),
+			 start + 1);
 	return mode;
 }
 
@@ -59,14 +60,14 @@ static void check_system(struct doctor *doctor, int count)
 		.verdict = loaded || !strcmp(mode.text, "none") ? GPUPERF_VERDICT_PASS :
 								  GPUPERF_VERDICT_FAIL,
 		.detail = mode.text,
-		.remedy = "enrol the key that signed the modules: 'mokutil --import /var/lib/dkms/mok.pub', then reboot",
+		.remedy = "enrol the key: 'mokutil --import /var/lib/dkms/mok.pub', then reboot",
 	});
 	if (loaded)
 		hand_over(doctor, (struct gpuperf_check){
 			.name = "device",
 			.verdict = count > 0 ? GPUPERF_VERDICT_PASS : GPUPERF_VERDICT_FAIL,
 			.detail = count > 0 ? "the driver has a GPU" : "the driver has no GPU",
-			.remedy = "as root, run 'gpuperf attach ADDRESS', or 'gpuperf sim add MODEL'",
+			.remedy = "as root, run 'gpuperf attach ADDRESS' or 'gpuperf sim add dg2'",
 		});
 }
 
@@ -84,7 +85,8 @@ static int prepare(struct gp_exam *exam, const struct gpuperf_request *request, 
 	if (request->units)
 		ret = gpuperf_device_find_unit(exam->device, request->units, &exam->unit);
 	if (!ret && GPUPERF_UNIT_TYPE(exam->unit->id) == GPUPERF_UNIT_STALL)
-		return gp_fail(EINVAL, "an idle GPU gives no stall samples to check; choose another unit");
+		return gp_fail(EINVAL,
+			       "an idle GPU gives no stall samples to check; choose another unit");
 	return ret ?: gpuperf_catalog_open(&exam->device->gpu, GPUPERF_UNIT_TILE(exam->unit->id),
 					   request->metrics_file, &exam->catalog);
 }
@@ -143,8 +145,9 @@ static void describe_device(FILE *file, const struct gpuperf_device *device)
 		info->flags & GPUPERF_DEVICE_SHARED ? ", shared" : "",
 		info->flags & GPUPERF_DEVICE_SIMULATED ? ", simulated" : "");
 	for (size_t i = 0; (unit = gpuperf_device_unit(device, i)); i++)
-		fprintf(file, "%s %s (flags 0x%x, %llu Hz, ring up to %s)", i ? "," : "", unit->name,
-			unit->flags, unit->tick_hz, gpuperf_size_text(unit->max_ring_size).text);
+		fprintf(file, "%s %s (flags 0x%x, %llu Hz, ring up to %s)", i ? "," : "",
+			unit->name, unit->flags, unit->tick_hz,
+			gpuperf_size_text(unit->max_ring_size).text);
 
 	fputs("\n  topology (id.tile.index):", file);
 	for (size_t i = 0; i < device->gpu.nr_properties; i++) {

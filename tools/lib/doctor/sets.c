@@ -90,11 +90,15 @@ static int survey_device(struct survey *survey, unsigned int index)
 	int ret = gpuperf_device_open(index, &device);
 
 	ret = ret ?: gpuperf_catalog_open(&device->gpu, 0, survey->request.metrics_file, &catalog);
-	if (!ret && gpuperf_missing_metrics(&device->gpu, catalog))
-		survey->handler(&(struct gpuperf_check){ &device->gpu, "metric file",
-							 GPUPERF_VERDICT_SKIP,
-							 gpuperf_missing_metrics(&device->gpu, catalog),
-							 "" }, survey->data);
+	if (!ret) {
+		const struct gpuperf_check check = {
+			&device->gpu, "metric file", GPUPERF_VERDICT_SKIP,
+			gpuperf_missing_metrics(&device->gpu, catalog), "",
+		};
+
+		if (check.detail)
+			survey->handler(&check, survey->data);
+	}
 	ret = ret ?: survey_catalog(survey, device, catalog);
 	gpuperf_catalog_close(catalog);
 	gpuperf_device_close(device);

@@ -166,15 +166,14 @@ static enum gpuperf_verdict first_report(struct gp_exam *exam)
 static enum gpuperf_verdict period(struct gp_exam *exam)
 {
 	const struct gp_trial *trial = &exam->trial;
-	double seen, ratio;
+	double seen, ratio, most = is_spm(exam) ? SPM_SLOWEST : 1 + PERIOD_TOLERANCE;
 
 	if (!trial->timer_periods)
 		return tell(exam, FAIL, "no two timer reports came in a row");
 	seen = (double)trial->timer_ticks * 1e9 / (double)exam->unit->tick_hz /
 	       (double)trial->timer_periods;
 	ratio = seen / (double)trial->period_ns;
-	return tell(exam, ratio >= 1 - PERIOD_TOLERANCE &&
-			  ratio <= (is_spm(exam) ? SPM_SLOWEST : 1 + PERIOD_TOLERANCE) ? PASS : FAIL,
+	return tell(exam, ratio >= 1 - PERIOD_TOLERANCE && ratio <= most ? PASS : FAIL,
 		    "%s measured, %s expected", gpuperf_duration_text(llround(seen)).text,
 		    gpuperf_duration_text(trial->period_ns).text);
 }
@@ -223,7 +222,8 @@ static enum gpuperf_verdict test_counters(struct gp_exam *exam)
 	if (GPUPERF_UNIT_TYPE(exam->unit->id) != GPUPERF_UNIT_OAG)
 		return tell(exam, SKIP, "only Intel's OAG unit has them");
 	if (run(exam, "TestOa", &trial) == -ENOENT)
-		return tell(exam, SKIP, "%s", gpuperf_missing_metrics(&exam->device->gpu, exam->catalog) ?:
+		return tell(exam, SKIP, "%s",
+			    gpuperf_missing_metrics(&exam->device->gpu, exam->catalog) ?:
 			    "the metric file has no TestOa set");
 	if (exam->error)
 		return blame(exam);
@@ -244,7 +244,8 @@ static enum gpuperf_verdict test_counters(struct gp_exam *exam)
 const struct gp_step gp_steps[] = {
 	{ "permissions", permissions, "run as root", true },
 	{ "registers", registers, "check that the GPU is powered and still on the bus", true },
-	{ "forcewake", forcewake, "load i915 or xe first, so that the GPU is set up; else " REPORT_IT,
+	{ "forcewake", forcewake,
+	  "load i915 or xe first, so that the GPU is set up; else " REPORT_IT,
 	  true },
 	{ "timestamp rate", timestamp_rate, "every time would be wrong: " REPORT_IT, true },
 	{ "start", start, "close other profilers; else " REPORT_IT, true },
@@ -256,7 +257,8 @@ const struct gp_step gp_steps[] = {
 	{ "counting", counting, REPORT_IT, true },
 	{ "stop", stop, "reset the GPU or reboot, and " REPORT_IT, true },
 	{ "interrupt", interrupt,
-	  "sampling still works by timer; see /proc/interrupts, and boot without pci=nomsi", false },
+	  "sampling still works by timer; see /proc/interrupts, and boot without pci=nomsi",
+	  false },
 	{ "TestOa ratios", test_counters,
 	  "check that the metric file is for this GPU; else " REPORT_IT, false },
 	{ NULL },

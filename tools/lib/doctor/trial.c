@@ -63,7 +63,8 @@ static void time_periods(struct gp_trial *trial, const struct gpuperf_event *eve
 	if (event->lost || event->gap)
 		*last_ticks = 0;
 	for (size_t i = 0; i < event->count; i++) {
-		const uint32_t *id = (const void *)((const char *)event->reports + i * event->stride);
+		const uint32_t *id =
+			(const void *)((const char *)event->reports + i * event->stride);
 
 		if (!spm && !(*id & GPUPERF_INTEL_REPORT_TIMER))
 			continue;

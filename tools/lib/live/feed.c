@@ -85,7 +85,8 @@ static uint64_t holders_period(const struct gp_feed *feed)
 	struct gpuperf_config config;
 	uint64_t period = 0;
 
-	if (!gpuperf_stream_open(feed->device, &stream) && !gpuperf_stream_attach(stream, &attach) &&
+	if (!gpuperf_stream_open(feed->device, &stream) &&
+	    !gpuperf_stream_attach(stream, &attach) &&
 	    !gpuperf_stream_config(stream, 0, &config) &&
 	    !strcmp(config.label, STAILQ_FIRST(&feed->turns)->config.label))
 		period = config.period_ns;
@@ -130,7 +131,8 @@ static int begin(struct gp_feed *feed, size_t record_size)
 
 int gp_feed_start(struct gp_feed *feed)
 {
-	struct gpuperf_attach attach = { .unit = feed->unit->id, .wakeup = feed->live->request.wakeup };
+	struct gpuperf_attach attach = { .unit = feed->unit->id,
+					 .wakeup = feed->live->request.wakeup };
 	int ret = gpuperf_stream_open(feed->device, &feed->stream);
 
 	feed->wakeup = attach.wakeup;
@@ -212,7 +214,8 @@ void gp_feed_stop(struct gp_feed *feed)
 	/* The stream is another program's, and will go on: take only what it has by now. */
 	gpuperf_stream_flush(feed->stream);
 	gp_feed_update_stats(feed);
-	feed->reports_left = MIN(feed->reports_left, feed->count - feed->done + feed->stats.pending);
+	feed->reports_left = MIN(feed->reports_left,
+				 feed->count - feed->done + feed->stats.pending);
 }
 
 /*
@@ -222,7 +225,8 @@ void gp_feed_stop(struct gp_feed *feed)
 int gp_feed_read_clock(struct gp_feed *feed)
 {
 	struct gpuperf_clock_pair pair;
-	int ret = gpuperf_device_clock(feed->device, feed->unit, feed->reading->sampling.clock, &pair);
+	int ret = gpuperf_device_clock(feed->device, feed->unit, feed->reading->sampling.clock,
+				       &pair);
 	uint64_t wall = gp_wall_ns();
 
 	if (ret)

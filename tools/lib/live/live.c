@@ -81,7 +81,7 @@ static bool all_ended(const struct gp_live *live)
 /* Wait until a feed has work or @limit_ns comes. Returns 1 if it came, 0, or a negative errno. */
 static int wait_for_feeds(struct gp_live *live, uint64_t limit_ns)
 {
-	struct pollfd fds[GP_MAX_FEEDS + 1];
+	struct pollfd fds[GPUPERF_MAX_LIVE_UNITS + 1];
 	uint64_t until = limit_ns, now = gp_wall_ns();
 	size_t count = live->nr_feeds;
 	eventfd_t interrupts;
@@ -222,7 +222,8 @@ void gpuperf_live_limit(struct gpuperf_source *source, uint64_t duration_ns, uin
 		struct gp_feed *feed = live->feeds[i];
 
 		feed->reports_left = count ?: UINT64_MAX;
-		if (!duration_ns || __builtin_add_overflow(feed->start_ns, duration_ns, &feed->end_ns))
+		if (!duration_ns ||
+		    __builtin_add_overflow(feed->start_ns, duration_ns, &feed->end_ns))
 			feed->end_ns = UINT64_MAX;
 		gp_feed_plan_clock(feed);
 	}

@@ -20,7 +20,6 @@
 #define NS_PER_MS 1000000ULL
 #define NS_PER_S 1000000000ULL
 
-#define GP_MAX_FEEDS 256
 #define GP_MAX_MARKS 256
 
 struct gp_turn {
@@ -113,7 +112,7 @@ struct gp_live {
 	struct gpuperf_request request;
 	struct gpuperf_device *devices[GPUPERF_MAX_DEVICES];
 	size_t nr_devices;
-	struct gp_feed *feeds[GP_MAX_FEEDS];
+	struct gp_feed *feeds[GPUPERF_MAX_LIVE_UNITS];
 	size_t nr_feeds;
 	size_t next_feed;
 	unsigned int nr_samplings;

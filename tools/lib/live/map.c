@@ -122,7 +122,8 @@ void gpuperf_stream_times(const struct gpuperf_stream *stream, uint64_t *gpu_tic
 
 	for (size_t i = 0; i < run.count; i++) {
 		const __u8 *report = run.reports + i * view.report_size;
-		__u32 back = gpuperf_anchor_back(&run.anchor, gpuperf_report_timestamp(&view, report));
+		__u32 back = gpuperf_anchor_back(&run.anchor,
+						 gpuperf_report_timestamp(&view, report));
 
 		gpu_ticks[i] = run.anchor.gpu_ticks - back;
 		time_ns[i] = gpuperf_anchor_time(&run.anchor, back);

@@ -31,7 +31,8 @@ static int mark_all(struct gpuperf_source *source, enum gp_mark_kind kind, const
 
 	for (size_t i = 0; i < live->nr_feeds; i++)
 		if (live->feeds[i]->marks_made - live->feeds[i]->marks_done == GP_MAX_MARKS)
-			return gp_fail(ENOBUFS, "%d markers are waiting; take the source's events first",
+			return gp_fail(ENOBUFS,
+				       "%d markers are waiting; take the source's events first",
 				       GP_MAX_MARKS);
 
 	live->last_tag++;

@@ -75,9 +75,10 @@ struct gp_feed *gp_live_feed(struct gp_live *live, const struct gpuperf_device *
 		if (live->feeds[i]->unit == unit)
 			return live->feeds[i];
 
-	feed = live->nr_feeds < GP_MAX_FEEDS ? calloc(1, sizeof(*feed)) : NULL;
+	feed = live->nr_feeds < GPUPERF_MAX_LIVE_UNITS ? calloc(1, sizeof(*feed)) : NULL;
 	if (!feed) {
-		gp_set_error("no memory for another unit, or more than %d units", GP_MAX_FEEDS);
+		gp_set_error("no memory for another unit, or more than %d units",
+			     GPUPERF_MAX_LIVE_UNITS);
 		return NULL;
 	}
 	feed->live = live;
@@ -222,7 +223,8 @@ static int plan_sets(struct plan *plan, const struct gpuperf_device *device,
 		ret = place_default(plan, device, unit, catalog);
 
 	if (!ret && live->nr_feeds > before && gpuperf_missing_metrics(&device->gpu, catalog))
-		gp_source_notice(&live->source, "%s", gpuperf_missing_metrics(&device->gpu, catalog));
+		gp_source_notice(&live->source, "%s",
+				 gpuperf_missing_metrics(&device->gpu, catalog));
 	gpuperf_catalog_close(catalog);
 	return ret;
 }
@@ -264,7 +266,8 @@ static int plan_device(struct plan *plan, const struct gpuperf_device *device)
 	}
 
 	for (size_t i = 0; !ret && i < names->count; i++) {
-		ret = note(&plan->units, i, gpuperf_device_find_unit(device, names->items[i], &unit));
+		ret = note(&plan->units, i,
+			   gpuperf_device_find_unit(device, names->items[i], &unit));
 		if (!ret && unit)
 			ret = plan_unit(plan, device, unit);
 	}
@@ -294,9 +297,11 @@ static int check_metric(const struct gp_live *live, const char *name)
 
 	for (size_t i = 0; i < live->nr_feeds; i++) {
 		STAILQ_FOREACH(turn, &live->feeds[i]->turns, link) {
-			if (turn->set && gpuperf_set_find(turn->set, name) >= 0)
+			if (!turn->set)
+				continue;
+			if (gpuperf_set_find(turn->set, name) >= 0)
 				return 0;
-			for (size_t m = 0; turn->set && (metric = gpuperf_set_metric(turn->set, m)); m++)
+			for (size_t m = 0; (metric = gpuperf_set_metric(turn->set, m)); m++)
 				gpuperf_hint_offer(&hint, metric->symbol);
 		}
 	}

@@ -167,7 +167,8 @@ static void note_untold_loss(struct gp_feed *feed)
 static void note_late_loss(struct gp_feed *feed, const struct gpuperf_record *late)
 {
 	uint64_t period = feed->reading->sampling.period_ns;
-	uint64_t fits = period ? (feed->end_ns - MIN(feed->end_ns, feed->last_ns)) / period : UINT64_MAX;
+	uint64_t left = feed->end_ns - MIN(feed->end_ns, feed->last_ns);
+	uint64_t fits = period ? left / period : UINT64_MAX;
 
 	feed->trailing.lost += MIN(late->lost, fits);
 	feed->trailing.missed += MIN(late->missed, fits - MIN(late->lost, fits));

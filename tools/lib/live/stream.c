@@ -100,7 +100,7 @@ int gpuperf_stream_attach(struct gpuperf_stream *stream, struct gpuperf_attach *
 int gpuperf_stream_config(struct gpuperf_stream *stream, uint32_t generation,
 			  struct gpuperf_config *config)
 {
-	size_t entries_size;
+	size_t entries_size, placements_size;
 	char *arrays;
 	int ret;
 
@@ -110,8 +110,8 @@ int gpuperf_stream_config(struct gpuperf_stream *stream, uint32_t generation,
 		return ret;
 
 	entries_size = config->nr_entries * sizeof(struct gpuperf_register);
-	arrays = realloc(stream->config_arrays,
-			 entries_size + (config->nr_placements + 1) * sizeof(struct gpuperf_placement));
+	placements_size = config->nr_placements * sizeof(struct gpuperf_placement);
+	arrays = realloc(stream->config_arrays, entries_size + placements_size + 1);
 	if (!arrays)
 		return gp_no_memory();
 	stream->config_arrays = arrays;

@@ -128,12 +128,12 @@ int gp_turns_validate(struct gp_feed *feed, uint64_t period_ns)
 
 uint64_t gp_turns_safe_period(const struct gp_feed *feed)
 {
+	const struct gpuperf_gpu *gpu = gpuperf_device_gpu(feed->device);
 	uint64_t safe = feed->unit->max_period_ns;
 	const struct gp_turn *turn;
 
 	STAILQ_FOREACH(turn, &feed->turns, link) {
-		uint64_t limit = !turn->set ? safe :
-				 gpuperf_set_safe_period(turn->set, gpuperf_device_gpu(feed->device));
+		uint64_t limit = turn->set ? gpuperf_set_safe_period(turn->set, gpu) : safe;
 
 		safe = MIN(safe, limit);
 	}
@@ -158,7 +158,8 @@ static uint64_t default_period(const struct gp_feed *feed, uint64_t safe)
 	if (request->resolution_ns)
 		period = MIN(period, request->resolution_ns / REPORTS_PER_SPAN);
 	if (feed->nr_turns > 1)
-		period = MIN(period, (request->rotation_ns ?: default_rotation(feed)) / REPORTS_PER_TURN);
+		period = MIN(period,
+			     (request->rotation_ns ?: default_rotation(feed)) / REPORTS_PER_TURN);
 	return MAX(period, feed->unit->min_period_ns);
 }
 
@@ -198,7 +199,8 @@ static bool programs(const struct gpuperf_config *ours, const struct gpuperf_con
 {
 	return ours->format == theirs->format && ours->nr_entries == theirs->nr_entries &&
 	       (!ours->nr_entries ||
-		!memcmp((const void *)(uintptr_t)ours->entries, (const void *)(uintptr_t)theirs->entries,
+		!memcmp((const void *)(uintptr_t)ours->entries,
+			(const void *)(uintptr_t)theirs->entries,
 			ours->nr_entries * sizeof(struct gpuperf_register)));
 }
 
@@ -210,7 +212,8 @@ static int recognise(struct gp_feed *feed, const struct gpuperf_config *config,
 	struct gpuperf_config ours;
 
 	STAILQ_FOREACH(*result, &feed->turns, link)
-		if (!(*result)->sampling.gpu && (!(*result)->set || programs(&(*result)->config, config)))
+		if (!(*result)->sampling.gpu &&
+		    (!(*result)->set || programs(&(*result)->config, config)))
 			return 0;
 	if (!feed->catalog)
 		return gp_turn_add(feed, NULL, result);

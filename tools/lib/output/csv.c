@@ -206,13 +206,18 @@ static void end_row(struct gpuperf_output *output, const struct gpuperf_profile 
 {
 	struct gp_buffer *out = &output->text;
 
+	if (!output->has_stalls) {
+		gp_buffer_append(out, "\n", 1);
+		return;
+	}
+
 	if (spot) {
 		gp_buffer_printf(out, ",0x%" PRIx64 ",%" PRIu64, spot->ip, spot->total);
 		gp_buffer_real(out, ",", gp_percent(spot->total, profile->total));
-	} else if (output->has_stalls) {
+	} else {
 		gp_buffer_text(out, ",,,");
 	}
-	for (unsigned int reason = 0; output->has_stalls && reason < GPUPERF_STALL_REASONS; reason++) {
+	for (unsigned int reason = 0; reason < GPUPERF_STALL_REASONS; reason++) {
 		if (spot && gp_has_reason(profile, reason))
 			gp_buffer_count(out, ",", spot->counts[reason]);
 		else

@@ -123,7 +123,8 @@ static void put_profile(struct gpuperf_output *output, const struct gpuperf_prof
 	for (size_t i = 0; i < gp_hot_spots(output, profile); i++) {
 		const struct gpuperf_hotspot *spot = &profile->hotspots[i];
 
-		gp_buffer_printf(out, "%s{\"ip\":\"0x%" PRIx64 "\",\"samples\":%" PRIu64, i ? "," : "",
+		gp_buffer_printf(out, "%s{\"ip\":\"0x%" PRIx64 "\",\"samples\":%" PRIu64,
+				 i ? "," : "",
 				 spot->ip, spot->total);
 		gp_buffer_real(out, ",\"percent\":", gp_percent(spot->total, profile->total));
 		put_reasons(out, profile, spot->counts);

@@ -19,7 +19,8 @@ static const struct {
 	[VALUE] = { "gpuperf_value", "A metric over the latest interval; absent if not measured" },
 	[SHARE] = { "gpuperf_share_ratio", "Part of the interval in which a metric was measured" },
 	[STALLS] = { "gpuperf_stall_samples", "EU stall samples in the interval at a hot address" },
-	[ELAPSED] = { "gpuperf_elapsed_seconds", "Length of the interval, or a context's part of it" },
+	[ELAPSED] = { "gpuperf_elapsed_seconds",
+		      "Length of the interval, or a context's part of it" },
 	[PROBLEM] = { "gpuperf_problem", "1 if the problem spoiled part of the interval" },
 	[REPORTS] = { "gpuperf_reports", "Reports read since sampling started" },
 	[LOST] = { "gpuperf_lost_reports", "Reports lost since sampling started, with estimates" },
@@ -72,7 +73,8 @@ static void put_row(struct gp_unit *unit, const struct gpuperf_result *result, s
 	gp_buffer_real(sample(unit, ELAPSED, row), "} ", (double)row->elapsed_ns / 1e9);
 	for (size_t i = 0; i < sizeof(problems) / sizeof(*problems); i++)
 		gp_buffer_printf(sample(unit, PROBLEM, row), ",problem=\"%s\"} %d",
-				 gpuperf_state_name(problems[i]), (int)(row->problems >> problems[i] & 1));
+				 gpuperf_state_name(problems[i]),
+				 (int)(row->problems >> problems[i] & 1));
 
 	for (size_t i = 0; i < result->nr_columns; i++) {
 		const struct gpuperf_column *column = &result->columns[i];
@@ -101,7 +103,8 @@ static void put_profile(struct gpuperf_output *output, struct gp_unit *unit,
 			if (gp_has_reason(profile, reason))
 				gp_buffer_printf(sample(unit, STALLS, NULL),
 						 ",ip=\"0x%" PRIx64 "\",reason=\"%s\"} %" PRIu64,
-						 profile->hotspots[i].ip, gpuperf_stall_name(reason),
+						 profile->hotspots[i].ip,
+						 gpuperf_stall_name(reason),
 						 profile->hotspots[i].counts[reason]);
 }
 
@@ -117,7 +120,8 @@ static void put_family(struct gpuperf_output *output, enum family family)
 		if (!samples || !samples->used)
 			continue;
 		if (out->used == start)
-			gp_buffer_printf(out, "# HELP %s %s.\n# TYPE %s gauge\n", families[family].name,
+			gp_buffer_printf(out, "# HELP %s %s.\n# TYPE %s gauge\n",
+					 families[family].name,
 					 families[family].help, families[family].name);
 		gp_buffer_append(out, samples->data, samples->used);
 		gp_buffer_text(out, "\n");

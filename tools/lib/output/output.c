@@ -58,7 +58,8 @@ static int prepare(struct gpuperf_output *output, struct gp_unit *unit,
 
 	unit->made_samplings = result->nr_samplings;
 	for (size_t i = 0; i < result->nr_columns; i++) {
-		unit->names[i] = gp_quote(output->options.format, result->columns[i].metric->symbol);
+		unit->names[i] = gp_quote(output->options.format,
+					  result->columns[i].metric->symbol);
 		if (!unit->names[i])
 			return gp_no_memory();
 		unit->made_columns++;
@@ -72,7 +73,9 @@ static void tally(struct gpuperf_output *output, struct gp_unit *unit,
 {
 	struct gpuperf_row sum = unit->sum;
 
-	for (const struct gpuperf_row *row = result->rows; row < result->rows + result->nr_rows; row++) {
+	for (size_t i = 0; i < result->nr_rows; i++) {
+		const struct gpuperf_row *row = &result->rows[i];
+
 		sum.measured_ns += row->measured_ns;
 		sum.reports += row->reports;
 		sum.lost += row->lost;
@@ -82,7 +85,8 @@ static void tally(struct gpuperf_output *output, struct gp_unit *unit,
 		sum.problems |= row->problems;
 	}
 	for (uint64_t new = sum.problems & ~unit->sum.problems; new; new &= new - 1)
-		add_notice(output, unit, gpuperf_state_advice(__builtin_ctzll(new), unit->sampling) ?: "");
+		add_notice(output, unit,
+			   gpuperf_state_advice(__builtin_ctzll(new), unit->sampling) ?: "");
 	unit->sum = sum;
 }
 
@@ -92,7 +96,8 @@ static int take_result(const struct gpuperf_result *result, void *data)
 	struct gp_unit *unit = output->units[result->samplings[0]->stream];
 	int ret = 0;
 
-	if (unit->made_samplings != result->nr_samplings || unit->made_columns != result->nr_columns)
+	if (unit->made_samplings != result->nr_samplings ||
+	    unit->made_columns != result->nr_columns)
 		ret = prepare(output, unit, result);
 	tally(output, unit, result);
 	ret = ret ?: output->writer->write(output, unit, result);
@@ -104,7 +109,8 @@ static int check_options(const struct gpuperf_output_options *options)
 	if (options->format > GPUPERF_OUTPUT_OPENMETRICS || options->flags & ~KNOWN_FLAGS)
 		return gp_fail(EOPNOTSUPP, "the output's format or flags are unknown");
 	if (options->flags & GPUPERF_OUTPUT_EACH && options->interval_ns)
-		return gp_fail(EINVAL, "results can be for each report or for intervals; choose one");
+		return gp_fail(EINVAL,
+			       "results can be for each report or for intervals; choose one");
 	if (options->flags & GPUPERF_OUTPUT_EACH && options->format == GPUPERF_OUTPUT_OPENMETRICS)
 		return gp_fail(EINVAL, "openmetrics holds only the latest result; use intervals");
 	return 0;
@@ -115,9 +121,7 @@ static int start_analysis(struct gpuperf_output *output)
 	const struct gpuperf_output_options *options = &output->options;
 	const struct gpuperf_query query = {
 		.size = sizeof(query),
-		.flags = (options->flags & GPUPERF_OUTPUT_EACH ? GPUPERF_QUERY_EACH : 0) |
-			 (options->flags & GPUPERF_OUTPUT_PER_CONTEXT ? GPUPERF_QUERY_PER_CONTEXT : 0) |
-			 (options->flags & GPUPERF_OUTPUT_PER_INSTANCE ? GPUPERF_QUERY_PER_INSTANCE : 0),
+		.flags = options->flags,
 		.metrics = options->metrics,
 		.interval_ns = options->interval_ns,
 		.from_ns = options->from_ns,
@@ -129,7 +133,8 @@ static int start_analysis(struct gpuperf_output *output)
 	       gpuperf_analysis_new(&query, take_result, output, &output->analysis);
 }
 
-int gpuperf_output_open(const struct gpuperf_output_options *options, struct gpuperf_output **result)
+int gpuperf_output_open(const struct gpuperf_output_options *options,
+			struct gpuperf_output **result)
 {
 	struct gpuperf_output *output = calloc(1, sizeof(*output));
 	int ret;
@@ -170,8 +175,10 @@ static int note_sampling(struct gpuperf_output *output, const struct gpuperf_sam
 
 int gpuperf_output_add(struct gpuperf_output *output, const struct gpuperf_event *event)
 {
-	int ret = event->type == GPUPERF_EVENT_SAMPLING ? note_sampling(output, event->sampling) : 0;
+	int ret = 0;
 
+	if (event->type == GPUPERF_EVENT_SAMPLING)
+		ret = note_sampling(output, event->sampling);
 	ret = ret ?: gpuperf_analysis_feed(output->analysis, event);
 	ret = ret ?: gp_output_flush(output);
 	output->broken |= ret;
@@ -186,7 +193,8 @@ static int judge(struct gpuperf_output *output, const struct gp_unit *unit)
 	char text[128];
 
 	/* A table has said so already, where its reader looks. */
-	snprintf(text, sizeof(text), "%" PRIu64 " reports were lost, %" PRIu64 " of them by estimate",
+	snprintf(text, sizeof(text),
+		 "%" PRIu64 " reports were lost, %" PRIu64 " of them by estimate",
 		 sum->lost, sum->estimated);
 	if (sum->lost && output->options.format != GPUPERF_OUTPUT_TABLE)
 		add_notice(output, unit, text);
@@ -198,7 +206,7 @@ static int judge(struct gpuperf_output *output, const struct gp_unit *unit)
 	else if (sum->gap & GPUPERF_GAP_YIELD)
 		why = "nothing was measured, because another profiler had the unit";
 	else
-		why = "nothing was measured, which takes two reports in a row; use a longer time or a shorter period, or run 'gpuperf doctor'";
+		why = "nothing was measured; two reports need more time, or a shorter period";
 	return gp_fail(ENODATA, "gpuperf%u %s: %s", sampling->gpu->index, sampling->unit.name, why);
 }
 
@@ -228,8 +236,9 @@ int gpuperf_output_finish(struct gpuperf_output *output)
 const char *gpuperf_output_notice(const struct gpuperf_output *output, size_t index)
 {
 	const struct gp_buffer *notices = &output->notices;
+	size_t end = notices->failed ? 0 : notices->used;
 
-	for (size_t at = 0; at < notices->used && !notices->failed; at += strlen(notices->data + at) + 1)
+	for (size_t at = 0; at < end; at += strlen(notices->data + at) + 1)
 		if (!index--)
 			return notices->data + at;
 	return NULL;

@@ -181,7 +181,8 @@ int gpuperf_sheet_write(const struct gpuperf_sheet *sheet, enum gpuperf_output_f
 		return gp_no_memory();
 	cells_of(sheet, &count);
 	if (!sheet->nr_columns || sheet->nr_columns > MAX_COLUMNS || count % sheet->nr_columns)
-		return gp_fail(EINVAL, "a sheet needs 1 to %d columns, and whole rows", MAX_COLUMNS);
+		return gp_fail(EINVAL, "a sheet needs 1 to %d columns, and whole rows",
+			       MAX_COLUMNS);
 
 	if (format == GPUPERF_OUTPUT_TABLE)
 		write_table(sheet, count, &out);

@@ -68,7 +68,8 @@ static void put_percent(struct gp_buffer *out, double percent, size_t width)
 	int tenths = (int)lround(percent * 10);
 	char text[GP_NUMBER_ROOM];
 
-	put_right(out, text, snprintf(text, sizeof(text), "%d.%d%%", tenths / 10, tenths % 10), width);
+	put_right(out, text, snprintf(text, sizeof(text), "%d.%d%%", tenths / 10, tenths % 10),
+		  width);
 }
 
 static int prepare(struct gpuperf_output *output, struct gp_unit *unit,
@@ -83,7 +84,8 @@ static int prepare(struct gpuperf_output *output, struct gp_unit *unit,
 		put_name(out, i ? ", " : ": ", result->samplings[i]->label);
 	gp_buffer_text(out, result->nr_samplings > 1 ? " in turn" : "");
 	if (sampling->period_ns)
-		gp_buffer_printf(out, ", every %s", gpuperf_duration_text(sampling->period_ns).text);
+		gp_buffer_printf(out, ", every %s",
+				 gpuperf_duration_text(sampling->period_ns).text);
 	gp_buffer_text(out, "\n");
 
 	if (output->headed == unit)
@@ -110,7 +112,8 @@ static void put_loss(struct gp_buffer *out, const struct gpuperf_row *row, const
 	if (row->estimated)
 		gp_buffer_printf(out, " (%" PRIu64 " of them an estimate)", row->estimated);
 	if (row->gap) {
-		gp_buffer_printf(out, ", %" PRIu64 " gap%s: ", row->gaps, row->gaps == 1 ? "" : "s");
+		gp_buffer_printf(out, ", %" PRIu64 " gap%s: ", row->gaps,
+				 row->gaps == 1 ? "" : "s");
 		gp_put_gaps(out, row->gap, "", ", ");
 	}
 	gp_buffer_text(out, "\n");
@@ -221,13 +224,15 @@ static void put_series_row(struct gpuperf_output *output, const struct gp_unit *
 	uint64_t time = since_origin(result, row->end_ns);
 	struct gp_buffer *out = &output->text;
 
-	gp_buffer_printf(out, "%6" PRIu64 ".%06" PRIu64 "s", time / 1000000000, time / 1000 % 1000000);
+	gp_buffer_printf(out, "%6" PRIu64 ".%06" PRIu64 "s", time / 1000000000,
+			 time / 1000 % 1000000);
 	put_count(out, row->reports, 8);
 	put_count(out, row->lost, 8);
 	if (output->options.flags & GPUPERF_OUTPUT_PER_CONTEXT)
 		put_word(out, gp_owner_text(row).text, SERIES_WIDTH);
 	for (size_t i = 0; i < result->nr_columns; i++) {
-		put_value(out, &result->columns[i], index, MAX(SERIES_WIDTH, strlen(unit->names[i])));
+		put_value(out, &result->columns[i], index,
+			  MAX(SERIES_WIDTH, strlen(unit->names[i])));
 		if (shows_shares(output, result))
 			put_percent(out, 100 * result->columns[i].shares[index], SHARE_WIDTH);
 	}

@@ -50,8 +50,9 @@ void gp_put_problems(struct gp_buffer *out, uint64_t bits, const char *quote, co
 
 size_t gp_hot_spots(const struct gpuperf_output *output, const struct gpuperf_profile *profile)
 {
-	size_t usual = output->options.format == GPUPERF_OUTPUT_TABLE ||
-		       output->options.format == GPUPERF_OUTPUT_OPENMETRICS ? TABLE_HOT_SPOTS : SIZE_MAX;
+	uint32_t format = output->options.format;
+	size_t usual = format == GPUPERF_OUTPUT_CSV || format == GPUPERF_OUTPUT_JSON ?
+		       SIZE_MAX : TABLE_HOT_SPOTS;
 
 	return MIN(profile->nr_hotspots, output->options.hot_spots ?: usual);
 }

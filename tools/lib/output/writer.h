@@ -76,7 +76,8 @@ bool gp_is_simulated(const struct gpuperf_sampling *sampling);
 struct gpuperf_text gp_owner_text(const struct gpuperf_row *row);
 /* The name of each bit in @bits, each between two of @quote, with @separator between. */
 void gp_put_gaps(struct gp_buffer *out, uint64_t bits, const char *quote, const char *separator);
-void gp_put_problems(struct gp_buffer *out, uint64_t bits, const char *quote, const char *separator);
+void gp_put_problems(struct gp_buffer *out, uint64_t bits, const char *quote,
+		     const char *separator);
 size_t gp_hot_spots(const struct gpuperf_output *output, const struct gpuperf_profile *profile);
 double gp_percent(uint64_t part, uint64_t whole);
 

@@ -16,7 +16,8 @@ static inline int gp_copy_sized(void *to, size_t size, const void *from, const c
 		return gp_fail(EINVAL, "set the size field to sizeof(struct %s)", name);
 	for (size_t i = size; i < given; i++)
 		if (((const char *)from)[i])
-			return gp_fail(E2BIG, "struct %s uses fields that this library lacks", name);
+			return gp_fail(E2BIG, "struct %s uses fields that this library lacks",
+				       name);
 
 	memset(to, 0, size);
 	memcpy(to, from, given < size ? given : size);

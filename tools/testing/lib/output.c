@@ -120,7 +120,8 @@ static void json_totals_have_the_promised_fields(void **state)
 	assert_int_equal(results_as(GPUPERF_OUTPUT_JSON, 11), 0);
 	totals = json_loads(text, JSON_REJECT_DUPLICATES, NULL);
 	assert_int_equal(json_unpack(totals, "{sI sI sI s{sI}}", "reports", &reports, "lost", &lost,
-				     "elapsed_ns", &elapsed, "metrics", "GpuCoreClocks", &clocks), 0);
+				     "elapsed_ns", &elapsed, "metrics", "GpuCoreClocks", &clocks),
+			 0);
 	assert_int_equal(reports, 11);
 	assert_int_equal(lost, 0);
 	/* Ten periods of 12,288 ticks at 19.2 MHz. */

@@ -36,7 +36,8 @@ static void reads_durations(void **state)
 	assert_int_equal(parsed(gpuperf_parse_duration, "1.5S"), 1500000000);
 	assert_int_equal(parsed(gpuperf_parse_duration, ".25 ms"), 250000);
 	assert_int_equal(parsed(gpuperf_parse_duration, "7\u00b5s"), 7000);
-	assert_int_equal(parsed(gpuperf_parse_duration, "0.3333333333333333333333h"), 1199999999999);
+	assert_int_equal(parsed(gpuperf_parse_duration, "0.3333333333333333333333h"),
+			 1199999999999);
 	assert_int_equal(parsed(gpuperf_parse_duration, "9007199.254740993s"), 9007199254740993);
 	for (size_t i = 0; i < sizeof(bad) / sizeof(*bad); i++)
 		assert_int_equal(parsed(gpuperf_parse_duration, bad[i]), UINT64_MAX);
@@ -67,7 +68,8 @@ static void keeps_terminals_safe(void **state)
 	assert_string_equal(gpuperf_printable(text, sizeof(text), "a\033[2J\n\u00e9\u20ac"),
 			    "a\\x1b[2J\\x0a\u00e9\u20ac");
 	/* The one-character CSI, an overlong escape, a surrogate, and a character cut short. */
-	assert_string_equal(gpuperf_printable(text, sizeof(text), "\xc2\x9b\xc0\x9b\xed\xa0\x80\xe2\x82"),
+	assert_string_equal(gpuperf_printable(text, sizeof(text),
+					      "\xc2\x9b\xc0\x9b\xed\xa0\x80\xe2\x82"),
 			    "\\xc2\\x9b\\xc0\\x9b\\xed\\xa0\\x80\\xe2\\x82");
 	assert_string_equal(gpuperf_printable(text, 4, "a\u20ac"), "a");
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Markers and regions of a live source, on units that can trigger a report and on those that cannot. */
+/* A live source's markers and regions, on units that can trigger a report or cannot. */
 #include <errno.h>
 
 #include <kselftest_harness.h>
@@ -29,7 +29,8 @@ FIXTURE_VARIANT_ADD(live, spm) { "navi10", 0, 100 * SIM_US };
 
 FIXTURE_SETUP(live)
 {
-	struct gpuperf_request request = { .size = sizeof(request), .period_ns = variant->period_ns };
+	struct gpuperf_request request = { .size = sizeof(request),
+					   .period_ns = variant->period_ns };
 
 	self->sim = sim_create("%s", variant->model);
 	request.devices = sim_node(self->sim);
@@ -56,7 +57,8 @@ static int take_region(const struct gpuperf_result *result, void *data)
 
 TEST_F(live, regions_hold_only_their_own_time)
 {
-	const struct gpuperf_query query = { .size = sizeof(query), .flags = GPUPERF_QUERY_REGIONS };
+	const struct gpuperf_query query = { .size = sizeof(query),
+					     .flags = GPUPERF_QUERY_REGIONS };
 	struct gpuperf_analysis *analysis;
 	const struct gpuperf_event *event;
 

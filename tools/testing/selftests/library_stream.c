@@ -66,7 +66,8 @@ static int take_copied(FIXTURE_DATA(stream) * self, int64_t timeout_ns)
 	ssize_t count = gpuperf_stream_read(self->stream, records, sizeof(records), timeout_ns);
 
 	for (ssize_t i = 0; i < count; i++) {
-		const struct gpuperf_record *record = (void *)records + i * self->config.record_size;
+		const struct gpuperf_record *record =
+			(void *)records + i * self->config.record_size;
 
 		self->reports++;
 		self->lost += record->lost;
@@ -122,7 +123,8 @@ TEST_F(stream, what_is_overwritten_is_counted)
 
 	sim_step(self->sim, 20 * SIM_MS);
 	ASSERT_EQ(0, gpuperf_stream_flush(self->stream));
-	EXPECT_EQ(variant->mapped ? 1 : -EINVAL, gpuperf_stream_peek(self->stream, BATCH, 0, &batch));
+	EXPECT_EQ(variant->mapped ? 1 : -EINVAL,
+		  gpuperf_stream_peek(self->stream, BATCH, 0, &batch));
 	sim_step(self->sim, SIM_SECOND);
 	EXPECT_EQ(!variant->mapped, gpuperf_stream_advance(self->stream));
 	ASSERT_EQ(0, gpuperf_stream_stop(self->stream));

@@ -8,6 +8,8 @@
 extern "C" {
 #endif
 
+#define GPUPERF_MAX_LIVE_UNITS 256
+
 /**
  * enum gpuperf_request_flags - options of a live source
  * @GPUPERF_REQUEST_YIELD: give way to any profiler, and resume afterwards

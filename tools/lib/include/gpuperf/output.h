@@ -2,7 +2,7 @@
 #ifndef LIBGPUPERF_OUTPUT_H
 #define LIBGPUPERF_OUTPUT_H
 
-#include <gpuperf/source.h>
+#include <gpuperf/analysis.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -29,9 +29,9 @@ enum gpuperf_output_format {
  * @GPUPERF_OUTPUT_PER_INSTANCE: a result for each instance of an AMD block
  */
 enum gpuperf_output_flags {
-	GPUPERF_OUTPUT_EACH = 1 << 0,
-	GPUPERF_OUTPUT_PER_CONTEXT = 1 << 1,
-	GPUPERF_OUTPUT_PER_INSTANCE = 1 << 2,
+	GPUPERF_OUTPUT_EACH = GPUPERF_QUERY_EACH,
+	GPUPERF_OUTPUT_PER_CONTEXT = GPUPERF_QUERY_PER_CONTEXT,
+	GPUPERF_OUTPUT_PER_INSTANCE = GPUPERF_QUERY_PER_INSTANCE,
 };
 
 /**

@@ -12,9 +12,9 @@ test_gpus_come_and_go() {
 	run 1 gpuperf stat
 	has err "has no GPU.*gpuperf attach ADDRESS"
 
-	run 0 gpuperf sim add DG2:0x56a5,load=40 navi31
+	run 0 gpuperf sim add DG2:0x56a5,gpu_mhz=800 navi31
 	equal "$(xargs <out)" "/dev/gpuperf0 /dev/gpuperf1"
-	equal "$(truth load)" 40
+	equal "$(truth gpu_mhz)" 800
 	run 0 gpuperf list devices --format csv
 	has out '^0,dg2,acmgt1,8086:56a5,.*,true,false,oag$'
 	has out '^1,navi31,.*,true,.*,spm$'
@@ -28,7 +28,7 @@ test_gpus_come_and_go() {
 }
 
 test_a_bad_model_is_explained_and_leaves_nothing() {
-	run 1 gpuperf sim add navi13
+	run 1 gpuperf sim add nvai31
 	has err "did you mean 'navi31'.* dg2 "
 	run 1 gpuperf sim add dg2,lode=3
 	has err lode
