@@ -12,6 +12,9 @@
 #define ENGINE_TIMESTAMP_BITS	36
 #define READ_TRIES		3
 
+/* An anchor's slope cannot describe a tick of more than 256 ns. No GPU is known to ship so. */
+#define MIN_TICK_HZ		(4 * HZ_PER_MHZ)
+
 /* The crystal's rate, or 0 for a code that names none. */
 u64 intel_crystal_hz(u32 rpm_config0)
 {
@@ -46,7 +49,7 @@ int intel_clock_probe(struct intel_gpu *gpu)
 
 	/* Wa_14015568240, Wa_18013179988: the OA unit ignores the shift. */
 	gpu->clock_shift = gpu->platform->oa_counts_crystal ? shift : 0;
-	return gpu->engine_hz && config != INTEL_DEAD ? 0 : -EIO;
+	return intel_tick_hz(gpu) >= MIN_TICK_HZ && config != INTEL_DEAD ? 0 : -EIO;
 }
 
 unsigned int intel_clock_bits(const struct intel_gpu *gpu)

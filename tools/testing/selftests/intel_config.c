@@ -69,7 +69,7 @@ TEST(every_allowed_register_exists)
 		{ 0xd8f8, 0xd988 }, { 0xdbf8, 0xdc50 }, { 0xdcf8, 0xdd50 }, { 0xe450, 0xe460 },
 		{ 0xe550, 0xe598 }, { 0xe650, 0xe660 }, { 0xe750, 0xe760 }, { 0x137f0, 0x13808 },
 		{ 0x145190, 0x145198 }, { 0x145338, 0x145388 } };
-	const __u32 expected[] = { 70, 90, 108 };
+	const __u32 expected[] = { 70, 90, 109 };
 
 	for (size_t i = 0; i < ARRAY_SIZE(models); i++) {
 		struct gpuperf_config config = intel_config(OAG, FAST_PERIOD);

@@ -201,7 +201,7 @@ TEST(the_tick_rate_comes_from_the_registers)
 		{ "tgl,reg.0xd00=0x04", 12000000 },
 		{ "tgl,reg.0xd00=0x0e", 19200000 },
 		{ "lnl,reg.0xd00=0x16", 38400000 },
-		{ "lnl,reg.0xd00=0x18", 3125000 },
+		{ "lnl,reg.0xd00=0x1a", 6250000 },
 		{ "dg2,reg.0xd00=0x08", 19200000 },
 		{ "tgl,reg.0xa26c=1,reg.0x44074=0x4012", 19200000 },
 	};
@@ -232,6 +232,7 @@ TEST(media_units_go_with_the_media_gt)
 TEST(nonsense_is_refused_with_a_sentence)
 {
 	EXPECT_TRUE(intel_is_refused(sim_prepare("tgl,reg.0xd00=0x24"), EIO, "make no sense"));
+	EXPECT_TRUE(intel_is_refused(sim_prepare("tgl,reg.0xd00=0x18"), EIO, "make no sense"));
 	EXPECT_TRUE(intel_is_refused(sim_prepare("dg2,cores=0"), EIO, "make no sense"));
 	EXPECT_TRUE(intel_is_refused(sim_prepare("lnl,reg.0xd8c=0x8c00000"), ENODEV, "version"));
 	EXPECT_TRUE(intel_is_refused(sim_prepare("dg2,hang=forcewake"), ETIMEDOUT, "forcewake"));

@@ -42,7 +42,7 @@ TEST_F(beside, an_open_unit_keeps_the_gpu_awake)
 TEST_F(beside, entries_are_written_once_and_restored_at_removal)
 {
 	for (int attach = 0; attach < 2; attach++) {
-		EXPECT_TRUE(intel_runs_true(self->sim, &self->config, PERIODS(2 * SLOTS)));
+		EXPECT_TRUE(intel_runs_true(self->sim, &self->config, 100 * SIM_MS));
 		EXPECT_EQ(STREAM_SMALL_RING / 4096, sim_get(self->sim, "ggtt_entries"));
 
 		/* The model faults a write through an entry that changed since it was used. */
@@ -221,7 +221,7 @@ TEST(stall_sampling_on_pvc_must_be_asked_for)
 
 TEST(unsafe_combinations_are_refused_with_a_sentence)
 {
-	EXPECT_TRUE(intel_is_refused(sim_prepare("tgl,owner=i915,guc=0"), EOPNOTSUPP,
+	EXPECT_TRUE(intel_is_refused(sim_prepare("tgl,owner=i915,reg.0xc000=1"), EOPNOTSUPP,
 				     "i915.enable_guc"));
 	EXPECT_TRUE(intel_is_refused(sim_prepare("lnl,owner=i915"), EOPNOTSUPP, "use xe"));
 	EXPECT_TRUE(intel_is_refused(sim_prepare("bmg,owner=xe,reg.0x1901f8=1"), EOPNOTSUPP,

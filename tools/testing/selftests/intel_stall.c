@@ -79,8 +79,8 @@ static void add(struct tally *tally, const struct gpuperf_record *record, const 
 
 #define TRUTH(key)	sim_get(self->sim, key ".%s", intel_truth_name(variant->unit))
 
-/* The time in which each core writes so many records. */
-#define RECORDS(n)	(PERIODS(16) * (n))
+/* The time in which each core writes so many records, at rate 4 and the model's 1 GHz. */
+#define RECORDS(n)	(16ULL * 4 * 251 * (n))
 
 static bool sums_are_true(const struct sums *sums, struct sim *sim, __u32 unit)
 {

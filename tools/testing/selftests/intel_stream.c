@@ -124,7 +124,7 @@ TEST_F(oa, an_interrupt_that_misbehaves_loses_nothing)
 
 	for (size_t i = 0; i < ARRAY_SIZE(faults); i++) {
 		sim_set(self->sim, "%s", faults[i]);
-		EXPECT_TRUE(intel_runs_true(self->sim, &self->config, PERIODS(SLOTS)));
+		EXPECT_TRUE(intel_runs_true(self->sim, &self->config, 60 * SIM_MS));
 	}
 }
 
@@ -152,6 +152,38 @@ TEST_F(oa, a_drain_costs_five_accesses)
 	EXPECT_LE(SLOTS / 10 - 1, stream_stats(self->tally.fd).published);
 	EXPECT_EQ(4, sim_get(self->sim, "reads") - reads);
 	EXPECT_EQ(1 + 4 * per_read, sim_get(self->sim, "writes") - writes);
+}
+
+TEST_F(oa, a_stream_with_nothing_to_say_is_not_an_error)
+{
+	int fd = stream_configure(self->sim, &self->config);
+
+	tally_init(&self->tally, fd);
+	tally_run(&self->tally, self->sim, SIM_MS, SIM_MS);
+
+	self->config.flags |= GPUPERF_CONFIG_NO_TIMER;
+	self->config.period_ns = 0;
+	ASSERT_EQ(0, ioctl(fd, GPUPERF_IOC_CONFIG, &self->config));
+	ASSERT_EQ(0, ioctl(fd, GPUPERF_IOC_START));
+	tally_run(&self->tally, self->sim, 10 * SIM_SECOND, SIM_SECOND);
+	EXPECT_EQ(0, self->tally.records);
+	EXPECT_EQ(GPUPERF_STATE_RUNNING, stream_stats(fd).state);
+}
+
+TEST_F(oa, poll_stays_ready_through_small_reads)
+{
+	__u64 records = 0;
+	int fd;
+
+	self->config.wakeup.threshold = 1;
+	fd = stream_start(self->sim, &self->config);
+	sim_step(self->sim, PERIODS(20));
+	ASSERT_EQ(0, ioctl(fd, GPUPERF_IOC_FLUSH));
+	for (; stream_events(fd) & POLLIN; records++)
+		ASSERT_EQ(self->config.record_size,
+			  read(fd, self->tally.previous, self->config.record_size));
+	EXPECT_LE(19, records);
+	EXPECT_EQ(stream_stats(fd).published, records);
 }
 
 TEST_F(oa, streams_come_and_go)

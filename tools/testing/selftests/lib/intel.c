@@ -66,7 +66,7 @@ bool intel_unit_works(struct sim *sim, __u32 unit)
 {
 	struct gpuperf_config config = intel_config(unit, FAST_PERIOD);
 
-	return intel_runs_true(sim, &config, unit == STALL ? SIM_MS / 2 : 2 * SIM_MS);
+	return intel_runs_true(sim, &config, 3 * SIM_MS);
 }
 
 static bool is_zero(struct sim *sim, const char *key)

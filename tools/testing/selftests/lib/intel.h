@@ -28,7 +28,7 @@ const char *intel_truth_name(__u32 unit);
 /* Run a stream for @ns. True if it had no loss or gap, and its totals equal the truth. */
 bool intel_runs_true(struct sim *sim, struct gpuperf_config *config, __u64 ns);
 
-/* Whether a new stream of this unit works, for some tens of reports. */
+/* Whether a new stream of this unit works. */
 bool intel_unit_works(struct sim *sim, __u32 unit);
 
 /* Whether the driver holds nothing and has nothing switched on; else says why. */
