@@ -168,10 +168,12 @@ static int write_entries(struct intel_mapping *map, unsigned int count,
 	}
 	finish_writes(map, written);
 
+	if (entry != U64_MAX)
+		entry = read_entry(map, last);
 	if (entry == U64_MAX)
 		return gpuperf_refuse(why, GPUPERF_REASON_UNRESPONSIVE, GPUPERF_NO_INDEX,
-				      entry_offset(map, n));
-	if (read_entry(map, last) != our_entry(map, last))
+				      entry_offset(map, last));
+	if (entry != our_entry(map, last))
 		return gpuperf_refuse(why, GPUPERF_REASON_MAPPING, GPUPERF_NO_INDEX,
 				      entry_offset(map, last));
 	return 0;

@@ -53,12 +53,6 @@ static __u32 live(struct sim *sim, struct gpuperf_config config)
 	return reason;
 }
 
-/* The page table is read an entry at a time, so step over most of that. */
-static __u64 next_read(__u64 n, __u64 reads)
-{
-	return reads > 400 && n > 40 && n + 150 < reads ? n + 100 : n + 1;
-}
-
 static __u64 count_reads(struct sim *sim, struct gpuperf_config config)
 {
 	__u64 before;
@@ -73,7 +67,7 @@ TEST_F(unit, one_bad_read_anywhere_does_no_harm)
 {
 	__u64 reads = count_reads(self->sim, self->config);
 
-	for (__u64 n = 1; n <= reads; n = next_read(n, reads)) {
+	for (__u64 n = 1; n <= reads; n++) {
 		sim_set(self->sim, "ones_count=1,ones_after=%llu", n);
 		ASSERT_EQ(0, live(self->sim, self->config))
 			TH_LOG("read %llu", n);
@@ -87,7 +81,7 @@ TEST_F(unit, all_ones_from_any_read_on_is_a_clean_error)
 {
 	__u64 reads = count_reads(self->sim, self->config), failures = 0;
 
-	for (__u64 n = 1; n <= reads; n = next_read(n, reads)) {
+	for (__u64 n = 1; n <= reads; n++) {
 		__u32 reason;
 
 		sim_set(self->sim, "ones_after=%llu", n);

@@ -229,6 +229,24 @@ TEST(media_units_go_with_the_media_gt)
 	sim_destroy(sim);
 }
 
+TEST(workarounds_follow_the_media_stepping)
+{
+	/* Meteor Lake at B0, with media C6 off and on. */
+	struct sim *sim = sim_create("mtl,reg.0x380d8c=0x3400004,reg.0x38a094=0");
+
+	EXPECT_EQ(2, device_info(sim).nr_units);
+	sim_destroy(sim);
+	sim = sim_create("mtl,reg.0x380d8c=0x3400004,reg.0x38a094=0x40000");
+	EXPECT_EQ(1, device_info(sim).nr_units);
+	sim_destroy(sim);
+
+	/* Panther Lake at B0 needs no dummy writes, of which there would be four to a read. */
+	sim = sim_create("ptl,reg.0x380d8c=0x7800004");
+	EXPECT_TRUE(intel_unit_works(sim, OAG));
+	EXPECT_GT(sim_get(sim, "reads"), sim_get(sim, "writes"));
+	sim_destroy(sim);
+}
+
 TEST(nonsense_is_refused_with_a_sentence)
 {
 	EXPECT_TRUE(intel_is_refused(sim_prepare("tgl,reg.0xd00=0x24"), EIO, "make no sense"));
