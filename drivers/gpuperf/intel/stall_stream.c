@@ -127,7 +127,10 @@ int intel_stall_stop(void *data, struct gpuperf_refusal *why)
 		return 0;
 	}
 
-	err = intel_cores_write(gt, STALL_BASE, 0) ?: read_base(stall, &base);
+	/* Stopping matters more than the semaphore. */
+	if (intel_cores_write(gt, STALL_BASE, 0))
+		intel_write(gt, STALL_BASE, 0);
+	err = read_base(stall, &base);
 	set_clock_gating(gt, MASKED_CLEAR(ROW_CHICKEN2_NO_EU_GATING));
 	if (!err && base & STALL_BASE_ENABLE)
 		err = -ETIMEDOUT;

@@ -17,9 +17,10 @@ static int take_semaphore(struct intel_gt *gt)
 	for (int us = 0; us < SEMAPHORE_TIMEOUT_US; us++) {
 		u32 value = intel_read_once(gt, STEER_SEMAPHORE);
 
-		/* A GPU that does not answer may still hear writes, the release among them. */
-		if (value == 1 || (value == INTEL_DEAD && unsure))
+		if (value == 1)
 			return 0;
+		if (value == INTEL_DEAD && unsure)
+			return -EIO;
 		unsure |= value == INTEL_DEAD;
 		host->ops->delay(host, 1, false);
 	}

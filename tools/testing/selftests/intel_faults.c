@@ -17,7 +17,7 @@ FIXTURE_VARIANT(unit) {
 	__u32 unit;
 };
 
-FIXTURE_VARIANT_ADD(unit, dg2_oag) { "dg2", OAG };
+/* core_faults sweeps OAG. */
 FIXTURE_VARIANT_ADD(unit, ptl_oam) { "ptl,owner=xe", OAM(1) };
 FIXTURE_VARIANT_ADD(unit, lnl_stall) { "lnl,cores=0x1", STALL };
 

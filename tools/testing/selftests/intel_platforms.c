@@ -213,7 +213,7 @@ TEST(the_tick_rate_comes_from_the_registers)
 
 		EXPECT_EQ(straps[i].hz, unit_at(sim, 0).tick_hz);
 		intel_begin(&tally, sim, &config);
-		tally_run(&tally, sim, SIM_SECOND, SIM_SECOND);
+		tally_run(&tally, sim, SIM_SECOND, SIM_SECOND / 4);
 		intel_end(&tally);
 		EXPECT_GE(SIM_US, llabs((__s64)(tally.first.time_ns - sim_get(sim, "first_ns"))));
 		EXPECT_GE(SIM_US, llabs((__s64)(tally.last.time_ns - sim_get(sim, "last_ns"))));

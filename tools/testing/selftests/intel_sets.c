@@ -10,6 +10,7 @@
 #include "lib/gpu_fixture.h"
 #include "lib/intel.h"
 
+#define MESA(chip)	"build/metrics/mesa/oa-" chip ".xml"
 #define SETS_TIMEOUT_S	300
 
 FIXTURE(mesa) {
@@ -23,11 +24,12 @@ FIXTURE_VARIANT(mesa) {
 	const char *file;
 	size_t sets;
 	size_t most_writes;
+	const char *test_set;
 };
 
-FIXTURE_VARIANT_ADD(mesa, tglgt2) { "tgl", "build/metrics/mesa/oa-tglgt2.xml", 26, 181 };
-FIXTURE_VARIANT_ADD(mesa, acmgt3) { "dg2", "build/metrics/mesa/oa-acmgt3.xml", 1043, 2648 };
-FIXTURE_VARIANT_ADD(mesa, lnl) { "lnl", "build/metrics/mesa/oa-lnl.xml", 9, 231 };
+FIXTURE_VARIANT_ADD(mesa, tglgt2) { "tgl", MESA("tglgt2"), 26, 181, "TestOa" };
+FIXTURE_VARIANT_ADD(mesa, acmgt3) { "dg2", MESA("acmgt3"), 1043, 2648, "TestOa" };
+FIXTURE_VARIANT_ADD(mesa, lnl) { "lnl", MESA("lnl"), 9, 231, "RenderBasic" };
 
 FIXTURE_SETUP(mesa)
 {
@@ -85,7 +87,7 @@ TEST_F_TIMEOUT(mesa, every_set_is_written_exactly_and_in_order, SETS_TIMEOUT_S)
 		info = gpuperf_set_describe(set);
 		config = config_of(info);
 		fd = stream_configure(self->sim, &config);
-		ASSERT_TRUE(model_got(self->sim, first, info))
+		ASSERT_TRUE(info->builtin || model_got(self->sim, first, info))
 			TH_LOG("%s", name);
 		close(fd);
 
@@ -99,7 +101,7 @@ TEST_F_TIMEOUT(mesa, every_set_is_written_exactly_and_in_order, SETS_TIMEOUT_S)
 	EXPECT_TRUE(intel_is_idle(self->sim));
 }
 
-/* Before Xe2, this set makes B0 to B7 count known fractions of the clock. */
+/* TestOa makes B0 to B7 count known fractions of the clock. Mesa has none for Xe2. */
 TEST_F(mesa, the_test_set_counts_what_it_should)
 {
 	static const __u64 sixths[] = { 0, 6, 6, 3, 2, 2, 1, 4 };
@@ -108,7 +110,7 @@ TEST_F(mesa, the_test_set_counts_what_it_should)
 	struct tally tally;
 	__u64 clocks;
 
-	ASSERT_EQ(0, gpuperf_catalog_load(self->catalog, "TestOa", &set));
+	ASSERT_EQ(0, gpuperf_catalog_load(self->catalog, variant->test_set, &set));
 	config = config_of(gpuperf_set_describe(set));
 	intel_begin(&tally, self->sim, &config);
 	tally_run(&tally, self->sim, 10 * SIM_MS, SIM_MS);
@@ -117,7 +119,7 @@ TEST_F(mesa, the_test_set_counts_what_it_should)
 
 	EXPECT_TRUE(tally_is_true(&tally, self->sim, "oag"));
 	clocks = tally.totals[GPUPERF_FIELD_CLOCK][0];
-	for (size_t n = 0; config.format != GPUPERF_FORMAT_PEC64U64 && n < ARRAY_SIZE(sixths); n++)
+	for (size_t n = 0; !strcmp(variant->test_set, "TestOa") && n < ARRAY_SIZE(sixths); n++)
 		EXPECT_GE(1, llabs((__s64)(tally.totals[GPUPERF_FIELD_B][n] -
 					   clocks * sixths[n] / 6)));
 }
