@@ -60,8 +60,9 @@ static inline void gpuperf_view_init(struct gpuperf_view *view,
 				     const struct gpuperf_control *control, const void *slots)
 {
 	view->control = control;
-	view->anchors = (const void *)((const __u8 *)control + control->anchors_offset);
-	view->slots = slots;
+	view->anchors = (const struct gpuperf_anchor *)((const __u8 *)control +
+							control->anchors_offset);
+	view->slots = (const __u8 *)slots;
 	view->nr_anchors = control->nr_anchors;
 	view->report_size = control->report_size;
 	view->timestamp_offset = control->timestamp_offset;
