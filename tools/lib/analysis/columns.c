@@ -85,7 +85,7 @@ static int add_output(struct gp_track *track, struct gp_lane *lane, size_t index
 static int add_metric(struct gp_track *track, struct gp_lane *lane, size_t index)
 {
 	const struct gpuperf_sampling *sampling = lane->sampling;
-	int block = sampling->set->blocks[index], err = 0;
+	int block = sampling->set->blocks[index], err;
 	unsigned int count = 0;
 
 	if ((track->analysis->query.flags & GPUPERF_QUERY_PER_INSTANCE) &&
@@ -95,9 +95,8 @@ static int add_metric(struct gp_track *track, struct gp_lane *lane, size_t index
 			    sampling->placements[i].counter.instance >= count)
 				count = sampling->placements[i].counter.instance + 1;
 
-	if (count < 2)
-		return add_output(track, lane, index, GPUPERF_ALL_INSTANCES);
-	for (unsigned int instance = 0; !err && instance < count; instance++)
+	err = add_output(track, lane, index, GPUPERF_ALL_INSTANCES);
+	for (unsigned int instance = 0; !err && count > 1 && instance < count; instance++)
 		err = add_output(track, lane, index, instance);
 	return err;
 }

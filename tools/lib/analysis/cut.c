@@ -252,17 +252,24 @@ static uint64_t earlier(uint64_t time, uint64_t by)
 	return time > by ? time - by : 0;
 }
 
-/* An SPM sample with no neighbour before it still holds a count, for one period. */
-static uint64_t lone_start_ns(const struct gp_lane *lane, uint64_t time_ns)
+/*
+ * An SPM sample with none before it still holds a count. Its length follows the
+ * shader clock, so the next sample is a better guide than the nominal period.
+ */
+static uint64_t lone_start_ns(const struct rest *rest)
 {
-	return earlier(time_ns, lane->decoder.spm && !lane->decoder.needs_previous ?
-				lane->sampling->period_ns : 0);
+	const struct gp_lane *lane = rest->lane;
+
+	if (!lane->decoder.spm || lane->decoder.needs_previous)
+		return rest->times[0];
+	return earlier(rest->times[0], rest->reports.count > 1 ?
+		       earlier(rest->times[1], rest->times[0]) : lane->sampling->period_ns);
 }
 
 static int add_lone(struct gp_track *track, struct rest *rest)
 {
 	const struct gp_lane *lane = rest->lane;
-	uint64_t start_ns = lone_start_ns(lane, rest->times[0]);
+	uint64_t start_ns = lone_start_ns(rest);
 	unsigned __int128 ticks;
 	int err;
 
@@ -371,7 +378,7 @@ int gp_track_reports(struct gp_track *track, struct gp_lane *lane, const struct 
 		return 0;
 
 	if (!track->analysis->started)
-		start(track->analysis, lone_start_ns(lane, event->time_ns[0]));
+		start(track->analysis, lone_start_ns(&rest));
 
 	while (rest.reports.count) {
 		int err = cut_one(track, &rest) ?: pass_markers(track, track->time_ns);
@@ -381,6 +388,14 @@ int gp_track_reports(struct gp_track *track, struct gp_lane *lane, const struct 
 	}
 	memcpy(track->report, rest.reports.previous, lane->decoder.report_size);
 	return 0;
+}
+
+/* Whether anything is left to say after the last interval or region. */
+static bool has_rest(const struct gp_track *track)
+{
+	if (wants(track, GPUPERF_QUERY_REGIONS))
+		return track->end_ns > track->start_ns || (track->nr_tallies && track->loss.stated);
+	return track->nr_tallies || !track->analysis->query.interval_ns;
 }
 
 int gp_track_flush(struct gp_track *track)
@@ -401,8 +416,7 @@ int gp_track_flush(struct gp_track *track)
 
 	if (err || by_row(track))
 		return err;
-	if (!track->nr_tallies && track->delivered &&
-	    (analysis->query.interval_ns || wants(track, GPUPERF_QUERY_REGIONS)))
+	if (track->delivered && !has_rest(track))
 		return 0;
 	return gp_totals_emit(track);
 }

@@ -25,7 +25,7 @@ struct gpuperf_analysis;
  * @GPUPERF_QUERY_EACH: a row from each report to the next, and one for each gap.
  *	EU stall samples have no time of their own, and still give totals
  * @GPUPERF_QUERY_PER_CONTEXT: a row for each context, in each total or interval
- * @GPUPERF_QUERY_PER_INSTANCE: SPM: a column for each instance of each counter
+ * @GPUPERF_QUERY_PER_INSTANCE: SPM: after a metric of one block, a column for each instance
  * @GPUPERF_QUERY_REGIONS: a result from each marker to the next. A region starts
  *	at the first report fed after its marker that is no earlier than the marker
  */
