@@ -14,7 +14,7 @@ find = $(sort $(shell find $(1) -name '$(2)' 2>/dev/null))
 
 # Each part names the pkg-config modules that it needs in a file called "deps".
 deps = $(sort $(shell sed 's/\#.*//' /dev/null $(call find,$(1),deps)))
-dep_cflags = $(if $(1),$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --silence-errors --cflags $(1))))
+dep_cflags = $(if $(1),$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(1) 2>/dev/null)))
 dep_libs = $(if $(1),$(shell $(PKG_CONFIG) --libs $(1)))
 
 # This comes before the flags, which are read from what it installs.
