@@ -16,8 +16,7 @@
 #include "export.h"
 #include "output/buffer.h"
 #include "perfetto.pb-c.h"
-
-#define ARRAY_SIZE(array) (sizeof(array) / sizeof(*(array)))
+#include "util/array.h"
 
 #define SEQUENCE		0x67707566
 #define SEQUENCE_CLEARED	1
@@ -118,7 +117,7 @@ static int put_snapshot(struct gpuperf_export *exporter, const struct gpuperf_ev
 	gpu.clock_id = FIRST_PRIVATE_CLOCK + sampling->stream;
 	gpu.timestamp = (__uint128_t)event->gpu_ticks[0] * 1000000000 /
 			(sampling->unit.tick_hz ?: 1);
-	snapshot.n_clocks = ARRAY_SIZE(clocks);
+	snapshot.n_clocks = GP_COUNT(clocks);
 	snapshot.clocks = clocks;
 	snapshot.has_primary_trace_clock = first;
 	snapshot.primary_trace_clock = cpu.clock_id;
@@ -168,7 +167,7 @@ static void classify(const struct gpuperf_metric *metric, Gp__Spec *spec)
 		i++;
 	spec->group = groups[i].group;
 
-	for (i = 0; i < ARRAY_SIZE(units); i++) {
+	for (i = 0; i < GP_COUNT(units); i++) {
 		if (!strcmp(metric->units, units[i].name)) {
 			spec->has_numerator_unit = true;
 			spec->numerator_unit = units[i].numerator;

@@ -4,7 +4,10 @@
 #include <stdio.h>
 
 #include "error.h"
+#include "metrics/catalog.h"
+#include "metrics/variables.h"
 #include "reader.h"
+#include "util/array.h"
 
 /* How far into a pipe to look for two correlations. A file is searched to its end. */
 #define MAX_LOOK_AHEAD	(40U << 20)
@@ -135,45 +138,28 @@ static void describe_gpu(struct gp_peer_reader *reader, const struct head *head)
 	snprintf(info->address, sizeof(info->address), "%s", reader->peer->name);
 
 	reader->gpu.properties = reader->properties;
-	for (size_t i = 0; i < sizeof(properties) / sizeof(*properties); i++)
+	for (size_t i = 0; i < GP_COUNT(properties); i++)
 		add_property(reader, properties[i]);
 	if (info->ip_version >= 2000)
 		gp_peer_notice(reader,
 			       "holds no counts of engines, L3 banks or pipes, so the metrics that need them are left out");
 }
 
-static uint32_t stated_unit(const struct gp_peer_reader *reader, const struct head *head)
+static const char *builtin_set(const struct gp_peer_reader *reader, const struct head *head)
 {
 	const uint8_t *formats = reader->peer->formats;
 	bool media = head->device.format == formats[GPUPERF_FORMAT_MPEC8U32_B8_C8] ||
 		     head->device.format == formats[GPUPERF_FORMAT_MPEC8U64_B8_C8];
 
-	return GPUPERF_UNIT_ID(media ? GPUPERF_UNIT_OAM : GPUPERF_UNIT_OAG, 0, 0);
-}
-
-/* The built-in sets come last in a catalog. */
-static int load_builtin(struct gpuperf_catalog *catalog, uint32_t unit, struct gpuperf_set **set)
-{
-	const char *name;
-	size_t count = 0;
-
-	while (gpuperf_catalog_name(catalog, count, &name) > 0)
-		count++;
-	while (count-- && gpuperf_catalog_name(catalog, count, &name) > 0 &&
-	       !gpuperf_catalog_load(catalog, name, set)) {
-		if (gpuperf_set_describe(*set)->builtin && gpuperf_set_describe(*set)->unit == unit)
-			return 0;
-		gpuperf_set_free(*set);
-		*set = NULL;
-	}
-	return -ENOENT;
+	return media ? "MediaClocks" : "Basic";
 }
 
 static int load_set(struct gp_peer_reader *reader, const struct head *head,
 		    const char *metrics_file)
 {
 	struct gpuperf_catalog *catalog;
-	int ret = gpuperf_catalog_open(&reader->gpu, 0, metrics_file, &catalog);
+	int ret = gp_catalog_open_from(&reader->gpu, 0, metrics_file, reader->peer->metrics_folder,
+				       &catalog);
 
 	if (ret)
 		return ret;
@@ -182,7 +168,7 @@ static int load_set(struct gp_peer_reader *reader, const struct head *head,
 	ret = gpuperf_catalog_load(catalog, head->device.set, &reader->set);
 	if (ret == -ENOENT && !metrics_file) {
 		gp_peer_notice(reader, "gives only the built-in metrics: %s", gpuperf_error());
-		ret = load_builtin(catalog, stated_unit(reader, head), &reader->set);
+		ret = gpuperf_catalog_load(catalog, builtin_set(reader, head), &reader->set);
 	}
 	gpuperf_catalog_close(catalog);
 	return ret;
@@ -194,6 +180,7 @@ static void describe_unit(struct gp_peer_reader *reader, const struct head *head
 	const struct gpuperf_set_info *set = gpuperf_set_describe(reader->set);
 	bool media = GPUPERF_UNIT_TYPE(set->unit) == GPUPERF_UNIT_OAM;
 	struct gpuperf_sampling *sampling = &reader->sampling;
+	const struct gpuperf_field *field;
 
 	*sampling = (struct gpuperf_sampling){
 		.gpu = &reader->gpu,
@@ -211,12 +198,10 @@ static void describe_unit(struct gp_peer_reader *reader, const struct head *head
 	snprintf(sampling->label, sizeof(sampling->label), "%.*s", GPUPERF_LABEL_SIZE - 1,
 		 head->device.set);
 
-	for (const struct gpuperf_field *field = sampling->format.fields; field->kind; field++) {
-		if (field->kind == GPUPERF_FIELD_TIMESTAMP) {
-			reader->timestamp_offset = field->bit_offset / 8;
-			reader->timeline.mask = (1ULL << field->bits) - 1;
-		}
-	}
+	field = gp_format_field(&sampling->format, GPUPERF_FIELD_TIMESTAMP, 0);
+	reader->timestamp_offset = field->bit_offset / 8;
+	reader->timeline.mask = (1ULL << field->bits) - 1;
+
 	if (!set->builtin && strcasecmp(set->guid, head->device.guid) != 0)
 		gp_peer_notice(reader,
 			       "was recorded with another version of %s (GUID %s, not %s), so its programmable counters may mean something else",

@@ -6,6 +6,7 @@
 
 #include "error.h"
 #include "export/export.h"
+#include "metrics/variables.h"
 #include "peer.h"
 
 #define NS_PER_S	1000000000ULL
@@ -41,13 +42,9 @@ static void put(struct gpuperf_export *exporter, enum gp_peer_kind kind, const v
 
 static uint64_t property(const struct gpuperf_sampling *sampling, uint16_t id, uint16_t index)
 {
-	const struct gpuperf_gpu *gpu = sampling->gpu;
+	struct gp_target target = { sampling->gpu, GPUPERF_UNIT_TILE(sampling->unit.id) };
 
-	for (size_t i = 0; i < gpu->nr_properties; i++)
-		if (gpu->properties[i].id == id && gpu->properties[i].index == index &&
-		    gpu->properties[i].tile == GPUPERF_UNIT_TILE(sampling->unit.id))
-			return gpu->properties[i].value;
-	return 0;
+	return gp_property(&target, id, index);
 }
 
 static void put_device(struct gpuperf_export *exporter)
