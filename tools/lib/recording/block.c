@@ -118,7 +118,7 @@ static int find_header(struct gp_block_reader *reader, struct gp_block_header *h
 		if (at)
 			pass_over(reader, at);
 		if (at + sizeof(*header) <= (size_t)have) {
-			if (reader->input->start % 8)
+			if ((uintptr_t)(data + at) % 8)
 				gp_input_align(reader->input);
 			return 1;
 		}

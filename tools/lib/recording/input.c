@@ -10,6 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "ahead.h"
 #include "error.h"
 #include "input.h"
 
@@ -17,6 +18,9 @@
 
 /* Read this far past a large request, to take the next header in the same call. */
 #define OVERSHOOT	64
+
+/* A file shorter than this is not worth a thread. */
+#define AHEAD_AFTER	(1U << 20)
 
 #define PIPE_SIZE	(1 << 20)
 
@@ -55,6 +59,7 @@ int gp_input_open(const char *path, struct gp_input **input)
 		return gp_no_memory();
 
 	new->fd = -1;
+	new->ahead_from = AHEAD_AFTER;
 	ret = open_fd(new, path);
 	if (ret)
 		gp_input_close(new);
@@ -65,6 +70,7 @@ int gp_input_open(const char *path, struct gp_input **input)
 
 void gp_input_close(struct gp_input *input)
 {
+	gp_ahead_stop(input->ahead);
 	if (input->fd >= 0)
 		close(input->fd);
 	free(input->buffer);
@@ -72,25 +78,52 @@ void gp_input_close(struct gp_input *input)
 	free(input);
 }
 
-void gp_input_align(struct gp_input *input)
+static void stop_ahead(struct gp_input *input)
 {
-	if (input->start)
-		memmove(input->buffer, input->buffer + input->start, input->end - input->start);
-	input->end -= input->start;
-	input->start = 0;
+	gp_ahead_stop(input->ahead);
+	input->ahead = NULL;
+	input->ahead_from = input->offset + AHEAD_AFTER;
 }
 
 void gp_input_seek(struct gp_input *input, uint64_t offset)
 {
 	input->offset = offset;
-	input->start = 0;
-	input->end = 0;
+	input->window = input->buffer;
+	input->have = 0;
 	input->ended = false;
+	stop_ahead(input);
+}
+
+void gp_input_align(struct gp_input *input)
+{
+	if (input->ahead)
+		gp_input_seek(input, input->offset);
+	if (input->have && input->window != input->buffer)
+		memmove(input->buffer, input->window, input->have);
+	input->window = input->buffer;
+}
+
+/* The ring keeps the file's alignment, so it is of no use where that is lost. */
+static bool fill_ahead(struct gp_input *input, size_t size)
+{
+	off_t at = input->origin + (off_t)input->offset;
+	size_t have;
+
+	if (!input->ahead && gp_input_can_seek(input) && input->offset >= input->ahead_from) {
+		input->ahead_from = input->offset + AHEAD_AFTER;
+		input->ahead = at % 8 ? NULL : gp_ahead_start(input->fd, at);
+	}
+	have = input->ahead ? gp_ahead_peek(input->ahead, at, size, &input->window) : 0;
+	input->have = have ?: input->have;
+	return have;
 }
 
 static int fill(struct gp_input *input, size_t size)
 {
 	size_t goal = (size < MIN_READ ? MIN_READ : size) + OVERSHOOT;
+
+	if (fill_ahead(input, size))
+		return 0;
 
 	gp_input_align(input);
 	if (input->room < goal) {
@@ -99,19 +132,20 @@ static int fill(struct gp_input *input, size_t size)
 		if (!buffer)
 			return gp_no_memory();
 		input->buffer = buffer;
+		input->window = buffer;
 		input->room = 2 * goal;
 	}
 
-	while (input->end < size && !input->ended) {
-		off_t at = input->origin + (off_t)(input->offset + input->end);
-		uint8_t *to = input->buffer + input->end;
-		size_t most = goal - input->end;
+	while (input->have < size && !input->ended) {
+		off_t at = input->origin + (off_t)(input->offset + input->have);
+		uint8_t *to = input->buffer + input->have;
+		size_t most = goal - input->have;
 		ssize_t got = gp_input_can_seek(input) ? pread(input->fd, to, most, at) :
 							 read(input->fd, to, most);
 
 		if (got < 0 && errno != EINTR)
 			return gp_fail(errno, "cannot read %s: %m", input->name);
-		input->end += got > 0 ? got : 0;
+		input->have += got > 0 ? got : 0;
 		input->ended = !got;
 	}
 	return 0;
@@ -119,10 +153,8 @@ static int fill(struct gp_input *input, size_t size)
 
 ssize_t gp_input_peek(struct gp_input *input, size_t size, const uint8_t **data)
 {
-	int ret = input->end - input->start < size && !input->ended ? fill(input, size) : 0;
+	int ret = input->have < size && !input->ended ? fill(input, size) : 0;
 
-	if (ret)
-		return ret;
-	*data = input->buffer + input->start;
-	return (ssize_t)(input->end - input->start);
+	*data = input->window;
+	return ret ?: (ssize_t)input->have;
 }

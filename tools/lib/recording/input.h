@@ -12,11 +12,13 @@ struct gp_input {
 	int fd;
 	off_t origin;		/* where the data starts in a regular file; else -1 */
 	uint64_t offset;	/* of the window, in the data */
+	const uint8_t *window;	/* in the buffer, or in what was read ahead */
+	size_t have;
+	bool ended;
 	uint8_t *buffer;
 	size_t room;
-	size_t start;
-	size_t end;
-	bool ended;
+	struct gp_ahead *ahead;
+	uint64_t ahead_from;	/* the offset at which reading ahead is next worth a try */
 };
 
 int gp_input_open(const char *path, struct gp_input **input);
@@ -30,7 +32,8 @@ ssize_t gp_input_peek(struct gp_input *input, size_t size, const uint8_t **data)
 
 static inline void gp_input_skip(struct gp_input *input, size_t size)
 {
-	input->start += size;
+	input->window += size;
+	input->have -= size;
 	input->offset += size;
 }
 

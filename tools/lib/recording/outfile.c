@@ -70,7 +70,11 @@ int gp_outfile_open(struct gp_outfile *file, const char *path)
 		return gp_fail(EINVAL, "%s is a terminal; name a file, or pipe the data on", name);
 	}
 
-	*file = (struct gp_outfile){ .name = strdup(name), .fd = fd };
+	file->name = strdup(name);
+	file->fd = fd;
+	file->error = 0;
+	file->written = 0;
+	file->used = 0;
 	if (!file->name) {
 		close(fd);
 		return gp_no_memory();
@@ -112,10 +116,12 @@ int gp_outfile_flush(struct gp_outfile *file)
 
 void gp_outfile_write(struct gp_outfile *file, const void *data, size_t size)
 {
-	if (size > sizeof(file->buffer) - file->used)
+	bool large = size > sizeof(file->buffer) / 4;
+
+	if (large || size > sizeof(file->buffer) - file->used)
 		gp_outfile_flush(file);
 
-	if (size > sizeof(file->buffer)) {
+	if (large) {
 		write_all(file, data, size);
 	} else {
 		memcpy(file->buffer + file->used, data, size);

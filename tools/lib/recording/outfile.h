@@ -15,7 +15,7 @@ struct gp_outfile {
 	int error;
 	uint64_t written;
 	size_t used;
-	uint8_t buffer[64 << 10];
+	uint8_t buffer[256 << 10];
 };
 
 /* "-" is standard output. A file that exists is renamed to PATH.old. */

@@ -43,6 +43,7 @@ struct gpuperf_recorder {
 	uint64_t gaps;
 	uint64_t written;			/* reports in the finished file */
 	bool simulated;
+	struct gp_block_writer snapshot_writer;
 	char snapshot[PATH_MAX];
 	char summary[PATH_MAX + 256];
 
@@ -313,7 +314,7 @@ int gpuperf_recorder_note(struct gpuperf_recorder *recorder, const char *text)
 
 int gpuperf_recorder_snapshot(struct gpuperf_recorder *recorder, const char **path)
 {
-	struct gp_block_writer writer;
+	struct gp_block_writer *writer = &recorder->snapshot_writer;
 	unsigned int number = 0;
 	int ret;
 
@@ -327,13 +328,13 @@ int gpuperf_recorder_snapshot(struct gpuperf_recorder *recorder, const char **pa
 			return gp_fail(ENAMETOOLONG, "the snapshot's name is too long");
 	} while (!access(recorder->snapshot, F_OK));
 
-	ret = emit_batch(recorder) ?: gp_block_writer_open(&writer, recorder->snapshot);
+	ret = emit_batch(recorder) ?: gp_block_writer_open(writer, recorder->snapshot);
 	if (ret)
 		return ret;
 
 	*path = recorder->snapshot;
-	gp_flight_write(recorder->flight, &writer);
-	return gp_block_writer_finish(&writer);
+	gp_flight_write(recorder->flight, writer);
+	return gp_block_writer_finish(writer);
 }
 
 int gpuperf_recorder_finish(struct gpuperf_recorder *recorder)

@@ -104,8 +104,8 @@ static void expect_whole(uint64_t reports)
 
 static void timestamps_come_out_unwrapped(void **state)
 {
-	usual(&tgl, I915, 19200000, 3000);
-	expect_whole(3000);
+	usual(&tgl, I915, 19200000, 20000);
+	expect_whole(20000);
 	usual(&tgl, XE, 19200000, 30);
 	expect_whole(30);
 	usual(&lnl, XE, 19200000, 30);

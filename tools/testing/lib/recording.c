@@ -65,7 +65,7 @@ static void every_report_comes_back(void **state)
 		const char *path = scratch_file();
 		struct bytes file;
 
-		synth_record(&gpu, path, compress, 5000);
+		synth_record(&gpu, path, compress, 20000);
 		file = file_bytes(path);
 		sizes[compress] = file.size;
 		for (int piped = 0; piped < 2; piped++) {
@@ -73,8 +73,8 @@ static void every_report_comes_back(void **state)
 										 file.size);
 
 			assert_string_equal(got.text, "");
-			assert_int_equal(got.reports, 5000);
-			assert_int_equal(got.end, 5000);
+			assert_int_equal(got.reports, 20000);
+			assert_int_equal(got.end, 20000);
 			assert_int_equal(got.worst_ns, 0);
 			assert_int_equal(got.clocks, 1);
 		}
@@ -207,6 +207,24 @@ static void added_dropped_and_repeated_bytes_are_found(void **state)
 	free(file.data);
 }
 
+/* Past the first mebibyte, another thread is reading too. */
+static void a_long_file_survives_damage_anywhere(void **state)
+{
+	const char *path = scratch_file();
+	struct bytes file;
+
+	synth_record(&gpu, path, 0, 20000);
+	file = file_bytes(path);
+	for (size_t at = 100001; at < file.size; at += 700001) {
+		struct replay got = spliced(file, at, at + at % 11, "odd", 3);
+
+		assert_says(got, "is damaged");
+		assert_in_range(got.reports, 18000, 19999);
+		assert_in_range(replay_bytes(&gpu, file.data, at).reports + 964, at / 273, 20964);
+	}
+	free(file.data);
+}
+
 static struct replay with_block(struct bytes file, uint16_t type, uint16_t flags)
 {
 	struct gp_block_header block[2] = {};
@@ -294,6 +312,9 @@ static void a_file_may_shrink_while_it_is_read(void **state)
 
 	synth_record(&gpu, path, 0, 20000);
 	assert_int_equal(gpuperf_recording_open(path, NULL, &source), 0);
+	do
+		assert_int_equal(gpuperf_source_next(source, -1, &event), 1);
+	while (!event->count || *event->gpu_ticks < synth_ticks(&gpu, 6000));
 	assert_int_equal(truncate(path, 0), 0);
 	while ((ret = gpuperf_source_next(source, -1, &event)) > 0)
 		;
@@ -322,6 +343,7 @@ int main(void)
 		cmocka_unit_test(a_cut_at_any_byte_gives_the_whole_blocks),
 		cmocka_unit_test(a_flipped_bit_costs_one_block),
 		cmocka_unit_test(added_dropped_and_repeated_bytes_are_found),
+		cmocka_unit_test(a_long_file_survives_damage_anywhere),
 		cmocka_unit_test(later_releases_can_add_blocks),
 		cmocka_unit_test(later_releases_can_add_fields),
 		cmocka_unit_test(a_flight_recorder_keeps_the_newest),

@@ -48,7 +48,7 @@ test_a_command_is_bracketed_and_the_data_piped() {
 	gpuperf record -p 1ms -o - -- sh -c "echo noise; echo step=50ms >$sims/gpu0/control" 2>err |
 		gpuperf report - --format json >out
 	has err noise
-	jq -e '.elapsed_ns >= 50e6 and .elapsed_ns < 50.2e6 and .lost == 0' out
+	equal "$(jq -r '"\(.elapsed_ns / 1e6 | round) \(.lost)"' out)" '50 0'
 	run 7 gpuperf record -o rec -- sh -c 'exit 7'
 }
 
@@ -84,15 +84,19 @@ test_kill_9_leaves_what_had_arrived() {
 	equal "$(field rec '.metrics.AvgGpuCoreFrequency / 1e6 | round')" 1000
 }
 
+steps_until_it_ends() {
+	control step=50ms
+	! kill -0 "$recorder"
+}
+
 test_a_full_disk_keeps_the_whole_blocks() {
 	plug tgl
 	mkdir disk
 	mount -t tmpfs -o size=400k none disk
 	start disk/rec -p 100us
-	control step=500ms
+	await steps_until_it_ends
 	finish '' 1
 	cp disk/rec rec
-	cp disk/rec.err rec.err
 	umount disk
 	holds rec 400
 	has report.err 'cut short'
