@@ -126,7 +126,7 @@ static int fill(struct gp_input *input, size_t size)
 		return 0;
 
 	gp_input_align(input);
-	if (input->room < goal) {
+	if (input->room < goal + MIN_READ / 2) {
 		uint8_t *buffer = realloc(input->buffer, 2 * goal);
 
 		if (!buffer)
@@ -140,8 +140,13 @@ static int fill(struct gp_input *input, size_t size)
 		off_t at = input->origin + (off_t)(input->offset + input->have);
 		uint8_t *to = input->buffer + input->have;
 		size_t most = goal - input->have;
-		ssize_t got = gp_input_can_seek(input) ? pread(input->fd, to, most, at) :
-							 read(input->fd, to, most);
+		ssize_t got;
+
+		/* A pipe is read ahead in small steps, which must not each cost a call. */
+		if (gp_input_can_seek(input))
+			got = pread(input->fd, to, most, at);
+		else
+			got = read(input->fd, to, most < MIN_READ / 2 ? MIN_READ / 2 : most);
 
 		if (got < 0 && errno != EINTR)
 			return gp_fail(errno, "cannot read %s: %m", input->name);

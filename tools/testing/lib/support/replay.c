@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
+#include <malloc.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -127,7 +128,8 @@ const char *scratch_file(void)
 
 void bytes_append(struct bytes *bytes, const void *data, size_t size)
 {
-	bytes->data = realloc(bytes->data, bytes->size + size + 1);
+	if (malloc_usable_size(bytes->data) <= bytes->size + size)
+		bytes->data = realloc(bytes->data, 2 * (bytes->size + size) + 1);
 	assert_non_null(bytes->data);
 	memcpy(bytes->data + bytes->size, data, size);
 	bytes->size += size;
