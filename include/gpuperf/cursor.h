@@ -168,6 +168,23 @@ static inline void gpuperf_cursor_header(const struct gpuperf_cursor *cursor,
 	record->gap = anchor->gaps != cursor->gaps ? anchor->gap : 0;
 }
 
+/* The times of all a run's reports. It looks at each, so call it before gpuperf_cursor_take(). */
+static inline void gpuperf_run_times(const struct gpuperf_view *view, const struct gpuperf_run *run,
+				     __u64 *gpu_ticks, __u64 *time_ns)
+{
+	/* Copies, which the stores below cannot be taken to change. */
+	const struct gpuperf_view ring = *view;
+	const struct gpuperf_run all = *run;
+
+	for (__u64 i = 0; i < all.count; i++) {
+		const __u8 *report = all.reports + i * ring.report_size;
+		__u32 back = gpuperf_anchor_back(&all.anchor, gpuperf_report_timestamp(&ring, report));
+
+		gpu_ticks[i] = all.anchor.gpu_ticks - back;
+		time_ns[i] = gpuperf_anchor_time(&all.anchor, back);
+	}
+}
+
 /*
  * Finish with a run. Returns true, and moves past it, if what was read from it
  * is good. Otherwise what was overwritten is counted as lost.
