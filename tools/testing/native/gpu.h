@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef NATIVE_GPU_H
+#define NATIVE_GPU_H
+
+#include "core/backend.h"
+#include "native.h"
+#include "sim/model/model.h"
+
+struct native_gpu {
+	struct gpuperf_host host;
+	struct gpuperf_host_ops ops;
+	struct model *model;
+	struct gpuperf_device *gdev;
+	struct native_hooks hooks;
+	struct list_head timers;
+	irq_handler_t handler;
+	void *handler_data;
+	bool interrupted;
+	char *mapped;
+};
+
+#define to_native(p) container_of(p, struct native_gpu, host)
+
+void native_host_init(struct native_gpu *gpu, const char *name);
+
+#endif /* NATIVE_GPU_H */
