@@ -100,6 +100,7 @@ static void realize(PCIDevice *pci, Error **errp)
 	gpu_renew(gpu, 0, false);
 	add_registers(gpu);
 	gpu_add_mailbox(gpu);
+	gpu_prepare_sleep(gpu);
 }
 
 static void unrealize(PCIDevice *pci)

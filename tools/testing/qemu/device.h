@@ -60,4 +60,7 @@ void gpu_lose_power(struct gpu *gpu, const char *violation);
 /* mailbox.c */
 void gpu_add_mailbox(struct gpu *gpu);
 
+/* wakeup.c */
+void gpu_prepare_sleep(struct gpu *gpu);
+
 #endif /* GPUPERF_QEMU_DEVICE_H */

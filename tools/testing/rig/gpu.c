@@ -151,6 +151,15 @@ void sim_gpu_suspend(struct sim_gpu *gpu, bool suspend)
 	}
 }
 
+/* QEMU keeps the guest's files and console powered in suspend to RAM, so Linux must too. */
+static void __init spare_virtio(void)
+{
+	struct pci_dev *pdev = NULL;
+
+	while ((pdev = pci_get_device(PCI_VENDOR_ID_REDHAT_QUMRANET, PCI_ANY_ID, pdev)))
+		dev_pm_syscore_device(&pdev->dev, true);
+}
+
 static int __init rig_init(void)
 {
 	int err = owner_register();
@@ -158,6 +167,7 @@ static int __init rig_init(void)
 	if (err)
 		return err;
 
+	spare_virtio();
 	err = sim_configfs_init("gpuperf-pci");
 	if (err)
 		owner_unregister();

@@ -51,5 +51,10 @@ enum model_status model_set(struct model *m, const char *setting)
 
 enum model_status model_get(struct model *m, const char *key, char reply[MODEL_REPLY_SIZE])
 {
+	if (!strcasecmp(key, "pci_address")) {
+		scnprintf(reply, MODEL_REPLY_SIZE, "%s\n",
+			  pci_name(container_of(m, struct rig, model)->pdev));
+		return MODEL_OK;
+	}
 	return status(mailbox_text(m->mailbox, MAILBOX_GET, key, reply, MODEL_REPLY_SIZE));
 }

@@ -1,0 +1,39 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+# The command line on PCI GPUs, in real time and with nothing wrapped for Intel.
+# vm: --kernel 6.12 --pci dg2 --pci navi31
+
+# shellcheck source=tools/testing/cli/tap.sh
+. "$(dirname "$0")/../cli/tap.sh"
+
+test_1_stat_counts_on_each_vendor() {
+	local device
+
+	for device in 01:00.0 02:00.0; do
+		run 0 gpuperf stat -D $device -n 20 --format json
+		has out '"reports": *[1-9]'
+		has out '"simulated": *true'
+	done
+}
+
+test_2_detach_and_attach() {
+	run 0 gpuperf detach 01:00.0
+	run 1 gpuperf stat -D 01:00.0 -n 1
+	run 0 gpuperf attach 01:00.0
+	run 1 gpuperf attach 01:00.0
+	has err 'attached already'
+	run 0 gpuperf stat -D 01:00.0 -n 20
+}
+
+test_3_unloading_detaches_and_the_remedy_is_named() {
+	rmdir /sys/kernel/config/gpuperf-pci/0000:*
+	rmmod gpuperf_rig gpuperf_pci
+	[[ ! -e /sys/bus/pci/devices/0000:01:00.0/driver ]] || fail "still bound"
+	run 1 gpuperf attach 01:00.0
+	has err 'modprobe gpuperf_pci'
+
+	modprobe gpuperf_pci
+	[[ ! -e /sys/bus/pci/devices/0000:01:00.0/driver ]] || fail "bound by itself"
+}
+
+tap_main
