@@ -21,7 +21,7 @@ struct row {
 	/* Turns the value into a number; without it, the text itself is stored. */
 	bool (*parse)(const char *option, const char *text, uint64_t *number);
 	size_t offset;
-	size_t size;
+	bool narrow;		/* the number is stored in 32 bits, not 64 */
 };
 
 int choose(const char *what, const char *word, const char *const *words)
@@ -59,7 +59,7 @@ static bool size(const char *option, const char *text, uint64_t *number)
 	return positive(option, gpuperf_parse_size(text, number), number);
 }
 
-static bool whole(const char *option, const char *text, uint64_t *number)
+static bool natural(const char *option, const char *text, uint64_t *number)
 {
 	errno = 0;
 	*number = strtoull(text, NULL, 10);
@@ -71,7 +71,7 @@ static bool whole(const char *option, const char *text, uint64_t *number)
 
 static bool count(const char *option, const char *text, uint64_t *number)
 {
-	return whole(option, text, number) && positive(option, 0, number);
+	return natural(option, text, number) && positive(option, 0, number);
 }
 
 static bool one_of(const char *option, const char *text, const char *const *words, uint64_t *number)
@@ -96,7 +96,7 @@ static bool cpu_clock(const char *option, const char *text, uint64_t *number)
 	return one_of(option, text, words, number);
 }
 
-#define AT(field) offsetof(struct options, field), sizeof(typeof(((struct options *)0)->field))
+#define AT(field) offsetof(struct options, field)
 
 static const struct row rows[NR_OPTIONS] = {
 	[OPT_DEVICE] = { "device", 'D', "LIST", "GPUs, by number, address or platform, or 'all'",
@@ -121,11 +121,11 @@ static const struct row rows[NR_OPTIONS] = {
 	[OPT_PER_CONTEXT] = { "per-context", 0, NULL, "split results by GPU context" },
 	[OPT_PER_INSTANCE] = { "per-instance", 0, NULL, "split AMD counters by block instance" },
 	[OPT_HOT_SPOTS] = { "hot-spots", 0, "N", "show the N hottest stall addresses",
-			    count, AT(output.hot_spots) },
+			    count, AT(output.hot_spots), .narrow = true },
 	[OPT_TIME] = { "time", 0, "FROM,TO",
 		       "only this part, such as 2s,3.5s; either may be empty" },
 	[OPT_FORMAT] = { "format", 0, "FORM", "table, csv, json or, for results, openmetrics",
-			 format, AT(output.format) },
+			 format, AT(output.format), .narrow = true },
 	[OPT_OUTPUT] = { "output", 'o', "FILE", "write to FILE; '-' is standard output",
 			 NULL, AT(output.path) },
 	[OPT_TO] = { "to", 0, "FORM", "perfetto, html, i915-perf or xe-perf", NULL, AT(to) },
@@ -138,19 +138,19 @@ static const struct row rows[NR_OPTIONS] = {
 	[OPT_ROTATE] = { "rotate", 0, "TIME", "length of each set's turn",
 			 duration, AT(request.rotation_ns) },
 	[OPT_CLOCK] = { "clock", 0, "CLOCK", "CPU clock: monotonic, boottime or raw",
-			cpu_clock, AT(request.clock) },
+			cpu_clock, AT(request.clock), .narrow = true },
 	[OPT_RING_SIZE] = { "ring-size", 0, "SIZE", "bytes in each unit's ring, a power of two",
-			    size, AT(request.ring_size) },
+			    size, AT(request.ring_size), .narrow = true },
 	[OPT_WAKEUP] = { "wakeup", 0, "N", "wake once N reports wait",
-			 count, AT(request.wakeup.threshold) },
+			 count, AT(request.wakeup.threshold), .narrow = true },
 	[OPT_DEADLINE] = { "deadline", 0, "TIME", "or once a report has waited this long",
 			   duration, AT(request.wakeup.deadline_ns) },
 	[OPT_STATS] = { "stats", 0, NULL, "end with each stream's interrupts, polls and wraps" },
 	[OPT_ALL_SETS] = { "all-sets", 0, NULL,
 			   "validate, program, sample and evaluate every set" },
 	[OPT_SAMPLE] = { "sample", 0, "N", "with --all-sets: validate all, but sample only N",
-			 whole, AT(sample) },
-	[OPT_SEED] = { "seed", 0, "N", "picks the sets that --sample takes", whole, AT(seed) },
+			 natural, AT(sample) },
+	[OPT_SEED] = { "seed", 0, "N", "picks the sets that --sample takes", natural, AT(seed) },
 	[OPT_QUIET] = { "quiet", 'q', NULL, "show no progress" },
 	[OPT_HELP] = { "help", 'h', NULL, "show this help" },
 };
@@ -213,7 +213,7 @@ static bool store(int id, char *text, struct options *options)
 		*(const char **)field = text;
 	else if (!row->parse(name, text, &number))
 		return false;
-	else if (row->size == sizeof(number))
+	else if (!row->narrow)
 		*(uint64_t *)field = number;
 	else if (number <= UINT32_MAX)
 		*(uint32_t *)field = number;

@@ -27,7 +27,7 @@ static int run(struct options *options)
 	if (action < 0)
 		return EXIT_USAGE;
 	for (int i = 1; i < options->nr_args; i++)
-		if ((action ? remove_one : add)(options->args[i]) < 0)
+		if ((action ? remove_one(options->args[i]) : add(options->args[i])) < 0)
 			return fail_library();
 	return EXIT_SUCCESS;
 }

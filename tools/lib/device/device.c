@@ -13,7 +13,7 @@
 #include "error.h"
 #include "device.h"
 
-static int query(const struct gpuperf_device *device, unsigned long command, void *argument)
+static int ask(const struct gpuperf_device *device, unsigned long command, void *argument)
 {
 	if (ioctl(device->fd, command, argument))
 		return gp_fail(errno, "cannot query gpuperf%u: %m", device->gpu.index);
@@ -23,7 +23,7 @@ static int query(const struct gpuperf_device *device, unsigned long command, voi
 static int query_topology(struct gpuperf_device *device)
 {
 	struct gpuperf_topology topology = { .size = sizeof(topology) };
-	int ret = query(device, GPUPERF_IOC_TOPOLOGY, &topology);
+	int ret = ask(device, GPUPERF_IOC_TOPOLOGY, &topology);
 
 	if (ret || !topology.nr_properties)
 		return ret;
@@ -34,7 +34,7 @@ static int query_topology(struct gpuperf_device *device)
 	device->gpu.properties = device->properties;
 	device->gpu.nr_properties = topology.nr_properties;
 	topology.properties = (uintptr_t)device->properties;
-	return query(device, GPUPERF_IOC_TOPOLOGY, &topology);
+	return ask(device, GPUPERF_IOC_TOPOLOGY, &topology);
 }
 
 static int query_units(struct gpuperf_device *device)
@@ -50,7 +50,7 @@ static int query_units(struct gpuperf_device *device)
 	for (uint32_t i = 0; !ret && i < device->gpu.info.nr_units; i++) {
 		device->units[i].size = sizeof(*device->units);
 		device->units[i].index = i;
-		ret = query(device, GPUPERF_IOC_UNIT_INFO, &device->units[i]);
+		ret = ask(device, GPUPERF_IOC_UNIT_INFO, &device->units[i]);
 	}
 	return ret;
 }
@@ -67,7 +67,7 @@ int gpuperf_device_open(unsigned int index, struct gpuperf_device **result)
 	device->fd = gp_node_open(index);
 
 	ret = device->fd < 0 ? device->fd :
-	      query(device, GPUPERF_IOC_DEVICE_INFO, &device->gpu.info);
+	      ask(device, GPUPERF_IOC_DEVICE_INFO, &device->gpu.info);
 	ret = ret ?: query_topology(device);
 	ret = ret ?: query_units(device);
 	if (ret) {
@@ -136,7 +136,7 @@ int gpuperf_device_format(const struct gpuperf_device *device, const struct gpup
 	for (uint32_t i = 0; i < unit->nr_formats; i++) {
 		struct gpuperf_format_info info = { .size = sizeof(info), .unit = unit->id,
 						    .index = i };
-		int ret = query(device, GPUPERF_IOC_FORMAT_INFO, &info);
+		int ret = ask(device, GPUPERF_IOC_FORMAT_INFO, &info);
 
 		if (ret)
 			return ret;
@@ -151,7 +151,7 @@ int gpuperf_device_format(const struct gpuperf_device *device, const struct gpup
 int gpuperf_device_clock(const struct gpuperf_device *device, const struct gpuperf_unit_info *unit,
 			 uint32_t clock, struct gpuperf_clock_pair *pair)
 {
-	*pair = (struct gpuperf_clock_pair){ .size = sizeof(*pair), .unit = unit->id, .clock = clock };
+	*pair = (struct gpuperf_clock_pair){ sizeof(*pair), .unit = unit->id, .clock = clock };
 	if (ioctl(device->fd, GPUPERF_IOC_CLOCK, pair))
 		return gp_refuse(device, unit->id, errno, &pair->refusal, NULL);
 	return 0;

@@ -36,8 +36,8 @@ static int check_model(const char *spec)
 		return unusable(-ret);
 
 	snprintf(name, sizeof(name), "%.*s", (int)strcspn(spec, ":,"), spec);
-	for (char *model = strtok_r(models, " \n", &next); model;
-	     model = strtok_r(NULL, " \n", &next)) {
+	for (char *model = strtok_r(models, "\n ", &next); model;
+	     model = strtok_r(NULL, "\n ", &next)) {
 		if (!strcasecmp(model, name))
 			return 0;
 		gpuperf_hint_offer(&hint, model);

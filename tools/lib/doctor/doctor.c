@@ -29,7 +29,7 @@ static void hand_over(struct doctor *doctor, struct gpuperf_check check)
 }
 
 /* The file lists the modes, with the one in force in brackets. */
-static struct gpuperf_text lockdown(void)
+static struct gpuperf_text mode_in_force(void)
 {
 	struct gpuperf_text mode = { "none" };
 	char modes[sizeof(mode.text)];
@@ -45,7 +45,7 @@ static struct gpuperf_text lockdown(void)
 
 static void check_system(struct doctor *doctor, int count)
 {
-	struct gpuperf_text mode = lockdown();
+	struct gpuperf_text mode = mode_in_force();
 	bool loaded = count != -ENOENT;
 
 	hand_over(doctor, (struct gpuperf_check){
@@ -168,7 +168,7 @@ void gpuperf_doctor_describe(FILE *file)
 
 	uname(&system);
 	fprintf(file, "gpuperf %s on Linux %s %s, lockdown %s\n", gpuperf_version(), system.release,
-		system.machine, lockdown().text);
+		system.machine, mode_in_force().text);
 	for (int i = 0; i < count; i++) {
 		if (gpuperf_device_open(indices[i], &device)) {
 			fprintf(file, "%s\n", gpuperf_error());

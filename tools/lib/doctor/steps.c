@@ -186,7 +186,7 @@ static enum gpuperf_verdict counting(struct gp_exam *exam)
 	return tell(exam, FAIL, "reports come, but the counters stand still");
 }
 
-static enum gpuperf_verdict stop(struct gp_exam *exam)
+static enum gpuperf_verdict stopping(struct gp_exam *exam)
 {
 	if (exam->error)
 		return blame(exam);
@@ -255,7 +255,7 @@ const struct gp_step gp_steps[] = {
 	  "look for IOMMU faults in the kernel log, and try again while the GPU is busy", true },
 	{ "period", period, REPORT_IT, false },
 	{ "counting", counting, REPORT_IT, true },
-	{ "stop", stop, "reset the GPU or reboot, and " REPORT_IT, true },
+	{ "stop", stopping, "reset the GPU or reboot, and " REPORT_IT, true },
 	{ "interrupt", interrupt,
 	  "sampling still works by timer; see /proc/interrupts, and boot without pci=nomsi",
 	  false },

@@ -84,7 +84,8 @@ static void put_header(struct gpuperf_output *output)
 {
 	struct gp_buffer *out = &output->text;
 
-	gp_buffer_printf(out, "device,unit,simulated,start_ns,elapsed_ns,reports,lost,estimated,gap,problems%s%s",
+	gp_buffer_printf(out, "device,unit,simulated,%s%s%s",
+			 "start_ns,elapsed_ns,reports,lost,estimated,gap,problems",
 			 output->options.flags & GPUPERF_OUTPUT_EACH ? ",trigger" : "",
 			 output->options.flags & GPUPERF_OUTPUT_PER_CONTEXT ? ",context" : "");
 	for (size_t i = 0; i < count_headings(output); i++)

@@ -45,5 +45,5 @@ double gp_round_for_table(double value)
 {
 	double scale = fabs(value) >= 1 ? 1e2 : 1e5;
 
-	return fabs(value) >= 1e-3 && fabs(value) < 1e12 ? round(value * scale) / scale : value;
+	return fabs(value) >= 0.001 && fabs(value) < 1e12 ? round(value * scale) / scale : value;
 }

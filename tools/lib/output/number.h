@@ -59,7 +59,7 @@ static inline char *gp_put_real(char *out, double value)
 	uint64_t digits;
 	int64_t whole, part;
 
-	if (!(value >= 1e-4 && value < 1e15) && value != 0)
+	if (!(value >= 0.0001 && value < 1e15) && value != 0)
 		return gp_put_rare_real(out, value);
 
 	whole = (int64_t)value;

@@ -49,8 +49,7 @@ static void sheets_keep_text_as_text(void **state)
 			    "\"'=a\"\"b,\\<script>\\x1b[2J\\x0a\",18446744073709551615,,true\n"
 			    "\u00e9\\xff,0,1.126,false\n");
 	assert_string_equal(sheet_as(GPUPERF_OUTPUT_JSON),
-			    "[\n{\"name\":\"=a\\\"b,\\\\<script>\\u001B[2J\\n\","
-			    "\"n\":18446744073709551615,\"x\":null,\"on\":true},\n"
+			    "[\n{\"name\":\"=a\\\"b,\\\\<script>\\u001B[2J\\n\",\"n\":18446744073709551615,\"x\":null,\"on\":true},\n"
 			    "{\"name\":\"\\u00E9\\\\xff\",\"n\":0,\"x\":1.126,\"on\":false}\n]\n");
 	assert_string_equal(sheet_as(GPUPERF_OUTPUT_TABLE),
 			    "name                                          n     x  on\n"

@@ -143,14 +143,14 @@ static void reals_read_back(void **state)
 	assert_string_equal(real(2.0 / 3), "0.66666667");
 	assert_string_equal(real(99.999999999), "100");
 	assert_string_equal(real(-1.5), "-1.5");
-	assert_string_equal(real(1e-12), "1e-12");
+	assert_string_equal(real(1 / 1e12), "1e-12");
 
 	srand48(2);
 	for (int i = 0; i < 100000; i++) {
 		double value = ldexp(drand48() + 0.5, i % 160 - 60);
 		double error = fabs(strtod(real(value), NULL) - value);
 
-		assert_true(error <= value * 5e-5 && error <= 0.51e-8 + value * 1e-14);
+		assert_true(error <= value * 5 / 1e5 && error <= 0.51 / 1e8 + value / 1e14);
 	}
 }
 
