@@ -192,11 +192,12 @@ static int judge(struct gpuperf_output *output, const struct gp_unit *unit)
 	const char *why = NULL;
 	char text[128];
 
-	/* A table has said so already, where its reader looks. */
+	/* A table says so where its reader looks, and switches between sets are no surprise. */
 	snprintf(text, sizeof(text),
 		 "%" PRIu64 " reports were lost, %" PRIu64 " of them by estimate",
 		 sum->lost, sum->estimated);
-	if (sum->lost && output->options.format != GPUPERF_OUTPUT_TABLE)
+	if (sum->lost && output->options.format != GPUPERF_OUTPUT_TABLE &&
+	    (sum->lost != sum->estimated || sum->gap != GPUPERF_GAP_SWITCH))
 		add_notice(output, unit, text);
 
 	if (sum->problems & 1 << GPUPERF_VALUE_NOT_COUNTING)

@@ -65,7 +65,7 @@ test_sets_in_turn_agree_with_runs_of_their_own() {
 	holds_true 'def rate(name): .metrics[name] / .elapsed_ns;
 		def near(a; b): (a / b - 1 | fabs) < 0.01;
 		.[2] as $both | $both.shares.SamplersBusy as $share |
-		$share > 0 and $share < 1 and $both.lost == 0 and
+		$share > 0 and $share < 1 and $both.lost == $both.estimated and
 		near($both | rate("SamplerTexels"); .[0] | rate("SamplerTexels")) and
 		near($both.metrics.SamplersBusy; .[0].metrics.SamplersBusy) and
 		near($both.metrics.L30Bank0InputAvailable; .[1].metrics.L30Bank0InputAvailable)' all
