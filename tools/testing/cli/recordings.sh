@@ -21,13 +21,35 @@ finish() {
 	[[ $status == "${2-0}" ]] || fail "the recorder gave $status: $(cat ./*.err)"
 }
 
-# field FILE FILTER [OPTION]...: a part of the recording's totals.
+# field FILE COLUMNS [OPTION]...: those columns of each row of results. This is
+# plain shell, because jq takes a second to start in a guest.
 field() {
-	gpuperf report "$1" --format json "${@:3}" 2>report.err | jq -r "$2"
+	local names values name line
+	local -A row
+
+	gpuperf report "$1" --format csv "${@:3}" >report.csv 2>report.err
+	{
+		IFS=, read -ra names
+		while IFS=, read -ra values; do
+			for name in "${!names[@]}"; do
+				row[${names[name]}]=${values[name]-}
+			done
+			line=
+			for name in $2; do
+				line+=" ${row[$name]:--}"
+			done
+			echo "${line# }"
+		done
+	} <report.csv
+}
+
+# within VALUE LOW HIGH: the value's whole part lies in that range.
+within() {
+	((${1%.*} >= $2 && ${1%.*} <= $3)) || fail "line ${BASH_LINENO[0]}: $1 is not in $2..$3"
 }
 
 holds() {
-	(($(field "$1" .reports) >= $2))
+	(($(field "$1" reports) >= $2))
 }
 
 # agrees_with_igt READER FORMAT MODEL SET [METRIC]...: IGT's reader must find in an

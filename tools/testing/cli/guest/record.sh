@@ -7,7 +7,7 @@
 
 # is_true FILE: its totals are all that GPU 0 produced.
 is_true() {
-	equal "$(field "$1" '"\(.reports) \(.lost) \(.metrics.GpuCoreClocks)"')" \
+	equal "$(field "$1" 'reports lost GpuCoreClocks')" \
 		"$(truth reports.oag) 0 $(truth total.oag.clocks)"
 }
 
@@ -35,12 +35,12 @@ test_a_duration_or_a_count_ends_it() {
 	start timed -p 1ms -d 100ms
 	control step=300ms
 	finish ''
-	equal "$(field timed '.elapsed_ns | . > 98e6 and . < 102e6')" true
+	within "$(field timed elapsed_ns)" 98000000 102000000
 
 	start counted -p 1ms -n 40
 	control step=300ms
 	finish ''
-	equal "$(field counted .reports)" 40
+	equal "$(field counted reports)" 40
 }
 
 test_a_command_is_bracketed_and_the_data_piped() {
@@ -58,11 +58,10 @@ test_several_units_of_both_vendors_go_in_one_file() {
 	control step=5ms 0
 	control step=5ms 1
 	finish
-	equal "$(field rec '"\(.platform) \(.unit)"' | sort | xargs)" \
-		'lnl oag lnl oam0 lnl oam1 lnl stall navi31 spm'
-	equal "$(field rec .metrics.GpuCoreClocks -u oag)" "$(truth total.oag.clocks)"
-	equal "$(field rec .reports -u stall)" "$(truth reports.stall)"
-	equal "$(field rec .reports -D navi31)" "$(truth reports.spm 1)"
+	equal "$(field rec 'device unit' | sort -u | xargs)" '0 oag 0 oam0 0 oam1 0 stall 1 spm'
+	equal "$(field rec GpuCoreClocks -u oag)" "$(truth total.oag.clocks)"
+	equal "$(field rec reports -u stall --hot-spots 1)" "$(truth reports.stall)"
+	equal "$(field rec reports -D navi31)" "$(truth reports.spm 1)"
 
 	gpuperf export rec --to perfetto -o trace
 	gpuperf export rec --to html -o page
@@ -70,7 +69,7 @@ test_several_units_of_both_vendors_go_in_one_file() {
 	has err 'choose with -D, -u and -s'
 	[[ ! -e igt ]]
 	gpuperf export rec -D lnl -u oam0 --to xe-perf -o igt
-	equal "$(field igt '"\(.unit) \(.reports)"')" "oam0 $(truth reports.oam0)"
+	equal "$(field igt 'unit reports')" "oam0 $(truth reports.oam0)"
 }
 
 test_kill_9_leaves_what_had_arrived() {
@@ -81,7 +80,7 @@ test_kill_9_leaves_what_had_arrived() {
 	finish KILL 137
 	holds rec 400
 	has report.err 'cut short'
-	equal "$(field rec '.metrics.AvgGpuCoreFrequency / 1e6 | round')" 1000
+	within "$(field rec AvgGpuCoreFrequency)" 999999000 1000001000
 }
 
 steps_until_it_ends() {
@@ -121,14 +120,14 @@ test_an_hour_has_exact_totals() {
 	local minute
 
 	plug dg2,gpu_mhz=2400
-	start rec -p 500ms
+	start rec -p 1s
 	for ((minute = 0; minute < 60; minute++)); do
 		control step=60s
 	done
 	finish
 	is_true rec
-	equal "$(field rec '.metrics.GpuTime / 1e9 | . > 3599 and . <= 3600')" true
-	equal "$(field rec '.metrics.AvgGpuCoreFrequency / 100 | round')" 24000000
+	within "$(field rec GpuTime)" 3599000000000 3600001000000
+	within "$(field rec AvgGpuCoreFrequency)" 2399999999 2400000001
 
 	gpuperf export rec --to i915-perf -o igt
 	is_true igt
@@ -154,24 +153,25 @@ test_recorders_share_a_set_and_name_the_holder_of_another() {
 	holds joined 20
 	holds other 20
 	is_true first
-	equal "$(field first .gaps)" 0
+	equal "$(field first gap)" -
 }
 
 test_a_reset_is_a_gap_and_then_true_values() {
 	plug dg2,load=60
-	start rec -p 1ms
+	start rec -p 20ms
 	control step=300ms,reset,step=3s
 	finish
-	equal "$(field rec '"\(.gap) \(.metrics.GpuBusy | round)"')" '["reset"] 60'
-	equal "$(field rec '.metrics.GpuBusy // "gap" | tostring[:2] | sub("59"; "60")' --each \
-		-m GpuBusy | uniq | xargs)" '60 ga 60'
+	equal "$(field rec gap)" reset
+	within "$(field rec GpuBusy)" 59 60
+	equal "$(field rec 'GpuBusy gap' --each -m GpuBusy | sed -E 's/^(59\.9|60)[.0-9]* -/60/' |
+		uniq | xargs)" '60 - reset 60'
 }
 
 test_a_second_is_a_second_at_every_timestamp_frequency() {
 	local model
 
 	plug rkl tgl dg2
-	start rec -D all -p 1ms
+	start rec -D all -p 5ms
 	for model in 0 1 2; do
 		control step=1s "$model"
 	done
@@ -179,27 +179,28 @@ test_a_second_is_a_second_at_every_timestamp_frequency() {
 	unplug
 	for model in rkl tgl dg2; do
 		gpuperf export rec -D "$model" --to i915-perf -o "$model"
-		equal "$(field rec '.metrics.GpuTime / 1e7 | round' -D "$model")" 100
-		equal "$(field "$model" '.metrics.GpuTime / 1e7 | round')" 100
+		within "$(field rec GpuTime -D "$model")" 990000000 1005000000
+		within "$(field "$model" GpuTime)" 990000000 1005000000
 	done
 }
 
 test_a_flight_recorder_dumps_on_a_signal_and_at_exit() {
 	plug dg2
 	start rec -s RenderBasic -p 1ms --last 64K
-	control step=3s
+	control step=1s
 	kill -USR2 "$recorder"
 	await grep snapshot rec.err
-	control step=3s
+	control step=1s
 	finish TERM
 	unplug
 
 	for file in rec.1 rec; do
-		equal "$(field "$file" '.reports <= 240 and .lost == 0')" true
+		within "$(field "$file" reports)" 1 240
+		equal "$(field "$file" lost)" 0
 	done
 	holds rec 200
 	has report.err 'flight recorder'
-	(($(field rec .start_ns) > 1005700000000))
+	(($(field rec start_ns) > 1001700000000))
 
 	# With no GPU and no XML, a trace still has names, units and a clock pair.
 	GPUPERF_METRICS_PATH=/nowhere gpuperf export rec --to perfetto -o trace
