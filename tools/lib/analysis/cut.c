@@ -164,34 +164,46 @@ static uint64_t span_limit_ns(const struct gp_track *track)
 	return limit < track->analysis->to_ns ? limit : track->analysis->to_ns;
 }
 
-/* How many reports, the first included, need no decision of their own. This is the hot loop. */
-static size_t plain_run(struct gp_track *track, const struct rest *rest)
+/*
+ * How many reports, the first included, need no decision of their own. This is
+ * the hot loop, so the usual case gets a copy in which @usual is a constant.
+ */
+static __always_inline size_t scan(struct gp_track *track, const struct rest *rest, bool usual)
 {
 	const struct gp_decoder *decoder = &rest->lane->decoder;
 	const struct gp_slot clock = decoder->has_clock ? decoder->slots[0] : (struct gp_slot){ 0 };
-	const uint64_t limit_ns = span_limit_ns(track), safe_ticks = decoder->safe_ticks;
+	/* With the top bit clear, a step back counts as too long a step. */
+	const uint64_t safe_ticks = decoder->safe_ticks & INT64_MAX;
+	const uint64_t limit_ns = span_limit_ns(track);
 	const uint64_t *times = rest->times, *ticks = rest->ticks;
-	const bool contexts = wants(track, GPUPERF_QUERY_PER_CONTEXT);
 	const uint8_t *report = rest->reports.first;
+	const size_t stride = rest->reports.stride;
 	size_t max = by_row(track) ? rest->lane->height : GP_MAX_SPAN, count;
 
 	if (max > rest->reports.count)
 		max = rest->reports.count;
 
-	for (count = 1;; count++) {
-		const uint8_t *previous = report;
-
-		if (contexts && gp_contexts_step(&track->contexts, rest->lane, report))
+	for (count = 1;; count++, report += stride) {
+		if (!usual && step_contexts(track, rest->lane, report))
 			break;
 		if (count == max || times[count] > limit_ns || times[count] < times[count - 1] ||
-		    ticks[count] < ticks[count - 1] || ticks[count] - ticks[count - 1] > safe_ticks)
+		    ticks[count] - ticks[count - 1] > safe_ticks)
 			break;
-
-		report += rest->reports.stride;
-		if (clock.mask && !gp_slot_count(&clock, previous, report))
+		if (usual ? !memcmp(report + clock.offset, report + stride + clock.offset, 4) :
+			    clock.mask && !gp_slot_count(&clock, report, report + stride))
 			break;
 	}
 	return count;
+}
+
+static size_t plain_run(struct gp_track *track, const struct rest *rest)
+{
+	const struct gp_decoder *decoder = &rest->lane->decoder;
+
+	if (!decoder->spm && decoder->has_clock && decoder->slots[0].mask >= UINT32_MAX &&
+	    !wants(track, GPUPERF_QUERY_PER_CONTEXT))
+		return scan(track, rest, true);
+	return scan(track, rest, false);
 }
 
 /* Reports that each have their count, the first of them since @start_ns and @start_ticks. */

@@ -7,7 +7,8 @@
 #include "decoder.h"
 
 /* Reports that one pass over the chunks takes: few enough to stay in the L1 cache. */
-#define BLOCK		16
+#define BLOCK		32
+#define CACHE_LINE	64
 
 typedef uint32_t words __attribute__((vector_size(GP_CHUNK_SIZE)));
 typedef int32_t signed_words __attribute__((vector_size(GP_CHUNK_SIZE)));
@@ -58,18 +59,28 @@ static __always_inline void chunk_wraps(const struct gp_chunk chunk, bool wide,
 static __always_inline void count_wraps(const struct gp_decoder *decoder,
 					const struct gp_reports *reports, uint32_t *wraps)
 {
+	size_t lines = reports->count < BLOCK ? 0 :
+		       BLOCK * reports->stride / CACHE_LINE / (decoder->nr_chunks ?: 1) + 1;
 	struct gp_reports block = *reports;
+	uintptr_t ahead;
 
 	memset(wraps, 0, decoder->nr_chunks * GP_CHUNK_SIZE);
 	for (size_t left = reports->count; left; left -= block.count) {
 		block.count = left < BLOCK ? left : BLOCK;
 		block.first = reports->first + (reports->count - left) * block.stride;
 
+		ahead = (uintptr_t)block.first + GP_MAX_SPAN * block.stride;
 		for (size_t c = 0; c < decoder->nr_chunks; c++) {
-			if (decoder->chunks[c].high)
-				chunk_wraps(decoder->chunks[c], true, block, (signed_words *)wraps + c);
+			const struct gp_chunk chunk = decoder->chunks[c];
+
+			/* Fetch the next span a little at a time, so that the work hides the wait. */
+			for (size_t line = 0; line < lines; line++, ahead += CACHE_LINE)
+				__builtin_prefetch((const void *)ahead, 0, 2);
+
+			if (chunk.high)
+				chunk_wraps(chunk, true, block, (signed_words *)wraps + c);
 			else
-				chunk_wraps(decoder->chunks[c], false, block, (signed_words *)wraps + c);
+				chunk_wraps(chunk, false, block, (signed_words *)wraps + c);
 		}
 		block.previous = block.first + (block.count - 1) * block.stride;
 	}
