@@ -18,7 +18,8 @@ int gp_sums_init(struct gp_sums *sums, const struct gp_decoder *decoder)
 void gp_sums_clear(struct gp_sums *sums, const struct gp_decoder *decoder)
 {
 	sums->ticks = 0;
-	memset(sums->values, 0, decoder->nr_slots * (sizeof(*sums->values) + sizeof(*sums->states)));
+	memset(sums->values, 0,
+	       decoder->nr_slots * (sizeof(*sums->values) + sizeof(*sums->states)));
 }
 
 static void spoil(uint8_t *state, uint8_t worse)
@@ -38,7 +39,8 @@ static uint64_t running_total(const struct gp_decoder *decoder, const struct gp_
 		report += (reports->count - 1) * reports->stride;
 		total = gp_slot_load(slot, slot->layout, report) -
 			gp_slot_load(slot, slot->layout, previous);
-		return slot->lane < 0 ? total : total + decoder->scratch[slot->lane] * (slot->mask + 1);
+		return slot->lane < 0 ? total :
+					total + decoder->scratch[slot->lane] * (slot->mask + 1);
 	}
 
 	for (size_t i = 0; i < reports->count; i++) {

@@ -14,7 +14,8 @@
 #define MAX_COLUMNS 16384
 
 /* A column owns a copy of its metric, since that of an instance has a symbol of its own. */
-static struct gpuperf_metric *copy_metric(const struct gpuperf_metric *metric, unsigned int instance)
+static struct gpuperf_metric *copy_metric(const struct gpuperf_metric *metric,
+					  unsigned int instance)
 {
 	size_t size = strlen(metric->symbol) + strlen(metric->name) + 2 * sizeof(" [65535]");
 	struct gpuperf_metric *copy = malloc(sizeof(*copy) + size);

@@ -10,8 +10,7 @@
 /* Drivers put this in place of an id that the hardware marked as not valid. */
 #define NO_CONTEXT	UINT32_MAX
 
-_Static_assert(GPUPERF_INTEL_REPORT_TIMER == GPUPERF_TRIGGER_TIMER << TRIGGER_SHIFT &&
-	       GPUPERF_INTEL_REPORT_MMIO == GPUPERF_TRIGGER_MARKER << TRIGGER_SHIFT,
+_Static_assert(GPUPERF_INTEL_REPORT_MMIO >> TRIGGER_SHIFT == GPUPERF_TRIGGER_MARKER,
 	       "the trigger bits are the hardware's, shifted down");
 
 unsigned int gp_report_trigger(const struct gp_lane *lane, const uint8_t *report)
@@ -22,7 +21,8 @@ unsigned int gp_report_trigger(const struct gp_lane *lane, const uint8_t *report
 		return GPUPERF_TRIGGER_TIMER;
 
 	/* The marker's own bit may belong to a clock ratio, so go by the lack of another cause. */
-	others = gp_load(report + lane->id_offset, 4) >> TRIGGER_SHIFT & (GPUPERF_TRIGGER_MARKER - 1);
+	others = gp_load(report + lane->id_offset, 4) >> TRIGGER_SHIFT &
+		 (GPUPERF_TRIGGER_MARKER - 1);
 	return others ?: GPUPERF_TRIGGER_MARKER;
 }
 

@@ -48,8 +48,10 @@ int gp_track_marker(struct gp_track *track, const struct gpuperf_event *event)
 {
 	char *name;
 
-	if (track->next_marker == track->nr_markers)
-		track->next_marker = track->nr_markers = 0;
+	if (track->next_marker == track->nr_markers) {
+		track->next_marker = 0;
+		track->nr_markers = 0;
+	}
 	if (track->nr_markers == MAX_WAITING_MARKERS)
 		return gp_fail(E2BIG, "more than %d markers come before their reports",
 			       MAX_WAITING_MARKERS);
@@ -106,9 +108,9 @@ static int add_span(struct gp_track *track, struct gp_span *span)
 
 static struct gp_owner unknown_owner(const struct gp_track *track)
 {
-	return (struct gp_owner){
-		wants(track, GPUPERF_QUERY_PER_CONTEXT) ? GPUPERF_OWNER_UNKNOWN : GPUPERF_OWNER_ALL, 0
-	};
+	bool split = wants(track, GPUPERF_QUERY_PER_CONTEXT);
+
+	return (struct gp_owner){ split ? GPUPERF_OWNER_UNKNOWN : GPUPERF_OWNER_ALL, 0 };
 }
 
 /* The time from the latest report to @end_ns, as far as it is in range, and @count reports. */
@@ -223,7 +225,7 @@ static int add_counted(struct gp_track *track, struct rest *rest, uint64_t start
 		.start_ticks = start_ticks,
 	};
 
-	/* After a whole lap a busy clock also seems still, so that case is left to the wrap's mark. */
+	/* After a whole lap a busy clock also seems still; that is marked as a wrap. */
 	if (first_ticks && decoder->has_clock && first_ticks <= decoder->slots[0].safe_ticks &&
 	    gp_is_still(decoder, &rest->reports))
 		span.kind = GP_SPAN_STILL;
@@ -282,7 +284,7 @@ static int add_lone(struct gp_track *track, struct rest *rest)
 {
 	const struct gp_lane *lane = rest->lane;
 	uint64_t start_ns = lone_start_ns(rest);
-	unsigned __int128 ticks;
+	__uint128_t ticks;
 	int err;
 
 	if (track->lane && start_ns < track->time_ns && track->time_ns <= rest->times[0])
@@ -295,7 +297,7 @@ static int add_lone(struct gp_track *track, struct rest *rest)
 		return err;
 	}
 
-	ticks = (unsigned __int128)(rest->times[0] - start_ns) * lane->sampling->unit.tick_hz;
+	ticks = (__uint128_t)(rest->times[0] - start_ns) * lane->sampling->unit.tick_hz;
 	return add_hole(track, rest, start_ns, 0) ?:
 	       add_counted(track, rest, start_ns,
 			   rest->ticks[0] - (uint64_t)((ticks + 500000000) / 1000000000));
@@ -373,7 +375,8 @@ static void start(struct gpuperf_analysis *analysis, uint64_t origin_ns)
 	analysis->to_ns = query->to_ns ? gp_add_capped(origin_ns, query->to_ns) : UINT64_MAX;
 }
 
-int gp_track_reports(struct gp_track *track, struct gp_lane *lane, const struct gpuperf_event *event)
+int gp_track_reports(struct gp_track *track, struct gp_lane *lane,
+		     const struct gpuperf_event *event)
 {
 	struct rest rest = {
 		.lane = lane,

@@ -11,7 +11,7 @@
 
 static uint64_t to_ticks(const struct gp_decoder *decoder, uint64_t ns)
 {
-	unsigned __int128 ticks = (unsigned __int128)ns * decoder->program->target.tick_hz / 1000000000;
+	__uint128_t ticks = (__uint128_t)ns * decoder->program->target.tick_hz / 1000000000;
 
 	return ns == UINT64_MAX || ticks > UINT64_MAX ? UINT64_MAX : (uint64_t)ticks;
 }
@@ -119,7 +119,8 @@ static int add_placement(struct gp_decoder *decoder, const struct gpuperf_placem
 
 	/* Saturation can be seen in the samples, but the wrap of a level cannot. */
 	if (slot.running)
-		slot.safe_ticks = to_ticks(decoder, gp_spm_safe_ns(&decoder->program->target, flags));
+		slot.safe_ticks = to_ticks(decoder,
+					   gp_spm_safe_ns(&decoder->program->target, flags));
 	return add_slot(decoder, slot);
 }
 
@@ -133,7 +134,8 @@ static int add_placements(struct gp_decoder *decoder, const struct gpuperf_sampl
 		const struct gpuperf_counter *counter = &placement->counter;
 
 		if (counter->block != input->block || counter->event != input->number ||
-		    (input->instance != GPUPERF_ALL_INSTANCES && input->instance != counter->instance))
+		    (input->instance != GPUPERF_ALL_INSTANCES &&
+		     input->instance != counter->instance))
 			continue;
 
 		err = add_placement(decoder, placement);

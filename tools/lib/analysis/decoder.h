@@ -65,7 +65,7 @@ struct gp_kernels {
 	/* For each lane of each chunk, how often it fell from one report to the next. */
 	void (*count_wraps)(const struct gp_decoder *decoder, const struct gp_reports *reports,
 			    uint32_t *wraps);
-	/* For each 32 bytes: the sums of its even and of its odd 16-bit words, and the full ones. */
+	/* For each 32 bytes: the sums of its even and odd 16-bit words, and the full ones. */
 	void (*sum_words)(size_t size, const struct gp_reports *reports, uint32_t *sums);
 };
 

@@ -98,7 +98,8 @@ static void decode(const struct gp_span *span, uint8_t *redo)
 		}
 
 		for (size_t i = 0; i < span->reports.count; i++) {
-			column[i].integer = span->ticks[i] - (i ? span->ticks[i - 1] : span->start_ticks);
+			column[i].integer = span->ticks[i] -
+					    (i ? span->ticks[i - 1] : span->start_ticks);
 			redo[i] |= column[i].integer > INT64_MAX;
 		}
 	}

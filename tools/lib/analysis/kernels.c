@@ -26,8 +26,9 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "reports are loaded as
 /* Eight bytes, each in a lane of its own. */
 #define load_high(address) ({ \
 	uint64_t all_ = gp_load(address, 8); \
-	bytes v_ = (bytes)(pairs){ all_, all_, all_, all_ }; \
-	(signed_words)__builtin_shufflevector(v_, v_, 0, 0, 0, 0, 1, 1, 1, 1, 2, 2, 2, 2, 3, 3, 3, 3, \
+	pairs v_ = { all_, all_, all_, all_ }; \
+	(signed_words)__builtin_shufflevector((bytes)v_, (bytes)v_, \
+		0, 0, 0, 0, 1, 1, 1, 1, 2, 2, 2, 2, 3, 3, 3, 3, \
 		20, 20, 20, 20, 21, 21, 21, 21, 22, 22, 22, 22, 23, 23, 23, 23) & 0xff; \
 })
 
@@ -73,7 +74,7 @@ static __always_inline void count_wraps(const struct gp_decoder *decoder,
 		for (size_t c = 0; c < decoder->nr_chunks; c++) {
 			const struct gp_chunk chunk = decoder->chunks[c];
 
-			/* Fetch the next span a little at a time, so that the work hides the wait. */
+			/* Fetch the next span bit by bit, so that the work hides the wait. */
 			for (size_t line = 0; line < lines; line++, ahead += CACHE_LINE)
 				__builtin_prefetch((const void *)ahead, 0, 2);
 
@@ -105,24 +106,32 @@ static __always_inline void sum_words(size_t size, const struct gp_reports *repo
 	}
 }
 
-#define KERNELS(name, attributes) \
-	attributes static void name##_wraps(const struct gp_decoder *decoder, \
-					    const struct gp_reports *reports, uint32_t *wraps) \
-	{ \
-		count_wraps(decoder, reports, wraps); \
-	} \
-	attributes static void name##_words(size_t size, const struct gp_reports *reports, \
-					    uint32_t *sums) \
-	{ \
-		sum_words(size, reports, sums); \
-	}
+static void portable_wraps(const struct gp_decoder *decoder, const struct gp_reports *reports,
+			   uint32_t *wraps)
+{
+	count_wraps(decoder, reports, wraps);
+}
 
-KERNELS(portable, __attribute__((noinline)))
+static void portable_words(size_t size, const struct gp_reports *reports, uint32_t *sums)
+{
+	sum_words(size, reports, sums);
+}
 
 const struct gp_kernels gp_portable_kernels = { portable_wraps, portable_words };
 
 #ifdef __x86_64__
-KERNELS(avx2, __attribute__((target("avx2"))))
+__attribute__((target("avx2")))
+static void avx2_wraps(const struct gp_decoder *decoder, const struct gp_reports *reports,
+		       uint32_t *wraps)
+{
+	count_wraps(decoder, reports, wraps);
+}
+
+__attribute__((target("avx2")))
+static void avx2_words(size_t size, const struct gp_reports *reports, uint32_t *sums)
+{
+	sum_words(size, reports, sums);
+}
 
 const struct gp_kernels *gp_best_kernels(void)
 {

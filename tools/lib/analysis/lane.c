@@ -13,7 +13,8 @@ static int header_offset(const struct gpuperf_format *format, unsigned int kind)
 {
 	const struct gpuperf_field *field = gp_format_field(format, kind, 0);
 
-	return field && field->bit_offset / 8U + 4 <= format->report_size ? field->bit_offset / 8 : -1;
+	return field && field->bit_offset / 8U + 4 <= format->report_size ? field->bit_offset / 8 :
+									    -1;
 }
 
 static int check_contexts(const struct gp_track *track, const struct gp_lane *lane)

@@ -45,7 +45,8 @@ struct gpuperf_stalls {
 const char *gpuperf_stall_name(unsigned int reason)
 {
 	static const char *const names[GPUPERF_STALL_REASONS] = {
-		"active", "other", "control", "pipe", "send", "dist_acc", "sbid", "sync", "fetch", "tdr"
+		"active", "other", "control", "pipe", "send", "dist_acc", "sbid",
+		"sync", "fetch", "tdr"
 	};
 
 	return reason < GPUPERF_STALL_REASONS ? names[reason] : NULL;
@@ -62,7 +63,8 @@ static int read_format(struct gpuperf_stalls *stalls, const struct gpuperf_forma
 
 	memset(stalls->reasons, -1, sizeof(stalls->reasons));
 	for (int reason = 0; reason < GPUPERF_STALL_REASONS; reason++) {
-		const struct gpuperf_field *field = gp_format_field(format, GPUPERF_FIELD_STALL, reason);
+		const struct gpuperf_field *field = gp_format_field(format, GPUPERF_FIELD_STALL,
+								    reason);
 		unsigned int bit;
 
 		if (!field)
@@ -131,7 +133,8 @@ static struct entry *insert(struct gpuperf_stalls *stalls, uint32_t ip)
 	struct entry *entry;
 
 	if (!gp_extend(&stalls->hotspots, stalls->nr_hotspots) ||
-	    (stalls->nr_hotspots >> (stalls->table_bits - 1) && resize(stalls, stalls->table_bits + 1)))
+	    (stalls->nr_hotspots >> (stalls->table_bits - 1) &&
+	     resize(stalls, stalls->table_bits + 1)))
 		return NULL;
 
 	stalls->hotspots[stalls->nr_hotspots++] = (struct gpuperf_hotspot){ .ip = ip };
@@ -163,10 +166,10 @@ static void empty_sums(struct gpuperf_stalls *stalls)
 /* Widen the bytes by interleaving them with zeros, which every vector unit can do. */
 static inline void add_counts(struct entry *entry, bytes counts)
 {
-	halves low = (halves)__builtin_shufflevector(counts, (bytes){ 0 }, 0, 16, 1, 17, 2, 18, 3, 19,
-						     4, 20, 5, 21, 6, 22, 7, 23);
-	halves high = (halves)__builtin_shufflevector(counts, (bytes){ 0 }, 8, 24, 9, 25, 10, 26, 11,
-						      27, 12, 28, 13, 29, 14, 30, 15, 31);
+	halves low = (halves)__builtin_shufflevector(counts, (bytes){ 0 }, 0, 16, 1, 17, 2, 18,
+						     3, 19, 4, 20, 5, 21, 6, 22, 7, 23);
+	halves high = (halves)__builtin_shufflevector(counts, (bytes){ 0 }, 8, 24, 9, 25, 10, 26,
+						      11, 27, 12, 28, 13, 29, 14, 30, 15, 31);
 	words *sums = (words *)entry->sums;
 
 	sums[0] += (words)__builtin_shufflevector(low, (halves){ 0 }, 0, 8, 1, 9, 2, 10, 3, 11);
@@ -184,6 +187,7 @@ static int add_some(struct gpuperf_stalls *stalls, const uint8_t *records, size_
 		const uint8_t *record = records + i * stride;
 		uint64_t low = gp_load(record, 8), high = gp_load(record + 8, 8);
 		struct entry *entry = probe(stalls->table, stalls->table_bits, low & mask);
+		pairs counts = { 0 };
 
 		if (i + AHEAD < count) {
 			uint32_t ahead = gp_load(record + AHEAD * stride, 4) & mask;
@@ -195,7 +199,9 @@ static int add_some(struct gpuperf_stalls *stalls, const uint8_t *records, size_
 		if (!entry)
 			return gp_no_memory();
 
-		add_counts(entry, (bytes)(pairs){ low >> shift | high << (64 - shift), high >> shift });
+		counts[0] = low >> shift | high << (64 - shift);
+		counts[1] = high >> shift;
+		add_counts(entry, (bytes)counts);
 	}
 	return 0;
 }
@@ -232,7 +238,8 @@ const struct gpuperf_profile *gpuperf_stalls_take(struct gpuperf_stalls *stalls)
 
 	empty_sums(stalls);
 	if (stalls->nr_hotspots)
-		qsort(stalls->hotspots, stalls->nr_hotspots, sizeof(*stalls->hotspots), hotter_first);
+		qsort(stalls->hotspots, stalls->nr_hotspots, sizeof(*stalls->hotspots),
+		      hotter_first);
 
 	profile->hotspots = stalls->hotspots;
 	profile->nr_hotspots = stalls->nr_hotspots;

@@ -38,7 +38,8 @@ void gp_row_add(struct gpuperf_row *row, const struct gp_span *span)
 void gp_span_accumulate(const struct gp_span *span, struct gp_sums *sums)
 {
 	/* Only a span's first report can be too far from the one before. */
-	gp_accumulate(&span->lane->decoder, &span->reports, span->ticks[0] - span->start_ticks, sums);
+	gp_accumulate(&span->lane->decoder, &span->reports, span->ticks[0] - span->start_ticks,
+		      sums);
 	sums->ticks += span->ticks[span->reports.count - 1] - span->start_ticks;
 }
 
@@ -66,7 +67,7 @@ static int find_tally(struct gp_track *track, struct gp_owner owner, struct gp_t
 	}
 
 	if (track->nr_tallies == MAX_CONTEXTS)
-		return gp_fail(E2BIG, "there are more than %d contexts; use intervals or a time range",
+		return gp_fail(E2BIG, "there are more than %d contexts; use shorter intervals",
 			       MAX_CONTEXTS);
 	if (!gp_extend(&track->tallies, track->nr_tallies))
 		return gp_no_memory();
@@ -103,8 +104,8 @@ int gp_totals_add(struct gp_track *track, const struct gp_span *span)
 	int err;
 
 	if (!track->nr_tallies)
-		track->start_ns = track->end_ns = span->start_ns;
-	if (span->end_ns > track->end_ns)
+		track->start_ns = span->start_ns;
+	if (!track->nr_tallies || span->end_ns > track->end_ns)
 		track->end_ns = span->end_ns;
 
 	err = find_tally(track, span->owner, &tally);
@@ -151,8 +152,8 @@ static void gather(const struct gp_track *track, const struct gp_share *share, s
 		const struct gp_output *output = &lane->outputs[i];
 		struct cell *cell = &cells[output->column];
 		union gpuperf_value value;
-		long double part;
 		uint8_t state;
+		bool additive;
 
 		cell->still |= share->still;
 		if (!share->measured)
@@ -161,11 +162,10 @@ static void gather(const struct gp_track *track, const struct gp_share *share, s
 		if (state == GPUPERF_VALUE_UNMEASURED)
 			continue;
 
-		part = output->real ? value.real : (long double)value.integer;
-		if (!(track->columns[output->column].metric->flags & GPUPERF_METRIC_ADDITIVE))
-			part *= share->measured_ns;
+		additive = track->columns[output->column].metric->flags & GPUPERF_METRIC_ADDITIVE;
 		cell->value = value;
-		cell->sum += part;
+		cell->sum += (output->real ? value.real : (long double)value.integer) *
+			     (additive ? 1 : share->measured_ns);
 		cell->measured_ns += share->measured_ns;
 		cell->lanes++;
 		cell->state = state > cell->state ? state : cell->state;
@@ -175,10 +175,10 @@ static void gather(const struct gp_track *track, const struct gp_share *share, s
 /* Work out the cell's value from its lanes', and return its state. */
 static uint8_t settle(struct cell *cell, uint32_t flags, bool take_turns, uint64_t elapsed_ns)
 {
+	long double result = cell->sum;
 	bool additive = flags & GPUPERF_METRIC_ADDITIVE;
 	bool scale = additive && take_turns && cell->measured_ns < elapsed_ns;
 	struct gp_number number = { .state = cell->state };
-	long double result = cell->sum;
 
 	if (!cell->lanes)
 		return cell->still ? GPUPERF_VALUE_NOT_COUNTING : GPUPERF_VALUE_UNMEASURED;
@@ -197,7 +197,7 @@ static uint8_t settle(struct cell *cell, uint32_t flags, bool take_turns, uint64
 	if (flags & GPUPERF_METRIC_REAL)
 		number.real = (double)result;
 	else
-		number.integer = result < 0x1p64L ? (gp_wide)(result + 0.5L) : -1;
+		number.integer = result < 0x1p64L ? (__int128_t)(result + 0.5L) : -1;
 	return gp_number_value(&number, flags & GPUPERF_METRIC_REAL, &cell->value);
 }
 
@@ -231,7 +231,8 @@ static void fill_row(const struct gp_track *track, const struct table *table, si
 					   track->nr_lanes > 1, row->elapsed_ns);
 		table->values[at] = cell->value;
 		table->shares[at] = row->elapsed_ns ?
-				    (double)cell->measured_ns / (double)row->elapsed_ns : !!cell->lanes;
+					    (double)cell->measured_ns / (double)row->elapsed_ns :
+					    !!cell->lanes;
 		row->problems |= gp_problem(table->states[at]);
 	}
 }

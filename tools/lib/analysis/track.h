@@ -30,7 +30,7 @@ struct gp_lane {
 	/* Room to evaluate one row. */
 	struct gp_number *inputs;
 	struct gp_number *numbers;
-	/* For %GPUPERF_QUERY_EACH: a column of @height for each node, and states for each output. */
+	/* Row by row: a column of @height for each node, and states for each output. */
 	size_t height;
 	union gpuperf_value *batch;
 	uint8_t *batch_states;
@@ -167,7 +167,8 @@ int gp_lane_add_outputs(struct gp_track *track, struct gp_lane *lane);
 int gp_check_names(struct gpuperf_analysis *analysis);
 
 /* cut.c */
-int gp_track_reports(struct gp_track *track, struct gp_lane *lane, const struct gpuperf_event *event);
+int gp_track_reports(struct gp_track *track, struct gp_lane *lane,
+		     const struct gpuperf_event *event);
 int gp_track_marker(struct gp_track *track, const struct gpuperf_event *event);
 int gp_track_flush(struct gp_track *track);
 

@@ -43,20 +43,17 @@ const char *gpuperf_state_advice(unsigned int state, const struct gpuperf_sampli
 {
 	switch (state) {
 	case GPUPERF_VALUE_SATURATED:
-		return advise_period("counters saturated, so the marked counts are too low", sampling);
+		return advise_period("counters saturated, so the marked counts are too low",
+				     sampling);
 	case GPUPERF_VALUE_WRAPPED:
-		return advise_period("reports lie so far apart that counters may have wrapped unseen",
+		return advise_period("counters may have wrapped unseen between two reports",
 				     sampling);
 	case GPUPERF_VALUE_NOT_COUNTING:
 		if (sampling->format.id == GPUPERF_FORMAT_SPM)
-			return "not counting: time passed but the counters' clock stood still, most "
-			       "likely gated to save power; write profile_standard to the GPU's "
-			       "power_dpm_force_performance_level in sysfs";
-		return "not counting: time passed but the GPU clock stood still, most likely gated "
-		       "to save power; keep the GPU out of RC6, and check it with 'gpuperf doctor'";
+			return "not counting: time passed but the counters' clock stood still, most likely gated to save power; write profile_standard to the GPU's power_dpm_force_performance_level in sysfs";
+		return "not counting: time passed but the GPU clock stood still, most likely gated to save power; keep the GPU out of RC6, and check it with 'gpuperf doctor'";
 	case GPUPERF_VALUE_RANGE:
-		return "an equation gave a negative or oversized count, as when related events fall "
-		       "on either side of a report; look at a longer interval";
+		return "an equation gave a negative or oversized count, as when related events fall on either side of a report; look at a longer interval";
 	default:
 		return NULL;
 	}

@@ -95,13 +95,13 @@ static const struct event {
 
 /* A miss can fall in the sample after its request's, so the difference has a floor. */
 #define HIT_RATE(level) \
-	PERCENT(level "HitRate", level " hit rate", "Share of " level " requests that hit.", \
-		"Cache", "$" level "Requests $" level "Misses FSUB 0 FMAX", "$" level "Requests")
+	PERCENT(#level "HitRate", #level " hit rate", "Share of " #level " requests that hit.", \
+		"Cache", "$" #level "Requests $" #level "Misses FSUB 0 FMAX", "$" #level "Requests")
 
 #define SQ_HIT_RATE(cache, name) \
-	PERCENT(cache "HitRate", name " hit rate", name " accesses that hit, as a share of all.", \
-		"Cache", "$" cache "Hits", \
-		"$" cache "Hits $" cache "Misses UADD $" cache "Duplicates UADD")
+	PERCENT(#cache "HitRate", name " hit rate", "Share of the cache's accesses that hit.", \
+		"Cache", "$" #cache "Hits", \
+		"$" #cache "Hits $" #cache "Misses UADD $" #cache "Duplicates UADD")
 
 #define BYTES(symbol, name, description, equation) \
 	{ .text = { symbol, name, description, "Memory", "bytes", equation } }
@@ -120,11 +120,11 @@ static const struct event {
 
 /* A set takes each of these whose events it has. */
 static const struct gp_counter derived[] = {
-	SQ_HIT_RATE("InstCache", "Instruction cache"),
-	SQ_HIT_RATE("ScalarCache", "Scalar cache"),
-	HIT_RATE("L0"),
-	HIT_RATE("L1"),
-	HIT_RATE("L2"),
+	SQ_HIT_RATE(InstCache, "Instruction cache"),
+	SQ_HIT_RATE(ScalarCache, "Scalar cache"),
+	HIT_RATE(L0),
+	HIT_RATE(L1),
+	HIT_RATE(L2),
 	PERCENT("LdsBankConflict", "LDS bank conflicts",
 		"Share of a SIMD's busy time lost to LDS bank conflicts.", "Memory",
 		"$LdsConflictCycles $ComputeUnitTotalCount 2 UMUL FDIV", "$BusyCycles"),
@@ -153,7 +153,10 @@ static enum generation generation_of(const struct gpuperf_gpu *gpu)
 {
 	uint32_t version = gpu->info.ip_version;
 
-	return version >= 1200 ? GFX12 : version >= 1100 ? GFX11 : version >= 1030 ? GFX10_3 : GFX10;
+	return version >= 1200 ? GFX12 :
+	       version >= 1100 ? GFX11 :
+	       version >= 1030 ? GFX10_3 :
+				 GFX10;
 }
 
 static bool is_counted(const struct event *event, int set, enum generation generation)

@@ -13,7 +13,7 @@
 #define COMPUTE		(GRAPHICS | ON(PVC))
 
 #define THREADS(symbol, stage, number) \
-	{ symbol, stage " threads", stage " threads that were started.", "Threads", "threads", \
+	{ symbol, stage " threads", "Threads that were started.", "Threads", "threads", \
 	  "A " #number " READ" }
 
 /* The hardware counts these in blocks of two by two. */
@@ -51,7 +51,8 @@ static const struct {
 				    "Pixels that a test removed after shading.",
 				    "Pixels", "pixels", 25) } },
 	{ GRAPHICS, { .text = QUADS("SamplesWritten", "Written samples",
-				    "Samples stored in render targets.", "Pixels", "pixels", 26) } },
+				    "Samples stored in render targets.",
+				    "Pixels", "pixels", 26) } },
 	{ GRAPHICS, { .text = QUADS("SamplesBlended", "Blended samples",
 				    "Samples blended into render targets.",
 				    "Pixels", "pixels", 27) } },

@@ -74,8 +74,7 @@ const char *gp_catalog_where(const struct gpuperf_catalog *catalog)
 {
 	if (catalog->reader.path || is_amd(catalog))
 		return "";
-	return "; only built-in sets are known: get Intel's with 'sudo gpuperf-metrics' or "
-	       "'make metrics', or name a file with --metrics-file";
+	return "; only built-in sets are known: get Intel's with 'sudo gpuperf-metrics' or 'make metrics', or name a file with --metrics-file";
 }
 
 static int add_builtins(struct gpuperf_catalog *catalog)

@@ -22,7 +22,10 @@ struct parser {
 	unsigned int depth;
 };
 
-#define refuse(p, error, ...) gp_fail_at((p)->program->def, (p)->line, error, __VA_ARGS__)
+#define refuse(p, error, ...) ({ \
+	const struct parser *p_ = (p); \
+	gp_fail_at(p_->program->def, p_->line, error, __VA_ARGS__); \
+})
 
 static void forget_counters(struct gp_program *program, unsigned int instance)
 {
@@ -82,7 +85,8 @@ static int literal(struct parser *p)
 		return gp_node_integer(p->program, value);
 
 	if (p->token[whole] == '.') {
-		*(char *)mempcpy(mempcpy(digits, p->token, whole), fraction, strlen(fraction)) = '\0';
+		*(char *)mempcpy(mempcpy(digits, p->token, whole), fraction,
+				 strlen(fraction)) = '\0';
 		for (size_t i = 0; fraction[i]; i++)
 			divisor *= 10;
 		if (!strpbrk(digits, "xX") && gp_parse_number(digits, &value))

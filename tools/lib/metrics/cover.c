@@ -78,7 +78,7 @@ static int refuse_missing(const struct cover *cover)
 		for (size_t c = 0; c < def->nr_counters; c++) {
 			if (!strcasecmp(def->counters[c].text[GP_SYMBOL], hint.typed))
 				return gp_fail(ENOENT,
-					       "metric %s of set %s is not available on this GPU or unit",
+					       "metric %s of set %s is not available on this unit",
 					       def->counters[c].text[GP_SYMBOL], def->symbol);
 			gpuperf_hint_offer(&hint, def->counters[c].text[GP_SYMBOL]);
 		}

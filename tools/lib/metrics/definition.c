@@ -145,7 +145,7 @@ int gp_add_clocks(struct gp_definition *def, const char *clock)
 			    "ns", "GPU_TIME 0 READ 1000000000 UMUL $GpuTimestampFrequency UDIV" } },
 		{ .text = { "GpuCoreClocks", "GPU clocks", "Cycles of the shader clock.", "GPU",
 			    "cycles", clock } },
-		{ .text = { "AvgGpuCoreFrequency", "GPU frequency", "Mean rate of the shader clock.",
+		{ .text = { "AvgGpuCoreFrequency", "GPU frequency", "Mean shader clock rate.",
 			    "GPU", "hz", "$GpuCoreClocks 1000000000 UMUL $GpuTime UDIV",
 			    "$GpuMaxFrequency" } },
 	};

@@ -16,7 +16,7 @@ struct gp_number gp_evaluate_node(const struct gp_node *node, const struct gp_nu
 		result.real = (double)a->integer;
 	} else if (node->op == GP_TO_INTEGER) {
 		good = fabs(a->real) < 0x1p126;
-		result.integer = good ? (gp_wide)a->real : 0;
+		result.integer = good ? (__int128_t)a->real : 0;
 	} else if (node->real) {
 		result.real = gp_apply_real(node->op, a->real, b->real);
 		good = isfinite(result.real);
@@ -70,7 +70,7 @@ struct operands {
 static __always_inline void integer_column(enum gp_op op, const struct operands o)
 {
 	for (size_t i = 0; i < o.count; i++) {
-		gp_wide result = 0;
+		__int128_t result = 0;
 
 		if (__builtin_expect(!gp_apply_integer(op, o.a[i].integer & INT64_MAX,
 						       o.b[i].integer & INT64_MAX, &result) ||
@@ -103,19 +103,30 @@ static void truncate_column(const struct operands o)
 	}
 }
 
-#define INTEGER_CASE(name)	case GP_##name: return integer_column(GP_##name, o);
-#define REAL_CASE(name)		case GP_##name: return real_column(GP_##name, o);
-
+/* The common operators each get a loop of their own. */
 static void evaluate_column(enum gp_op op, const struct operands o)
 {
 	switch (op) {
-	GP_INTEGER_OPERATORS(INTEGER_CASE)
-	GP_REAL_OPERATORS(REAL_CASE)
+	case GP_UADD:
+		return integer_column(GP_UADD, o);
+	case GP_UMUL:
+		return integer_column(GP_UMUL, o);
+	case GP_UDIV:
+		return integer_column(GP_UDIV, o);
+	case GP_FADD:
+		return real_column(GP_FADD, o);
+	case GP_FMUL:
+		return real_column(GP_FMUL, o);
+	case GP_FDIV:
+		return real_column(GP_FDIV, o);
 	case GP_TO_INTEGER:
 		return truncate_column(o);
-	default:
+	case GP_TO_REAL:
 		for (size_t i = 0; i < o.count; i++)
 			o.result[i].real = (double)(int64_t)o.a[i].integer;
+		return;
+	default:
+		return op < GP_FADD ? integer_column(op, o) : real_column(op, o);
 	}
 }
 

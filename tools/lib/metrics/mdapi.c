@@ -68,12 +68,13 @@ static bool can_stream(const char *apis)
 static int start_set(struct gp_reader *reader, const char **attributes)
 {
 	const char *symbol = gp_attribute(attributes, "SymbolName");
+	const char *type = gp_attribute(attributes, "ReportType");
 	const char *size = gp_attribute(attributes, "SnapshotReportSize");
 	const struct gpuperf_format *format;
 	struct gp_mdapi *mdapi;
 	int err;
 
-	format = gpuperf_intel_format(gp_reader_format(reader, gp_attribute(attributes, "ReportType")) ?:
+	format = gpuperf_intel_format(gp_reader_format(reader, type) ?:
 				      gp_reader_format(reader, NULL));
 	if (!format || !can_stream(gp_attribute(attributes, "SupportedAPI")) ||
 	    (size && strtoul(size, NULL, 0) != format->report_size))
@@ -248,7 +249,7 @@ static int add_register(struct gp_reader *reader, const char **attributes)
 	else if (gp_is_word(type, "FLEX"))
 		supplier += FLEX;
 	else if (!gp_is_word(type, "NOA") && !gp_is_word(type, "PM"))
-		return gp_reader_fail(reader, EINVAL, "register type '%s' is not NOA, PM, OA or FLEX",
+		return gp_reader_fail(reader, EINVAL, "type '%s' is not NOA, PM, OA or FLEX",
 				      type ?: "");
 
 	err = gp_reader_register(reader, gp_attribute(attributes, "offset"),

@@ -59,12 +59,13 @@ static int put_snapshot(struct output *out, const struct gpuperf_format *format,
 /* MDAPI's sums are 64 bits each: time, clock, and then the counters by kind. */
 static int put_sum(struct output *out, const struct gpuperf_format *format, uint64_t offset)
 {
+	unsigned int a_sums = format->id == GPUPERF_FORMAT_A32U40_A4U32_B8_C8 ? 36 : 38;
 	bool pec = gp_format_field(format, GPUPERF_FIELD_PEC, 0);
 	const unsigned int runs[][2] = {
 		{ GPUPERF_FIELD_TIMESTAMP, 1 },
 		{ GPUPERF_FIELD_CLOCK, 1 },
 		{ GPUPERF_FIELD_PEC, pec ? 64 : 0 },
-		{ GPUPERF_FIELD_A, pec ? 0 : format->id == GPUPERF_FORMAT_A32U40_A4U32_B8_C8 ? 36 : 38 },
+		{ GPUPERF_FIELD_A, pec ? 0 : a_sums },
 		{ GPUPERF_FIELD_B, 8 },
 		{ GPUPERF_FIELD_C, 8 },
 	};
@@ -130,7 +131,8 @@ static int put_word(struct output *out, const struct gp_mdapi_metrics *metrics, 
 	if (!strcmp(token, "GpuDuration"))
 		return put_self(out, read, "100 UMUL GPU_CLOCK 0 READ FDIV");
 	if (!strcmp(token, "EuAggrDuration"))
-		return put_self(out, read, "100 UMUL GPU_CLOCK 0 READ $EuCoresTotalCount UMUL FDIV");
+		return put_self(out, read,
+				"100 UMUL GPU_CLOCK 0 READ $EuCoresTotalCount UMUL FDIV");
 	if (*token != '$')
 		return put_plain(out, token);
 

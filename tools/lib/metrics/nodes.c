@@ -19,7 +19,7 @@ static int append(struct gp_program *program, const struct gp_node *node)
 	return (int)program->nr_nodes++;
 }
 
-int gp_node_integer(struct gp_program *program, gp_wide value)
+int gp_node_integer(struct gp_program *program, __int128_t value)
 {
 	return append(program, &(struct gp_node){ .constant.integer = value });
 }
@@ -101,10 +101,14 @@ int gp_node_convert(struct gp_program *program, int node, bool real)
 static enum gp_op real_twin(enum gp_op op)
 {
 	switch (op) {
-	case GP_UADD:	return GP_FADD;
-	case GP_USUB:	return GP_FSUB;
-	case GP_UMUL:	return GP_FMUL;
-	default:	return op;
+	case GP_UADD:
+		return GP_FADD;
+	case GP_USUB:
+		return GP_FSUB;
+	case GP_UMUL:
+		return GP_FMUL;
+	default:
+		return op;
 	}
 }
 

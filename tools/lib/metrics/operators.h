@@ -10,30 +10,21 @@
 #include <stdint.h>
 #include <sys/cdefs.h>
 
-typedef __int128 gp_wide;
-
-#define GP_INTEGER_OPERATORS(op) \
-	op(UADD) op(USUB) op(UMUL) op(UDIV) op(UMIN) op(UMAX) op(UGT) op(UGTE) op(ULT) op(ULTE) \
-	op(EQUALS) op(AND) op(OR) op(XOR) op(BOTH) op(SHL) op(SHR)
-#define GP_REAL_OPERATORS(op) op(FADD) op(FSUB) op(FMUL) op(FDIV) op(FMIN) op(FMAX)
-
-#define GP_ENUMERATE(name) GP_##name,
-
 enum gp_op {
-	GP_CONSTANT,
-	GP_INPUT,
-	GP_TO_REAL,
-	GP_TO_INTEGER,
-	GP_INTEGER_OPERATORS(GP_ENUMERATE)
-	GP_REAL_OPERATORS(GP_ENUMERATE)
+	GP_CONSTANT, GP_INPUT, GP_TO_REAL, GP_TO_INTEGER,
+	/* On integers. */
+	GP_UADD, GP_USUB, GP_UMUL, GP_UDIV, GP_UMIN, GP_UMAX, GP_UGT, GP_UGTE, GP_ULT, GP_ULTE,
+	GP_EQUALS, GP_AND, GP_OR, GP_XOR, GP_BOTH, GP_SHL, GP_SHR,
+	/* On reals. */
+	GP_FADD, GP_FSUB, GP_FMUL, GP_FDIV, GP_FMIN, GP_FMAX,
 };
 
-static __always_inline bool gp_narrow(gp_wide value)
+static __always_inline bool gp_narrow(__int128_t value)
 {
 	return value == (int64_t)value;
 }
 
-static __always_inline bool gp_multiply(gp_wide a, gp_wide b, gp_wide *result)
+static __always_inline bool gp_multiply(__int128_t a, __int128_t b, __int128_t *result)
 {
 	if (!gp_narrow(a) || !gp_narrow(b))
 		return !__builtin_mul_overflow(a, b, result);
@@ -43,10 +34,10 @@ static __always_inline bool gp_multiply(gp_wide a, gp_wide b, gp_wide *result)
 }
 
 /* As in the vendors' tools, division by zero gives zero. */
-static __always_inline bool gp_divide(gp_wide a, gp_wide b, gp_wide *result)
+static __always_inline bool gp_divide(__int128_t a, __int128_t b, __int128_t *result)
 {
 	if (b == -1)
-		return !__builtin_sub_overflow((gp_wide)0, a, result);
+		return !__builtin_sub_overflow((__int128_t)0, a, result);
 
 	if (!b)
 		*result = 0;
@@ -57,26 +48,39 @@ static __always_inline bool gp_divide(gp_wide a, gp_wide b, gp_wide *result)
 	return true;
 }
 
-static __always_inline gp_wide gp_select_or_mask(enum gp_op op, gp_wide a, gp_wide b)
+static __always_inline __int128_t gp_select_or_mask(enum gp_op op, __int128_t a, __int128_t b)
 {
 	switch (op) {
-	case GP_UMIN:	return a < b ? a : b;
-	case GP_UMAX:	return a > b ? a : b;
-	case GP_UGT:	return a > b;
-	case GP_UGTE:	return a >= b;
-	case GP_ULT:	return a < b;
-	case GP_ULTE:	return a <= b;
-	case GP_EQUALS:	return a == b;
-	case GP_AND:	return a & b;
-	case GP_OR:	return a | b;
-	case GP_XOR:	return a ^ b;
-	case GP_BOTH:	return a && b;
-	default:	return b < 0 || b > 126 ? 0 : a >> b;
+	case GP_UMIN:
+		return a < b ? a : b;
+	case GP_UMAX:
+		return a > b ? a : b;
+	case GP_UGT:
+		return a > b;
+	case GP_UGTE:
+		return a >= b;
+	case GP_ULT:
+		return a < b;
+	case GP_ULTE:
+		return a <= b;
+	case GP_EQUALS:
+		return a == b;
+	case GP_AND:
+		return a & b;
+	case GP_OR:
+		return a | b;
+	case GP_XOR:
+		return a ^ b;
+	case GP_BOTH:
+		return a && b;
+	default:
+		return b < 0 || b > 126 ? 0 : a >> b;
 	}
 }
 
 /* Signed, so that a negative difference stays one. Returns false on overflow. */
-static __always_inline bool gp_apply_integer(enum gp_op op, gp_wide a, gp_wide b, gp_wide *result)
+static __always_inline bool gp_apply_integer(enum gp_op op, __int128_t a, __int128_t b,
+					     __int128_t *result)
 {
 	switch (op) {
 	case GP_UADD:
@@ -88,7 +92,7 @@ static __always_inline bool gp_apply_integer(enum gp_op op, gp_wide a, gp_wide b
 	case GP_UDIV:
 		return gp_divide(a, b, result);
 	case GP_SHL:
-		return b >= 0 && b <= 126 && gp_multiply(a, (gp_wide)1 << b, result);
+		return b >= 0 && b <= 126 && gp_multiply(a, (__int128_t)1 << b, result);
 	default:
 		*result = gp_select_or_mask(op, a, b);
 		return true;
@@ -98,12 +102,18 @@ static __always_inline bool gp_apply_integer(enum gp_op op, gp_wide a, gp_wide b
 static __always_inline double gp_apply_real(enum gp_op op, double a, double b)
 {
 	switch (op) {
-	case GP_FADD:	return a + b;
-	case GP_FSUB:	return a - b;
-	case GP_FMUL:	return a * b;
-	case GP_FDIV:	return b != 0 ? a / b : 0;
-	case GP_FMIN:	return a < b ? a : b;
-	default:	return a > b ? a : b;
+	case GP_FADD:
+		return a + b;
+	case GP_FSUB:
+		return a - b;
+	case GP_FMUL:
+		return a * b;
+	case GP_FDIV:
+		return b != 0 ? a / b : 0;
+	case GP_FMIN:
+		return a < b ? a : b;
+	default:
+		return a > b ? a : b;
 	}
 }
 

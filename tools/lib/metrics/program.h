@@ -31,7 +31,7 @@ struct gp_input {
 /* A value, and the worst &enum gpuperf_value_state that went into it. */
 struct gp_number {
 	union {
-		gp_wide integer;
+		__int128_t integer;
 		double real;
 	};
 	uint8_t state;
@@ -80,7 +80,7 @@ int gp_compile_equation(struct gp_program *program, const char *equation, unsign
 int gp_compile_condition(struct gp_program *program, const char *equation, unsigned long line);
 
 /* Append a node, folded if its operands are constant. Each returns as the above do. */
-int gp_node_integer(struct gp_program *program, gp_wide value);
+int gp_node_integer(struct gp_program *program, __int128_t value);
 int gp_node_real(struct gp_program *program, double value);
 int gp_node_input(struct gp_program *program, const struct gp_input *input);
 int gp_node_convert(struct gp_program *program, int node, bool real);

@@ -45,12 +45,12 @@ static uint64_t counts_per_clock(const struct gp_target *target,
 static uint64_t time_to_fill(const struct gp_target *target, unsigned int bits, uint64_t rate)
 {
 	uint64_t hz = gp_property(target, GPUPERF_PROP_MAX_FREQUENCY, 0) ?: FASTEST_CLOCK_HZ;
-	unsigned __int128 ns;
+	__uint128_t ns;
 
 	if (bits >= 64)
 		return UINT64_MAX;
 
-	ns = (unsigned __int128)(((1ULL << bits) - 1) / (rate ?: 1)) * 1000000000 / hz;
+	ns = (__uint128_t)(((1ULL << bits) - 1) / (rate ?: 1)) * 1000000000 / hz;
 	return ns < UINT64_MAX ? (uint64_t)ns : UINT64_MAX;
 }
 

@@ -259,7 +259,8 @@ static int read_piece(struct gp_reader *reader)
 	if (size < PIECE_SIZE)
 		close_file(reader);
 	else if (parsed >= 0 && reader->fed - parsed > MAX_TAG_MIB << 20)
-		return gp_reader_fail(reader, E2BIG, "a tag or comment is over %d MiB", MAX_TAG_MIB);
+		return gp_reader_fail(reader, E2BIG, "a tag or comment is over %d MiB",
+				      MAX_TAG_MIB);
 	return 0;
 }
 

@@ -45,8 +45,10 @@ int gp_reader_append(struct gp_reader *reader, struct gp_definition *def);
 
 /* For the two dialects. */
 #define gp_reader_line(reader) ((unsigned long)XML_GetCurrentLineNumber((reader)->parser))
-#define gp_reader_fail(reader, error, format, ...) \
-	gp_fail(error, "%s:%lu: " format, (reader)->path, gp_reader_line(reader), ##__VA_ARGS__)
+#define gp_reader_fail(reader, error, format, ...) ({ \
+	const struct gp_reader *r_ = (reader); \
+	gp_fail(error, "%s:%lu: " format, r_->path, gp_reader_line(r_), ##__VA_ARGS__); \
+})
 
 const char *gp_attribute(const char **attributes, const char *name);
 

@@ -58,9 +58,9 @@ bool gp_chip_matches(const struct gpuperf_gpu *gpu, const char *name)
 static int search_folder(const struct gp_search *search, const char *folder, char **found)
 {
 	/* After the preferred collection, the fullest. */
-	const char *places[] = { "", search->prefer ?: "", "mesa", "igt/i915", "igt/xe" };
+	const char *const places[] = { "", search->prefer ?: "", "mesa", "igt/i915", "igt/xe" };
 	const struct gpuperf_gpu *gpu = search->gpu;
-	const char *chips[] = { gpu->info.chip, stand_in(gpu) };
+	const char *const chips[] = { gpu->info.chip, stand_in(gpu) };
 	char path[PATH_MAX];
 	struct stat status;
 

@@ -261,7 +261,8 @@ uint64_t gpuperf_set_safe_period(const struct gpuperf_set *set, const struct gpu
 
 		/* The driver extends the timestamp. */
 		if (input->kind != GPUPERF_FIELD_TIMESTAMP)
-			ns = min_ns(ns, gp_safe_ns(&target, format, input->kind, input->number, bits));
+			ns = min_ns(ns,
+				    gp_safe_ns(&target, format, input->kind, input->number, bits));
 	}
 	return ns;
 }

@@ -27,7 +27,8 @@ bool gp_parse_number(const char *text, uint64_t *value)
 	bool hexadecimal = !strncasecmp(text, "0x", 2);
 	const char *digits = hexadecimal ? text + 2 : text;
 
-	if (!*digits || digits[strspn(digits, hexadecimal ? "0123456789abcdefABCDEF" : "0123456789")])
+	if (!*digits ||
+	    digits[strspn(digits, hexadecimal ? "0123456789abcdefABCDEF" : "0123456789")])
 		return false;
 
 	errno = 0;
@@ -60,16 +61,17 @@ const char *gp_source_name(unsigned int kind)
 	return kind < GP_COUNT(names) ? names[kind] : NULL;
 }
 
-#define WORD(name) { #name, GP_##name },
-
 enum gp_op gp_find_operator(const char *token)
 {
 	static const struct {
 		const char *word;
 		enum gp_op op;
 	} words[] = {
-		GP_INTEGER_OPERATORS(WORD)
-		GP_REAL_OPERATORS(WORD)
+		{ "UADD", GP_UADD }, { "USUB", GP_USUB }, { "UMUL", GP_UMUL }, { "UDIV", GP_UDIV },
+		{ "FADD", GP_FADD }, { "FSUB", GP_FSUB }, { "FMUL", GP_FMUL }, { "FDIV", GP_FDIV },
+		{ "UMIN", GP_UMIN }, { "UMAX", GP_UMAX }, { "FMIN", GP_FMIN }, { "FMAX", GP_FMAX },
+		{ "UGT", GP_UGT }, { "UGTE", GP_UGTE }, { "ULT", GP_ULT }, { "ULTE", GP_ULTE },
+		{ "AND", GP_AND }, { "OR", GP_OR }, { "XOR", GP_XOR },
 		{ "<<", GP_SHL }, { ">>", GP_SHR }, { "==", GP_EQUALS }, { "&&", GP_BOTH },
 	};
 

@@ -24,6 +24,6 @@ static inline bool gp_extend_bytes(void *pointer, size_t count, size_t size)
 }
 
 /* Make room in *@array, which starts as NULL and has @count items, for one more. */
-#define gp_extend(array, count) gp_extend_bytes(array, count, sizeof(**(array)))
+#define gp_extend(array, count) gp_extend_bytes(array, count, sizeof(typeof(**(array))))
 
 #endif /* LIB_UTIL_ARRAY_H */

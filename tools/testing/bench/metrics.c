@@ -62,6 +62,20 @@ static void analyse(const uint8_t *reports, size_t stride, size_t distinct, size
 	gpuperf_analysis_free(analysis);
 }
 
+typedef void (*igt_accumulate_fn)(uint64_t *deltas, const void *perf, const void *set,
+				  const void *from, const void *to);
+
+static void igt_run(igt_accumulate_fn accumulate, const void *perf, const void *set,
+		    const uint8_t *records)
+{
+	uint64_t deltas[128];
+
+	for (int lap = 0; lap < MILLION / BATCH; lap++)
+		for (size_t i = 0; i < BATCH; i++)
+			accumulate(deltas, perf, set, records + i * STRIDE,
+				   records + (i + 1) * STRIDE);
+}
+
 /*
  * Debian ships IGT's library without headers. Of its two structures the function
  * needs only the format, so that fills every word of one, and a result is checked.
@@ -70,8 +84,7 @@ static double igt_accumulate_ns(const uint8_t *records)
 {
 	void *library = dlopen("libi915_perf.so.1.5", RTLD_LAZY);
 	static const int set[64] = { [0 ... 63] = I915_FORMAT_A32U40 }, perf[1024];
-	void (*accumulate)(uint64_t *deltas, const void *perf, const void *set, const void *from,
-			   const void *to);
+	igt_accumulate_fn accumulate;
 	uint64_t deltas[128];
 
 	if (!library)
@@ -81,11 +94,7 @@ static double igt_accumulate_ns(const uint8_t *records)
 	accumulate(deltas, perf, set, records, records + STRIDE);
 	assert_int_equal(deltas[1], 1000);
 
-	return BEST_NS(for (size_t i = 0; i < MILLION; i++) {
-		const uint8_t *record = records + i % BATCH * STRIDE;
-
-		accumulate(deltas, perf, set, record, record + STRIDE);
-	}) / MILLION;
+	return BEST_NS(igt_run(accumulate, perf, set, records)) / MILLION;
 }
 
 /* As IGT does, sum all of a report's counters, whether or not a set would read them. */
@@ -124,15 +133,17 @@ static void intel(uint8_t *memory)
 	desk_sample(&s, gpu, set, 0);
 	bench_report("accumulate", BEST_NS(analyse(reports, STRIDE, BATCH, MILLION, 0)) / MILLION,
 		     igt_accumulate_ns(memory), NAN, "ns per report");
-	bench_report("totals_in_memory", BEST_NS(analyse(reports, STRIDE, MILLION, MILLION, 0)) / MILLION,
-		     NAN, 1.3 * BEST_NS(read_lines(memory, (size_t)MILLION * STRIDE)) / MILLION,
+	bench_report("totals_in_memory",
+		     BEST_NS(analyse(reports, STRIDE, MILLION, MILLION, 0)) / MILLION, NAN,
+		     1.3 * BEST_NS(read_lines(memory, (size_t)MILLION * STRIDE)) / MILLION,
 		     "ns per report");
 	gpuperf_set_free(set);
 
 	set = pick(gpu, "RenderBasic");
 	desk_sample(&s, gpu, set, 0);
 	bench_report("rows_in_memory",
-		     BEST_NS(analyse(reports, STRIDE, MILLION, MILLION, GPUPERF_QUERY_EACH)) / MILLION,
+		     BEST_NS(analyse(reports, STRIDE, MILLION, MILLION, GPUPERF_QUERY_EACH)) /
+			     MILLION,
 		     NAN, NAN, "ns per report");
 	gpuperf_set_free(set);
 }
@@ -178,8 +189,8 @@ int main(void)
 		times[i] = 1000 * (i + 1);
 
 	/* A built-in set comes after all of the file's. */
-	bench_report("xml_pick_first", BEST_NS(gpuperf_set_free(pick(gpu, "RenderBasic"))) / 1e6, NAN,
-		     150, "ms");
+	bench_report("xml_pick_first", BEST_NS(gpuperf_set_free(pick(gpu, "RenderBasic"))) / 1e6,
+		     NAN, 150, "ms");
 	bench_report("xml_pick_last", BEST_NS(gpuperf_set_free(pick(gpu, "Basic"))) / 1e6, NAN, 150,
 		     "ms");
 	intel(memory);

@@ -14,11 +14,12 @@ static void attempt(const struct gpuperf_gpu *gpu, uint32_t format, const char *
 	struct gp_counter x = { .text = { "X", [GP_EQUATION] = equation } };
 	struct gp_counter y = { .text = { "Y", [GP_EQUATION] = "GPU_TIME 0 READ" } };
 	struct gp_counter z = { .text = { "Z", [GP_EQUATION] = equation, equation }, .real = true };
+	const struct gp_target target = { .gpu = gpu };
 	struct gpuperf_set *set;
 
 	def->format = format;
 	if (!gp_definition_add(def, &x) && !gp_definition_add(def, &y) &&
-	    !gp_definition_add(def, &z) && !gp_set_new(def, &(struct gp_target){ .gpu = gpu }, &set)) {
+	    !gp_definition_add(def, &z) && !gp_set_new(def, &target, &set)) {
 		assert_ok(desk_exercise(gpu, set));
 		gpuperf_set_free(set);
 	}

@@ -25,7 +25,8 @@ static void analyse(size_t count, uint32_t flags, uint64_t seed)
 	desk_begin((struct gpuperf_query){ .flags = flags });
 	for (size_t done = 0, some; done < count; done += some) {
 		some = 1 + (desk_random(&seed) >> 32) % (count - done);
-		desk_feed((struct gpuperf_event){ .type = GPUPERF_EVENT_REPORTS,
+		desk_feed((struct gpuperf_event){
+			.type = GPUPERF_EVENT_REPORTS,
 			.sampling = &s.sampling, .count = some, .gpu_ticks = times + done,
 			.time_ns = times + done, .reports = reports[done], .stride = STRIDE });
 	}
@@ -90,7 +91,7 @@ static void the_portable_loops_equal_the_chosen_ones(void **state)
 {
 	struct gp_chunk chunks[] = { { 0, 0 }, { 32, 164 }, { 100, 3 } };
 	const struct gp_decoder decoder = { .chunks = chunks, .nr_chunks = DESK_COUNT(chunks) };
-	_Alignas(GP_CHUNK_SIZE) uint32_t sums[2][3 * 640 / 4] = { 0 };
+	uint32_t sums[2][3 * 640 / 4] __attribute__((__aligned__(GP_CHUNK_SIZE))) = { 0 };
 	const struct gp_kernels *kernels[] = { &gp_portable_kernels, gp_best_kernels() };
 	uint64_t seed = 2;
 
@@ -159,7 +160,8 @@ static void amd_metrics_match_worked_arithmetic(void **state)
 		assert_int_equal(desk_integer(0, "WrittenBytes"), 32 * (500 - 255) + 64 * 255);
 		assert_int_equal(desk_integer(0, "PcieBytes"), 32 * 3 * 0x39);
 		assert_true(desk_real(0, "MemoryUnitBusy") == 100.0 * 30 / 24);
-		assert_float_equal(desk_real(0, "LdsBankConflict"), 100.0 * 768 / 20 / 24, 1e-6);
+		assert_float_equal(desk_real(0, "LdsBankConflict"), 100.0 * 768 / 20 / 24,
+				   0.000001);
 		assert_int_equal(desk_integer(0, "RayBoxTests"), 3 * (0x74 + 0x75));
 	}
 	gpuperf_set_free(set);
@@ -252,9 +254,11 @@ static void each_stall_bit_lands_in_its_field(void **state)
 			uint8_t record[64] = { 0 };
 
 			record[bit / 8] = 1 << bit % 8;
-			for (int r = 0; r < GPUPERF_STALL_REASONS; r++)
+			for (int r = 0; r < GPUPERF_STALL_REASONS; r++) {
 				if (stall_bits[xe2][r] && bit - stall_bits[xe2][r] < 8)
-					wanted.total = wanted.counts[r] = 1 << (bit - stall_bits[xe2][r]);
+					wanted.counts[r] = 1 << (bit - stall_bits[xe2][r]);
+				wanted.total += wanted.counts[r];
+			}
 			assert_ok(gpuperf_stalls_add(stalls, record, 64, 1));
 			assert_memory_equal(gpuperf_stalls_take(stalls)->hotspots, &wanted,
 					    sizeof(wanted));

@@ -11,10 +11,9 @@
 #define SWITCH	GPUPERF_INTEL_REPORT_CONTEXT_SWITCH
 #define VALID	GPUPERF_INTEL_REPORT_CONTEXT_VALID
 
-#define COMMON \
-	COUNTER("Clocks", "uint64", "GPU_CLOCK 0 READ") \
-	COUNTER("Busy", "float", "A 0 READ 100 UMUL $Clocks FDIV") \
-	COUNTER("Time", "uint64", "GPU_TIME 0 READ")
+#define COMMON(own) (COUNTER("Clocks", "uint64", "GPU_CLOCK 0 READ") \
+		     COUNTER("Busy", "float", "A 0 READ 100 UMUL $Clocks FDIV") \
+		     COUNTER("Time", "uint64", "GPU_TIME 0 READ") own)
 
 static struct desk_sampling lanes[2];
 
@@ -25,6 +24,13 @@ static struct gpu {
 	uint64_t times[1024];
 	uint8_t reports[1024][256];
 } gpu;
+
+static void set_counters(uint64_t value)
+{
+	gpu.clocks = value;
+	gpu.busy = value;
+	gpu.work = value;
+}
 
 static int release(void **state)
 {
@@ -39,8 +45,9 @@ static int release(void **state)
 static void begin(const char *chip, struct gpuperf_query query)
 {
 	static const char *const counters[] = {
-		COMMON COUNTER("Work", "uint64", "A 32 READ") COUNTER("Zero", "uint64", "B 0 READ"),
-		COMMON COUNTER("Other", "float", "A 32 READ 100 UMUL $Clocks FDIV"),
+		COMMON(COUNTER("Work", "uint64", "A 32 READ")
+		       COUNTER("Zero", "uint64", "B 0 READ")),
+		COMMON(COUNTER("Other", "float", "A 32 READ 100 UMUL $Clocks FDIV")),
 	};
 	const struct gpuperf_gpu *chosen = desk_intel(chip, 0xf);
 	struct gpuperf_set *set;
@@ -51,7 +58,7 @@ static void begin(const char *chip, struct gpuperf_query query)
 		desk_sample(&lanes[i], chosen, set, 0);
 	}
 	gpu.now = 5000;
-	gpu.clocks = gpu.busy = gpu.work = -1500;
+	set_counters(-1500);
 	gpu.event = (struct gpuperf_event){ .type = GPUPERF_EVENT_REPORTS,
 		.sampling = &lanes[0].sampling, .gpu_ticks = gpu.times, .time_ns = gpu.times,
 		.reports = gpu.reports, .stride = sizeof(gpu.reports[0]) };
@@ -110,7 +117,7 @@ static void with_a_reset_and_a_loss(struct gpuperf_query query)
 	steady(11, 50);
 	then(0, 3, GPUPERF_GAP_RESET);
 	run(3000, 100);
-	gpu.clocks = gpu.busy = gpu.work = 0;
+	set_counters(0);
 	steady(6, 50);
 	then(2, 0, 0);
 	run(2000, 50);

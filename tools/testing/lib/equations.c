@@ -34,7 +34,8 @@ static struct desk_cell evaluate(const struct gpuperf_gpu *gpu, const char *type
 	reports[1][1] = 1000ULL << 32;
 	for (uint32_t each = 0; each < 2; each++) {
 		desk_begin((struct gpuperf_query){ .flags = each ? GPUPERF_QUERY_EACH : 0 });
-		desk_feed((struct gpuperf_event){ .type = GPUPERF_EVENT_REPORTS,
+		desk_feed((struct gpuperf_event){
+			.type = GPUPERF_EVENT_REPORTS,
 			.sampling = &s.sampling, .count = 2, .gpu_ticks = times, .time_ns = times,
 			.reports = reports, .stride = sizeof(reports[0]) });
 		desk_end();
@@ -73,8 +74,8 @@ static void integers(void **state)
 	};
 
 	for (size_t i = 0; i < DESK_COUNT(cases); i++) {
-		struct desk_cell cell = evaluate(desk_intel("lnl", 0xff), "uint64", cases[i].equation,
-						 cases[i].a, cases[i].b);
+		struct desk_cell cell = evaluate(desk_intel("lnl", 0xff), "uint64",
+						 cases[i].equation, cases[i].a, cases[i].b);
 
 		if (cell.state || cell.value.integer != cases[i].value)
 			fail_msg("%s gave %lu", cases[i].equation, cell.value.integer);
@@ -104,8 +105,10 @@ static void a_count_out_of_range_has_no_value(void **state)
 	};
 
 	for (size_t i = 0; i < DESK_COUNT(equations); i++)
-		assert_int_equal(evaluate(desk_intel("lnl", 0xff), "uint64", equations[i], 1ULL << 40,
-					  1ULL << 41).state, GPUPERF_VALUE_RANGE);
+		assert_int_equal(evaluate(desk_intel("lnl", 0xff), "uint64", equations[i],
+					  1ULL << 40, 1ULL << 41)
+					 .state,
+				 GPUPERF_VALUE_RANGE);
 }
 
 /* Slices of four: slice 0 lacks core 1, slice 1 is fused off, and slice 2 has cores 0 and 3. */
@@ -129,8 +132,8 @@ static void variables_have_their_true_values(void **state)
 	};
 
 	for (size_t i = 0; i < DESK_COUNT(cases); i++)
-		if (evaluate(desk_intel("lnl", 0x90d), "uint64", cases[i].name, 0, 0).value.integer !=
-		    cases[i].value)
+		if (evaluate(desk_intel("lnl", 0x90d), "uint64", cases[i].name, 0, 0)
+			    .value.integer != cases[i].value)
 			fail_msg("%s is not %lu", cases[i].name, cases[i].value);
 }
 
@@ -184,7 +187,7 @@ static void counts_are_told_from_ratios(void **state)
 	struct gpuperf_set *set;
 
 	assert_ok(desk_counters(desk_intel("lnl", 1),
-				COUNTER("Bytes", "uint64", AB "UADD 64 UMUL $EuCoresTotalCount UDIV")
+				COUNTER("Bytes", "uint64", AB "UADD 64 UMUL 8 UDIV")
 				COUNTER("Rate", "uint64", "$Bytes GPU_TIME 0 READ UDIV"), &set));
 	assert_int_equal(gpuperf_set_metric(set, 0)->flags, GPUPERF_METRIC_ADDITIVE);
 	assert_int_equal(gpuperf_set_metric(set, 1)->flags, 0);

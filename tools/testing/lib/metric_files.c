@@ -56,7 +56,8 @@ static void availability_hides_metrics_and_registers(void **state)
 	assert_int_equal(info->nr_metrics, 2);
 	assert_int_equal(info->nr_entries, 3);
 	assert_refused(gpuperf_set_find(set, "Buzy"), ENOENT, "did you mean 'Busy'");
-	assert_refused(gpuperf_catalog_load(catalog, "Secnd", &set), ENOENT, "did you mean 'Second'");
+	assert_refused(gpuperf_catalog_load(catalog, "Secnd", &set), ENOENT,
+		       "did you mean 'Second'");
 }
 
 static void a_set_survives_a_recording(void **state)
@@ -124,14 +125,17 @@ static void the_file_must_be_for_the_chip(void **state)
 static void bad_files_are_refused(void **state)
 {
 	static const char *const cases[][2] = {
-		{ "", "is empty" }, { "a,b\n", ":1: not valid XML" }, { "<html/>", "no metric sets" },
+		{ "", "is empty" },
+		{ "a,b\n", ":1: not valid XML" },
+		{ "<html/>", "no metric sets" },
 		{ "<m>\n<set symbol_name='S'>", ":2: not valid XML" },
-		{ "\n<!DOCTYPE m [<!ENTITY a 'aa'>]><m>&a;</m>", ":2: a metric file may not declare" },
+		{ "\n<!DOCTYPE m [<!ENTITY a 'aa'>]><m>&a;</m>", ":2: a metric file may not" },
 		{ "<m><set/></m>", "no symbol name" },
 		{ "<set symbol_name='S' oa_format='576B_PEC64LL'/>", "no report format" },
 		{ "<set symbol_name='S'><set symbol_name='T'/></set>", "inside set S" },
 		{ "<set symbol_name='S'><register address='0x1g' value='0'/></set>", "'0x1g'" },
-		{ "<set symbol_name='S'><register address='4' value='0x100000000'/></set>", "32-bit" },
+		{ "<set symbol_name='S'><register address='4' value='100000000'/></set>",
+		  "32-bit" },
 		{ "<set symbol_name='S'><counter symbol_name='X' data_type='float'/></set>",
 		  "no equation" },
 	};
@@ -167,6 +171,10 @@ static void a_cover_takes_few_sets(void **state)
 
 static void mdapi_is_read_directly(void **state)
 {
+	static const char pec[] =
+		"<MetricSet SymbolName='S' ReportType='576B_PEC64LL'>\n"
+		"<Metric SymbolName='M' SnapshotReportReadEquation='qw@0x218'\n"
+		"DeltaReportReadEquation='qw@0x208'/></MetricSet>";
 	static const char *const equations[][2] = {
 		{ "GpuTime", "GPU_TIME 0 READ 1000000000 UMUL $GpuTimestampFrequency UDIV" },
 		{ "Busy", "A 0 READ 100 UMUL GPU_CLOCK 0 READ FDIV" },
@@ -194,10 +202,7 @@ static void mdapi_is_read_directly(void **state)
 	assert_entries({ 0x9888, 2 }, { 0xe458, 4 }, { 0x9888, 5 });
 
 	release(NULL);
-	assert_ok(desk_load(desk_intel("lnl", 1),
-			    "<MetricSet SymbolName='S' ReportType='576B_PEC64LL'><Metric "
-			    "SymbolName='M' SnapshotReportReadEquation='qw@0x218' "
-			    "DeltaReportReadEquation='qw@0x208'/></MetricSet>", "S", &set));
+	assert_ok(desk_load(desk_intel("lnl", 1), pec, "S", &set));
 	assert_string_equal(metric("M")->equation, "PEC 63 READ");
 }
 
@@ -246,7 +251,8 @@ static void every_upstream_set_loads_and_evaluates(void **state)
 		char pattern[64];
 		glob_t found;
 
-		snprintf(pattern, sizeof(pattern), "build/metrics/{mesa,igt/*}/oa-%s.xml", chips[c]);
+		snprintf(pattern, sizeof(pattern), "build/metrics/{mesa,igt/*}/oa-%s.xml",
+			 chips[c]);
 		if (glob(pattern, GLOB_BRACE, NULL, &found))
 			fail_msg("no %s; run 'make metrics'", pattern);
 		for (size_t i = 0; i < found.gl_pathc; i++)

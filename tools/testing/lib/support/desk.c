@@ -14,7 +14,8 @@ struct desk_results desk;
 void desk_refused(int ret, int error, const char *words)
 {
 	if (ret != -error || !strstr(gpuperf_error(), words))
-		fail_msg("wanted -%d and '%s', got %d and '%s'", error, words, ret, gpuperf_error());
+		fail_msg("wanted -%d and '%s', got %d and '%s'", error, words, ret,
+			 gpuperf_error());
 }
 
 static const struct gpuperf_intel_die *find_die(const char *chip)
