@@ -35,7 +35,5 @@ struct page;
 #define min			MIN
 #define min_t(type, a, b)	MIN((type)(a), (type)(b))
 #define DIV_ROUND_UP		howmany
-#define UNEXPORTED(name)	extern typeof(name) name
-#define EXPORT_SYMBOL_IF_KUNIT	UNEXPORTED
 
 #endif /* BENCH_SPM_KERNEL_H */
