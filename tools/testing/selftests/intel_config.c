@@ -252,7 +252,8 @@ TEST_F(oa, a_live_switch_writes_only_the_set)
 	EXPECT_EQ(sim_get(self->sim, "reports"), self->tally.records + self->tally.missed);
 	/* While it settles, the model's multiplexer counts 16 events a clock. */
 	EXPECT_GT(self->tally.totals[GPUPERF_FIELD_CLOCK][0],
-		  self->tally.totals[GPUPERF_FIELD_C][0] + self->tally.totals[GPUPERF_FIELD_PEC][0]);
+		  self->tally.totals[GPUPERF_FIELD_C][0] +
+		  self->tally.totals[GPUPERF_FIELD_PEC][0]);
 }
 
 TEST_HARNESS_MAIN

@@ -118,7 +118,7 @@ TEST(all_ones_during_a_probe_is_refused_and_never_misread)
 			sim_set(sim, "ones_after=0");
 			ASSERT_TRUE(!err || err == -EIO);
 			ASSERT_TRUE(intel_is_idle(sim));
-			/* Only the reads that wait for the last release of forcewake can be spared. */
+			/* Only the wait for the last release of forcewake can be spared. */
 			ASSERT_TRUE(err ? n == ++refused : reads - n < 8);
 		}
 		sim_unplug(sim);

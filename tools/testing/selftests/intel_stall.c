@@ -84,8 +84,10 @@ static void add(struct tally *tally, const struct gpuperf_record *record, const 
 
 static bool sums_are_true(const struct sums *sums, struct sim *sim, __u32 unit)
 {
+	const char *name = intel_truth_name(unit);
+
 	for (int i = 0; i < NR_REASONS; i++)
-		if (sums->reasons[i] != sim_get(sim, "total.%s.%s", intel_truth_name(unit), reasons[i]))
+		if (sums->reasons[i] != sim_get(sim, "total.%s.%s", name, reasons[i]))
 			return false;
 	return sums->reasons[GPUPERF_STALL_ACTIVE];
 }
@@ -187,7 +189,7 @@ TEST_F(stall, each_rate_reaches_the_hardware)
 		self->config.period_ns = rate * one_step + one_step / 2;
 		BEGIN();
 		EXPECT_EQ(rate, self->config.native_period);
-		sim_step(self->sim, 16 * 100ULL * 251 * rate * 1000 / sim_get(self->sim, "gpu_mhz"));
+		sim_step(self->sim, RECORDS(100) * rate / 4);
 		intel_end(&self->tally);
 		EXPECT_GE(variant->cores, 100 * variant->cores - self->tally.records);
 	}

@@ -89,7 +89,8 @@ TEST_F(oa, a_reset_is_a_gap_and_the_unit_is_programmed_again)
 	EXPECT_LE(85, self->tally.records);
 	/* The counters went back to 0, and no total shows the jump. */
 	clocks = PERIODS(self->tally.records - 2) * sim_get(self->sim, "gpu_mhz") / 1000;
-	EXPECT_GT(clocks / 1000, llabs((__s64)(self->tally.totals[GPUPERF_FIELD_CLOCK][0] - clocks)));
+	EXPECT_GT(clocks / 1000,
+		  llabs((__s64)(self->tally.totals[GPUPERF_FIELD_CLOCK][0] - clocks)));
 }
 
 TEST_F(oa, a_reset_before_the_start_is_put_right)
