@@ -31,16 +31,16 @@
 #define RUN32(kind, first, count, byte)	RUN(kind, first, count, 32, byte, 4)
 #define RUN64(kind, first, count, byte)	RUN(kind, first, count, 64, byte, 8)
 
-/* A 40-bit counter n has its low word at byte 16 + 4n, and its high byte at 160 + n. */
-#define A40(first, count)		A40_AT(first, count, 16 + 4 * (first), 160 + (first))
-#define A40_AT(first, count, low, high)	{ GPUPERF_FIELD_A, first, count, 40, 8 * (low), 32, high }
+/* 40-bit counters, with their low words from byte @low and their high bytes from @high. */
+#define A40(first, count, low, high)	{ GPUPERF_FIELD_A, first, count, 40, 8 * (low), 32, high }
 
+#define RUNS(...)			__VA_ARGS__
 #define HEADER32 \
-	RUN32(REPORT_ID, 0, 1, 0), RUN32(TIMESTAMP, 0, 1, 4), \
-	RUN32(CONTEXT, 0, 1, 8), RUN32(CLOCK, 0, 1, 12)
+	RUNS(RUN32(REPORT_ID, 0, 1, 0), RUN32(TIMESTAMP, 0, 1, 4), \
+	     RUN32(CONTEXT, 0, 1, 8), RUN32(CLOCK, 0, 1, 12))
 #define HEADER64 \
-	RUN32(REPORT_ID, 0, 1, 0), RUN(TIMESTAMP, 0, 1, 56, 8, 8), \
-	RUN32(CONTEXT, 0, 1, 16), RUN64(CLOCK, 0, 1, 24)
+	RUNS(RUN32(REPORT_ID, 0, 1, 0), RUN(TIMESTAMP, 0, 1, 56, 8, 8), \
+	     RUN32(CONTEXT, 0, 1, 16), RUN64(CLOCK, 0, 1, 24))
 
 #define STALL(first, count, bit)	{ GPUPERF_FIELD_STALL, first, count, 8, bit, 8, 0 }
 #define STALL_IP			{ GPUPERF_FIELD_IP, 0, 1, 29, 0, 29, 0 }
@@ -56,10 +56,11 @@ static inline const struct gpuperf_format *gpuperf_intel_format(__u32 id)
 		       RUN32(B, 0, 8, 64), RUN32(C, 0, 8, 96)),
 		FORMAT(C4_B8, 64, "C4_B8", HEADER32, RUN32(B, 0, 8, 32), RUN32(C, 0, 4, 16)),
 		FORMAT(A32U40_A4U32_B8_C8, 256, "A32u40_A4u32_B8_C8", HEADER32,
-		       A40(0, 32), RUN32(A, 32, 4, 144), RUN32(B, 0, 8, 192), RUN32(C, 0, 8, 224)),
+		       A40(0, 32, 16, 160), RUN32(A, 32, 4, 144),
+		       RUN32(B, 0, 8, 192), RUN32(C, 0, 8, 224)),
 		FORMAT(A24U40_A14U32_B8_C8, 256, "A24u40_A14u32_B8_C8", HEADER32,
-		       RUN32(A, 0, 4, 16), A40(4, 20), RUN32(A, 24, 4, 112), A40(28, 4),
-		       RUN32(A, 32, 5, 144), RUN32(A, 37, 1, 184),
+		       RUN32(A, 0, 4, 16), A40(4, 20, 32, 164), RUN32(A, 24, 4, 112),
+		       A40(28, 4, 128, 188), RUN32(A, 32, 5, 144), RUN32(A, 37, 1, 184),
 		       RUN32(B, 0, 8, 192), RUN32(C, 0, 8, 224)),
 		FORMAT(MPEC8U64_B8_C8, 192, "MPEC8u64_B8_C8", HEADER64, RUN64(A, 0, 8, 32),
 		       RUN32(B, 0, 8, 96), RUN32(C, 0, 8, 128)),
@@ -93,7 +94,7 @@ static inline const struct gpuperf_format *gpuperf_intel_format(__u32 id)
 #undef STALL
 #undef HEADER64
 #undef HEADER32
-#undef A40_AT
+#undef RUNS
 #undef A40
 #undef RUN64
 #undef RUN32

@@ -56,7 +56,7 @@ int intel_gt_find_engines(struct intel_gt *gt, struct gpuperf_refusal *why)
 		add_domain(gt, WAKE_ENHANCE(n), WAKE_ENHANCE_ACK(n));
 	if (!gt->engine && video) {
 		n = __ffs(video);
-		gt->engine = VIDEO_ENGINE(n);
+		gt->engine = VIDEO_ENGINE(n / 2, n % 2);
 	}
 	return 0;
 }
@@ -88,7 +88,7 @@ static void release_domains(struct intel_gt *gt)
 	for (i = gt->nr_domains; i--;)
 		intel_write(gt, gt->domains[i].request, MASKED_CLEAR(OUR_BIT));
 
-	/* An acknowledgement left standing would satisfy the next request too early. */
+	/* An acknowledgment left standing would satisfy the next request too early. */
 	for (i = 0; i < gt->nr_domains; i++)
 		if (intel_wait(gt, gt->domains[i].ack, OUR_BIT, 0, INTEL_TIMEOUT_US))
 			break;

@@ -82,7 +82,7 @@ static bool is_allowed(enum gpuperf_intel_platform_id platform, u32 media_base, 
 	if (!media_base)
 		return listed(oag, platform, offset);
 	return listed(any_oam, platform, offset - media_base) ||
-	       (media_base == OAM_BASE(0) && listed(first_oam, platform, offset));
+	       (media_base == OAM_FIRST_BASE && listed(first_oam, platform, offset));
 }
 
 /* Why a unit may not be given this write, or %GPUPERF_REASON_NONE. */

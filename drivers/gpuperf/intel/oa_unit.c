@@ -107,7 +107,7 @@ int intel_oa_add(struct intel_tile *tile, unsigned int index, struct intel_range
 
 	if (index) {
 		oa->gt = &tile->media;
-		oa->media_base = OAM_BASE(index - 1);
+		oa->media_base = index == 1 ? OAM_FIRST_BASE : OAM_OTHER_BASE(index - 1);
 		oa->block = oa->media_base + OAM_BLOCK;
 		oa->timer = oa->media_base + OAM_TIMER;
 		oa->trigger = oa->media_base + OAM_TRIGGER;

@@ -271,7 +271,7 @@ static void *intel_probe(struct gpuperf_device *gdev, struct gpuperf_host *host,
 				    "this is not an Intel GPU from Tiger Lake to Panther Lake"));
 	if (host->owner == GPUPERF_OWNER_I915 && intel_hw(die->platform)->features & INTEL_XE2)
 		return ERR_PTR(fail(why, -EOPNOTSUPP,
-				    "no addresses are known to be free beside i915 on this GPU; use xe"));
+				    "no addresses are known to be free beside i915; use xe"));
 
 	gpu = kzalloc(sizeof(*gpu), GFP_KERNEL);
 	if (!gpu)

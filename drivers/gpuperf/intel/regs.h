@@ -48,7 +48,7 @@
 #define   TIMESTAMP_OVERRIDE_MHZ	GENMASK(9, 0)
 #define RENDER_ENGINE			0x2000
 #define COMPUTE_ENGINE			0x1a000
-#define VIDEO_ENGINE(n)			(0x1c0000 + 0x4000 * ((n) + ((n) & ~1)))
+#define VIDEO_ENGINE(pair, odd)		(0x1c0000 + 0x10000 * (pair) + 0x4000 * (odd))
 #define ENGINE_TIMESTAMP_LOW		0x358
 #define ENGINE_TIMESTAMP_HIGH		0x35c
 #define FREQUENCY_CAPS			0x145998
@@ -66,7 +66,8 @@
 #define FUSE_MEDIA			0x9140
 #define   FUSE_MEDIA_ENHANCE		GENMASK(19, 16)
 #define   FUSE_MEDIA_VIDEO		GENMASK(7, 0)
-#define FUSE_GEOMETRY(n)		((n) ? 0x914c + 4 * (n) : 0x913c)
+#define FUSE_GEOMETRY			0x913c
+#define FUSE_MORE_GEOMETRY(n)		(0x914c + 4 * (n))
 #define FUSE_COMPUTE(n)			(0x9144 + 4 * (n))
 
 /* Forcewake */
@@ -107,7 +108,8 @@
 #define OAG_BLOCK			0xdaf4
 #define OAG_TIMER			0x2b28
 #define OAG_TRIGGER			0xdb1c
-#define OAM_BASE(n)			((n) ? 0x393800 + 0x800 * (n) : 0x393000)
+#define OAM_FIRST_BASE			0x393000
+#define OAM_OTHER_BASE(n)		(0x393800 + 0x800 * (n))
 #define OAM_BLOCK			0x194
 #define OAM_TIMER			0x1bc
 #define OAM_TRIGGER			0x1d0

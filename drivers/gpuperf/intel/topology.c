@@ -67,7 +67,7 @@ static void read_cores(struct intel_tile *tile, struct figures *out)
 	unsigned int i;
 
 	for (i = 0; i < gpu->hw->geometry_fuses; i++)
-		words[i] |= intel_read(&tile->gt, FUSE_GEOMETRY(i));
+		words[i] |= intel_read(&tile->gt, i ? FUSE_MORE_GEOMETRY(i) : FUSE_GEOMETRY);
 	for (i = 0; i < gpu->hw->compute_fuses; i++)
 		words[i] |= intel_read(&tile->gt, FUSE_COMPUTE(i));
 	bitmap_from_arr32(tile->cores, words, INTEL_MAX_CORES);

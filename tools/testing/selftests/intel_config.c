@@ -138,52 +138,62 @@ TEST(rings_grow_and_shrink)
 	sim_destroy(sim);
 }
 
-#define WRITES(...)	(const struct sim_write[]){ __VA_ARGS__ }, \
-			ARRAY_SIZE(((const struct sim_write[]){ __VA_ARGS__ }))
+/* A list of writes; an offset of 0 ends it. */
+#define MAX_WRITES	16
 
-/* A set with a repeated register, and the writes that place a ring. */
-#define SET		{ 0xd920, 1 }, { 0xe458, 2 }, { 0xd920, 3 }
-#define RING(at, base)	{ (at) + 8, 0 }, { (at) + 12, base }, { (at) + 20, (base) | 1 }, \
-			{ (at) + 16, base }
-#define XE_BASE		0xff000000
-
-static const struct gpuperf_register oag_set[] = { SET };
+static const struct gpuperf_register oag_set[] = { { 0xd920, 1 }, { 0xe458, 2 }, { 0xd920, 3 } };
 static const struct gpuperf_register oam_set[] = { { 0x394200, 1 } };
 
 static const struct sequence {
 	const char *model;
 	__u32 unit;
-	const struct sim_write *up;
-	size_t nr_up;
-	const struct sim_write *down;
-	size_t nr_down;
+	struct sim_write up[MAX_WRITES];
+	struct sim_write down[MAX_WRITES];
 } sequences[] = {
 	{ "tgl", OAG,
-	  WRITES({ 0xdaf8, 0x50620060 }, { 0x2b28, 0x2b }, { 0x8718, 0x40000000 }, SET,
-		 RING(0xdaf4, 0x40000000), { 0xdb14, 0xefffffff }, { 0xdaf4, 0x15 }),
-	  WRITES({ 0xdb14, 0xffffffff }, { 0xdaf4, 0 }, { 0xceec, 1 }, { 0xdaf8, 0x40004000 },
-		 { 0xd04, 0 }, { 0x8718, 0 }) },
+	  { { 0xdaf8, 0x50620060 }, { 0x2b28, 0x2b }, { 0x8718, 0x40000000 },
+	    { 0xd920, 1 }, { 0xe458, 2 }, { 0xd920, 3 },
+	    { 0xdafc, 0 }, { 0xdb00, 0x40000000 }, { 0xdb08, 0x40000001 },
+	    { 0xdb04, 0x40000000 }, { 0xdb14, 0xefffffff }, { 0xdaf4, 0x15 } },
+	  { { 0xdb14, 0xffffffff }, { 0xdaf4, 0 }, { 0xceec, 1 }, { 0xdaf8, 0x40004000 },
+	    { 0xd04, 0 }, { 0x8718, 0 } } },
 	{ "dg2,owner=xe", OAG,
-	  WRITES({ 0xe4f0, 0x200020 }, { 0xe4f4, 0x10001 }, { 0xdaf8, 0x50620060 },
-		 { 0x2b28, 0x2b }, { 0x8718, 0x60000000 }, SET, RING(0xdaf4, XE_BASE),
-		 { 0xdaf4, 0x15 }),
-	  WRITES({ 0xdaf4, 0 }, { 0xceec, 1 }, { 0xe4f0, 0x200000 }, { 0xe4f4, 0x10000 },
-		 { 0xdaf8, 0x40004000 }, { 0xd04, 0 }, { 0x8718, 0 }) },
+	  { { 0xe4f0, 0x200020 }, { 0xe4f4, 0x10001 }, { 0xdaf8, 0x50620060 },
+	    { 0x2b28, 0x2b }, { 0x8718, 0x60000000 },
+	    { 0xd920, 1 }, { 0xe458, 2 }, { 0xd920, 3 },
+	    { 0xdafc, 0 }, { 0xdb00, 0xff000000 }, { 0xdb08, 0xff000001 },
+	    { 0xdb04, 0xff000000 }, { 0xdaf4, 0x15 } },
+	  { { 0xdaf4, 0 }, { 0xceec, 1 }, { 0xe4f0, 0x200000 }, { 0xe4f4, 0x10000 },
+	    { 0xdaf8, 0x40004000 }, { 0xd04, 0 }, { 0x8718, 0 } } },
 	{ "mtl,owner=i915", OAG,
-	  WRITES({ 0xdaf8, 0x50620060 }, { 0x2b28, 0x2b }, { 0x8718, 0x60000000 }, SET,
-		 RING(0xdaf4, 0xffc00000), { 0xdaf4, 0x15 }),
-	  WRITES({ 0xdaf4, 0 }, { 0xceec, 1 }, { 0xd04, 0 }, { 0x8718, 0 }) },
+	  { { 0xdaf8, 0x50620060 }, { 0x2b28, 0x2b }, { 0x8718, 0x60000000 },
+	    { 0xd920, 1 }, { 0xe458, 2 }, { 0xd920, 3 },
+	    { 0xdafc, 0 }, { 0xdb00, 0xffc00000 }, { 0xdb08, 0xffc00001 },
+	    { 0xdb04, 0xffc00000 }, { 0xdaf4, 0x15 } },
+	  { { 0xdaf4, 0 }, { 0xceec, 1 }, { 0xd04, 0 }, { 0x8718, 0 } } },
 	{ "lnl,owner=xe,reg.0xdaf4=0x80000000,reg.0x8718=0x5", OAG,
-	  WRITES({ 0xdaf8, 0x71e221e0 }, { 0x2b28, 0x2b }, { 0x8718, 0x60000005 }, SET,
-		 RING(0xdaf4, XE_BASE), { 0xdaf4, 0x8fc00105 }),
-	  WRITES({ 0xdaf4, 0x80000000 }, { 0xdaf8, 0x40004000 }, { 0xd04, 0 }, { 0x8718, 0x5 }) },
+	  { { 0xdaf8, 0x71e221e0 }, { 0x2b28, 0x2b }, { 0x8718, 0x60000005 },
+	    { 0xd920, 1 }, { 0xe458, 2 }, { 0xd920, 3 },
+	    { 0xdafc, 0 }, { 0xdb00, 0xff000000 }, { 0xdb08, 0xff000001 },
+	    { 0xdb04, 0xff000000 }, { 0xdaf4, 0x8fc00105 } },
+	  { { 0xdaf4, 0x80000000 }, { 0xdaf8, 0x40004000 }, { 0xd04, 0 }, { 0x8718, 0x5 } } },
 	{ "ptl", OAM(1),
-	  WRITES({ 0x394198, 0x71e221e0 }, { 0x3941bc, 0x2b }, { 0x388718, 0x60000000 },
-		 { 0x1c2e00, 0x10 }, { 0x394200, 1 }, RING(0x394194, 0x50000000),
-		 { 0x394194, 0x5 }),
-	  WRITES({ 0x394194, 0 }, { 0x394198, 0x40004000 }, { 0x380d04, 0 }, { 0x388718, 0 },
-		 { 0x1c2e00, 0 }) },
+	  { { 0x394198, 0x71e221e0 }, { 0x3941bc, 0x2b }, { 0x388718, 0x60000000 },
+	    { 0x1c2e00, 0x10 }, { 0x394200, 1 },
+	    { 0x39419c, 0 }, { 0x3941a0, 0x50000000 }, { 0x3941a8, 0x50000001 },
+	    { 0x3941a4, 0x50000000 }, { 0x394194, 0x5 } },
+	  { { 0x394194, 0 }, { 0x394198, 0x40004000 }, { 0x380d04, 0 }, { 0x388718, 0 },
+	    { 0x1c2e00, 0 } } },
 };
+
+static size_t length_of(const struct sim_write *writes)
+{
+	size_t count = 0;
+
+	while (writes[count].offset)
+		count++;
+	return count;
+}
 
 TEST(open_and_close_write_what_they_should)
 {
@@ -203,14 +213,14 @@ TEST(open_and_close_write_what_they_should)
 
 		/* One more write follows: the head's first move. */
 		writes = intel_writes(sim, first, &count);
-		ASSERT_EQ(s->nr_up + 1, count);
-		EXPECT_EQ(0, memcmp(s->up, writes, s->nr_up * sizeof(*writes)))
+		ASSERT_EQ(length_of(s->up) + 1, count);
+		EXPECT_EQ(0, memcmp(s->up, writes, length_of(s->up) * sizeof(*writes)))
 			TH_LOG("%s", s->model);
 		free(writes);
 
 		first = sim_get(sim, "writes");
 		close(fd);
-		EXPECT_TRUE(intel_wrote(sim, first, s->down, s->nr_down));
+		EXPECT_TRUE(intel_wrote(sim, first, s->down, length_of(s->down)));
 		EXPECT_EQ(0, sim_get(sim, "forcewake"));
 		sim_destroy(sim);
 	}

@@ -28,26 +28,43 @@ FIXTURE_TEARDOWN(format)
 	sim_destroy(self->sim);
 }
 
-#define FORMAT(model, unit, id, size) \
-	FIXTURE_VARIANT_ADD(format, model##_##id) { #model, unit, GPUPERF_FORMAT_##id, size }
+FIXTURE_VARIANT_ADD(format, tgl_a12) { "tgl", OAG, GPUPERF_FORMAT_A12, 64 };
+FIXTURE_VARIANT_ADD(format, adl_a12_b8_c8) { "adl", OAG, GPUPERF_FORMAT_A12_B8_C8, 128 };
+FIXTURE_VARIANT_ADD(format, rkl_c4_b8) { "rkl", OAG, GPUPERF_FORMAT_C4_B8, 64 };
+FIXTURE_VARIANT_ADD(format, dg1_a32u40_a4u32_b8_c8) {
+	"dg1", OAG, GPUPERF_FORMAT_A32U40_A4U32_B8_C8, 256
+};
 
-FORMAT(tgl, OAG, A12, 64);
-FORMAT(adl, OAG, A12_B8_C8, 128);
-FORMAT(rkl, OAG, C4_B8, 64);
-FORMAT(dg1, OAG, A32U40_A4U32_B8_C8, 256);
-FORMAT(pvc, OAG, A24U40_A14U32_B8_C8, 256);
-FORMAT(mtl, OAM(0), MPEC8U64_B8_C8, 192);
-FORMAT(bmg, OAM(2), MPEC8U64_B8_C8, 192);
-FORMAT(ptl, OAM(1), MPEC8U32_B8_C8, 128);
-FORMAT(lnl, OAG, PEC64U64, 576);
-FORMAT(bmg, OAG, PEC64U64_B8_C8, 640);
-FORMAT(ptl, OAG, PEC64U32, 320);
-FORMAT(lnl, OAG, PEC32U64_G1, 320);
-FORMAT(lnl, OAG, PEC32U64_G2, 320);
-FORMAT(bmg, OAG, PEC32U32_G1, 192);
-FORMAT(bmg, OAG, PEC32U32_G2, 192);
-FORMAT(ptl, OAG, PEC36U64_G1_32_G2_4, 320);
-FORMAT(ptl, OAG, PEC36U64_G1_4_G2_32, 320);
+FIXTURE_VARIANT_ADD(format, pvc_a24u40_a14u32_b8_c8) {
+	"pvc", OAG, GPUPERF_FORMAT_A24U40_A14U32_B8_C8, 256
+};
+
+FIXTURE_VARIANT_ADD(format, mtl_mpec8u64_b8_c8) {
+	"mtl", OAM(0), GPUPERF_FORMAT_MPEC8U64_B8_C8, 192
+};
+
+FIXTURE_VARIANT_ADD(format, bmg_mpec8u64_b8_c8) {
+	"bmg", OAM(2), GPUPERF_FORMAT_MPEC8U64_B8_C8, 192
+};
+
+FIXTURE_VARIANT_ADD(format, ptl_mpec8u32_b8_c8) {
+	"ptl", OAM(1), GPUPERF_FORMAT_MPEC8U32_B8_C8, 128
+};
+
+FIXTURE_VARIANT_ADD(format, lnl_pec64u64) { "lnl", OAG, GPUPERF_FORMAT_PEC64U64, 576 };
+FIXTURE_VARIANT_ADD(format, bmg_pec64u64_b8_c8) { "bmg", OAG, GPUPERF_FORMAT_PEC64U64_B8_C8, 640 };
+FIXTURE_VARIANT_ADD(format, ptl_pec64u32) { "ptl", OAG, GPUPERF_FORMAT_PEC64U32, 320 };
+FIXTURE_VARIANT_ADD(format, lnl_pec32u64_g1) { "lnl", OAG, GPUPERF_FORMAT_PEC32U64_G1, 320 };
+FIXTURE_VARIANT_ADD(format, lnl_pec32u64_g2) { "lnl", OAG, GPUPERF_FORMAT_PEC32U64_G2, 320 };
+FIXTURE_VARIANT_ADD(format, bmg_pec32u32_g1) { "bmg", OAG, GPUPERF_FORMAT_PEC32U32_G1, 192 };
+FIXTURE_VARIANT_ADD(format, bmg_pec32u32_g2) { "bmg", OAG, GPUPERF_FORMAT_PEC32U32_G2, 192 };
+FIXTURE_VARIANT_ADD(format, ptl_pec36u64_g1_32_g2_4) {
+	"ptl", OAG, GPUPERF_FORMAT_PEC36U64_G1_32_G2_4, 320
+};
+
+FIXTURE_VARIANT_ADD(format, ptl_pec36u64_g1_4_g2_32) {
+	"ptl", OAG, GPUPERF_FORMAT_PEC36U64_G1_4_G2_32, 320
+};
 
 /* Over a lap and a half, with data landing late and every counter wrapping on the way. */
 TEST_F(format, totals_equal_the_truth)

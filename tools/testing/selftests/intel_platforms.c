@@ -55,8 +55,8 @@ FIXTURE_VARIANT(part) {
 	const char *model;
 	const char *chip;
 	__u32 version;
-	__u64 tick_hz;
-	__u64 engine_hz;
+	__u64 tick_khz;
+	__u64 engine_khz;
 	__u64 max_mhz;
 	__u64 cores;
 	__u32 cores_per_slice;
@@ -74,26 +74,69 @@ FIXTURE_TEARDOWN(part)
 	sim_destroy(self->sim);
 }
 
-#define PART(chip, model, ...) FIXTURE_VARIANT_ADD(part, chip) { model, #chip, __VA_ARGS__ }
-#define ENGINE		19200000, 19200000
-#define CRYSTAL		38400000, 19200000
+FIXTURE_VARIANT_ADD(part, tglgt1) {
+	"tgl:0x9a60", "tglgt1", 1200, 19200, 19200, 1300, 0x3, 6, 7, "oag"
+};
 
-PART(tglgt1, "tgl:0x9a60", 1200, ENGINE, 1300, 0x3, 6, 7, "oag");
-PART(tglgt2, "tgl", 1200, ENGINE, 1300, 0x3f, 6, 7, "oag");
-PART(rkl, "rkl", 1200, 12000000, 12000000, 1300, 0x3, 6, 7, "oag");
-PART(adl, "adl:0xa7a0", 1200, ENGINE, 1400, 0x3f, 6, 7, "oag");
-PART(dg1, "dg1", 1210, ENGINE, 1650, 0x3f, 6, 7, "oag");
-PART(acmgt1, "dg2:0x56a6", 1255, CRYSTAL, 2400, 0x7d, 4, 8, "oag");
-PART(acmgt2, "dg2:0x56a3", 1255, CRYSTAL, 2400, 0xffff, 4, 8, "oag");
-PART(acmgt3, "dg2", 1255, CRYSTAL, 2400, 0xffffffff, 4, 8, "oag");
-PART(pvc, "pvc", 1260, 25000000, 12500000, 1600, UINT64_MAX, 8, 8, "oag stall oag@1 stall@1");
-PART(mtlgt2, "mtl:0x7d45", 1270, CRYSTAL, 2250, 0xf, 4, 8, "oag oam0");
-PART(mtlgt3, "mtl", 1271, CRYSTAL, 2250, 0xff, 4, 8, "oag oam0");
-PART(arlgt1, "arl:0x7d67", 1270, CRYSTAL, 2300, 0xf, 4, 8, "oag oam0");
-PART(arlgt2, "arl", 1274, CRYSTAL, 2300, 0xff, 4, 8, "oag oam0");
-PART(lnl, "lnl:0x6420", 2004, ENGINE, 1950, 0xfb, 4, 8, "oag oam0 oam1 stall");
-PART(bmg, "bmg", 2001, ENGINE, 2850, 0xfffff, 4, 8, "oag oam0 oam1 oam2 stall");
-PART(ptl, "ptl", 3000, ENGINE, 2500, 0xfff, 6, 10, "oag oam0 oam1 stall");
+FIXTURE_VARIANT_ADD(part, tglgt2) {
+	"tgl", "tglgt2", 1200, 19200, 19200, 1300, 0x3f, 6, 7, "oag"
+};
+
+FIXTURE_VARIANT_ADD(part, rkl) {
+	"rkl", "rkl", 1200, 12000, 12000, 1300, 0x3, 6, 7, "oag"
+};
+
+FIXTURE_VARIANT_ADD(part, adl) {
+	"adl:0xa7a0", "adl", 1200, 19200, 19200, 1400, 0x3f, 6, 7, "oag"
+};
+
+FIXTURE_VARIANT_ADD(part, dg1) {
+	"dg1", "dg1", 1210, 19200, 19200, 1650, 0x3f, 6, 7, "oag"
+};
+
+FIXTURE_VARIANT_ADD(part, acmgt1) {
+	"dg2:0x56a6", "acmgt1", 1255, 38400, 19200, 2400, 0x7d, 4, 8, "oag"
+};
+
+FIXTURE_VARIANT_ADD(part, acmgt2) {
+	"dg2:0x56a3", "acmgt2", 1255, 38400, 19200, 2400, 0xffff, 4, 8, "oag"
+};
+
+FIXTURE_VARIANT_ADD(part, acmgt3) {
+	"dg2", "acmgt3", 1255, 38400, 19200, 2400, 0xffffffff, 4, 8, "oag"
+};
+
+FIXTURE_VARIANT_ADD(part, pvc) {
+	"pvc", "pvc", 1260, 25000, 12500, 1600, UINT64_MAX, 8, 8, "oag stall oag@1 stall@1"
+};
+
+FIXTURE_VARIANT_ADD(part, mtlgt2) {
+	"mtl:0x7d45", "mtlgt2", 1270, 38400, 19200, 2250, 0xf, 4, 8, "oag oam0"
+};
+
+FIXTURE_VARIANT_ADD(part, mtlgt3) {
+	"mtl", "mtlgt3", 1271, 38400, 19200, 2250, 0xff, 4, 8, "oag oam0"
+};
+
+FIXTURE_VARIANT_ADD(part, arlgt1) {
+	"arl:0x7d67", "arlgt1", 1270, 38400, 19200, 2300, 0xf, 4, 8, "oag oam0"
+};
+
+FIXTURE_VARIANT_ADD(part, arlgt2) {
+	"arl", "arlgt2", 1274, 38400, 19200, 2300, 0xff, 4, 8, "oag oam0"
+};
+
+FIXTURE_VARIANT_ADD(part, lnl) {
+	"lnl:0x6420", "lnl", 2004, 19200, 19200, 1950, 0xfb, 4, 8, "oag oam0 oam1 stall"
+};
+
+FIXTURE_VARIANT_ADD(part, bmg) {
+	"bmg", "bmg", 2001, 19200, 19200, 2850, 0xfffff, 4, 8, "oag oam0 oam1 oam2 stall"
+};
+
+FIXTURE_VARIANT_ADD(part, ptl) {
+	"ptl", "ptl", 3000, 19200, 19200, 2500, 0xfff, 6, 10, "oag oam0 oam1 stall"
+};
 
 TEST_F(part, is_described_and_counts)
 {
@@ -104,7 +147,7 @@ TEST_F(part, is_described_and_counts)
 	EXPECT_EQ(0, strncmp(variant->model, info.platform, 3));
 	EXPECT_STREQ(variant->chip, info.chip);
 	EXPECT_EQ(variant->version, info.ip_version);
-	EXPECT_EQ(variant->engine_hz, PROPERTY(sim, ENGINE_FREQUENCY).value);
+	EXPECT_EQ(variant->engine_khz * 1000, PROPERTY(sim, ENGINE_FREQUENCY).value);
 	EXPECT_EQ(variant->max_mhz * MHZ, PROPERTY(sim, MAX_FREQUENCY).value);
 	EXPECT_EQ(300 * MHZ, PROPERTY(sim, MIN_FREQUENCY).value);
 	EXPECT_EQ(variant->cores_per_slice, PROPERTY(sim, CORES_PER_SLICE).value);
@@ -118,7 +161,7 @@ TEST_F(part, is_described_and_counts)
 		struct gpuperf_unit_info unit = unit_at(sim, i);
 
 		snprintf(strchr(units, 0), sizeof(units) - strlen(units), " %s", unit.name);
-		EXPECT_EQ(variant->tick_hz, unit.tick_hz);
+		EXPECT_EQ(variant->tick_khz * 1000, unit.tick_hz);
 		if (GPUPERF_UNIT_TYPE(unit.id) != GPUPERF_UNIT_STALL)
 			EXPECT_TRUE(intel_unit_works(sim, unit.id));
 	}
