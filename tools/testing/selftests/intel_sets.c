@@ -11,7 +11,6 @@
 #include "lib/intel.h"
 
 #define MESA(chip)	"build/metrics/mesa/oa-" chip ".xml"
-#define SETS_TIMEOUT_S	300
 
 FIXTURE(mesa) {
 	struct sim *sim;
@@ -70,7 +69,7 @@ static bool model_got(struct sim *sim, __u64 first, const struct gpuperf_set_inf
 	return ok;
 }
 
-TEST_F_TIMEOUT(mesa, every_set_is_written_exactly_and_in_order, SETS_TIMEOUT_S)
+TEST_F(mesa, every_set_is_written_exactly_and_in_order)
 {
 	size_t sets = 0, most_writes = 0;
 	const char *name;

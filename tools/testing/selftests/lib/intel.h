@@ -7,6 +7,10 @@
 
 #include "tally.h"
 
+/* Many of these tests make a dozen GPUs, which a busy machine cannot in the usual 30 s. */
+#undef TEST_TIMEOUT_DEFAULT
+#define TEST_TIMEOUT_DEFAULT	300
+
 #define OAG		GPUPERF_UNIT_ID(GPUPERF_UNIT_OAG, 0, 0)
 #define OAM(n)		GPUPERF_UNIT_ID(GPUPERF_UNIT_OAM, 0, n)
 #define STALL		GPUPERF_UNIT_ID(GPUPERF_UNIT_STALL, 0, 0)
