@@ -10,7 +10,7 @@ test_1_stat_counts_on_each_vendor() {
 	local device
 
 	for device in 01:00.0 02:00.0; do
-		run 0 gpuperf stat -D $device -n 20 --format json
+		run 0 gpuperf stat -D "$device" -n 20 --format json
 		has out '"reports": *[1-9]'
 		has out '"simulated": *true'
 	done

@@ -15,10 +15,10 @@ struct pci_address {
 /* Of the device that @sim holds, live or not. It aborts if that is the simulator's. */
 struct pci_address pci_address(struct sim *sim);
 
-void pci_write(const char *text, const char *path_format, ...) SIM_PRINTF(2);
+void pci_write(const char *text, const char *path_format, ...) SIM_PRINTF(2, 3);
 
 /* A file's first line, or the name of a device's driver; "" if there is none. */
-const char *pci_read(const char *path_format, ...) SIM_PRINTF(1);
+const char *pci_read(const char *path_format, ...) SIM_PRINTF(1, 2);
 const char *pci_driver(const char *address);
 
 bool pci_is_attached(const char *address);
@@ -27,7 +27,7 @@ bool pci_is_attached(const char *address);
 long pci_interrupts(const char *address);
 
 /* Wait, in real time, until a file has this first line; "" waits for it to go. */
-void pci_await(const char *line, const char *path_format, ...) SIM_PRINTF(2);
+void pci_await(const char *line, const char *path_format, ...) SIM_PRINTF(2, 3);
 
 /* Have the stand-in for amdgpu map a udmabuf, and add its handles to @config. */
 void pci_add_handles(const char *address, struct gpuperf_config *config);
