@@ -12,12 +12,15 @@ if [[ $# == 0 ]]; then
 fi
 reader=$1
 
+# IGT divides the first by the count of EUs, not of engines, and the second by 7 threads, not 8.
+misjudged=(COMMAND_PARSER_COMPUTE_ENGINE_BUSY XVE_THREADS_OCCUPANCY_ALL)
+
 test_lnl_agrees_with_xe_perf_reader() {
-	agrees_with_igt "$reader" xe-perf lnl RenderBasic
+	agrees_with_igt "$reader" xe-perf lnl RenderBasic "${misjudged[@]}"
 }
 
 test_bmg_agrees_with_xe_perf_reader() {
-	agrees_with_igt "$reader" xe-perf bmg RenderBasic
+	agrees_with_igt "$reader" xe-perf bmg RenderBasic "${misjudged[@]}"
 }
 
 tap_main
