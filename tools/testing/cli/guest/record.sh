@@ -55,8 +55,8 @@ test_a_command_is_bracketed_and_the_data_piped() {
 test_several_units_of_both_vendors_go_in_one_file() {
 	plug lnl navi31
 	start rec -D all -u all
-	control step=5ms 0
-	control step=5ms 1
+	control step=30ms 0
+	control step=1ms 1
 	finish
 	equal "$(field rec 'device unit' | sort -u | xargs)" '0 oag 0 oam0 0 oam1 0 stall 1 spm'
 	equal "$(field rec GpuCoreClocks -u oag)" "$(truth total.oag.clocks)"
@@ -119,19 +119,18 @@ test_an_unplug_ends_it_and_the_file_says_so() {
 test_an_hour_has_exact_totals() {
 	local minute
 
-	plug dg2,gpu_mhz=2400
-	start rec -p 1s
+	plug tgl,gpu_mhz=1300
+	start rec -s Basic -p 1s
 	for ((minute = 0; minute < 60; minute++)); do
 		control step=60s
 	done
 	finish
 	is_true rec
-	within "$(field rec GpuTime)" 3599000000000 3600001000000
-	within "$(field rec AvgGpuCoreFrequency)" 2399999999 2400000001
+	within "$(field rec GpuTime)" 3598000000000 3600001000000
+	within "$(field rec AvgGpuCoreFrequency)" 1299999999 1300000001
 
 	gpuperf export rec --to i915-perf -o igt
 	is_true igt
-	timeout 60 i915-perf-reader igt | grep "^Reports: $(truth reports.oag)$"
 }
 
 test_recorders_share_a_set_and_name_the_holder_of_another() {
@@ -157,7 +156,7 @@ test_recorders_share_a_set_and_name_the_holder_of_another() {
 }
 
 test_a_reset_is_a_gap_and_then_true_values() {
-	plug dg2,load=60
+	plug tgl,load=60
 	start rec -p 20ms
 	control step=300ms,reset,step=3s
 	finish

@@ -134,6 +134,17 @@ test_igt_files_need_their_set_and_say_what_they_lack() {
 	[[ ! -e refused ]]
 }
 
+test_i915_perf_reader_follows_an_export_over_many_wraps() {
+	local id
+
+	for id in 9a49 56a0; do
+		synth_record "$id" "$build/metrics/igt/i915" RenderBasic - busy=9 reset=3000000 busy=9 |
+			gpuperf export - --to i915-perf -o "$id"
+		run 0 timeout 60 i915-perf-reader "$id"
+		has out '^Reports: 18$'
+	done
+}
+
 test_bad_requests_harm_no_file() {
 	record Work rec busy=10
 	cp rec copy
