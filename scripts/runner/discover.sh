@@ -10,9 +10,14 @@ stem() {
 	echo "${name%.*}"
 }
 
-# guests FILE OPTIONS: a run for each comment "vm: MORE-OPTIONS" in FILE.
+# guest_options FILE: the OPTIONS of each comment "vm: OPTIONS" in it.
+guest_options() {
+	sed -nE 's,^[ /*#]*vm: (--.*[^ */]).*,\1,p' "$1"
+}
+
+# guests FILE OPTIONS: a run for each such comment.
 guests() {
-	sed -nE 's,^[ /*#]*vm: (--.*[^ */]).*,\1,p' "$1" |
+	guest_options "$1" |
 		awk -v name="$(stem "$1")" -v options="$2" '{
 			label = $0
 			gsub(/--(pci|sim|kernel) |--/, "", label)

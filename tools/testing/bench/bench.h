@@ -3,7 +3,8 @@
  * What every benchmark shares: clocks, and one JSON line for each result.
  *
  * "make bench" runs a program called guest_* as root in the stock kernel's guest,
- * one called pci_* likewise with a PCI dg2, and any other natively.
+ * one called pci_* likewise with a PCI dg2, and any other natively. A comment
+ * line that starts "vm:" gives the guest more options.
  */
 #ifndef BENCH_H
 #define BENCH_H
@@ -46,19 +47,26 @@ static inline void bench_field(const char *key, double value)
 
 /*
  * Print one result. Every figure is a cost in @unit, so lower is better. @peer is
- * what another tool costs and @limit the most that we aim for; either may be NAN.
- * @name and @unit hold no quote or backslash.
+ * what another tool costs, @machine the least that this machine could, and @goal
+ * the most that we aim for; each may be NAN. @name and @unit hold no quote or backslash.
  */
-static inline void bench_report(const char *name, double ours, double peer, double limit,
-				const char *unit)
+static inline void bench_report_bound(const char *name, double ours, double peer, double machine,
+				      double goal, const char *unit)
 {
 	printf("{\"name\": \"%s\", \"unit\": \"%s\"", name, unit);
 	bench_field("ours", ours);
 	bench_field("peer", peer);
-	bench_field("limit", limit);
+	bench_field("machine", machine);
+	bench_field("goal", goal);
 	bench_field("ratio", peer / ours);
 	puts("}");
 	fflush(stdout);
+}
+
+static inline void bench_report(const char *name, double ours, double peer, double goal,
+				const char *unit)
+{
+	bench_report_bound(name, ours, peer, NAN, goal, unit);
 }
 
 #endif
