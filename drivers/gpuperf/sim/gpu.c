@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A simulated GPU's life, and its registers as the driver reaches them. */
-#define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
-
 #include <linux/dma-mapping.h>
 #include <linux/module.h>
 #include <linux/platform_device.h>
@@ -31,9 +29,9 @@ void sim_violation(void *context, const char *text, bool expected)
 	const char *name = dev_name(((struct sim_gpu *)context)->host.dev);
 
 	if (expected)
-		pr_info("expected violation: %s: %s\n", name, text);
+		pr_info("gpuperf_sim: expected violation: %s: %s\n", name, text);
 	else
-		pr_err("VIOLATION: %s: %s\n", name, text);
+		pr_err("gpuperf_sim: VIOLATION: %s: %s\n", name, text);
 }
 
 static u32 sim_read32(struct gpuperf_host *host, u32 offset)
