@@ -23,6 +23,14 @@ const char *gpuperf_state_name(unsigned int state)
 	return state < GP_COUNT(names) ? names[state] : NULL;
 }
 
+enum { GATED_AMD, GATED_INTEL, NEGATIVE };
+
+static const char *const advice[] = {
+	"not counting: time passed but the counters' clock stood still, most likely gated to save power; write profile_standard to the GPU's power_dpm_force_performance_level in sysfs",
+	"not counting: time passed but the GPU clock stood still, most likely gated to save power; keep the GPU out of RC6, and check it with 'gpuperf doctor'",
+	"an equation gave a negative or oversized count, as when related events fall on either side of a report; look at a longer interval",
+};
+
 /* @fault, and the period that would avoid it. */
 static const char *advise_period(const char *fault, const struct gpuperf_sampling *sampling)
 {
@@ -50,10 +58,10 @@ const char *gpuperf_state_advice(unsigned int state, const struct gpuperf_sampli
 				     sampling);
 	case GPUPERF_VALUE_NOT_COUNTING:
 		if (sampling->format.id == GPUPERF_FORMAT_SPM)
-			return "not counting: time passed but the counters' clock stood still, most likely gated to save power; write profile_standard to the GPU's power_dpm_force_performance_level in sysfs";
-		return "not counting: time passed but the GPU clock stood still, most likely gated to save power; keep the GPU out of RC6, and check it with 'gpuperf doctor'";
+			return advice[GATED_AMD];
+		return advice[GATED_INTEL];
 	case GPUPERF_VALUE_RANGE:
-		return "an equation gave a negative or oversized count, as when related events fall on either side of a report; look at a longer interval";
+		return advice[NEGATIVE];
 	default:
 		return NULL;
 	}

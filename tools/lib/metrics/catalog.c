@@ -72,9 +72,12 @@ const char *gpuperf_catalog_path(const struct gpuperf_catalog *catalog)
 
 const char *gp_catalog_where(const struct gpuperf_catalog *catalog)
 {
-	if (catalog->reader.path || is_amd(catalog))
-		return "";
-	return "; only built-in sets are known: get Intel's with 'sudo gpuperf-metrics' or 'make metrics', or name a file with --metrics-file";
+	static const char *const endings[] = {
+		"",
+		"; only built-in sets are known: get Intel's with 'sudo gpuperf-metrics' or 'make metrics', or name a file with --metrics-file",
+	};
+
+	return endings[!catalog->reader.path && !is_amd(catalog)];
 }
 
 static int add_builtins(struct gpuperf_catalog *catalog)

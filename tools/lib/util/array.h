@@ -24,6 +24,9 @@ static inline bool gp_extend_bytes(void *pointer, size_t count, size_t size)
 }
 
 /* Make room in *@array, which starts as NULL and has @count items, for one more. */
-#define gp_extend(array, count) gp_extend_bytes(array, count, sizeof(typeof(**(array))))
+#define gp_extend(array, count) ({ \
+	__auto_type array_ = (array); \
+	gp_extend_bytes(array_, count, sizeof(**array_)); \
+})
 
 #endif /* LIB_UTIL_ARRAY_H */
