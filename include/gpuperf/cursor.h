@@ -48,12 +48,16 @@ struct gpuperf_view {
 	__u32 wrap;
 };
 
-/* Reports that lie in a row, report_size apart, under one anchor. */
+/*
+ * Reports that lie in a row, report_size apart, under one anchor. back is how
+ * many ticks before the anchor the latest one looked at was taken.
+ */
 struct gpuperf_run {
 	struct gpuperf_anchor anchor;
 	const __u8 *reports;
 	__u32 count;
 	__u32 first_timestamp;
+	__u32 back;
 };
 
 static inline void gpuperf_view_init(struct gpuperf_view *view,
@@ -74,12 +78,14 @@ static inline __u32 gpuperf_report_timestamp(const struct gpuperf_view *view, co
 	return gpuperf_once((const __u32 *)(report + view->timestamp_offset));
 }
 
-/* How many ticks before its anchor a report with this timestamp was taken. */
-static inline __u32 gpuperf_anchor_back(const struct gpuperf_anchor *anchor, __u32 timestamp)
+/* Look at a run's next report. One whose timestamp is corrupt cannot make time fall. */
+static inline __u32 gpuperf_run_step(struct gpuperf_run *run, __u32 timestamp)
 {
-	__u32 back = anchor->timestamp - timestamp;
+	__u32 back = run->anchor.timestamp - timestamp;
 
-	return back < anchor->span ? back : anchor->span;
+	if (back < run->back)
+		run->back = back;
+	return run->back;
 }
 
 static inline __u64 gpuperf_anchor_time(const struct gpuperf_anchor *anchor, __u32 back)
@@ -148,19 +154,22 @@ static inline bool gpuperf_cursor_peek(const struct gpuperf_view *view,
 		run->count = max;
 	run->reports = view->slots + offset;
 	run->first_timestamp = gpuperf_report_timestamp(view, run->reports);
+	run->back = run->anchor.span;
+	if (run->anchor.gpu_ticks - cursor->gpu_ticks < run->back)
+		run->back = (__u32)(run->anchor.gpu_ticks - cursor->gpu_ticks);
+	gpuperf_run_step(run, run->first_timestamp);
 	return true;
 }
 
-/* The header of a run's first report. The others differ in time, and follow no loss or gap. */
+/* The header of a fresh run's first report. The others differ in time, and follow no loss. */
 static inline void gpuperf_cursor_header(const struct gpuperf_cursor *cursor,
 					 const struct gpuperf_run *run,
 					 struct gpuperf_record *record)
 {
 	const struct gpuperf_anchor *anchor = &run->anchor;
-	__u32 back = gpuperf_anchor_back(anchor, run->first_timestamp);
 
-	record->gpu_ticks = anchor->gpu_ticks - back;
-	record->time_ns = gpuperf_anchor_time(anchor, back);
+	record->gpu_ticks = anchor->gpu_ticks - run->back;
+	record->time_ns = gpuperf_anchor_time(anchor, run->back);
 	record->lost = cursor->lost;
 	record->missed = anchor->missed - cursor->missed;
 	record->generation = anchor->generation;
@@ -168,21 +177,22 @@ static inline void gpuperf_cursor_header(const struct gpuperf_cursor *cursor,
 	record->gap = anchor->gaps != cursor->gaps ? anchor->gap : 0;
 }
 
-/* The times of all a run's reports. It looks at each, so call it before gpuperf_cursor_take(). */
-static inline void gpuperf_run_times(const struct gpuperf_view *view, const struct gpuperf_run *run,
+/* The times of all a fresh run's reports. It reads each, so it comes before the take. */
+static inline void gpuperf_run_times(const struct gpuperf_view *view, struct gpuperf_run *run,
 				     __u64 *gpu_ticks, __u64 *time_ns)
 {
 	/* Copies, which the stores below cannot be taken to change. */
 	const struct gpuperf_view ring = *view;
-	const struct gpuperf_run all = *run;
+	struct gpuperf_run all = *run;
 
 	for (__u64 i = 0; i < all.count; i++) {
 		const __u8 *report = all.reports + i * ring.report_size;
-		__u32 back = gpuperf_anchor_back(&all.anchor, gpuperf_report_timestamp(&ring, report));
+		__u32 back = gpuperf_run_step(&all, gpuperf_report_timestamp(&ring, report));
 
 		gpu_ticks[i] = all.anchor.gpu_ticks - back;
 		time_ns[i] = gpuperf_anchor_time(&all.anchor, back);
 	}
+	run->back = all.back;
 }
 
 /*
@@ -217,6 +227,7 @@ static inline bool gpuperf_cursor_take(const struct gpuperf_view *view,
 	}
 
 	cursor->lost = 0;
+	cursor->gpu_ticks = anchor->gpu_ticks - run->back;
 	cursor->missed = anchor->missed;
 	cursor->gaps = anchor->gaps;
 	gpuperf_set(&cursor->seq, cursor->seq + run->count);

@@ -42,10 +42,9 @@ static bool is_ripe(const struct gpuperf_reader *reader)
  * The reports may be overwritten as they are read, and the caller checks for that.
  */
 static noinline u32 __no_kcsan copy_run(u64 __user *to, const struct gpuperf_view *view,
-					const struct gpuperf_run *run,
-					const struct gpuperf_record *first)
+					struct gpuperf_run *run, const struct gpuperf_record *first)
 {
-	const struct gpuperf_anchor anchor = run->anchor;
+	struct gpuperf_run local = *run;
 	const u32 timestamp_word = view->timestamp_offset / sizeof(u32);
 	const u32 words = view->report_size / sizeof(u64);
 	const u64 *from = (const u64 *)run->reports;
@@ -60,10 +59,10 @@ static noinline u32 __no_kcsan copy_run(u64 __user *to, const struct gpuperf_vie
 		return 0;
 
 	for (; done < count; done++) {
-		u32 back = gpuperf_anchor_back(&anchor, ((const u32 *)from)[timestamp_word]);
+		u32 back = gpuperf_run_step(&local, ((const u32 *)from)[timestamp_word]);
 
-		unsafe_put_user(anchor.gpu_ticks - back, to++, out);
-		unsafe_put_user(gpuperf_anchor_time(&anchor, back), to++, out);
+		unsafe_put_user(local.anchor.gpu_ticks - back, to++, out);
+		unsafe_put_user(gpuperf_anchor_time(&local.anchor, back), to++, out);
 		unsafe_put_user(lost, to++, out);
 		unsafe_put_user(missed, to++, out);
 		unsafe_put_user(tail, to++, out);
@@ -81,6 +80,7 @@ static noinline u32 __no_kcsan copy_run(u64 __user *to, const struct gpuperf_vie
 	}
 out:
 	user_write_access_end();
+	run->back = local.back;
 	return done;
 }
 

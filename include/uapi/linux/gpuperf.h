@@ -966,6 +966,7 @@ struct gpuperf_control {
  * @anchor: number of an anchor at or before the one that holds it
  * @lost: reports skipped since the last one taken
  * @total_lost: reports skipped in all
+ * @gpu_ticks: time of the last report taken, which the next is never before
  * @missed: &gpuperf_anchor.missed at the last report taken
  * @gaps: &gpuperf_anchor.gaps at the last report taken
  * @reserved: zero
@@ -979,6 +980,7 @@ struct gpuperf_cursor {
 	__aligned_u64 anchor;
 	__aligned_u64 lost;
 	__aligned_u64 total_lost;
+	__aligned_u64 gpu_ticks;
 	__aligned_u64 missed;
 	__u32 gaps;
 	__u32 reserved;

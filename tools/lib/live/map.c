@@ -114,20 +114,9 @@ int gpuperf_stream_peek(struct gpuperf_stream *stream, size_t max, int64_t timeo
 	return ret == -EAGAIN ? gp_fail(EAGAIN, "no report has arrived yet") : ret;
 }
 
-void gpuperf_stream_times(const struct gpuperf_stream *stream, uint64_t *gpu_ticks,
-			  uint64_t *time_ns)
+void gpuperf_stream_times(struct gpuperf_stream *stream, uint64_t *gpu_ticks, uint64_t *time_ns)
 {
-	const struct gpuperf_run run = stream->run;
-	const struct gpuperf_view view = stream->view;
-
-	for (size_t i = 0; i < run.count; i++) {
-		const __u8 *report = run.reports + i * view.report_size;
-		__u32 back = gpuperf_anchor_back(&run.anchor,
-						 gpuperf_report_timestamp(&view, report));
-
-		gpu_ticks[i] = run.anchor.gpu_ticks - back;
-		time_ns[i] = gpuperf_anchor_time(&run.anchor, back);
-	}
+	gpuperf_run_times(&stream->view, &stream->run, (__u64 *)gpu_ticks, (__u64 *)time_ns);
 }
 
 int gpuperf_stream_advance(struct gpuperf_stream *stream)

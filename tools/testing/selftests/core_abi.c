@@ -71,7 +71,7 @@ TEST(shared_layouts_are_fixed)
 	EXPECT_EQ(40, sizeof(struct gpuperf_record));
 	EXPECT_EQ(64, sizeof(struct gpuperf_anchor));
 	EXPECT_EQ(64, sizeof(struct gpuperf_control));
-	EXPECT_EQ(48, sizeof(struct gpuperf_cursor));
+	EXPECT_EQ(56, sizeof(struct gpuperf_cursor));
 	EXPECT_EQ(16, sizeof(struct gpuperf_placement));
 	EXPECT_EQ(16, sizeof(struct gpuperf_property));
 	EXPECT_EQ(16, sizeof(struct gpuperf_marker));

@@ -107,6 +107,18 @@ static void stale_and_future_reports_do_not_fit(struct kunit *test)
 	KUNIT_EXPECT_FALSE(test, gpuperf_timeline_fits(&f->line, 1));
 }
 
+static void a_corrupt_timestamp_cannot_make_time_fall(struct kunit *test)
+{
+	struct fixture *f = test->priv;
+
+	set_time(f, 450, 0);
+	ADD(100, 350, 300, 400);
+	expect_next(test, 100, 0, 0);
+	expect_next(test, 350, 0, 0);
+	expect_next(test, 350, 0, 0);
+	expect_next(test, 400, 0, 0);
+}
+
 static void a_gap_is_estimated_to_the_nearest_period(struct kunit *test)
 {
 	struct fixture *f = test->priv;
@@ -198,6 +210,7 @@ static struct kunit_case timeline_cases[] = {
 	KUNIT_CASE(one_anchor_times_a_batch_across_the_wrap),
 	KUNIT_CASE(time_does_not_fall_when_the_line_does),
 	KUNIT_CASE(stale_and_future_reports_do_not_fit),
+	KUNIT_CASE(a_corrupt_timestamp_cannot_make_time_fall),
 	KUNIT_CASE(a_gap_is_estimated_to_the_nearest_period),
 	KUNIT_CASE(a_gap_at_the_start_counts_from_the_start),
 	KUNIT_CASE(a_drop_is_found_in_a_later_batch),

@@ -170,8 +170,7 @@ int gpuperf_stream_peek(struct gpuperf_stream *stream, size_t max, int64_t timeo
  * @gpu_ticks: filled with a GPU time for each
  * @time_ns: filled with a CPU time for each
  */
-void gpuperf_stream_times(const struct gpuperf_stream *stream, uint64_t *gpu_ticks,
-			  uint64_t *time_ns);
+void gpuperf_stream_times(struct gpuperf_stream *stream, uint64_t *gpu_ticks, uint64_t *time_ns);
 
 /**
  * gpuperf_stream_advance() - finish with the reports last peeked at

@@ -132,23 +132,23 @@ int tally_read(struct tally *tally)
 void tally_map(struct tally *tally, struct stream_map *map)
 {
 	static __thread __u64 buffer[BUFFER_SIZE / sizeof(__u64)];
+	static __thread __u64 ticks[BUFFER_SIZE / 32], times[BUFFER_SIZE / 32];
 	const struct gpuperf_view *view = &map->view;
 	struct gpuperf_record record;
 	struct gpuperf_run run;
 
 	while (gpuperf_cursor_peek(view, map->cursor, BUFFER_SIZE / view->report_size, &run)) {
 		gpuperf_cursor_header(map->cursor, &run, &record);
+		gpuperf_run_times(view, &run, ticks, times);
 		memcpy(buffer, run.reports, run.count * view->report_size);
 		if (!gpuperf_cursor_take(view, map->cursor, &run))
 			continue;
 
 		for (__u32 i = 0; i < run.count; i++) {
 			const __u8 *report = (__u8 *)buffer + i * view->report_size;
-			__u32 back = gpuperf_anchor_back(&run.anchor,
-							 gpuperf_report_timestamp(view, report));
 
-			record.gpu_ticks = run.anchor.gpu_ticks - back;
-			record.time_ns = gpuperf_anchor_time(&run.anchor, back);
+			record.gpu_ticks = ticks[i];
+			record.time_ns = times[i];
 			tally_add(tally, &record, report);
 			record.lost = 0;
 			record.missed = 0;
