@@ -1,0 +1,199 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * CPU per report through drain, read() and mmap, beside xe's read() and beside
+ * one bulk copy. All get the same cold reports, ring size and batch.
+ */
+
+#include <string.h>
+
+#include "meter.h"
+#include "peer/xe.h"
+
+#define BATCH		4096
+#define ROUNDS		100
+#define EXPONENT	5
+#define MAX_READERS	8
+
+struct platform {
+	const char *model;
+	__u32 report_size;
+	/* What a batch takes at EXPONENT. */
+	__u64 batch_ns;
+};
+
+static const struct platform platforms[] = {
+	{ "dg2", 256, BATCH * 64 * 1000000000ULL / 38400000 },
+	{ "lnl", 576, BATCH * 64 * 1000000000ULL / 19200000 },
+};
+
+static char buffer[(BATCH + 8) * 640] __attribute__((__aligned__(4096)));
+static struct meter meter;
+
+struct stream {
+	struct native_gpu *gpu;
+	struct gpuperf_config config;
+	struct file *files[MAX_READERS];
+	struct gpuperf_cursor *cursors[MAX_READERS];
+	struct gpuperf_view view;
+	int nr_files;
+};
+
+static void open_stream(struct stream *stream, const struct platform *platform, int mappers)
+{
+	*stream = (struct stream){
+		.gpu = meter_gpu(&meter, platform->model),
+		.config.flags = GPUPERF_CONFIG_NATIVE_PERIOD,
+		.config.native_period = EXPONENT,
+		.config.ring_size = XE_PEER_RING_SIZE,
+		/* Each batch then finds the timer due, and wakes every reader. */
+		.config.wakeup.threshold = BATCH / 2,
+		.nr_files = mappers ?: 1,
+	};
+	native_set(stream->gpu, "drop_irq");
+	for (int i = 0; i < stream->nr_files; i++) {
+		stream->files[i] = meter_stream(stream->gpu, &stream->config);
+		if (mappers)
+			stream->cursors[i] = native_map(stream->files[i], &stream->view);
+	}
+}
+
+static void close_stream(struct stream *stream)
+{
+	for (int i = 0; i < stream->nr_files; i++) {
+		struct gpuperf_stats stats = { .size = sizeof(stats) };
+
+		native_ioctl(stream->files[i], GPUPERF_IOC_STATS, &stats);
+		assert(stats.delivered && !stats.lost && !stats.gaps);
+		native_close(stream->files[i]);
+	}
+	native_destroy(stream->gpu);
+}
+
+/* Read a whole batch, @each records to a call. */
+static double time_read(const struct platform *platform, size_t each)
+{
+	struct stream stream;
+
+	open_stream(&stream, platform, 0);
+	for (int round = 0; round < ROUNDS; round++) {
+		size_t size = each * stream.config.record_size, bytes = 0;
+		ssize_t got;
+
+		native_advance(stream.gpu, platform->batch_ns);
+		meter_start(&meter);
+		native_service(stream.gpu);
+		do {
+			got = native_read(stream.files[0], buffer, size);
+			bytes += got > 0 ? got : 0;
+		} while (got == (ssize_t)size && bytes < BATCH * stream.config.record_size);
+		meter_stop(&meter, (double)bytes / stream.config.record_size);
+	}
+	close_stream(&stream);
+	return meter_median(&meter);
+}
+
+static double time_xe(const struct platform *platform, size_t each)
+{
+	struct native_gpu *gpu = meter_gpu(&meter, platform->model);
+	struct xe_peer *peer = xe_peer_start(native_host(gpu), EXPONENT);
+
+	for (int round = 0; round < ROUNDS; round++) {
+		size_t size = each * platform->report_size, bytes = 0;
+		long got;
+
+		native_advance(gpu, platform->batch_ns);
+		meter_start(&meter);
+		do {
+			got = xe_peer_read(peer, buffer, size);
+			bytes += got > 0 ? got : 0;
+		} while (got == (long)size && bytes < BATCH * platform->report_size);
+		meter_stop(&meter, (double)bytes / platform->report_size);
+	}
+	xe_peer_stop(peer);
+	native_destroy(gpu);
+	return meter_median(&meter);
+}
+
+enum use { DRAIN_ONLY, TAKE, TAKE_WITH_TIMES, COPY };
+
+static size_t consume(const struct gpuperf_view *view, struct gpuperf_cursor *cursor, enum use use)
+{
+	__u64 *times = (__u64 *)buffer;
+	struct gpuperf_record first;
+	struct gpuperf_run run;
+	size_t count = 0;
+
+	while (gpuperf_cursor_peek(view, cursor, BATCH, &run)) {
+		gpuperf_cursor_header(cursor, &run, &first);
+		bench_keep(&first);
+		if (use == COPY)
+			memcpy(buffer + count * view->report_size, run.reports,
+			       run.count * view->report_size);
+		if (use == TAKE_WITH_TIMES)
+			gpuperf_run_times(view, &run, times + count, times + 2 * BATCH + count);
+		bench_keep(buffer);
+		if (gpuperf_cursor_take(view, cursor, &run))
+			count += run.count;
+	}
+	return count;
+}
+
+static double time_mapped(const struct platform *platform, int readers, enum use use)
+{
+	struct stream stream;
+
+	open_stream(&stream, platform, readers);
+	for (int round = 0; round < ROUNDS; round++) {
+		native_advance(stream.gpu, platform->batch_ns);
+		meter_start(&meter);
+		native_service(stream.gpu);
+		if (use == DRAIN_ONLY)
+			meter_stop(&meter, BATCH);
+		if (use == COPY)
+			meter_start(&meter);
+		for (int i = 0; i < readers; i++) {
+			size_t count = consume(&stream.view, stream.cursors[i], use);
+
+			if (use != DRAIN_ONLY)
+				meter_stop(&meter, count);
+		}
+	}
+	close_stream(&stream);
+	return meter_median(&meter);
+}
+
+static void report(const char *what, const struct platform *platform, double ours, double peer,
+		   double machine, double goal)
+{
+	char name[64];
+
+	snprintf(name, sizeof(name), what, platform->report_size);
+	bench_report_bound(name, ours, peer, machine, goal, "ns/report");
+}
+
+int main(void)
+{
+	double one, eight;
+
+	for (size_t i = 0; i < sizeof(platforms) / sizeof(*platforms); i++) {
+		const struct platform *platform = &platforms[i];
+		double copy = time_mapped(platform, 1, COPY);
+		double xe = time_xe(platform, BATCH + 8);
+
+		report("read_%u", platform, time_read(platform, BATCH + 8), xe, copy,
+		       fmax(xe / 2, 1.15 * copy));
+		report("mmap_%u", platform, time_mapped(platform, 1, TAKE), xe, NAN, xe / 10);
+		report("mmap_%u_with_each_time", platform, time_mapped(platform, 1, TAKE_WITH_TIMES),
+		       xe, NAN, NAN);
+		report("drain_%u", platform, time_mapped(platform, 1, DRAIN_ONLY), NAN, NAN, NAN);
+		report("read_%u_by_16", platform, time_read(platform, 16), time_xe(platform, 16),
+		       copy, NAN);
+		report("read_%u_by_1", platform, time_read(platform, 1), time_xe(platform, 1), copy,
+		       NAN);
+	}
+
+	one = time_mapped(&platforms[0], 1, DRAIN_ONLY);
+	eight = time_mapped(&platforms[0], MAX_READERS, DRAIN_ONLY);
+	bench_report("readers_8", eight, one, 1.5 * one, "ns/report; the peer is one reader");
+	return 0;
+}

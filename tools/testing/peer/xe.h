@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * The benchmarks' peer: upstream xe's read path on a simulated dg2 or lnl that
+ * gpuperf has left idle. It builds both as a module and natively.
+ */
+#ifndef PEER_XE_H
+#define PEER_XE_H
+
+#include <linux/ioctl.h>
+#include <linux/types.h>
+
+/* The one size that xe's ring has in this version. */
+#define XE_PEER_RING_SIZE	(16 << 20)
+
+/* In a guest: open this, and start it on the GPU that a gpuperf file is for. */
+#define XE_PEER_NODE		"/dev/xe-peer"
+#define XE_PEER_IOC_START	_IOW('X', 0, struct xe_peer_request)
+
+struct xe_peer_request {
+	__s32 gpuperf_fd;
+	__u32 exponent;
+};
+
+struct gpuperf_host;
+struct xe_peer;
+
+struct xe_peer *xe_peer_start(struct gpuperf_host *host, __u32 exponent);
+void xe_peer_stop(struct xe_peer *peer);
+/* A non-blocking read(), and poll(). */
+long xe_peer_read(struct xe_peer *peer, void *buffer, unsigned long size);
+int xe_peer_readable(struct xe_peer *peer);
+/* Start xe's 5 ms timer. Its best case for CPU, reading without poll(), needs none. */
+void xe_peer_start_timer(struct xe_peer *peer);
+
+#endif /* PEER_XE_H */
