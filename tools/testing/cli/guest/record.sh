@@ -183,21 +183,28 @@ test_a_second_is_a_second_at_every_timestamp_frequency() {
 	done
 }
 
+# A snapshot has only what the recorder has read by then.
+snapshot_holds() {
+	rm -f rec.1
+	: >rec.err
+	kill -USR2 "$recorder"
+	await grep -a snapshot rec.err
+	holds rec.1 "$1"
+}
+
 test_a_flight_recorder_dumps_on_a_signal_and_at_exit() {
 	plug dg2
 	start rec -s RenderBasic -p 1ms --last 64K
 	control step=1s
-	kill -USR2 "$recorder"
-	await grep snapshot rec.err
+	await snapshot_holds 200
 	control step=1s
 	finish TERM
 	unplug
 
 	for file in rec.1 rec; do
-		within "$(field "$file" reports)" 1 240
+		within "$(field "$file" reports)" 200 240
 		equal "$(field "$file" lost)" 0
 	done
-	holds rec 200
 	has report.err 'flight recorder'
 	(($(field rec start_ns) > 1001700000000))
 
