@@ -158,7 +158,9 @@ test_recorders_share_a_set_and_name_the_holder_of_another() {
 test_a_reset_is_a_gap_and_then_true_values() {
 	plug tgl,load=60
 	start rec -p 20ms
-	control step=300ms,reset,step=3s
+	control step=300ms
+	await holds rec 10
+	control reset,step=3s
 	finish
 	equal "$(field rec gap)" reset
 	within "$(field rec GpuBusy)" 59 60
