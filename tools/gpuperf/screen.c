@@ -100,17 +100,18 @@ static void put_level(enum colour colour, const char *glyph)
 
 static void put_value(const struct gauge *gauge, double value)
 {
-	static const char prefixes[] = " kMGTPE";
+	static const char * const prefixes[] = { "", "k", "M", "G", "T", "P", "E" };
 	const char *units = gauge->metric->units;
 	size_t power = 0;
 
-	for (; fabs(value) >= 10000 && power < strlen(prefixes) - 1; power++)
+	for (; fabs(value) >= 10000 && power < ARRAY_SIZE(prefixes) - 1; power++)
 		value /= 1000;
 	if (isnan(value))
 		put(A_NORMAL, " %7s ", "-");
 	else
-		put(A_BOLD, "%c%7.1f%c", gauge->saturated ? '*' : ' ', value, prefixes[power]);
-	put(A_NORMAL, "%-8.8s", strcmp(units, "percent") ? units : "%");
+		put(A_BOLD, "%c%7.1f ", gauge->saturated ? '*' : ' ', value);
+	put(A_NORMAL, "%s%-*.8s", prefixes[power], power ? 9 : 10,
+	    strcmp(units, "percent") ? units : "%");
 }
 
 /* A bar is full at the metric's largest value or, failing that, the largest in view. */

@@ -7,17 +7,18 @@
 
 # loads MODEL CHIP FOLDER...: all are validated and a few sampled; in check-all, all of them.
 loads() {
-	local model=$1 file folder sets options=(--sample 4 --seed 1)
+	local model=$1 file folder sets builtin=1 options=(--sample 4 --seed 1)
 
 	[[ -z ${GPUPERF_SLOW-} ]] || options=()
 	plug_real "$model"
+	[[ ! -d /sys/kernel/debug/gpuperf/gpuperf0/oam0 ]] || builtin=2
 	for folder in "${@:3}"; do
 		file=$build/metrics/$folder/oa-$2.xml
 		run 0 gpuperf doctor --all-sets --metrics-file "$file" "${options[@]}"
 		has out '^[1-9][0-9]* sampled'
-		# The built-in set comes on top of the file's.
+		# The built-in sets come on top of the file's: one, and one for media units.
 		sets=$(grep -c '<set ' "$file")
-		equal "$(tail -n 1 out)" "$((sets + 1)) sets, 0 failed"
+		equal "$(tail -n 1 out)" "$((sets + builtin)) sets, 0 failed"
 	done
 }
 
