@@ -25,8 +25,8 @@
 #define RATE_ATTEMPTS 20
 #define PERIOD_TOLERANCE 0.02
 #define RATIO_TOLERANCE 0.01
-/* SPM's period is stated at the highest shader clock, and the lowest is a tenth of that. */
-#define SPM_SLOWEST 20
+/* SPM's period is stated at the highest shader clock, and an idle GPU runs far slower. */
+#define SPM_SLOWEST 100
 
 __attribute__((format(__printf__, 3, 4)))
 static enum gpuperf_verdict tell(struct gp_exam *exam, enum gpuperf_verdict verdict,
@@ -191,7 +191,7 @@ static enum gpuperf_verdict stopping(struct gp_exam *exam)
 	if (exam->error)
 		return blame(exam);
 	if (exam->trial.stuck || exam->trial.stats.state == GPUPERF_STATE_FAILED)
-		return tell(exam, FAIL, "the unit goes on when told to stop");
+		return tell(exam, FAIL, "a wait timed out while the unit was being stopped");
 	return tell(exam, PASS, "the unit stops when told to");
 }
 

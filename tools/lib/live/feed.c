@@ -208,7 +208,7 @@ void gp_feed_stop(struct gp_feed *feed)
 		/* Any other failure is the stream's, and reading will tell of it. */
 		feed->stuck = gpuperf_stream_stop(feed->stream) == -ETIMEDOUT;
 		if (feed->stuck)
-			gp_feed_notice(feed, "the unit did not stop; run 'gpuperf doctor'");
+			gp_feed_notice(feed, "the unit did not stop cleanly; run 'gpuperf doctor'");
 		return;
 	}
 	/* The stream is another program's, and will go on: take only what it has by now. */
