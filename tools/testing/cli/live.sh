@@ -29,13 +29,13 @@ begin() {
 	await test -e begun
 }
 
-# end [STATUS]: stop it. Its command is killed too, which gives 143.
+# end: stop it. Its command is killed too, which gives 143.
 end() {
 	local status=0
 
 	kill "$sampler"
 	wait "$sampler" || status=$?
-	[[ $status == "${1-143}" ]] || fail "stat gave $status: $(cat err)"
+	[[ $status == 143 ]] || fail "stat gave $status: $(cat err)"
 }
 
 # holds_true FILTER [FILE]: jq's verdict on a file's objects, as one array.

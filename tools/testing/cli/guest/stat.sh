@@ -59,10 +59,11 @@ test_two_vendors_share_one_csv_header() {
 
 test_instances_add_up() {
 	plug navi21
+	during step=1ms -m GL2C:0x3 --format json
+	mv out both
 	during step=1ms -m GL2C:0x3 --per-instance --format json
-	# shellcheck disable=SC2016
-	holds_true '.[0].metrics | .["GL2C:0x3"] as $sum |
-		[to_entries[] | select(.key | test("\\[")) | .value] | length == 16 and add == $sum'
+	cat out >>both
+	holds_true 'map([.metrics[]]) | (.[1] | length) == 16 and (.[1] | add) == .[0][0]' both
 }
 
 test_contexts_and_idle_time_sum_to_the_whole() {

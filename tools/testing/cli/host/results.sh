@@ -35,10 +35,10 @@ test_every_format_states_loss_and_simulation() {
 
 test_csv_and_json_agree_on_each_report() {
 	record busy=3000 reset=2 idle=3000
-	gpuperf report rec --each --format csv | tail -n +2 | cut -d , -f 12- >csv
-	gpuperf report rec --each --format json | jq -r '[.metrics[]] | @csv' >json
-	equal "$(wc -l <csv)" 5999
-	cmp csv json
+	gpuperf report rec --each --format csv | tail -n +2 | cut -d , -f 12- >rows
+	gpuperf report rec --each --format json | jq -r '[.metrics[]] | @csv' >objects
+	equal "$(wc -l <rows)" 5999
+	cmp rows objects
 }
 
 test_a_failed_run_leaves_the_old_file() {
