@@ -139,7 +139,7 @@ static int keep_known(struct plan *plan, struct gpuperf_catalog *catalog, uint32
 		const char *name = plan->metrics.names.items[i];
 		int count = gpuperf_catalog_cover(catalog, unit, name, sets);
 
-		ret = count < 0 ? note(&plan->metrics, i, count) : 0;
+		ret = note(&plan->metrics, i, count < 0 ? count : 0);
 		if (count > 0)
 			end = stpcpy(stpcpy(end, end == list ? "" : ","), name);
 		while (count > 0)
