@@ -11,7 +11,7 @@ enum {
 	STEER = 1 << 5,		/* the steering code's to write */
 };
 
-struct range {
+struct reg_range {
 	u32 first;
 	u32 last;
 	u8 gens;
@@ -22,7 +22,7 @@ struct range {
 #define NOT_PVC		(GEN_ALL & ~GEN_PVC)
 
 /* Searched in order, so the busiest come first. */
-static const struct range ranges[] = {
+static const struct reg_range ranges[] = {
 	{ 0x2358, 0x235c, NOT_PVC, DOMAIN_RENDER, CLOCK },
 	{ 0x9884, 0x9888, BEFORE_XE2, DOMAIN_GT, SET },
 	{ 0x380d8c, 0x380d8c, FROM_MTL, ALWAYS_ON, FUSE },
@@ -100,17 +100,17 @@ static const struct range ranges[] = {
 	{ }
 };
 
-static unsigned int length(const struct range *range)
+static unsigned int length(const struct reg_range *range)
 {
 	return (range->last - range->first) / 4 + 1;
 }
 
 /* The ranges lie end to end in the tile's storage. */
-static const struct range *find(struct intel_tile *tile, u32 offset, u32 **reg)
+static const struct reg_range *find(struct intel_tile *tile, u32 offset, u32 **reg)
 {
 	u32 *first = tile->regs;
 
-	for (const struct range *range = ranges; range->gens; first += length(range++)) {
+	for (const struct reg_range *range = ranges; range->gens; first += length(range++)) {
 		if (offset >= range->first && offset <= range->last &&
 		    intel_is(tile->gpu, range->gens)) {
 			*reg = first + (offset - range->first) / 4;
@@ -140,7 +140,7 @@ void intel_regs_reset(struct intel_tile *tile)
 {
 	u32 *first = tile->regs;
 
-	for (const struct range *range = ranges; range->gens; first += length(range++))
+	for (const struct reg_range *range = ranges; range->gens; first += length(range++))
 		if (!(range->flags & FUSE))
 			for (unsigned int i = 0; i < length(range); i++)
 				first[i] = range->flags & STEER ? MODEL_BIT(31) : 0;
@@ -156,7 +156,7 @@ static u64 engine_timestamp(const struct intel *gpu)
 bool intel_regs_read(struct intel_tile *tile, u32 offset, u32 *value)
 {
 	u32 *reg;
-	const struct range *range = find(tile, offset, &reg);
+	const struct reg_range *range = find(tile, offset, &reg);
 
 	if (!range || !intel_awake(tile, range->domain, offset))
 		return range;
@@ -182,7 +182,7 @@ static void monitor_switched(struct intel_tile *tile, u32 offset, u32 value)
 bool intel_regs_write(struct intel_tile *tile, u32 offset, u32 value)
 {
 	u32 *reg;
-	const struct range *range = find(tile, offset, &reg);
+	const struct reg_range *range = find(tile, offset, &reg);
 
 	if (!range)
 		return false;
