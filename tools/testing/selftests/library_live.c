@@ -48,7 +48,9 @@ static int take_region(const struct gpuperf_result *result, void *data)
 	FIXTURE_DATA(live) * self = data;
 	size_t used = strlen(self->names);
 
-	if (!result->rows->elapsed_ns || self->regions == 4)
+	/* The SPM sample that straddles the first marker is in no region. */
+	if ((!result->region[0] && result->rows->reports == 1) || !result->rows->elapsed_ns ||
+	    self->regions == 4)
 		return 0;
 	snprintf(self->names + used, sizeof(self->names) - used, "[%s]", result->region);
 	self->elapsed_ns[self->regions++] = result->rows->elapsed_ns;
