@@ -73,7 +73,7 @@ static __u64 accesses(struct sim *sim)
 	return sim_get(sim, "reads") + sim_get(sim, "writes");
 }
 
-TEST_F(pci, reports_arrive_by_dma)
+TEST_F_TIMEOUT(pci, reports_arrive_by_dma, TIMEOUT_S)
 {
 	start(self);
 	tally_run(&self->tally, self->sim, 100 * SIM_MS, STRIDE);
@@ -82,7 +82,7 @@ TEST_F(pci, reports_arrive_by_dma)
 	EXPECT_TRUE(tally_is_true(&self->tally, self->sim, variant->unit));
 }
 
-TEST_F(pci, only_the_sole_driver_has_msi)
+TEST_F_TIMEOUT(pci, only_the_sole_driver_has_msi, TIMEOUT_S)
 {
 	start(self);
 	if (variant->owner) {
@@ -97,7 +97,7 @@ TEST_F(pci, only_the_sole_driver_has_msi)
 	EXPECT_EQ(sim_get(self->sim, "interrupts"), stream_stats(self->fd).interrupts);
 }
 
-TEST_F(pci, detaching_leaves_the_gpu_as_found)
+TEST_F_TIMEOUT(pci, detaching_leaves_the_gpu_as_found, TIMEOUT_S)
 {
 	__u64 found[ARRAY_SIZE(variant->shared)];
 
@@ -124,7 +124,7 @@ TEST_F(pci, detaching_leaves_the_gpu_as_found)
 	}
 }
 
-TEST_F(pci, a_stream_ends_with_the_driver)
+TEST_F_TIMEOUT(pci, a_stream_ends_with_the_driver, TIMEOUT_S)
 {
 	start(self);
 	if (variant->owner)
@@ -152,7 +152,7 @@ static void expect_one_gap(struct __test_metadata *_metadata, FIXTURE_DATA(pci) 
 	EXPECT_EQ(cause, self->tally.gap_causes);
 }
 
-TEST_F(pci, a_stream_survives_a_reset)
+TEST_F_TIMEOUT(pci, a_stream_survives_a_reset, TIMEOUT_S)
 {
 	start(self);
 	if (variant->owner)

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <glob.h>
 #include <limits.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -108,21 +109,32 @@ static void check(struct sim *sim, int err, const char *what)
 
 static int make_folder(struct sim *sim, const char *top, const char *spec)
 {
-	snprintf(sim->folder, sizeof(sim->folder), "%s/test-XXXXXX", top);
+	snprintf(sim->folder, sizeof(sim->folder), "%s/%d.XXXXXX", top, getpid());
 	return mkdtemp(sim->folder) ? put(sim, "model", spec) : -errno;
+}
+
+/* Frees those that the guest took as it started, whose names begin with 0, or a dead test did. */
+static void release_pci_devices(void)
+{
+	glob_t folders;
+
+	if (!glob(PCI_TOP "/[0-9]*", 0, NULL, &folders)) {
+		for (size_t i = 0; i < folders.gl_pathc; i++) {
+			pid_t holder = strtol(folders.gl_pathv[i] + sizeof(PCI_TOP), NULL, 10);
+
+			if (!holder || (kill(holder, 0) && errno == ESRCH))
+				rmdir(folders.gl_pathv[i]);
+		}
+	}
+	globfree(&folders);
 }
 
 /* Takes an emulated PCI device, if the guest has one of this model that no test holds. */
 static int make_pci_folder(struct sim *sim, const char *spec)
 {
-	glob_t from_boot;
 	int err;
 
-	if (!glob(PCI_TOP "/0000:*", 0, NULL, &from_boot))
-		for (size_t i = 0; i < from_boot.gl_pathc; i++)
-			rmdir(from_boot.gl_pathv[i]);
-	globfree(&from_boot);
-
+	release_pci_devices();
 	err = make_folder(sim, PCI_TOP, spec);
 	if (err == -ENOENT)
 		rmdir(sim->folder);
