@@ -17,7 +17,7 @@ counts() {
 # Five seconds wrap the 32-bit clock again, after every counter has wrapped at the start.
 test_32_and_40_bit_counters() {
 	plug dg2,counters=-1000
-	during step=5s -s Basic --format json
+	during step=5s -s RenderBasic --format json
 	counts GpuCoreClocks total.oag.clocks
 	counts VsThreads total.oag.A1
 	counts CsThreads total.oag.A4
