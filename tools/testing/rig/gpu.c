@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* /sys/kernel/config/gpuperf-pci: a simulated GPU's life, lived on a QEMU device. */
-#define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
-
 #include <linux/module.h>
 #include <linux/slab.h>
 
@@ -31,7 +29,7 @@ struct rig *rig_of(const struct pci_dev *pdev)
 
 void sim_violation(void *context, const char *text, bool expected)
 {
-	pr_err("VIOLATION: %s: %s\n", pci_name(to_rig(context)->pdev), text);
+	pr_err("gpuperf_rig: VIOLATION: %s: %s\n", pci_name(to_rig(context)->pdev), text);
 }
 
 /* Takes the first device of this model that no folder holds. */
