@@ -27,7 +27,7 @@ $(B)/gen/harness/kselftest_harness.h:
 harness_sources := $(call find,$(T_)/selftests $(T_)/pci $(T_)/bench,*.c)
 harness_objects := $(foreach flavour,obj m32,$(call objects,$(flavour),$(harness_sources)))
 harness_cflags := -isystem $(B)/gen/harness -I$(T_)/selftests
-$(harness_objects): extra_cflags := $(harness_cflags) -Wno-sign-compare -Wno-shadow
+$(harness_objects): extra_cflags := $(harness_cflags) -Wno-sign-compare -Wno-shadow -Wno-missing-prototypes
 $(harness_objects): | $(B)/gen/harness/kselftest_harness.h
 
 $(B)/tests/selftests/%: $(B)/obj/$(T_)/selftests/%.o $(B)/obj/libselftest.a $(B)/lib/libgpuperf.a

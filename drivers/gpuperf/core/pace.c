@@ -14,6 +14,8 @@
 /* No configuration makes the timer fire more often than this. */
 #define MIN_INTERVAL_NS		(50 * NSEC_PER_USEC)
 #define DEFAULT_DEADLINE_NS	(100 * NSEC_PER_MSEC)
+/* How often a threshold is checked where no period says when it will be met. */
+#define WATCH_INTERVAL_NS	NSEC_PER_MSEC
 /* From this period up, the timer is set for just after a report is due. */
 #define ALIGN_PERIOD_NS		(500 * NSEC_PER_USEC)
 #define ALIGN_MARGIN_NS		(20 * NSEC_PER_USEC)
@@ -57,8 +59,10 @@ static u64 reader_interval(const struct gpuperf_reader *reader, u64 period)
 	u64 interval = deadline_ns(reader, period);
 
 	/* The largest threshold is met by the ring's own pace. */
-	if (!period || wanted == gpuperf_ring_batch(&reader->stream->ring))
+	if (wanted == gpuperf_ring_batch(&reader->stream->ring))
 		return interval;
+	if (!period)
+		return min_t(u64, interval, WATCH_INTERVAL_NS);
 	if (pending < wanted)
 		wanted -= pending;
 	return min(interval, wanted * period);

@@ -85,6 +85,23 @@ TEST_F(gpu, a_threshold_wakes_its_reader_alone)
 	EXPECT_EQ(0, stream_events(patient));
 }
 
+TEST(a_threshold_works_without_a_period)
+{
+	struct gpuperf_marker marker = { .size = sizeof(marker) };
+	struct sim *sim = sim_create("dg2");
+	struct gpuperf_config config = stream_config(sim, 0);
+	int fd;
+
+	config.flags |= GPUPERF_CONFIG_NO_TIMER;
+	config.period_ns = 0;
+	config.wakeup.threshold = 1;
+	fd = stream_start(sim, &config);
+	ASSERT_EQ(0, ioctl(fd, GPUPERF_IOC_MARKER, &marker));
+	sim_step(sim, SIM_MS);
+	EXPECT_EQ(POLLIN, stream_events(fd));
+	sim_destroy(sim);
+}
+
 TEST_F(gpu, a_deadline_wakes_below_the_threshold)
 {
 	int fd = stream_configure(self->sim, &self->config);

@@ -45,6 +45,7 @@ struct cdev { void *owner; };
 #define class_register(class)		0
 #define class_unregister(class)		((void)0)
 #define device_initialize(dev)		((void)0)
+#define get_device(dev)			abort()
 #define put_device(dev)			(dev)->release(dev)
 #define dev_name(dev)			"native"
 #define dev_set_name(dev, ...)		0
