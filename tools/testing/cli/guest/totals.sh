@@ -11,7 +11,7 @@ counts() {
 
 	wanted=$(($(truth "$2") * ${3-1}))
 	((wanted)) || fail "the model counted no $2"
-	equal "$(jq ".metrics[\"$1\"]" out)" "$wanted"
+	has out "\"metrics\": ?\\{([^}]*, ?)?\"$1\": ?${wanted}[,}]"
 }
 
 # Five seconds wrap the 32-bit clock again, after every counter has wrapped at the start.
