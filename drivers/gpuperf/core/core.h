@@ -126,7 +126,8 @@ struct gpuperf_profile {
  * @taken: reports taken from it in all
  * @last_ns: when the last drain ran
  * @active_ns: when one last found a report
- * @next_ns: when the timer will run the next
+ * @rested_ns: the earliest that the timer may run the next
+ * @next_ns: when it will
  * @max_interval_ns: the longest that the configuration allows between two
  * @interrupts: drains by the interrupt
  * @polls: drains by the timer
@@ -143,6 +144,7 @@ struct gpuperf_drain {
 	u64 taken;
 	u64 last_ns;
 	u64 active_ns;
+	u64 rested_ns;
 	u64 next_ns;
 	u64 max_interval_ns;
 	u64 interrupts;
@@ -317,6 +319,7 @@ void gpuperf_mmap_revoke(struct gpuperf_reader *reader);
 
 /* pace.c */
 u64 gpuperf_pace_limit(const struct gpuperf_stream *stream);
+void gpuperf_pace_rest(struct gpuperf_stream *stream, u64 began);
 void gpuperf_pace_timer(struct gpuperf_stream *stream, u64 now, u64 interval);
 u64 gpuperf_pace_interval(const struct gpuperf_stream *stream, u64 now, u64 taken);
 void gpuperf_pace_wake(struct gpuperf_stream *stream, bool urgent);

@@ -219,7 +219,7 @@ void gpuperf_drain(struct gpuperf_unit *unit, enum gpuperf_drain_cause cause)
 	bool may_sleep = cause == GPUPERF_DRAIN_FLUSH || cause == GPUPERF_DRAIN_STOP;
 	unsigned int passes = may_sleep ? SLEEPING_PASSES : ATOMIC_PASSES;
 	bool stopped = cause == GPUPERF_DRAIN_STOP;
-	u64 taken = 0;
+	u64 taken = 0, began = 0;
 
 	while (passes--) {
 		if (may_sleep)
@@ -233,10 +233,13 @@ void gpuperf_drain(struct gpuperf_unit *unit, enum gpuperf_drain_cause cause)
 			if (!stream || !(stream->drain.sampling || stopped))
 				return;
 
+			began = began ?: gpuperf_now(unit->gdev->host);
 			before = stream->drain.taken;
 			more = drain_pass(stream, stopped, &now);
 			taken += stream->drain.taken - before;
 			if (!more || !passes) {
+				if (!may_sleep)
+					gpuperf_pace_rest(stream, began);
 				finish(stream, cause, now, taken, more);
 				return;
 			}

@@ -13,6 +13,8 @@
 
 /* No configuration makes the timer fire more often than this. */
 #define MIN_INTERVAL_NS		(50 * NSEC_PER_USEC)
+/* A drain that seems longer than this was paused with its virtual machine. */
+#define MAX_REST_NS		(10 * NSEC_PER_MSEC)
 #define DEFAULT_DEADLINE_NS	(100 * NSEC_PER_MSEC)
 /* How often a threshold is checked where no period says when it will be met. */
 #define WATCH_INTERVAL_NS	NSEC_PER_MSEC
@@ -108,12 +110,21 @@ static u64 align(const struct gpuperf_stream *stream, u64 interval)
 	return periods ? periods * period - age + margin : interval;
 }
 
+/* A drain rests for as long as it worked, so that it takes half a CPU at most, however slow. */
+void gpuperf_pace_rest(struct gpuperf_stream *stream, u64 began)
+{
+	u64 now = gpuperf_now(stream->unit->gdev->host);
+
+	stream->drain.rested_ns = now + min_t(u64, now - began, MAX_REST_NS);
+}
+
 void gpuperf_pace_timer(struct gpuperf_stream *stream, u64 now, u64 interval)
 {
 	struct gpuperf_unit *unit = stream->unit;
 	struct gpuperf_host *host = unit->gdev->host;
+	u64 rested = now + MIN_INTERVAL_NS;
 
-	stream->drain.next_ns = now + max_t(u64, align(stream, interval), MIN_INTERVAL_NS);
+	stream->drain.next_ns = max3(now + align(stream, interval), rested, stream->drain.rested_ns);
 	host->ops->timer_start(host, &unit->timer, stream->drain.next_ns);
 }
 
