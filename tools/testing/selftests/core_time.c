@@ -193,6 +193,39 @@ TEST_F(oa, times_follow_a_drifting_crystal)
 	}
 }
 
+/* Notes the time of the first report by which A0, the busy clocks, has moved. */
+static void find_work(struct tally *tally, const struct gpuperf_record *record, const __u8 *report)
+{
+	__u64 *found = tally->data;
+
+	if (!*found && tally->records && memcmp(report + 16, tally->previous + 16, 4))
+		*found = record->time_ns;
+}
+
+TEST(a_step_in_load_lands_at_its_cpu_time)
+{
+	struct sim *sim = sim_create("dg2,drift_ppm=100,timestamp=0x12345678,load=0");
+	struct gpuperf_config config = stream_config(sim, 0);
+	static struct tally tally;
+	__u64 stepped, found = 0;
+
+	config.period_ns = 30 * SIM_MS;
+	config.ring_size = 16 << 20;
+	config.wakeup.deadline_ns = 10 * SIM_SECOND;
+	tally_init(&tally, stream_start(sim, &config));
+	tally.visit = find_work;
+	tally.data = &found;
+
+	/* By now the crystal is 60 ms ahead, which is more than two periods. */
+	sim_step(sim, 600 * SIM_SECOND);
+	stepped = sim_get(sim, "now");
+	sim_set(sim, "load=100");
+	tally_run(&tally, sim, 20 * SIM_SECOND, 20 * SIM_SECOND);
+	EXPECT_LT(stepped - SIM_US, found);
+	EXPECT_GT(stepped + config.period_ns + SIM_US, found);
+	sim_destroy(sim);
+}
+
 TEST_F(gpu, a_clock_pair_is_on_the_records_scale)
 {
 	struct gpuperf_clock_pair pair = { .size = sizeof(pair) }, later = pair;
