@@ -8,6 +8,11 @@
 /* A lane's columns should fit the L2 cache; a huge program gets short ones. */
 #define BATCH_BYTES (512 << 10)
 
+/* An odd number of cache lines, or all the values of a row would compete for one cache set. */
+#define MAX_HEIGHT 120UL
+
+_Static_assert(MAX_HEIGHT <= GP_MAX_SPAN, "a batch is one span");
+
 static const union gpuperf_value no_values[GP_MAX_SPAN];
 static const double no_shares[GP_MAX_SPAN];
 static const double whole_shares[GP_MAX_SPAN] = { [0 ... GP_MAX_SPAN - 1] = 1 };
@@ -20,8 +25,8 @@ int gp_each_prepare(struct gp_lane *lane)
 	const struct gp_program *program = &lane->program;
 
 	lane->height = BATCH_BYTES / sizeof(*lane->batch) / (program->nr_nodes + 1) + 1;
-	if (lane->height > GP_MAX_SPAN)
-		lane->height = GP_MAX_SPAN;
+	if (lane->height > MAX_HEIGHT)
+		lane->height = MAX_HEIGHT;
 
 	lane->batch = calloc((program->nr_nodes + 1) * lane->height, sizeof(*lane->batch));
 	lane->batch_states = calloc(lane->nr_outputs + 1, lane->height);
