@@ -6,6 +6,8 @@
 
 #include "program.h"
 
+#define GROUP 24
+
 struct gp_number gp_evaluate_node(const struct gp_node *node, const struct gp_number *a,
 				  const struct gp_number *b)
 {
@@ -80,15 +82,51 @@ static __always_inline void integer_column(enum gp_op op, const struct operands 
 	}
 }
 
+/*
+ * The same as a cast, which has no vector form before AVX-512. Each half goes
+ * into the mantissa of a power of two, and only their sum is rounded.
+ */
+static __always_inline double to_real(uint64_t integer)
+{
+	union gpuperf_value high = { .real = 0x1p84 }, low = { .real = 0x1p52 };
+
+	high.integer |= integer >> 32;
+	low.integer |= integer & UINT32_MAX;
+	return high.real - (0x1p84 + 0x1p52) + low.real;
+}
+
+/* The top bit of what this returns is set if a result is not finite. */
+static __always_inline uint64_t real_rows(enum gp_op op, const union gpuperf_value *restrict a,
+					  const union gpuperf_value *restrict b,
+					  union gpuperf_value *restrict result, size_t count)
+{
+	uint64_t carries = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		union gpuperf_value value = {
+			.real = op == GP_TO_REAL ? to_real(a[i].integer) :
+						   gp_apply_real(op, a[i].real, b[i].real),
+		};
+
+		/* Only an exponent of all ones carries. */
+		carries |= (value.integer & INT64_MAX) + (1ULL << 52);
+		result[i].real = value.real;
+	}
+	return carries;
+}
+
+/* With no branch and a fixed count of rows, compilers use vectors even at -O2. */
 static __always_inline void real_column(enum gp_op op, const struct operands o)
 {
-	for (size_t i = 0; i < o.count; i++) {
-		double result = gp_apply_real(op, o.a[i].real, o.b[i].real);
+	uint64_t carries = 0;
+	size_t i;
 
-		if (__builtin_expect(!isfinite(result), 0))
-			o.redo[i] = 1;
-		o.result[i].real = result;
-	}
+	for (i = 0; i + GROUP <= o.count; i += GROUP)
+		carries |= real_rows(op, o.a + i, o.b + i, o.result + i, GROUP);
+	carries |= real_rows(op, o.a + i, o.b + i, o.result + i, o.count - i);
+
+	for (i = 0; carries >> 63 && i < o.count; i++)
+		o.redo[i] |= !isfinite(o.result[i].real);
 }
 
 static void truncate_column(const struct operands o)
@@ -122,9 +160,7 @@ static void evaluate_column(enum gp_op op, const struct operands o)
 	case GP_TO_INTEGER:
 		return truncate_column(o);
 	case GP_TO_REAL:
-		for (size_t i = 0; i < o.count; i++)
-			o.result[i].real = (double)(int64_t)o.a[i].integer;
-		return;
+		return real_column(GP_TO_REAL, o);
 	default:
 		return op < GP_FADD ? integer_column(op, o) : real_column(op, o);
 	}

@@ -10,8 +10,27 @@
 /* Far from both 0 and 1, and far from overflow. */
 #define MAX_DEGREE 16
 
+/* How far back to look for a node that can be shared. It keeps compilation linear. */
+#define SHARE_WINDOW 256
+
+static bool is_same(const struct gp_node *a, const struct gp_node *b)
+{
+	if (a->op != b->op || a->real != b->real || a->degree != b->degree || a->block != b->block)
+		return false;
+	if (a->op != GP_CONSTANT)
+		return a->a == b->a && a->b == b->b;
+	return a->constant.state == b->constant.state &&
+	       (a->real ? a->constant.real == b->constant.real :
+			  a->constant.integer == b->constant.integer);
+}
+
+/* Equations have much in common, such as the clocks that they divide by. */
 static int append(struct gp_program *program, const struct gp_node *node)
 {
+	for (size_t back = 1; back <= SHARE_WINDOW && back <= program->nr_nodes; back++)
+		if (is_same(&program->nodes[program->nr_nodes - back], node))
+			return (int)(program->nr_nodes - back);
+
 	if (!gp_extend(&program->nodes, program->nr_nodes))
 		return gp_no_memory();
 

@@ -109,7 +109,8 @@ static __always_inline double gp_apply_real(enum gp_op op, double a, double b)
 	case GP_FMUL:
 		return a * b;
 	case GP_FDIV:
-		return b != 0 ? a / b : 0;
+		/* Zero if b is, with no branch; the addition turns -0 into 0. */
+		return a / (b != 0 ? b : __builtin_inf()) + 0.0;
 	case GP_FMIN:
 		return a < b ? a : b;
 	default:

@@ -19,33 +19,40 @@ static int load(const struct gpuperf_gpu *gpu, const char *type, const char *equ
 	return err;
 }
 
-/* The value with PEC 0 = @a and PEC 1 = @b, which totals and a row must agree on. */
+/* Enough for the batch evaluator's vectors and for what they leave over. */
+#define ROWS 29
+
+/* The value with PEC 0 = @a and PEC 1 = @b, which totals and every row must agree on. */
 static struct desk_cell evaluate(const struct gpuperf_gpu *gpu, const char *type,
 				 const char *equation, uint64_t a, uint64_t b)
 {
-	static const uint64_t times[] = { 1000, 2000 };
-	uint64_t reports[2][72] = { { 0 }, { [3] = 1000, [4] = a, [5] = b } };
+	uint64_t times[ROWS + 1], reports[ROWS + 1][72] = { 0 };
 	static struct desk_sampling s;
-	struct desk_cell cells[2];
 	struct gpuperf_set *set;
+	struct desk_cell total;
 
 	assert_ok(load(gpu, type, equation, &set));
 	desk_sample(&s, gpu, set, 0);
-	reports[1][1] = 1000ULL << 32;
+	for (uint64_t i = 0; i <= ROWS; i++) {
+		times[i] = 1000 * (i + 1);
+		memcpy(&reports[i][3], (uint64_t[]){ 1000 * i, a * i, b * i }, 3 * sizeof(a));
+	}
 	for (uint32_t each = 0; each < 2; each++) {
 		desk_begin((struct gpuperf_query){ .flags = each ? GPUPERF_QUERY_EACH : 0 });
 		desk_feed((struct gpuperf_event){
-			.type = GPUPERF_EVENT_REPORTS,
-			.sampling = &s.sampling, .count = 2, .gpu_ticks = times, .time_ns = times,
+			.type = GPUPERF_EVENT_REPORTS, .count = each ? ROWS + 1 : 2,
+			.sampling = &s.sampling, .gpu_ticks = times, .time_ns = times,
 			.reports = reports, .stride = sizeof(reports[0]) });
 		desk_end();
-		cells[each] = *desk_cell(0, "X");
+		if (!each)
+			total = *desk_cell(0, "X");
+	}
+	for (size_t i = 0; i < ROWS; i++) {
+		assert_int_equal(desk_cell(i, "X")->state, total.state);
+		assert_int_equal(desk_cell(i, "X")->value.integer, total.value.integer);
 	}
 	gpuperf_set_free(set);
-
-	assert_int_equal(cells[0].state, cells[1].state);
-	assert_int_equal(cells[0].value.integer, cells[1].value.integer);
-	return cells[0];
+	return total;
 }
 
 #define AB "PEC 0 READ PEC 1 READ "
@@ -91,11 +98,29 @@ static void reals(void **state)
 		{ AB "FADD", 7 }, { AB "FSUB", -1 }, { AB "FMUL", 12 }, { AB "FDIV", 0.75 },
 		{ AB "FMIN", 3 }, { AB "FMAX", 4 }, { "PEC 0 READ 0 FDIV", 0 },
 		{ "PEC 0 READ 0.25 FMUL", 0.75 }, { AB "USUB", -1 },
+		{ AB "FSUB 0 FDIV", 0 }, { AB "FDIV " AB "FMUL FADD", 12.75 },
 	};
 
 	for (size_t i = 0; i < DESK_COUNT(cases); i++)
 		assert_true(evaluate(desk_intel("lnl", 0xff), "float", cases[i].equation, 3,
 				     4).value.real == cases[i].value);
+}
+
+#define SQUARE(x) x x "FMUL "
+
+static void wide_counts_become_reals(void **state)
+{
+	const struct gpuperf_gpu *gpu = desk_intel("lnl", 0xff);
+
+	/* Past 53 bits a tie goes to the even neighbour, and anything more goes up. */
+	assert_true(evaluate(gpu, "float", "PEC 0 READ", (1ULL << 53) + 1, 0).value.real == 0x1p53);
+	assert_true(evaluate(gpu, "float", "PEC 0 READ", (1ULL << 62) + 513, 0).value.real ==
+		    0x1p62 + 1024);
+
+	/* 2^62 to the 32nd power is infinite, even if a later step would hide that. */
+	assert_int_equal(evaluate(gpu, "float",
+				  "1 " SQUARE(SQUARE(SQUARE(SQUARE(AB "FMUL ")))) "FDIV",
+				  1ULL << 62, 1ULL << 62).state, GPUPERF_VALUE_RANGE);
 }
 
 static void a_count_out_of_range_has_no_value(void **state)
@@ -199,6 +224,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(integers),
 		cmocka_unit_test(reals),
+		cmocka_unit_test(wide_counts_become_reals),
 		cmocka_unit_test(a_count_out_of_range_has_no_value),
 		cmocka_unit_test(variables_have_their_true_values),
 		cmocka_unit_test(bad_equations_are_refused_with_their_line),
