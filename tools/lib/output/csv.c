@@ -8,7 +8,9 @@
 #include "error.h"
 #include "writer.h"
 
-#define NO_COLUMN SIZE_MAX
+#define NO_COLUMN	SIZE_MAX
+#define CACHE_LINE	64
+#define LINES		60
 
 static size_t count_headings(const struct gpuperf_output *output)
 {
@@ -175,30 +177,43 @@ static void put_facts(struct gpuperf_output *output, const struct gp_unit *unit,
 	}
 }
 
-static void put_row(struct gpuperf_output *output, const struct gp_unit *unit,
-		    const struct gpuperf_result *result, size_t row)
+static __always_inline void put_cells(char **ends, size_t rows, const uint8_t *states,
+				      const union gpuperf_value *values, bool real)
 {
-	const struct gpuperf_column *columns = result->columns;
-	size_t count = count_headings(output);
-	const size_t *slots = unit->slots;
-	char *end;
+	for (size_t i = 0; i < rows; i++) {
+		union gpuperf_value value = values[i];
+		bool known = GPUPERF_HAS_VALUE(states[i]);
+		char *end = ends[i];
 
-	put_facts(output, unit, &result->rows[row]);
-	end = gp_buffer_reserve(&output->text, 2 * count * (GP_NUMBER_ROOM + 1));
-	if (!end)
-		return;
+		*end++ = ',';
+		if (known)
+			end = real ? gp_put_real(end, value.real) : gp_put_count(end, value.integer);
+		ends[i] = end;
+	}
+}
 
-	for (size_t i = 0; i < count; i++) {
-		*end++ = ',';
-		if (slots[i] != NO_COLUMN && GPUPERF_HAS_VALUE(columns[slots[i]].states[row]))
-			end = gp_put_value(end, &columns[slots[i]], row);
+/* Add to several lines a column at a time: its numbers are alike, and none waits for another. */
+static void put_column(char **ends, size_t rows, const struct gpuperf_column *column, size_t first)
+{
+	if (!column)
+		for (size_t i = 0; i < rows; i++)
+			*ends[i]++ = ',';
+	else if (column->metric->flags & GPUPERF_METRIC_REAL)
+		put_cells(ends, rows, column->states + first, column->values + first, true);
+	else
+		put_cells(ends, rows, column->states + first, column->values + first, false);
+}
+
+static void put_shares(struct gpuperf_output *output, const struct gp_unit *unit,
+		       const struct gpuperf_result *result, size_t row)
+{
+	for (size_t i = 0; i < count_headings(output); i++) {
+		if (unit->slots[i] == NO_COLUMN)
+			gp_buffer_text(&output->text, ",");
+		else
+			gp_buffer_real(&output->text, ",",
+				       result->columns[unit->slots[i]].shares[row]);
 	}
-	for (size_t i = 0; output->has_shares && i < count; i++) {
-		*end++ = ',';
-		if (slots[i] != NO_COLUMN)
-			end = gp_put_real(end, columns[slots[i]].shares[row]);
-	}
-	gp_buffer_commit(&output->text, end);
 }
 
 /* With no @spot, the stall columns are left empty. */
@@ -227,14 +242,43 @@ static void end_row(struct gpuperf_output *output, const struct gpuperf_profile 
 	gp_buffer_append(out, "\n", 1);
 }
 
-static int write_result(struct gpuperf_output *output, struct gp_unit *unit,
-			const struct gpuperf_result *result)
+/* A row of stall samples is repeated for each hot spot. */
+static void put_row(struct gpuperf_output *output, const struct gp_unit *unit,
+		    const struct gpuperf_result *result, size_t row, const char *values, size_t size)
 {
 	size_t spots = result->profile ? gp_hot_spots(output, result->profile) : 0;
 
-	for (size_t i = 0; i < (spots ?: result->nr_rows); i++) {
-		put_row(output, unit, result, spots ? 0 : i);
+	for (size_t i = 0; i < (spots ?: 1); i++) {
+		put_facts(output, unit, &result->rows[row]);
+		gp_buffer_append(&output->text, values, size);
+		if (output->has_shares)
+			put_shares(output, unit, result, row);
 		end_row(output, result->profile, spots ? &result->profile->hotspots[i] : NULL);
+	}
+}
+
+static int write_result(struct gpuperf_output *output, struct gp_unit *unit,
+			const struct gpuperf_result *result)
+{
+	size_t count = count_headings(output);
+	/* An odd number of cache lines each, to spread them over the cache's sets. */
+	size_t room = ((count * (GP_NUMBER_ROOM + 1) / CACHE_LINE + 1) | 1) * CACHE_LINE;
+	char *lines = gp_buffer_reserve(&output->lines, LINES * room), *ends[LINES];
+
+	if (!lines)
+		return gp_no_memory();
+
+	for (size_t first = 0; first < result->nr_rows; first += LINES) {
+		size_t rows = result->nr_rows - first < LINES ? result->nr_rows - first : LINES;
+
+		for (size_t i = 0; i < rows; i++)
+			ends[i] = lines + i * room;
+		for (const size_t *slot = unit->slots; slot < unit->slots + count; slot++)
+			put_column(ends, rows, *slot == NO_COLUMN ? NULL : &result->columns[*slot],
+				   first);
+		for (size_t i = 0; i < rows; i++)
+			put_row(output, unit, result, first + i, lines + i * room,
+				ends[i] - (lines + i * room));
 	}
 	return 0;
 }

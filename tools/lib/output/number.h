@@ -56,18 +56,24 @@ double gp_round_for_table(double value);
 /* A finite number, to eight decimals or at least five digits, with no zeros at the end. */
 static inline char *gp_put_real(char *out, double value)
 {
-	uint64_t digits;
-	int64_t whole, part;
+	uint64_t digits, part;
+	int64_t whole;
 
 	if (!(value >= 0.0001 && value < 1e15) && value != 0)
 		return gp_put_rare_real(out, value);
 
 	whole = (int64_t)value;
-	part = (int64_t)((value - (double)whole) * 2e8 + 1) / 2;
-	out = gp_put_count(out, whole + (part == GP_E8));
+	part = (uint64_t)(int64_t)((value - (double)whole) * 2e8 + 1) / 2;
 	if (!part || part == GP_E8)
-		return out;
+		return gp_put_count(out, whole + !!part);
 
+	/* Most are percentages. */
+	if (whole < 10)
+		*out++ = (char)('0' + whole);
+	else if (whole < 100)
+		out = gp_put_digits(out, gp_quads[whole] >> 16, 2);
+	else
+		out = gp_put_count(out, whole);
 	digits = gp_digits(part);
 	*out = '.';
 	return gp_put_digits(out + 1, digits, 8 - __builtin_clzll(digits) / 8);

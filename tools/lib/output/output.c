@@ -269,6 +269,7 @@ void gpuperf_output_close(struct gpuperf_output *output)
 	gp_buffer_free(&output->notices);
 	gp_buffer_free(&output->samplings);
 	gp_buffer_free(&output->headings);
+	gp_buffer_free(&output->lines);
 	gp_names_free(&output->metrics);
 	free(output);
 }

@@ -63,6 +63,7 @@ struct gpuperf_output {
 	struct gp_names metrics;
 	struct gp_buffer samplings;
 	struct gp_buffer headings;
+	struct gp_buffer lines;		/* room in which to build the values of some rows */
 	bool has_shares;
 	bool has_stalls;
 };
