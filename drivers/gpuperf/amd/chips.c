@@ -84,7 +84,7 @@ static const struct spm_chip chips[] = {
 		.ses = 4, .wgps = 5, .wgps_above = 5, .rbs = 2, .gl2as = 4, .gl2cs = 16, .sdmas = 2,
 		.overruns = true,
 	}, {
-		.name = "navi31", .gen = &gfx11, .max_mhz = 2371, .device_ids = IDS(0x744c),
+		.name = "navi31", .gen = &gfx11, .max_mhz = 2371, .device_ids = IDS(0x744b, 0x744c),
 		.ses = 6, .wgps = 4, .wgps_above = 4, .rbs = 2, .gl2as = 4, .gl2cs = 24, .sdmas = 2,
 		.overruns = true,
 	}, {
@@ -95,7 +95,7 @@ static const struct spm_chip chips[] = {
 		.name = "strix", .gen = &gfx11_5, .max_mhz = 2900, .device_ids = IDS(0x150e),
 		.ses = 1, .wgps = 4, .wgps_above = 4, .rbs = 2, .gl2as = 4, .gl2cs = 4, .sdmas = 1,
 	}, {
-		.name = "navi48", .gen = &gfx12, .max_mhz = 2460, .device_ids = IDS(0x7550),
+		.name = "navi48", .gen = &gfx12, .max_mhz = 2460, .device_ids = IDS(0x7550, 0x7551),
 		.ses = 4, .wgps = 4, .wgps_above = 4, .rbs = 2, .gl2as = 4, .gl2cs = 32, .sdmas = 2,
 	},
 };

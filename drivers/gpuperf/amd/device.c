@@ -15,6 +15,10 @@
 #define CUS_PER_WGP		2
 #define NR_CHIP_PROPERTIES	4
 
+#define UNKNOWN_CHIP \
+	"the PCI id is not known as a navi10, navi21, navi31, navi33, strix or navi48; " \
+	"if the GPU is one, add its id to drivers/gpuperf/amd/chips.c"
+
 #define CORE_ASLEEP \
 	"the graphics core does not answer; keep it powered while attaching, by writing " \
 	"profile_standard to the GPU's power_dpm_force_performance_level"
@@ -104,7 +108,7 @@ static int identify(struct gpuperf_host *host, const struct spm_chip *chip, stru
 	int err;
 
 	if (!chip) {
-		*why = "this AMD GPU is none of navi10, navi21, navi31, navi33, strix and navi48";
+		*why = UNKNOWN_CHIP;
 		return -ENODEV;
 	}
 	if (host->mmio_size < chip->gen->clock + sizeof(u64)) {
