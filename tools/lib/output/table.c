@@ -83,9 +83,11 @@ static int prepare(struct gpuperf_output *output, struct gp_unit *unit,
 	for (size_t i = 0; i < result->nr_samplings; i++)
 		put_name(out, i ? ", " : ": ", result->samplings[i]->label);
 	gp_buffer_text(out, result->nr_samplings > 1 ? " in turn" : "");
+	/* SPM counts its period in shader clocks, so a slower GPU reports less often. */
 	if (sampling->period_ns)
-		gp_buffer_printf(out, ", every %s",
-				 gpuperf_duration_text(sampling->period_ns).text);
+		gp_buffer_printf(out, ", every %s%s",
+				 gpuperf_duration_text(sampling->period_ns).text,
+				 sampling->format.id == GPUPERF_FORMAT_SPM ? " at full clock" : "");
 	gp_buffer_text(out, "\n");
 
 	if (output->headed == unit)
