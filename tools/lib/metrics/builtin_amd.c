@@ -115,8 +115,8 @@ static const struct event {
 #define VIDEO_MEMORY(transfers) \
 	BYTES("VideoMemoryBytes", "Video memory bytes", "Bytes to and from video memory.", \
 	      transfers " 32 UMUL")
-#define PCIE(transfers) \
-	BYTES("PcieBytes", "PCIe bytes", "Bytes over PCIe, both ways.", transfers " 32 UMUL")
+#define PCIE(transfers, caveat) \
+	BYTES("PcieBytes", "PCIe bytes", "Bytes over PCIe, both ways." caveat, transfers " 32 UMUL")
 
 /* A set takes each of these whose events it has. */
 static const struct gp_counter derived[] = {
@@ -134,8 +134,8 @@ static const struct gp_counter derived[] = {
 	      "$MemoryWrites $MemoryWrites64 UADD 32 UMUL"),
 	VIDEO_MEMORY("$DramTransfers"),
 	VIDEO_MEMORY("$DramReads $DramWrites UADD"),
-	PCIE("$PcieTransfers"),
-	PCIE("$PcieReads $PcieWrites UADD"),
+	PCIE("$PcieTransfers", ""),
+	PCIE("$PcieReads $PcieWrites UADD", " The routing of its events is unverified."),
 	PERCENT("MemoryUnitBusy", "Memory unit busy",
 		"Share of the busy time in which the busiest memory unit worked.", "Memory",
 		"$MemoryUnitBusyCycles", "$BusyCycles"),
