@@ -211,6 +211,8 @@ struct gpuperf_device_desc {
  *	gpuperf_unit_add(). Returns the argument of the other operations, or an
  *	ERR_PTR() with a sentence for the user in @why
  * @remove: undo @probe. Every unit is closed and asleep
+ * @forget: release &gpuperf_host.kept, which is not NULL. The host has no device,
+ *	and only its &gpuperf_host_ops.dma_unmap may be used
  * @suspend: optional; every unit is closed and asleep
  * @resume: optional: restore what the GPU lost, before units are opened again
  */
@@ -218,11 +220,12 @@ struct gpuperf_backend {
 	u16 vendor_id;
 	void *(*probe)(struct gpuperf_device *gdev, struct gpuperf_host *host, const char **why);
 	void (*remove)(void *data);
+	void (*forget)(struct gpuperf_host *host);
 	void (*suspend)(void *data);
 	void (*resume)(void *data);
 };
 
-/* For hosts. After gpuperf_device_destroy(), nothing uses the host again. */
+/* For hosts. After gpuperf_device_destroy(), only &gpuperf_backend.forget uses the host. */
 struct gpuperf_device *gpuperf_device_create(struct gpuperf_host *host,
 					     const struct gpuperf_backend *backend,
 					     const char **why);
@@ -236,6 +239,9 @@ unsigned int gpuperf_device_index(const struct gpuperf_device *gdev);
 int gpuperf_device_describe(struct gpuperf_device *gdev, const struct gpuperf_device_desc *desc);
 struct gpuperf_unit *gpuperf_unit_add(struct gpuperf_device *gdev,
 				      const struct gpuperf_unit_desc *desc);
+void gpuperf_unit_get(struct gpuperf_unit *unit);
+void gpuperf_unit_put(struct gpuperf_unit *unit);
+int gpuperf_unit_inherit(struct gpuperf_unit *unit, struct gpuperf_unit *old);
 void gpuperf_unit_interrupt(struct gpuperf_unit *unit);
 int gpuperf_refuse(struct gpuperf_refusal *why, enum gpuperf_reason reason, u32 index, u64 detail);
 

@@ -328,6 +328,7 @@ void gpuperf_pace_wake(struct gpuperf_stream *stream, bool urgent);
 int gpuperf_pages_map(struct gpuperf_unit *unit, struct gpuperf_buffer *buffer);
 void gpuperf_pages_unmap(struct gpuperf_buffer *buffer);
 void gpuperf_pages_clear(const struct gpuperf_buffer *buffer);
+int gpuperf_pages_share(struct gpuperf_unit *unit, const struct gpuperf_unit *old);
 void gpuperf_pages_free(struct gpuperf_unit *unit);
 
 /* query.c */

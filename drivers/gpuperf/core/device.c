@@ -109,6 +109,26 @@ struct gpuperf_unit *gpuperf_unit_add(struct gpuperf_device *gdev,
 }
 EXPORT_SYMBOL_GPL(gpuperf_unit_add);
 
+/**
+ * gpuperf_unit_get() - keep a unit's memory, and its pages, after its device is destroyed
+ * @unit: the unit
+ */
+void gpuperf_unit_get(struct gpuperf_unit *unit)
+{
+	get_device(&unit->gdev->dev);
+}
+EXPORT_SYMBOL_GPL(gpuperf_unit_get);
+
+/**
+ * gpuperf_unit_put() - undo gpuperf_unit_get()
+ * @unit: the unit
+ */
+void gpuperf_unit_put(struct gpuperf_unit *unit)
+{
+	put_device(&unit->gdev->dev);
+}
+EXPORT_SYMBOL_GPL(gpuperf_unit_put);
+
 static void release_device(struct device *dev)
 {
 	struct gpuperf_device *gdev = container_of(dev, struct gpuperf_device, dev);

@@ -98,6 +98,8 @@ enum gpuperf_owner {
  * @mmio_size: bytes of register space
  * @owner: who else drives it
  * @simulated: for the device query alone; no back end may look
+ * @keeps: the host outlives its device, and will call &gpuperf_backend.forget
+ * @kept: the back end's, from one device of a host that @keeps to the next
  * @reads: register reads so far
  * @writes: register writes so far
  */
@@ -110,6 +112,8 @@ struct gpuperf_host {
 	u64 mmio_size;
 	enum gpuperf_owner owner;
 	bool simulated;
+	bool keeps;
+	void *kept;
 	atomic64_t reads;
 	atomic64_t writes;
 };

@@ -85,6 +85,20 @@ void gpuperf_pages_clear(const struct gpuperf_buffer *buffer)
 	}
 }
 
+/* Give a unit that has no pages those of @old. Each keeps its own references. */
+int gpuperf_pages_share(struct gpuperf_unit *unit, const struct gpuperf_unit *old)
+{
+	unit->pages = kvmalloc_array(old->nr_pages, sizeof(*unit->pages), GFP_RING);
+	if (!unit->pages)
+		return -ENOMEM;
+
+	for (; unit->nr_pages < old->nr_pages; unit->nr_pages++) {
+		unit->pages[unit->nr_pages] = old->pages[unit->nr_pages];
+		get_page(unit->pages[unit->nr_pages]);
+	}
+	return 0;
+}
+
 void gpuperf_pages_free(struct gpuperf_unit *unit)
 {
 	put_pages(unit->pages, 0, unit->nr_pages);

@@ -5,6 +5,7 @@
  */
 
 #include <linux/dma-buf.h>
+#include <linux/export.h>
 #include <linux/file.h>
 #include <linux/slab.h>
 
@@ -105,10 +106,9 @@ static int init_ring(struct gpuperf_stream *stream, const struct gpuperf_profile
 	       gpuperf_ring_init(&stream->ring, stream->buffer.slots, &shape);
 }
 
-/* Take the pages from whichever stream has them, and leave no byte of it in sight. */
-static void take_pages(struct gpuperf_stream *stream)
+/* Give a unit's pages to @stream, or to none, and out of sight of the stream that had them. */
+static void hand_over(struct gpuperf_unit *unit, struct gpuperf_stream *stream)
 {
-	struct gpuperf_unit *unit = stream->unit;
 	struct gpuperf_stream *old = unit->stream;
 	struct gpuperf_reader *reader;
 
@@ -120,7 +120,12 @@ static void take_pages(struct gpuperf_stream *stream)
 	if (old)
 		list_for_each_entry(reader, &old->readers, node)
 			gpuperf_mmap_revoke(reader);
+}
 
+/* Take the pages from whichever stream has them, and leave no byte of it in sight. */
+static void take_pages(struct gpuperf_stream *stream)
+{
+	hand_over(stream->unit, stream);
 	gpuperf_pages_clear(&stream->buffer);
 	stream->dirty = false;
 }
@@ -306,3 +311,20 @@ void gpuperf_unit_remove(struct gpuperf_unit *unit)
 	host->ops->timer_cancel(host, &unit->timer);
 	cancel_work_sync(&unit->work);
 }
+
+/**
+ * gpuperf_unit_inherit() - give a unit the slot pages of an earlier device's
+ * @unit: just added, by the back end's probe
+ * @old: held by gpuperf_unit_get(). Files that are still open on it lose their
+ *	records and mappings, as they would to its next stream
+ *
+ * Return: 0 or -ENOMEM.
+ */
+int gpuperf_unit_inherit(struct gpuperf_unit *unit, struct gpuperf_unit *old)
+{
+	guard(mutex)(&old->lock);
+
+	hand_over(old, NULL);
+	return gpuperf_pages_share(unit, old);
+}
+EXPORT_SYMBOL_GPL(gpuperf_unit_inherit);

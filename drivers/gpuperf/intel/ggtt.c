@@ -4,12 +4,17 @@
  *
  * Only the GPU's firmware can invalidate every TLB, so an address never changes
  * its page: each unit gets a range for good, and its mapping only grows.
+ *
+ * Where no register invalidates the OA unit's TLB either, that must hold from
+ * one attachment to the next. The table is still put back, but the host keeps
+ * the pages and their bus addresses, so that the same entries are written again.
  */
 #include <kunit/visibility.h>
 #include <linux/device.h>
 #include <linux/log2.h>
 #include <linux/mm.h>
 #include <linux/slab.h>
+#include <linux/vmalloc.h>
 
 #include "ggtt.h"
 #include "stall.h"
@@ -73,6 +78,41 @@ void intel_ggtt_divide(enum gpuperf_owner owner, unsigned int nr_oams, unsigned 
 		layout->oa[i] = take_ring(&free, share);
 }
 EXPORT_SYMBOL_IF_KUNIT(intel_ggtt_divide);
+
+/* The mapping of @range that the last attachment left, or else a new one. NULL without memory. */
+struct intel_mapping *intel_ggtt_claim(struct intel_gt *gt, struct intel_range range)
+{
+	struct intel_mapping **link = (struct intel_mapping **)&gt->gpu->host->kept;
+	struct intel_mapping *map;
+
+	while (*link && ((*link)->tile != gt->tile || (*link)->range.start != range.start))
+		link = &(*link)->next;
+
+	map = *link;
+	if (map)
+		*link = map->next;
+	else
+		map = kzalloc(sizeof(*map), GFP_KERNEL);
+	if (!map)
+		return NULL;
+
+	map->gt = gt;
+	map->tile = gt->tile;
+	map->range = range;
+	return map;
+}
+
+/* Have a new @unit use the slot pages that a claimed mapping already holds. */
+int intel_ggtt_adopt(struct intel_mapping *map, struct gpuperf_unit *unit)
+{
+	if (!map->unit)
+		return 0;
+	if (gpuperf_unit_inherit(unit, map->unit))
+		return -ENOMEM;
+	gpuperf_unit_put(map->unit);
+	map->unit = NULL;
+	return 0;
+}
 
 static u32 entry_offset(const struct intel_mapping *map, unsigned int n)
 {
@@ -192,27 +232,46 @@ int intel_ggtt_map(struct intel_mapping *map, struct page **pages, unsigned int 
 	return err ?: write_entries(map, count * ENTRIES_PER_PAGE, why);
 }
 
+/* Put the table back as it was found. The unit has stopped. */
 static void restore_entries(struct intel_mapping *map)
 {
+	struct gpuperf_host *host = map->gt->gpu->host;
 	unsigned int written = 0;
 
+	if (!map->nr_pages || host->ops->power_get(host))
+		return;
 	for (unsigned int n = 0; n < map->nr_pages * ENTRIES_PER_PAGE; n++)
 		if (read_entry(map, n) == our_entry(map, n))
 			write_entry(map, n, *found_entry(map, n), &written);
 	finish_writes(map, written);
+	host->ops->power_put(host);
 }
 
-/* Put the table back as it was found. The unit has stopped. */
-static void unmap(struct intel_mapping *map)
+static void free_mapping(struct intel_mapping *map)
 {
-	struct gpuperf_host *host = map->gt->gpu->host;
+	if (map->unit)
+		gpuperf_unit_put(map->unit);
+	vfree(map->memory);
+	kvfree(map->pages);
+	kfree(map);
+}
 
-	if (map->nr_pages && !host->ops->power_get(host)) {
-		restore_entries(map);
-		host->ops->power_put(host);
-	}
+static void unmap(struct gpuperf_host *host, struct intel_mapping *map)
+{
 	for (unsigned int i = 0; i < map->nr_pages; i++)
 		host->ops->dma_unmap(host, map->pages[i].address);
+	free_mapping(map);
+}
+
+static void keep(struct gpuperf_host *host, struct intel_mapping *map, struct gpuperf_unit *unit)
+{
+	/* After a probe that failed, the pages may still be the unit's before this one. */
+	if (unit && !map->unit) {
+		gpuperf_unit_get(unit);
+		map->unit = unit;
+	}
+	map->next = host->kept;
+	host->kept = map;
 }
 
 /* Leave a unit that will not stop its pages for ever. */
@@ -223,25 +282,42 @@ static void abandon(struct intel_mapping *map)
 		map->nr_pages * (PAGE_SIZE / SZ_1K));
 	for (unsigned int i = 0; i < map->nr_pages; i++)
 		get_page(map->pages[i].page);
+	free_mapping(map);
 }
 
 /*
- * End a mapping. A unit whose last stop failed passes its operations as
- * @running, and gets one more try. A GPU that reads as all ones writes nothing.
+ * End a claim. @unit is the one whose slots are mapped, or NULL. A sampler whose
+ * last stop failed passes its operations as @running, and gets one more try. A
+ * GPU that reads as all ones writes nothing.
  */
-void intel_ggtt_retire(struct intel_mapping *map, const struct gpuperf_unit_ops *running,
-		       void *data)
+void intel_ggtt_retire(struct intel_mapping *map, struct gpuperf_unit *unit,
+		       const struct gpuperf_unit_ops *running, void *data)
 {
+	const struct intel_gpu *gpu = map->gt->gpu;
 	struct gpuperf_refusal why = {};
 
 	if (running && !running->wake(data, &why)) {
 		running->stop(data, &why);
 		running->sleep(data);
 	}
-
-	if (why.reason && why.reason != GPUPERF_REASON_UNRESPONSIVE)
+	if (why.reason && why.reason != GPUPERF_REASON_UNRESPONSIVE) {
 		abandon(map);
+		return;
+	}
+
+	restore_entries(map);
+	if (map->nr_pages && gpu->host->keeps && !intel_has(gpu, INTEL_OA_TLB))
+		keep(gpu->host, map, unit);
 	else
-		unmap(map);
-	kvfree(map->pages);
+		unmap(gpu->host, map);
+}
+
+void intel_ggtt_drop_kept(struct gpuperf_host *host)
+{
+	while (host->kept) {
+		struct intel_mapping *map = host->kept;
+
+		host->kept = map->next;
+		unmap(host, map);
+	}
 }

@@ -27,23 +27,34 @@ struct intel_layout {
 
 /**
  * struct intel_mapping - a unit's part of the GGTT
- * @gt: any GT of its tile
+ * @gt: any GT of its tile; stale while the mapping is kept
+ * @tile: that tile's number
  * @range: its addresses
  * @pages: what is mapped, from the start of @range
  * @nr_pages: their count, which only grows
+ * @memory: the pages' vmalloc() area, if they are the back end's own
+ * @unit: else, while the mapping is kept, the unit that they belong to
+ * @next: the next on &gpuperf_host.kept
  */
 struct intel_mapping {
 	struct intel_gt *gt;
+	unsigned int tile;
 	struct intel_range range;
 	struct intel_ggtt_page *pages;
 	unsigned int nr_pages;
+	void *memory;
+	struct gpuperf_unit *unit;
+	struct intel_mapping *next;
 };
 
 void intel_ggtt_divide(enum gpuperf_owner owner, unsigned int nr_oams, unsigned int stall_cores,
 		       struct intel_layout *layout);
+struct intel_mapping *intel_ggtt_claim(struct intel_gt *gt, struct intel_range range);
+int intel_ggtt_adopt(struct intel_mapping *map, struct gpuperf_unit *unit);
 int intel_ggtt_map(struct intel_mapping *map, struct page **pages, unsigned int count,
 		   struct gpuperf_refusal *why);
-void intel_ggtt_retire(struct intel_mapping *map, const struct gpuperf_unit_ops *running,
-		       void *data);
+void intel_ggtt_retire(struct intel_mapping *map, struct gpuperf_unit *unit,
+		       const struct gpuperf_unit_ops *running, void *data);
+void intel_ggtt_drop_kept(struct gpuperf_host *host);
 
 #endif /* GPUPERF_INTEL_GGTT_H */

@@ -36,7 +36,7 @@ struct intel_oa {
 	u32 block;
 	u32 timer;
 	u32 trigger;
-	struct intel_mapping map;
+	struct intel_mapping *map;
 	u32 clock_high;
 	const struct gpuperf_setup *setup;
 	u32 buffer;

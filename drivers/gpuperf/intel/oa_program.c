@@ -15,7 +15,7 @@ static u32 buffer_value(const struct intel_oa *oa, u32 size)
 {
 	u32 code = ilog2(size > SZ_16M ? size / 8 : size) - ilog2(SZ_128K);
 
-	return oa->map.range.start | FIELD_PREP(OA_BUFFER_SIZE, code) | OA_BUFFER_GGTT;
+	return oa->map->range.start | FIELD_PREP(OA_BUFFER_SIZE, code) | OA_BUFFER_GGTT;
 }
 
 static u32 debug_value(const struct intel_oa *oa)
@@ -136,7 +136,7 @@ int intel_oa_open(void *data, const struct gpuperf_setup *setup,
 	int err;
 
 	err = intel_oa_claim(oa, why) ?:
-	      intel_ggtt_map(&oa->map, buffer->pages, buffer->size >> PAGE_SHIFT, why);
+	      intel_ggtt_map(oa->map, buffer->pages, buffer->size >> PAGE_SHIFT, why);
 	if (err)
 		return err;
 

@@ -118,9 +118,9 @@ int intel_oa_start(void *data, struct gpuperf_refusal *why)
 
 	/* Overflow is detected only if these three go in this order. */
 	intel_oa_write(oa, OA_STATUS, 0);
-	intel_oa_write(oa, OA_HEAD, oa->map.range.start);
+	intel_oa_write(oa, OA_HEAD, oa->map->range.start);
 	intel_oa_write(oa, OA_BUFFER, oa->buffer);
-	intel_oa_write(oa, OA_TAIL, oa->map.range.start);
+	intel_oa_write(oa, OA_TAIL, oa->map->range.start);
 	oa->head = 0;
 	intel_landing_start(&oa->ring);
 
@@ -225,7 +225,7 @@ void intel_oa_poll(void *data, struct gpuperf_poll *poll)
 		poll->dropped = status & STATUS_LOST;
 	}
 
-	tail = (tail & OA_ADDRESS) - oa->map.range.start;
+	tail = (tail & OA_ADDRESS) - oa->map->range.start;
 	if (tail_is_sane(oa, tail))
 		intel_landing_poll(&oa->ring, tail % oa->ring.wrap, poll);
 	else
@@ -241,7 +241,7 @@ void intel_oa_release(void *data, u32 offset)
 		return;
 	intel_landing_release(&oa->ring, offset);
 	oa->head = offset;
-	intel_oa_write(oa, OA_HEAD, oa->map.range.start + offset);
+	intel_oa_write(oa, OA_HEAD, oa->map->range.start + offset);
 }
 
 int intel_oa_marker(void *data, u32 tag, struct gpuperf_refusal *why)

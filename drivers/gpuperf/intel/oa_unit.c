@@ -73,7 +73,7 @@ static struct gpuperf_unit *publish(struct intel_oa *oa, unsigned int index)
 			.min_period_ns = intel_oa_period_ns(intel_tick_hz(gpu), 0),
 			.max_period_ns = intel_oa_period_ns(intel_tick_hz(gpu),
 							    INTEL_OA_MAX_EXPONENT),
-			.max_ring_size = oa->map.range.size,
+			.max_ring_size = oa->map->range.size,
 			.max_entries = INTEL_OA_MAX_ENTRIES,
 			.nr_formats = list_formats(oa, formats),
 		},
@@ -100,6 +100,7 @@ static struct gpuperf_unit *publish(struct intel_oa *oa, unsigned int index)
 int intel_oa_add(struct intel_tile *tile, unsigned int index, struct intel_range range)
 {
 	struct intel_oa *oa = kzalloc(sizeof(*oa), GFP_KERNEL);
+	struct gpuperf_unit *unit;
 
 	if (!oa)
 		return -ENOMEM;
@@ -117,9 +118,15 @@ int intel_oa_add(struct intel_tile *tile, unsigned int index, struct intel_range
 		oa->timer = OAG_TIMER;
 		oa->trigger = OAG_TRIGGER;
 	}
-	oa->map = (struct intel_mapping){ .gt = &tile->gt, .range = range };
-	oa->unit = publish(oa, index);
-	return PTR_ERR_OR_ZERO(oa->unit);
+	oa->map = intel_ggtt_claim(&tile->gt, range);
+	if (!oa->map)
+		return -ENOMEM;
+
+	unit = publish(oa, index);
+	if (IS_ERR(unit))
+		return PTR_ERR(unit);
+	oa->unit = unit;
+	return intel_ggtt_adopt(oa->map, unit);
 }
 
 /* As sole driver, stop whatever firmware or an earlier driver left running. */
@@ -137,6 +144,7 @@ int intel_oa_reset(struct intel_oa *oa, struct gpuperf_refusal *why)
 
 void intel_oa_remove(struct intel_oa *oa)
 {
-	intel_ggtt_retire(&oa->map, oa->running ? &plain_ops : NULL, oa);
+	if (oa->map)
+		intel_ggtt_retire(oa->map, oa->unit, oa->running ? &plain_ops : NULL, oa);
 	kfree(oa);
 }

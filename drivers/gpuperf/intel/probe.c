@@ -224,7 +224,7 @@ static int add_units(struct intel_tile *tile, const char **why)
 		if (err)
 			return fail_to_wake(why, err);
 	}
-	err = layout.stall.size ? intel_stall_add(tile, layout.stall) : 0;
+	err = layout.stall.size && intel_stall_allowed(gpu) ? intel_stall_add(tile, layout.stall) : 0;
 	return err ? fail(why, err, no_memory) : 0;
 }
 
@@ -304,6 +304,7 @@ const struct gpuperf_backend gpuperf_intel_backend = {
 	.vendor_id = GPUPERF_INTEL_VENDOR_ID,
 	.probe = intel_probe,
 	.remove = intel_remove,
+	.forget = intel_ggtt_drop_kept,
 };
 EXPORT_SYMBOL_GPL(gpuperf_intel_backend);
 

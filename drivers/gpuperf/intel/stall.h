@@ -16,8 +16,8 @@
 /**
  * struct intel_stall - a tile's stall sampler
  * @tile: its tile
- * @map: the buffers in the GGTT, one for each XeCore up to the last
- * @buffers: their memory, from the first open on
+ * @map: the buffers in the GGTT, one for each XeCore up to the last. It has
+ *	their memory from the first open on
  * @records: how many records each holds
  * @base: %STALL_BASE as we write it
  * @clock_high: for intel_clock_read()
@@ -30,8 +30,7 @@
  */
 struct intel_stall {
 	struct intel_tile *tile;
-	struct intel_mapping map;
-	void *buffers;
+	struct intel_mapping *map;
 	u32 records;
 	u32 base;
 	u32 clock_high;
@@ -45,6 +44,7 @@ struct intel_stall {
 
 /* stall_unit.c */
 unsigned int intel_stall_cores(const struct intel_tile *tile);
+bool intel_stall_allowed(const struct intel_gpu *gpu);
 int intel_stall_add(struct intel_tile *tile, struct intel_range range);
 void intel_stall_remove(struct intel_stall *stall);
 

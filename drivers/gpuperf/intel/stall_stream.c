@@ -142,7 +142,7 @@ static void copy_records(struct intel_stall *stall, unsigned int core, u32 count
 			 struct gpuperf_poll *poll)
 {
 	const size_t size = INTEL_STALL_RECORD_SIZE;
-	const void *buffer = stall->buffers + core * stall->records * size;
+	const void *buffer = stall->map->memory + core * stall->records * size;
 	void *to = stall->slots + poll->offset + poll->ready * size;
 	u32 first = stall->read[core] % stall->records;
 	u32 to_end = min(count, stall->records - first);

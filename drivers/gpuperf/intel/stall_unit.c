@@ -88,19 +88,19 @@ static bool stall_clock(void *data, u64 *ticks)
 
 static int map_buffers(struct intel_stall *stall, struct gpuperf_refusal *why)
 {
-	unsigned int count = stall->map.range.size >> PAGE_SHIFT;
+	unsigned int count = stall->map->range.size >> PAGE_SHIFT;
 	struct page **pages;
 	int err;
 
-	if (!stall->buffers)
-		stall->buffers = vzalloc(stall->map.range.size);
-	pages = stall->buffers ? kvmalloc_array(count, sizeof(*pages), GFP_KERNEL) : NULL;
+	if (!stall->map->memory)
+		stall->map->memory = vzalloc(stall->map->range.size);
+	pages = stall->map->memory ? kvmalloc_array(count, sizeof(*pages), GFP_KERNEL) : NULL;
 	if (!pages)
 		return gpuperf_refuse(why, GPUPERF_REASON_MEMORY, GPUPERF_NO_INDEX, 0);
 
 	for (unsigned int i = 0; i < count; i++)
-		pages[i] = vmalloc_to_page(stall->buffers + i * PAGE_SIZE);
-	err = intel_ggtt_map(&stall->map, pages, count, why);
+		pages[i] = vmalloc_to_page(stall->map->memory + i * PAGE_SIZE);
+	err = intel_ggtt_map(stall->map, pages, count, why);
 	kvfree(pages);
 	return err;
 }
@@ -150,19 +150,20 @@ static unsigned int count_buffers(const struct intel_tile *tile)
 	return find_last_bit(tile->cores, INTEL_MAX_CORES) + 1;
 }
 
-/* How many XeCores need a buffer, fused-off ones included; 0 if the tile gets no sampler. */
+/* How many XeCores need a buffer, fused-off ones included; 0 if the tile has no sampler. */
 unsigned int intel_stall_cores(const struct intel_tile *tile)
 {
-	const struct intel_gpu *gpu = tile->gt.gpu;
+	return tile->gt.gpu->platform->stall_format ? count_buffers(tile) : 0;
+}
 
-	if (!gpu->platform->stall_format)
-		return 0;
-	if (intel_is_shared(gpu) && !intel_has(gpu, INTEL_GMD) && !READ_ONCE(unlocked_steering)) {
-		dev_info(gpu->host->dev,
-			 "no stall sampling: its steering would race with the graphics driver's; gpuperf_intel.unlocked_steering=1 accepts that\n");
-		return 0;
-	}
-	return count_buffers(tile);
+/* The answer may differ at the next attachment, so the GGTT is divided regardless of it. */
+bool intel_stall_allowed(const struct intel_gpu *gpu)
+{
+	if (!intel_is_shared(gpu) || intel_has(gpu, INTEL_GMD) || READ_ONCE(unlocked_steering))
+		return true;
+	dev_info(gpu->host->dev,
+		 "no stall sampling: its steering would race with the graphics driver's; gpuperf_intel.unlocked_steering=1 accepts that\n");
+	return false;
 }
 
 /* Create &intel_tile.stall. Even if this fails, it may need removing. */
@@ -179,7 +180,9 @@ int intel_stall_add(struct intel_tile *tile, struct intel_range range)
 		return -ENOMEM;
 	tile->stall = stall;
 	stall->tile = tile;
-	stall->map = (struct intel_mapping){ .gt = &tile->gt, .range = range };
+	stall->map = intel_ggtt_claim(&tile->gt, range);
+	if (!stall->map)
+		return -ENOMEM;
 	stall->records = size / INTEL_STALL_RECORD_SIZE;
 	stall->base = range.start | FIELD_PREP(STALL_BASE_SIZE, size / SZ_256K) | STALL_BASE_ENABLE;
 
@@ -194,7 +197,7 @@ int intel_stall_add(struct intel_tile *tile, struct intel_range range)
 
 void intel_stall_remove(struct intel_stall *stall)
 {
-	intel_ggtt_retire(&stall->map, stall->running ? &stall_ops : NULL, stall);
-	vfree(stall->buffers);
+	if (stall->map)
+		intel_ggtt_retire(stall->map, NULL, stall->running ? &stall_ops : NULL, stall);
 	kfree(stall);
 }

@@ -163,9 +163,24 @@ struct sim_gpu *sim_gpu_create(const char *name, bool stepped, char *error)
 	return gpu;
 }
 
+static const struct gpuperf_backend *sim_backend(const struct sim_gpu *gpu)
+{
+	for (unsigned int i = 0; i < ARRAY_SIZE(sim_backends); i++)
+		if (sim_backends[i]->vendor_id == gpu->host.vendor_id)
+			return sim_backends[i];
+	return NULL;
+}
+
+static void sim_gpu_forget(struct sim_gpu *gpu)
+{
+	if (gpu->host.kept)
+		sim_backend(gpu)->forget(&gpu->host);
+}
+
 void sim_gpu_destroy(struct sim_gpu *gpu)
 {
 	sim_gpu_unplug(gpu);
+	sim_gpu_forget(gpu);
 	sim_clock_fini(gpu);
 	sim_irq_fini(gpu);
 	sim_memory_fini(gpu);
@@ -179,6 +194,10 @@ static void sim_gpu_present(struct sim_gpu *gpu)
 	const struct model_identity *id = model_identity(gpu->model);
 	bool shared = id->owner != MODEL_OWNER_NONE;
 
+	/* As on PCI, mappings are kept for as long as an owner stays bound. */
+	if (gpu->host.owner != sim_owners[id->owner])
+		sim_gpu_forget(gpu);
+	gpu->host.keeps = shared;
 	gpu->host.vendor_id = id->vendor_id;
 	gpu->host.device_id = id->device_id;
 	gpu->host.revision = id->revision;
@@ -197,9 +216,8 @@ int sim_gpu_plug(struct sim_gpu *gpu, char *error)
 		return 0;
 
 	sim_gpu_present(gpu);
-	for (unsigned int i = 0; i < ARRAY_SIZE(sim_backends); i++)
-		if (sim_backends[i]->vendor_id == gpu->host.vendor_id)
-			gdev = gpuperf_device_create(&gpu->host, sim_backends[i], &why);
+	if (sim_backend(gpu))
+		gdev = gpuperf_device_create(&gpu->host, sim_backend(gpu), &why);
 	if (IS_ERR(gdev)) {
 		strscpy(error, why ?: "the driver's probe failed", SIM_ERROR_SIZE);
 		return PTR_ERR(gdev);

@@ -53,7 +53,8 @@ TEST_F(beside, entries_are_written_once_and_restored_at_removal)
 
 		sim_unplug(self->sim);
 		EXPECT_EQ(0, sim_get(self->sim, "ggtt_entries"));
-		EXPECT_EQ(0, sim_get(self->sim, "mapped_pages"));
+		EXPECT_EQ(strncmp(variant->model, "lnl", 3) ? 0 : 4 * STREAM_SMALL_RING / getpagesize(),
+			  sim_get(self->sim, "mapped_pages"));
 		EXPECT_EQ(0, sim_get(self->sim, "interrupts"));
 		EXPECT_TRUE(intel_is_idle(self->sim));
 		ASSERT_EQ(0, sim_plug(self->sim));
@@ -216,6 +217,64 @@ TEST(stall_sampling_on_pvc_must_be_asked_for)
 	EXPECT_EQ(0, sim_plug(sim));
 	allow_steering(false);
 	EXPECT_TRUE(intel_unit_works(sim, STALL));
+	sim_destroy(sim);
+}
+
+/* The model's TLB still holds the first attachment's entries, and faults any others. */
+TEST(a_later_attachment_writes_the_same_entries)
+{
+	static const struct {
+		const char *model;
+		__u32 units[4];
+	} gpus[] = {
+		{ "lnl,owner=xe,cores=0x1", { OAG, OAM(1), STALL } },
+		{ "pvc,owner=xe,cores=0x1", { OAG, GPUPERF_UNIT_ID(GPUPERF_UNIT_OAG, 1, 0) } },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(gpus); i++) {
+		struct sim *sim = sim_create("%s", gpus[i].model);
+
+		for (int attach = 0; attach < 2; attach++) {
+			for (const __u32 *unit = gpus[i].units; *unit; unit++)
+				EXPECT_TRUE(intel_unit_works(sim, *unit));
+			sim_unplug(sim);
+			EXPECT_EQ(0, sim_get(sim, "ggtt_entries"));
+
+			/* Nothing is forgotten by one that uses no unit, or has others. */
+			allow_steering(true);
+			EXPECT_EQ(0, sim_plug(sim));
+			allow_steering(false);
+			sim_unplug(sim);
+			ASSERT_EQ(0, sim_plug(sim));
+		}
+
+		sim_unplug(sim);
+		sim_set(sim, "reset,owner=none");
+		ASSERT_EQ(0, sim_plug(sim));
+		EXPECT_EQ(0, sim_get(sim, "mapped_pages"));
+		sim_destroy(sim);
+	}
+}
+
+TEST(an_old_file_sees_nothing_of_a_later_attachment)
+{
+	struct gpuperf_config config = intel_config(OAG, FAST_PERIOD);
+	struct sim *sim = sim_create("lnl,owner=xe");
+	struct stream_map old;
+	struct tally tally;
+
+	intel_begin(&tally, sim, &config);
+	old = stream_map(stream_attach(sim, OAG));
+	sim_step(sim, 3 * SIM_MS);
+	sim_unplug(sim);
+	ASSERT_NE(0, *(const __u32 *)old.view.slots);
+
+	ASSERT_EQ(0, sim_plug(sim));
+	EXPECT_TRUE(intel_unit_works(sim, OAG));
+	EXPECT_EQ(0, *(const __u32 *)old.view.slots);
+	EXPECT_EQ(GPUPERF_STATE_REVOKED, old.view.control->state);
+	EXPECT_EQ(ENODEV, tally_read(&tally));
+	EXPECT_EQ(0, tally.records);
 	sim_destroy(sim);
 }
 

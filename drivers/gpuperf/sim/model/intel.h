@@ -126,11 +126,10 @@ struct intel_wake {
 #define GGTT_CHUNK_ENTRIES	512
 #define GGTT_CHUNKS		384
 
-/* Each entry is kept XOR the scratch entry. A stale one changed while the TLB held it. */
+/* Each entry is kept XOR the scratch entry. @cached is 0, or a tag of what the TLB holds. */
 struct intel_ggtt_chunk {
 	u64 entry[GGTT_CHUNK_ENTRIES];
-	u64 cached[GGTT_CHUNK_ENTRIES / 64];
-	u64 stale[GGTT_CHUNK_ENTRIES / 64];
+	u32 cached[GGTT_CHUNK_ENTRIES];
 };
 
 /* Sparse: @chunk_of gives one more than the index of the chunk that holds a range. */

@@ -76,7 +76,6 @@ void intel_ggtt_set(struct intel_tile *tile, u32 page, u64 entry)
 	}
 	ggtt->changed += !!kept - !!chunk->entry[index];
 	chunk->entry[index] = kept;
-	chunk->stale[index / 64] |= chunk->cached[index / 64] & MODEL_BIT(index % 64);
 }
 
 /* Everything in an entry but its address. */
@@ -94,16 +93,17 @@ static void store_in_page(struct intel_tile *tile, u32 address, const u8 *data, 
 	struct intel *gpu = tile->gpu;
 	u64 entry = intel_ggtt_entry(tile, page);
 	u64 bus = entry & (MODEL_BIT(gpu->platform->dma_bits) - MODEL_PAGE_SIZE);
+	u32 tag = (u32)(bus / MODEL_PAGE_SIZE) << 1 | 1;
 
 	if (entry == unused_entry(gpu)) {
 		intel_require(gpu, tile->ggtt.refilled, "write through an unused GGTT entry",
 			      address, entry);
 	} else if (entry != (bus | entry_flags(gpu))) {
 		model_violation(&gpu->m, "write through a malformed GGTT entry", address, entry);
-	} else if (chunk->stale[index / 64] & MODEL_BIT(index % 64)) {
+	} else if (chunk->cached[index] && chunk->cached[index] != tag) {
 		model_violation(&gpu->m, "write through a stale TLB entry", address, entry);
 	} else {
-		chunk->cached[index / 64] |= MODEL_BIT(index % 64);
+		chunk->cached[index] = tag;
 		model_dma_write(&gpu->m, bus + address % MODEL_PAGE_SIZE, data, size);
 	}
 }
@@ -122,7 +122,6 @@ void intel_ggtt_forget(struct intel_tile *tile)
 		struct intel_ggtt_chunk *chunk = &tile->ggtt.chunks[i];
 
 		__builtin_memset(chunk->cached, 0, sizeof(chunk->cached));
-		__builtin_memset(chunk->stale, 0, sizeof(chunk->stale));
 	}
 }
 

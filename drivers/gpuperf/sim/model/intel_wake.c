@@ -105,8 +105,9 @@ static void fall_asleep(struct intel_tile *tile, unsigned int domain, u32 offset
 			sampling = true;
 	intel_require(gpu, !sampling, "forcewake released under a running unit", offset, 0);
 
-	/* Where no register invalidates the TLB, assume that an unused one powers down. */
-	if (!intel_is(gpu, HAS_TLB_REGISTER) && !intel_wake_held(tile) && !tile->ggtt.changed)
+	/* Where no register invalidates the TLB, assume that an idle GPU's powers down. */
+	if (!intel_is(gpu, HAS_TLB_REGISTER) && !intel_shared(gpu) && !intel_wake_held(tile) &&
+	    !tile->ggtt.changed)
 		intel_ggtt_forget(tile);
 }
 
