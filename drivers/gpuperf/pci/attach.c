@@ -56,9 +56,17 @@ static struct gpuperf_pci *find(const struct pci_dev *pdev)
 	return NULL;
 }
 
+static bool is_attached(const struct pci_dev *pdev)
+{
+	const struct gpuperf_pci *gpu = find(pdev);
+
+	return gpu && gpu->gdev;
+}
+
 static struct gpuperf_pci *allocate(struct pci_dev *pdev, enum gpuperf_owner owner)
 {
 	struct gpuperf_pci *gpu = kzalloc(sizeof(*gpu), GFP_KERNEL);
+	struct gpuperf_pci *detached = find(pdev);
 
 	if (!gpu)
 		return NULL;
@@ -66,6 +74,7 @@ static struct gpuperf_pci *allocate(struct pci_dev *pdev, enum gpuperf_owner own
 	gpu->pdev = pdev;
 	gpu->ops = gpuperf_pci_ops;
 	gpu->host = (struct gpuperf_host){
+		.keeps = owner != GPUPERF_OWNER_NONE,
 		.ops = &gpu->ops,
 		.dev = &pdev->dev,
 		.vendor_id = pdev->vendor,
@@ -76,12 +85,35 @@ static struct gpuperf_pci *allocate(struct pci_dev *pdev, enum gpuperf_owner own
 		.simulated = pdev->subsystem_vendor == PCI_SUBVENDOR_ID_REDHAT_QUMRANET &&
 			     pdev->subsystem_device == PCI_SUBDEVICE_ID_QEMU,
 	};
+	if (detached) {
+		gpu->host.kept = detached->host.kept;
+		list_del(&detached->node);
+		kfree(detached);
+	}
+	list_add_tail(&gpu->node, &gpus);
 	return gpu;
+}
+
+static void detach(struct gpuperf_pci *gpu)
+{
+	gpuperf_device_destroy(gpu->gdev);
+	gpu->gdev = NULL;
+	gpuperf_pci_unmap(gpu);
+}
+
+/* A GPU with no device stays listed only while its back end keeps pages mapped. */
+static void release(struct gpuperf_pci *gpu)
+{
+	if (gpu->host.kept)
+		return;
+	list_del(&gpu->node);
+	kfree(gpu);
 }
 
 /* The PCI device is locked and has a driver, whose unbinding removes the GPU again. */
 static int add(const struct request *request, enum gpuperf_owner owner)
 {
+	struct gpuperf_device *gdev;
 	struct gpuperf_pci *gpu;
 	int err;
 
@@ -94,24 +126,25 @@ static int add(const struct request *request, enum gpuperf_owner owner)
 	if (!gpu)
 		return gpuperf_pci_refuse(request->why, -ENOMEM, "there is not enough memory");
 
+	gpu->backend = request->backend;
 	err = gpuperf_pci_map(gpu, request->why);
 	if (err)
 		goto err_free;
 	if (request->adapt)
 		request->adapt(gpu);
 
-	gpu->gdev = gpuperf_device_create(&gpu->host, request->backend, request->why);
-	err = PTR_ERR_OR_ZERO(gpu->gdev);
+	gdev = gpuperf_device_create(&gpu->host, gpu->backend, request->why);
+	err = PTR_ERR_OR_ZERO(gdev);
 	if (err)
 		goto err_unmap;
 
-	list_add_tail(&gpu->node, &gpus);
-	return gpuperf_device_index(gpu->gdev);
+	gpu->gdev = gdev;
+	return gpuperf_device_index(gdev);
 
 err_unmap:
 	gpuperf_pci_unmap(gpu);
 err_free:
-	kfree(gpu);
+	release(gpu);
 	return err;
 }
 
@@ -124,10 +157,11 @@ void gpuperf_pci_remove(struct pci_dev *pdev)
 	list_for_each_entry_safe(gpu, next, &gpus, node) {
 		if (pdev && gpu->pdev != pdev)
 			continue;
-		list_del(&gpu->node);
-		gpuperf_device_destroy(gpu->gdev);
-		gpuperf_pci_unmap(gpu);
-		kfree(gpu);
+		if (gpu->gdev)
+			detach(gpu);
+		if (gpu->host.kept)
+			gpu->backend->forget(&gpu->host);
+		release(gpu);
 	}
 }
 
@@ -181,7 +215,7 @@ static int attach_alone(struct request *request)
 static int attach_beside(const struct request *request, const char *driver)
 {
 	guard(mutex)(&gpus_lock);
-	if (find(request->pdev))
+	if (is_attached(request->pdev))
 		return gpuperf_pci_refuse(request->why, -EEXIST, "the GPU is attached already");
 
 	for (unsigned int i = 0; i < ARRAY_SIZE(owners); i++)
@@ -234,21 +268,20 @@ EXPORT_SYMBOL_GPL(gpuperf_pci_attach);
  */
 int gpuperf_pci_detach(struct pci_dev *pdev, const char **why)
 {
-	bool sole = false;
-
 	guard(mutex)(&request_lock);
 	scoped_guard(mutex, &gpus_lock) {
-		const struct gpuperf_pci *gpu = find(pdev);
+		struct gpuperf_pci *gpu = find(pdev);
 
-		if (!gpu)
+		if (!is_attached(pdev))
 			return gpuperf_pci_refuse(why, -ENOENT,
 						  "the GPU is not attached; 'gpuperf list' shows those that are");
-		sole = gpu->host.owner == GPUPERF_OWNER_NONE;
+		if (gpu->host.owner != GPUPERF_OWNER_NONE) {
+			detach(gpu);
+			release(gpu);
+			return 0;
+		}
 	}
-	if (sole)
-		device_release_driver(&pdev->dev);
-	else
-		gpuperf_pci_remove(pdev);
+	device_release_driver(&pdev->dev);
 	return 0;
 }
 EXPORT_SYMBOL_GPL(gpuperf_pci_detach);
@@ -263,6 +296,8 @@ void gpuperf_pci_set_sleeping(bool sleeping)
 
 	system_sleeps = sleeping;
 	list_for_each_entry(gpu, &gpus, node) {
+		if (!gpu->gdev)
+			continue;
 		if (sleeping)
 			gpuperf_device_suspend(gpu->gdev);
 		else

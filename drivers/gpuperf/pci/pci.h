@@ -16,7 +16,8 @@
  * @pdev: the function
  * @regs: its register BAR
  * @table: its page table, where that must not be reached through @regs; else NULL
- * @gdev: its character device
+ * @backend: its vendor
+ * @gdev: its character device; NULL if it is detached, and listed for what @host has kept
  * @node: in the list of attached GPUs
  */
 struct gpuperf_pci {
@@ -25,6 +26,7 @@ struct gpuperf_pci {
 	struct pci_dev *pdev;
 	void __iomem *regs;
 	void __iomem *table;
+	const struct gpuperf_backend *backend;
 	struct gpuperf_device *gdev;
 	struct list_head node;
 };
