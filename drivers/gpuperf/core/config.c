@@ -163,11 +163,10 @@ static int set_config(struct gpuperf_reader *reader, struct gpuperf_config *conf
 int gpuperf_ioctl_config(struct gpuperf_reader *reader, void *arg)
 {
 	struct gpuperf_config *config = arg;
-	struct gpuperf_config applied;
+	struct gpuperf_config applied = *config;
 	int err;
 
-	config->generation = 0;
-	applied = *config;
+	applied.generation = 0;
 	err = set_config(reader, &applied);
 	trace_gpuperf_config(gpuperf_device_index(reader->gdev), &applied, err);
 

@@ -12,14 +12,16 @@ ADD_GPU(gpu, navi31, "spm");
 static void expect_refusal(struct __test_metadata *_metadata, struct sim *sim, int fd,
 			   struct gpuperf_config config, int error, __u32 reason)
 {
-	struct gpuperf_config sent = config;
 	__u64 writes = sim_get(sim, "writes");
+	struct gpuperf_config sent;
 
+	config.generation = 7;
+	sent = config;
 	EXPECT_EQ(error, stream_ioctl(fd, GPUPERF_IOC_CONFIG, &config));
 	EXPECT_EQ(reason, config.refusal.reason);
 	EXPECT_EQ(GPUPERF_NO_INDEX, config.refusal.index);
 	EXPECT_EQ(writes, sim_get(sim, "writes"));
-	EXPECT_EQ(0, memcmp(&sent, &config, offsetof(struct gpuperf_config, generation)));
+	EXPECT_EQ(0, memcmp(&sent, &config, offsetof(struct gpuperf_config, refusal)));
 }
 
 /* With @change made to a valid configuration, it is refused both on a new file and on @fd. */
