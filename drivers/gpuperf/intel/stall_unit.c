@@ -6,6 +6,7 @@
 #include <linux/err.h>
 #include <linux/mm.h>
 #include <linux/moduleparam.h>
+#include <linux/sched.h>
 #include <linux/seq_file.h>
 #include <linux/slab.h>
 #include <linux/time64.h>
@@ -105,14 +106,27 @@ static int map_buffers(struct intel_stall *stall, struct gpuperf_refusal *why)
 	return err;
 }
 
+/* A write pointer is no proof that its records landed, so leave none of an earlier stream's. */
+static void clear_buffers(const struct intel_mapping *map)
+{
+	for (u32 offset = 0; offset < map->range.size; offset += INTEL_STALL_MIN_BUFFER) {
+		memset(map->memory + offset, 0, INTEL_STALL_MIN_BUFFER);
+		cond_resched();
+	}
+}
+
 static int stall_open(void *data, const struct gpuperf_setup *setup,
 		      const struct gpuperf_buffer *buffer, struct gpuperf_refusal *why)
 {
 	struct intel_stall *stall = data;
+	int err;
 
 	stall->rate = setup->native_period;
 	stall->slots = buffer->slots;
-	return intel_stall_claim(stall, why) ?: map_buffers(stall, why);
+	err = intel_stall_claim(stall, why) ?: map_buffers(stall, why);
+	if (!err)
+		clear_buffers(stall->map);
+	return err;
 }
 
 /* All of the programming is in start and stop. */
