@@ -132,6 +132,15 @@ static void anchor_time(const struct gpuperf_timeline *line, struct gpuperf_anch
 					anchor->span);
 }
 
+/*
+ * A time at or before that of a run's first report. The two clocks need not
+ * agree on a gap's length, as in a suspend, so a run's span leaves the gap out.
+ */
+static u64 run_start(const struct gpuperf_timeline *line, u64 end)
+{
+	return line->gap ? min(ticks_at(line, 0), end) : earliest(line);
+}
+
 static void publish_run(struct gpuperf_timeline *line, u32 count, u16 flags)
 {
 	struct gpuperf_anchor anchor = {
@@ -146,7 +155,8 @@ static void publish_run(struct gpuperf_timeline *line, u32 count, u16 flags)
 	} else {
 		anchor.timestamp = timestamp_at(line, count - 1);
 		if (count > 1)
-			anchor.span = min(anchor.gpu_ticks - earliest(line), MAX_SPAN);
+			anchor.span = min(anchor.gpu_ticks - run_start(line, anchor.gpu_ticks),
+					  MAX_SPAN);
 	}
 	anchor_time(line, &anchor);
 
