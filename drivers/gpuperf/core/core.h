@@ -129,6 +129,8 @@ struct gpuperf_profile {
  * @rested_ns: the earliest that the timer may run the next
  * @next_ns: when it will
  * @max_interval_ns: the longest that the configuration allows between two
+ * @overflow_ns: the time between two that let the unit overflow, until it restarts; or 0
+ * @busy_ns: what the one in progress has spent on copying
  * @interrupts: drains by the interrupt
  * @polls: drains by the timer
  * @restarts: restarts by the worker
@@ -147,6 +149,8 @@ struct gpuperf_drain {
 	u64 rested_ns;
 	u64 next_ns;
 	u64 max_interval_ns;
+	u64 overflow_ns;
+	u64 busy_ns;
 	u64 interrupts;
 	u64 polls;
 	u64 restarts;
