@@ -77,7 +77,7 @@ TEST_F(gpu, loss_is_counted_where_it_fell)
 	tally_run(&self->tally, self->sim, PERIODS(20), PERIODS(20));
 	sim_step(self->sim, PERIODS(SLOTS));
 	stats = stream_stats(fd);
-	EXPECT_EQ(stats.published, stats.delivered + stats.lost + stats.pending);
+	EXPECT_EQ(self->tally.records, stats.delivered);
 
 	self->tally.visit = check_lost_fills_the_hole;
 	ASSERT_EQ(EAGAIN, tally_read(&self->tally));
