@@ -224,7 +224,9 @@ static int add_units(struct intel_tile *tile, const char **why)
 		if (err)
 			return fail_to_wake(why, err);
 	}
-	err = layout.stall.size && intel_stall_allowed(gpu) ? intel_stall_add(tile, layout.stall) : 0;
+	if (!layout.stall.size || !intel_stall_allowed(gpu))
+		return 0;
+	err = intel_stall_add(tile, layout.stall);
 	return err ? fail(why, err, no_memory) : 0;
 }
 

@@ -143,7 +143,9 @@ static void an_impatient_reader_leaves_the_cpu_half_free(void **state)
 static void times_are_true_straight_after_a_sleep(void **state)
 {
 	struct gpuperf_clock_pair pair = { .size = sizeof(pair) };
-	struct run run = { native_create("lnl"), .config.flags = GPUPERF_CONFIG_NO_CONTEXT_REPORTS };
+	struct run run = {
+		native_create("lnl"), .config.flags = GPUPERF_CONFIG_NO_CONTEXT_REPORTS,
+	};
 
 	start(&run);
 	follow(&run, 10 * MS);

@@ -126,6 +126,20 @@ TEST_F_TIMEOUT(pci, detaching_leaves_the_gpu_as_found, TIMEOUT_S)
 	}
 }
 
+/* Beside xe, the model's TLB still holds the first attachment's entries. */
+TEST_F_TIMEOUT(pci, a_gpu_can_be_attached_again, TIMEOUT_S)
+{
+	for (int attach = 0; attach < 2; attach++) {
+		ASSERT_EQ(0, sim_plug(self->sim));
+		close(self->fd);
+		start(self);
+		sim_unplug(self->sim);
+	}
+	if (variant->owner)
+		pci_write(self->address.text, PCI_DRIVERS "%s/unbind", variant->owner);
+	EXPECT_EQ(0, sim_get(self->sim, "mapped_pages"));
+}
+
 TEST_F_TIMEOUT(pci, a_stream_ends_with_the_driver, TIMEOUT_S)
 {
 	start(self);

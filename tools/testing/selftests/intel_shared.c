@@ -41,6 +41,9 @@ TEST_F(beside, an_open_unit_keeps_the_gpu_awake)
 
 TEST_F(beside, entries_are_written_once_and_restored_at_removal)
 {
+	/* Lunar Lake's TLB may still point at the pages. */
+	__u64 kept = strncmp(variant->model, "lnl", 3) ? 0 : 4 * STREAM_SMALL_RING;
+
 	for (int attach = 0; attach < 2; attach++) {
 		EXPECT_TRUE(intel_runs_true(self->sim, &self->config, 100 * SIM_MS));
 		EXPECT_EQ(STREAM_SMALL_RING / 4096, sim_get(self->sim, "ggtt_entries"));
@@ -53,8 +56,7 @@ TEST_F(beside, entries_are_written_once_and_restored_at_removal)
 
 		sim_unplug(self->sim);
 		EXPECT_EQ(0, sim_get(self->sim, "ggtt_entries"));
-		EXPECT_EQ(strncmp(variant->model, "lnl", 3) ? 0 : 4 * STREAM_SMALL_RING / getpagesize(),
-			  sim_get(self->sim, "mapped_pages"));
+		EXPECT_EQ(kept / getpagesize(), sim_get(self->sim, "mapped_pages"));
 		EXPECT_EQ(0, sim_get(self->sim, "interrupts"));
 		EXPECT_TRUE(intel_is_idle(self->sim));
 		ASSERT_EQ(0, sim_plug(self->sim));
