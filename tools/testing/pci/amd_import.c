@@ -36,7 +36,7 @@ FIXTURE_TEARDOWN(import)
 }
 
 /* Why a configuration or its start is refused, or 0. A refusal may write no register. */
-static __u32 try_start(FIXTURE_DATA(import) *self, struct gpuperf_config config)
+static __u32 try_start(struct _test_data_import *self, struct gpuperf_config config)
 {
 	__u64 writes = sim_get(self->sim, "writes");
 	__u32 reason;
