@@ -130,7 +130,6 @@ struct gpuperf_profile {
  * @next_ns: when it will
  * @max_interval_ns: the longest that the configuration allows between two
  * @overflow_ns: the time between two that let the unit overflow, until it restarts; or 0
- * @busy_ns: what the one in progress has spent on copying
  * @interrupts: drains by the interrupt
  * @polls: drains by the timer
  * @restarts: restarts by the worker
@@ -150,7 +149,6 @@ struct gpuperf_drain {
 	u64 next_ns;
 	u64 max_interval_ns;
 	u64 overflow_ns;
-	u64 busy_ns;
 	u64 interrupts;
 	u64 polls;
 	u64 restarts;

@@ -22,9 +22,6 @@
 /* Enough for the largest buffer twice over, so that a unit that outruns us cannot keep us. */
 #define SLEEPING_PASSES		(2 * GPUPERF_MAX_RING_SIZE / PASS_COPY_BYTES)
 
-/* A drain that copies is followed by as long a rest, up to this, so that it cannot keep a CPU. */
-#define MAX_REST_NS		(2 * NSEC_PER_MSEC)
-
 /* Context switches add reports at a rate that only a first drain, this early, can show. */
 #define FIRST_LOOK_NS		(100 * NSEC_PER_MSEC)
 /* An overflow shows no rate either, so the drain after it comes this many times sooner. */
@@ -169,13 +166,11 @@ static bool drain_pass(struct gpuperf_stream *stream, bool stopped, u64 *now)
 		.room = pass_room(stream),
 		.stopped = stopped,
 	};
-	u64 began = gpuperf_unit_direct(unit) ? 0 : gpuperf_now(unit->gdev->host);
 	u16 untimed;
 
 	unit->desc.ops->poll(unit->desc.data, &poll);
 	/* Only now, so that no report is newer than the time that places it. */
 	*now = gpuperf_now(unit->gdev->host);
-	drain->busy_ns += began ? *now - began : 0;
 	untimed = check_time(stream, &poll, *now);
 
 	if (poll.period_ticks)
@@ -199,13 +194,6 @@ static bool is_silent(struct gpuperf_stream *stream, u64 now)
 	return period && ++stream->drain.empty_polls > SILENT_POLLS &&
 	       now - stream->drain.active_ns >
 			SILENCE_NS + 4 * gpuperf_clock_ns(&stream->unit->clock, period);
-}
-
-static u64 next_interval(const struct gpuperf_stream *stream, u64 now, u64 taken, bool more)
-{
-	u64 interval = more ? 0 : gpuperf_pace_interval(stream, now, taken);
-
-	return max(interval, min_t(u64, stream->drain.busy_ns, MAX_REST_NS));
 }
 
 static void finish(struct gpuperf_stream *stream, enum gpuperf_drain_cause cause, u64 now,
@@ -232,8 +220,8 @@ static void finish(struct gpuperf_stream *stream, enum gpuperf_drain_cause cause
 
 	/* A reader's own drain leaves the timer alone, as moving it costs more than the drain. */
 	if (drain->sampling && (more || cause != GPUPERF_DRAIN_READER))
-		gpuperf_pace_timer(stream, now, next_interval(stream, now, taken, more));
-	drain->busy_ns = 0;
+		gpuperf_pace_timer(stream, now,
+				   more ? 0 : gpuperf_pace_interval(stream, now, taken));
 
 	gpuperf_pace_wake(stream, !drain->sampling || cause == GPUPERF_DRAIN_INTERRUPT ||
 				  cause == GPUPERF_DRAIN_FLUSH);
