@@ -25,6 +25,7 @@
 #define gpuperf_acquire(p)	smp_load_acquire(p)
 #define gpuperf_once(p)		READ_ONCE(*(p))
 #define gpuperf_set(p, value)	WRITE_ONCE(*(p), value)
+/* What is read this way is checked afterwards. */
 #define gpuperf_racy(expr)	data_race(expr)
 #define gpuperf_read_fence()	dma_rmb()
 #else

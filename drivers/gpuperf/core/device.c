@@ -16,8 +16,6 @@ static struct class gpuperf_class = {
 	.name = "gpuperf",
 };
 
-#define for_each_unit(gdev, i) for (u32 i = 0; i < (gdev)->info.nr_units; i++)
-
 /**
  * gpuperf_device_index() - the N of a device's /dev/gpuperfN
  * @gdev: the device
@@ -32,7 +30,7 @@ EXPORT_SYMBOL_GPL(gpuperf_device_index);
 
 struct gpuperf_unit *gpuperf_device_unit(const struct gpuperf_device *gdev, u32 id)
 {
-	for_each_unit(gdev, i)
+	for (u32 i = 0; i < gdev->info.nr_units; i++)
 		if (!id || gdev->units[i]->desc.info.id == id)
 			return gdev->units[i];
 	return NULL;
@@ -133,7 +131,7 @@ static void release_device(struct device *dev)
 {
 	struct gpuperf_device *gdev = container_of(dev, struct gpuperf_device, dev);
 
-	for_each_unit(gdev, i)
+	for (u32 i = 0; i < gdev->info.nr_units; i++)
 		free_unit(gdev->units[i]);
 	kfree(gdev->properties);
 	kfree(gdev);
@@ -171,7 +169,7 @@ static struct gpuperf_device *alloc_device(struct gpuperf_host *host, int index)
 
 static void remove_backend(struct gpuperf_device *gdev)
 {
-	for_each_unit(gdev, i)
+	for (u32 i = 0; i < gdev->info.nr_units; i++)
 		gpuperf_unit_remove(gdev->units[i]);
 	gdev->backend->remove(gdev->backend_data);
 }
@@ -245,7 +243,7 @@ EXPORT_SYMBOL_GPL(gpuperf_device_destroy);
  */
 void gpuperf_device_suspend(struct gpuperf_device *gdev)
 {
-	for_each_unit(gdev, i)
+	for (u32 i = 0; i < gdev->info.nr_units; i++)
 		gpuperf_unit_suspend(gdev->units[i], true);
 	if (gdev->backend->suspend)
 		gdev->backend->suspend(gdev->backend_data);
@@ -260,7 +258,7 @@ void gpuperf_device_resume(struct gpuperf_device *gdev)
 {
 	if (gdev->backend->resume)
 		gdev->backend->resume(gdev->backend_data);
-	for_each_unit(gdev, i)
+	for (u32 i = 0; i < gdev->info.nr_units; i++)
 		gpuperf_unit_suspend(gdev->units[i], false);
 }
 EXPORT_SYMBOL_GPL(gpuperf_device_resume);
@@ -273,7 +271,7 @@ EXPORT_SYMBOL_GPL(gpuperf_device_resume);
  */
 void gpuperf_device_settle(struct gpuperf_device *gdev)
 {
-	for_each_unit(gdev, i)
+	for (u32 i = 0; i < gdev->info.nr_units; i++)
 		flush_work(&gdev->units[i]->work);
 }
 EXPORT_SYMBOL_GPL(gpuperf_device_settle);

@@ -148,7 +148,8 @@ static void publish(struct gpuperf_stream *stream, const struct gpuperf_poll *po
 	retire(stream);
 	if (gaps != line->gaps)
 		trace_gpuperf_gap(gpuperf_device_index(stream->unit->gdev),
-				  stream->unit->desc.info.id, line->last_gap, line->missed - missed);
+				  stream->unit->desc.info.id, line->last_gap,
+				  line->missed - missed);
 
 	drain->taken += poll->ready;
 	drain->active_ns = now;
@@ -199,6 +200,7 @@ static bool is_silent(struct gpuperf_stream *stream, u64 now)
 static void finish(struct gpuperf_stream *stream, enum gpuperf_drain_cause cause, u64 now,
 		   u64 taken, bool more)
 {
+	bool urgent = cause == GPUPERF_DRAIN_INTERRUPT || cause == GPUPERF_DRAIN_FLUSH;
 	struct gpuperf_drain *drain = &stream->drain;
 	struct gpuperf_unit *unit = stream->unit;
 
@@ -223,8 +225,7 @@ static void finish(struct gpuperf_stream *stream, enum gpuperf_drain_cause cause
 		gpuperf_pace_timer(stream, now,
 				   more ? 0 : gpuperf_pace_interval(stream, now, taken));
 
-	gpuperf_pace_wake(stream, !drain->sampling || cause == GPUPERF_DRAIN_INTERRUPT ||
-				  cause == GPUPERF_DRAIN_FLUSH);
+	gpuperf_pace_wake(stream, urgent || !drain->sampling);
 	drain->last_ns = now;
 }
 

@@ -43,22 +43,23 @@ struct gpuperf_ioctl {
 #define ARG(type, last)		.size = sizeof(struct type), \
 				.min_size = offsetofend(struct type, last)
 #define ARG_REFUSAL(type)	ARG(type, refusal), .refusal = offsetof(struct type, refusal)
-#define IOCTL(name, ...)	[_IOC_NR(GPUPERF_IOC_##name)] = { __VA_ARGS__ }
+#define NR(name)		_IOC_NR(GPUPERF_IOC_##name)
 
 static const struct gpuperf_ioctl ioctls[] = {
-	IOCTL(DEVICE_INFO, gpuperf_ioctl_device_info, ARG(gpuperf_device_info, address)),
-	IOCTL(TOPOLOGY, gpuperf_ioctl_topology, ARG(gpuperf_topology, properties)),
-	IOCTL(UNIT_INFO, gpuperf_ioctl_unit_info, ARG(gpuperf_unit_info, name)),
-	IOCTL(FORMAT_INFO, gpuperf_ioctl_format_info, ARG(gpuperf_format_info, format)),
-	IOCTL(CLOCK, gpuperf_ioctl_clock, ARG_REFUSAL(gpuperf_clock_pair)),
-	IOCTL(CONFIG, gpuperf_ioctl_config, ARG_REFUSAL(gpuperf_config), .locked = true),
-	IOCTL(ATTACH, gpuperf_ioctl_attach, ARG_REFUSAL(gpuperf_attach), .locked = true),
-	IOCTL(GET_CONFIG, gpuperf_ioctl_get_config, ARG_REFUSAL(gpuperf_config), .locked = true),
-	IOCTL(START, gpuperf_ioctl_start, .locked = true),
-	IOCTL(STOP, gpuperf_ioctl_stop, .locked = true),
-	IOCTL(FLUSH, gpuperf_ioctl_flush, .locked = true),
-	IOCTL(MARKER, gpuperf_ioctl_marker, ARG(gpuperf_marker, time_ns), .locked = true),
-	IOCTL(STATS, gpuperf_ioctl_stats, ARG(gpuperf_stats, failure), .locked = true),
+	[NR(DEVICE_INFO)] = { gpuperf_ioctl_device_info, ARG(gpuperf_device_info, address) },
+	[NR(TOPOLOGY)] = { gpuperf_ioctl_topology, ARG(gpuperf_topology, properties) },
+	[NR(UNIT_INFO)] = { gpuperf_ioctl_unit_info, ARG(gpuperf_unit_info, name) },
+	[NR(FORMAT_INFO)] = { gpuperf_ioctl_format_info, ARG(gpuperf_format_info, format) },
+	[NR(CLOCK)] = { gpuperf_ioctl_clock, ARG_REFUSAL(gpuperf_clock_pair) },
+	[NR(CONFIG)] = { gpuperf_ioctl_config, ARG_REFUSAL(gpuperf_config), .locked = true },
+	[NR(ATTACH)] = { gpuperf_ioctl_attach, ARG_REFUSAL(gpuperf_attach), .locked = true },
+	[NR(GET_CONFIG)] = { gpuperf_ioctl_get_config, ARG_REFUSAL(gpuperf_config),
+			     .locked = true },
+	[NR(START)] = { gpuperf_ioctl_start, .locked = true },
+	[NR(STOP)] = { gpuperf_ioctl_stop, .locked = true },
+	[NR(FLUSH)] = { gpuperf_ioctl_flush, .locked = true },
+	[NR(MARKER)] = { gpuperf_ioctl_marker, ARG(gpuperf_marker, time_ns), .locked = true },
+	[NR(STATS)] = { gpuperf_ioctl_stats, ARG(gpuperf_stats, failure), .locked = true },
 };
 
 /**

@@ -122,9 +122,9 @@ void gpuperf_pace_timer(struct gpuperf_stream *stream, u64 now, u64 interval)
 {
 	struct gpuperf_unit *unit = stream->unit;
 	struct gpuperf_host *host = unit->gdev->host;
-	u64 rested = now + MIN_INTERVAL_NS;
+	u64 wanted = now + max_t(u64, align(stream, interval), MIN_INTERVAL_NS);
 
-	stream->drain.next_ns = max3(now + align(stream, interval), rested, stream->drain.rested_ns);
+	stream->drain.next_ns = max(wanted, stream->drain.rested_ns);
 	host->ops->timer_start(host, &unit->timer, stream->drain.next_ns);
 }
 

@@ -34,7 +34,8 @@ static int ending(const struct gpuperf_reader *reader)
 
 static bool is_ripe(const struct gpuperf_reader *reader)
 {
-	return gpuperf_reader_pending(reader) && gpuperf_reader_seq(reader) < READ_ONCE(reader->ripe);
+	return gpuperf_reader_pending(reader) &&
+	       gpuperf_reader_seq(reader) < READ_ONCE(reader->ripe);
 }
 
 /*

@@ -102,6 +102,7 @@ void gpuperf_ring_publish(struct gpuperf_ring *ring, struct gpuperf_anchor *anch
 
 	anchor->seq = control->head;
 	anchor->offset = ring->head_offset;
+	/* A reader may be copying the retired entry, and will find that it was. */
 	data_race(*entry = *anchor);
 	gpuperf_ring_skip(ring, anchor->count);
 

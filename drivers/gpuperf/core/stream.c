@@ -70,7 +70,9 @@ static int get_handles(struct gpuperf_stream *stream, struct gpuperf_config *con
 	/* A socket, or one of our own files, could hold this stream and never be freed. */
 	file = fget(config->owner_fd);
 	stream->owner_file = file;
-	return file && S_ISCHR(file_inode(file)->i_mode) && file->f_op != &gpuperf_fops ? 0 : -EINVAL;
+	if (!file || !S_ISCHR(file_inode(file)->i_mode) || file->f_op == &gpuperf_fops)
+		return -EINVAL;
+	return 0;
 }
 
 static void put_handles(struct gpuperf_stream *stream)

@@ -198,7 +198,8 @@ static u32 find_drop(struct gpuperf_timeline *line, u32 count)
 	for (u32 i = 0; i < count && line->drop_until; i++) {
 		u64 ticks = max(ticks_at(line, i), previous);
 		bool past = ticks >= line->drop_until;
-		bool hole = i ? reports_between(line, ticks - previous) : missed_before(line, ticks);
+		bool hole = i ? reports_between(line, ticks - previous) :
+				missed_before(line, ticks);
 
 		if (hole || (past && !line->drop_found)) {
 			if (i)

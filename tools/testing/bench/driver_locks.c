@@ -49,7 +49,9 @@ static void overhead(const char *name, __u32 ring_size)
 
 int main(void)
 {
-	static const struct gpuperf_counter counter = { GPUPERF_BLOCK_TCP, GPUPERF_ALL_INSTANCES, 9 };
+	static const struct gpuperf_counter counter = {
+		GPUPERF_BLOCK_TCP, GPUPERF_ALL_INSTANCES, 9
+	};
 
 	worst_drain("longest_drain_oa_fast", "dg2", (struct gpuperf_config){ .period_ns = 4000 },
 		    300000000);

@@ -162,8 +162,8 @@ static double time_mapped(const struct platform *platform, int readers, enum use
 	return meter_median(&meter);
 }
 
-static void report(const char *what, const struct platform *platform, double ours, double peer,
-		   double machine, double goal)
+static void show(const char *what, const struct platform *platform, double ours, double peer,
+		 double machine, double goal)
 {
 	char name[64];
 
@@ -180,16 +180,16 @@ int main(void)
 		double copy = time_mapped(platform, 1, COPY);
 		double xe = time_xe(platform, BATCH + 8);
 
-		report("read_%u", platform, time_read(platform, BATCH + 8), xe, copy,
-		       fmax(xe / 2, 1.15 * copy));
-		report("mmap_%u", platform, time_mapped(platform, 1, TAKE), xe, NAN, xe / 10);
-		report("mmap_%u_with_each_time", platform, time_mapped(platform, 1, TAKE_WITH_TIMES),
-		       xe, NAN, NAN);
-		report("drain_%u", platform, time_mapped(platform, 1, DRAIN_ONLY), NAN, NAN, NAN);
-		report("read_%u_by_16", platform, time_read(platform, 16), time_xe(platform, 16),
-		       copy, NAN);
-		report("read_%u_by_1", platform, time_read(platform, 1), time_xe(platform, 1), copy,
-		       NAN);
+		show("read_%u", platform, time_read(platform, BATCH + 8), xe, copy,
+		     fmax(xe / 2, 1.15 * copy));
+		show("mmap_%u", platform, time_mapped(platform, 1, TAKE), xe, NAN, xe / 10);
+		show("mmap_%u_with_each_time", platform, time_mapped(platform, 1, TAKE_WITH_TIMES),
+		     xe, NAN, NAN);
+		show("drain_%u", platform, time_mapped(platform, 1, DRAIN_ONLY), NAN, NAN, NAN);
+		show("read_%u_by_16", platform, time_read(platform, 16), time_xe(platform, 16),
+		     copy, NAN);
+		show("read_%u_by_1", platform, time_read(platform, 1), time_xe(platform, 1), copy,
+		     NAN);
 	}
 
 	one = time_mapped(&platforms[0], 1, DRAIN_ONLY);

@@ -113,7 +113,8 @@ static void count_reports(const struct platform *platform)
 
 		snprintf(name, sizeof(name), i ? "icount_read_%zu_by_%zu" : "icount_read_%zu",
 			 platform->report_size, batches[i]);
-		bench_report(name, count_ours(platform, batches[i]), xe, NAN, "instructions/report");
+		bench_report(name, count_ours(platform, batches[i]), xe, NAN,
+			     "instructions/report");
 		if (i)
 			continue;
 		snprintf(name, sizeof(name), "icount_mmap_%zu", platform->report_size);

@@ -91,7 +91,9 @@ static inline void meter_stop(struct meter *meter, double items)
 
 static inline int meter_compare(const void *a, const void *b)
 {
-	return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+	const double *x = a, *y = b;
+
+	return (*x > *y) - (*x < *y);
 }
 
 /* The sample at this @fraction of the way from least to most. The meter starts afresh. */

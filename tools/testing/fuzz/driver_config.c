@@ -84,10 +84,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	err = native_ioctl(file, GPUPERF_IOC_CONFIG, &config);
 	assert(accesses == native_get(gpu, "reads") + native_get(gpu, "writes"));
 	assert(!err == !config.refusal.reason);
-	assert(config.refusal.index == GPUPERF_NO_INDEX || config.refusal.index < config.nr_entries);
+	assert(config.refusal.index == GPUPERF_NO_INDEX ||
+	       config.refusal.index < config.nr_entries);
 
 	/* Larger rings take too long to clear, and teach nothing new. */
-	if (!err && config.ring_size <= 0x40000 && GPUPERF_UNIT_TYPE(config.unit) != GPUPERF_UNIT_STALL)
+	if (!err && config.ring_size <= 0x40000 &&
+	    GPUPERF_UNIT_TYPE(config.unit) != GPUPERF_UNIT_STALL)
 		run_briefly(gpu, file, &config);
 	native_close(file);
 	return 0;

@@ -20,8 +20,6 @@
 #define SECOND		1000000000ULL
 #define SPELL_MOVES	40
 
-size_t __sanitizer_get_current_allocated_bytes(void);
-
 struct reader {
 	struct file *file;
 	struct gpuperf_record last;

@@ -65,19 +65,14 @@ static void check_key(enum model_status status, const char *key)
 	abort();
 }
 
-#define FORMAT_KEY(key, format) do {				\
-	va_list args;						\
-								\
-	va_start(args, format);					\
-	vsnprintf(key, sizeof(key), format, args);		\
-	va_end(args);						\
-} while (0)
-
 void native_set(struct native_gpu *gpu, const char *format, ...)
 {
 	char setting[512];
+	va_list args;
 
-	FORMAT_KEY(setting, format);
+	va_start(args, format);
+	vsnprintf(setting, sizeof(setting), format, args);
+	va_end(args);
 	check_key(model_set(gpu->model, setting), setting);
 }
 
@@ -85,8 +80,11 @@ u64 native_get(struct native_gpu *gpu, const char *format, ...)
 {
 	char key[128];
 	u64 value;
+	va_list args;
 
-	FORMAT_KEY(key, format);
+	va_start(args, format);
+	vsnprintf(key, sizeof(key), format, args);
+	va_end(args);
 	check_key(model_value(gpu->model, key, &value), key);
 	return value;
 }

@@ -132,7 +132,7 @@ static void violation(void *gpu, const char *text, bool expected)
 {
 	if (expected)
 		return;
-	fprintf(stderr, "violation: %s\n", text);
+	fprintf(stderr, "VIOLATION: %s\n", text);
 	abort();
 }
 

@@ -48,6 +48,8 @@ bool native_readable(struct file *file);
 struct gpuperf_cursor *native_map(struct file *file, struct gpuperf_view *view);
 
 size_t native_pages_in_use(void);
+/* AddressSanitizer's count of the heap, for which GCC has no header. */
+size_t __sanitizer_get_current_allocated_bytes(void);
 
 /**
  * struct native_hooks - a program's own part in what the GPU does; each may be NULL

@@ -89,7 +89,8 @@ static void run_gpuperf(const char *model, __u32 unit, struct xe_request *reques
 	struct file *file = native_open(gpu);
 	struct gpuperf_config config = {
 		.size = sizeof(config),
-		.flags = request->exponent < 0 ? GPUPERF_CONFIG_NO_TIMER : GPUPERF_CONFIG_NATIVE_PERIOD,
+		.flags = request->exponent < 0 ? GPUPERF_CONFIG_NO_TIMER :
+						 GPUPERF_CONFIG_NATIVE_PERIOD,
 		.unit = unit,
 		.format = request->format,
 		.native_period = request->exponent,

@@ -46,8 +46,9 @@ static void map_ring(struct xe_peer *peer, const struct platform *platform)
 	struct gpuperf_host *host = peer->stream.gt;
 
 	for (u32 i = 0; i < NR_PAGES; i++) {
-		host->ops->dma_map(host, vmalloc_to_page(peer->stream.oa_buffer.vaddr + i * PAGE_SIZE),
-				   46, &peer->pages[i]);
+		struct page *page = vmalloc_to_page(peer->stream.oa_buffer.vaddr + i * PAGE_SIZE);
+
+		host->ops->dma_map(host, page, 46, &peer->pages[i]);
 		host->ops->write64(host, GGTT_ENTRY(i), peer->pages[i] | platform->entry_bits);
 		if (platform == &lnl && i % 32 == 0)
 			write_reg(host, 0x380d8c, 0);

@@ -27,12 +27,13 @@ static void expect_refusal(struct __test_metadata *_metadata, struct sim *sim, i
 /* With @change made to a valid configuration, it is refused both on a new file and on @fd. */
 #define EXPECT_REFUSED(change, error, reason) do {					\
 	struct gpuperf_config bad = stream_config(self->sim, 1);			\
-	int other = sim_open(self->sim, 0);						\
+	const int files[] = { sim_open(self->sim, 0), fd };				\
 											\
 	change;										\
-	expect_refusal(_metadata, self->sim, other, bad, error, GPUPERF_REASON_##reason); \
-	expect_refusal(_metadata, self->sim, fd, bad, error, GPUPERF_REASON_##reason);	\
-	close(other);									\
+	for (int i = 0; i < 2; i++)							\
+		expect_refusal(_metadata, self->sim, files[i], bad, error,		\
+			       GPUPERF_REASON_##reason);				\
+	close(files[0]);								\
 } while (0)
 
 TEST_F(gpu, each_rule_refuses_and_leaves_the_stream_alone)

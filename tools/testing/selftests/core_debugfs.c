@@ -12,7 +12,7 @@
 DEFINE_GPU_FIXTURE(oa)
 ADD_GPU(oa, dg2, "oag");
 
-#define EXPECT_HAS(text, part) EXPECT_NE(NULL, strstr(text, part)) TH_LOG("no \"%s\"", part)
+#define EXPECT_HAS(text, part) EXPECT_NE(NULL, strstr(text, part))
 
 static __u64 oag_value(struct sim *sim, const char *key)
 {

@@ -25,7 +25,7 @@ static void use_capabilities(__u64 mask)
 
 	REQUIRE(!syscall(SYS_capget, &header, data));
 	data[0].effective = data[0].permitted & mask;
-	data[1].effective = data[1].permitted & mask >> 32;
+	data[1].effective = data[1].permitted & (mask >> 32);
 	REQUIRE(!syscall(SYS_capset, &header, data));
 }
 
@@ -65,10 +65,9 @@ TEST_F(gpu, root_of_a_user_namespace_is_not_enough)
 	int fd = sim_open(self->sim, 0), status;
 	pid_t child = fork();
 
-	/* A process under chroot may make no user namespace, so leave that first. */
 	if (!child)
-		_exit(setns(open("/proc/self/ns/mnt", O_RDONLY), CLONE_NEWNS) ||
-		      unshare(CLONE_NEWUSER) ? 0 : stream_ioctl(fd, GPUPERF_IOC_CONFIG, &self->config));
+		_exit(unshare(CLONE_NEWUSER) ?:
+		      stream_ioctl(fd, GPUPERF_IOC_CONFIG, &self->config));
 	ASSERT_EQ(child, waitpid(child, &status, 0));
 	EXPECT_EQ(EACCES, WEXITSTATUS(status));
 }

@@ -189,7 +189,8 @@ TEST_F(oa, times_follow_a_drifting_crystal)
 		ASSERT_EQ(0, ioctl(fd, GPUPERF_IOC_STOP));
 		ASSERT_EQ(0, tally_read(&self->tally));
 		expect_true_times(_metadata, &self->tally, self->sim, 100 * SIM_US);
-		EXPECT_GE(SIM_US, distance(sim_get(self->sim, "last_ns"), self->tally.last.time_ns));
+		EXPECT_GE(SIM_US,
+			  distance(sim_get(self->sim, "last_ns"), self->tally.last.time_ns));
 	}
 }
 

@@ -62,7 +62,8 @@ typedef __s64 s64;
 #define IS_ERR(p)		((unsigned long)(p) >= -4095UL)
 #define PTR_ERR_OR_ZERO(p)	((int)(IS_ERR(p) ? PTR_ERR(p) : 0))
 
-#define PICK(a, op, b)		({ __auto_type a_ = (a); __auto_type b_ = (b); a_ op b_ ? a_ : b_; })
+#define PICK(a, op, b)		({ __auto_type a_ = (a); __auto_type b_ = (b); \
+				   a_ op b_ ? a_ : b_; })
 #define min(a, b)		PICK(a, <, b)
 #define max(a, b)		PICK(a, >, b)
 #define min_t(type, a, b)	min((type)(a), (type)(b))
@@ -84,12 +85,12 @@ typedef __s64 s64;
 #define IS_ALIGNED(x, to)	(!((x) % (to)))
 #define div_u64(n, d)		((u64)(n) / (u32)(d))
 #define div64_u64(n, d)		((u64)(n) / (u64)(d))
-#define mul_u64_u32_shr(a, b, shift) ((u64)((unsigned __int128)(a) * (u32)(b) >> (shift)))
+#define mul_u64_u32_shr(a, b, shift) ((u64)((__uint128_t)(a) * (u32)(b) >> (shift)))
 
 /* As on x86, a quotient that does not fit is fatal. */
 static inline u64 mul_u64_u64_div_u64(u64 a, u64 b, u64 divisor)
 {
-	unsigned __int128 quotient = (unsigned __int128)a * b / divisor;
+	__uint128_t quotient = (__uint128_t)a * b / divisor;
 
 	assert(quotient <= U64_MAX);
 	return quotient;

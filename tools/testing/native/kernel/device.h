@@ -15,8 +15,8 @@
 #define MODULE_PARM_DESC(name, text)	NOTHING
 #define GPUPERF_IMPORT_NS(name)		NOTHING
 #define module_param(name, type, mode)	NOTHING
-#define module_init(function)		static typeof(function) *const init_ __maybe_unused = function
-#define module_exit(function)		static typeof(function) *const exit_ __maybe_unused = function
+#define module_init(function)		static void *const init_ __maybe_unused = function
+#define module_exit(function)		static void *const exit_ __maybe_unused = function
 
 #define TRACE_EVENT(name, prototype, ...) static inline void trace_##name(prototype) {} NOTHING
 #define TP_PROTO(...)			__VA_ARGS__

@@ -112,7 +112,7 @@ struct gpuperf_unit_info stream_unit(int fd, __u32 unit)
 struct gpuperf_format stream_format(int fd, __u32 unit, __u32 format)
 {
 	for (__u32 i = 0;; i++) {
-		struct gpuperf_format_info info = { .size = sizeof(info), .unit = unit, .index = i };
+		struct gpuperf_format_info info = { sizeof(info), .unit = unit, .index = i };
 
 		REQUIRE(!ioctl(fd, GPUPERF_IOC_FORMAT_INFO, &info));
 		if (!format || info.format.id == format)
@@ -135,7 +135,8 @@ const char *stream_debugfs(struct sim *sim, const char *name)
 	char path[128];
 	FILE *file;
 
-	snprintf(path, sizeof(path), "/sys/kernel/debug/gpuperf/gpuperf%u/%s", sim_index(sim), name);
+	snprintf(path, sizeof(path), "/sys/kernel/debug/gpuperf/gpuperf%u/%s", sim_index(sim),
+		 name);
 	file = fopen(path, "r");
 	REQUIRE(file);
 	if (getdelim(&text, &size, 0, file) < 0)

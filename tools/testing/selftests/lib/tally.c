@@ -11,10 +11,6 @@
 
 #define BUFFER_SIZE	(256 * 1024)
 
-#define for_each_field(field, format) \
-	for (const struct gpuperf_field *field = (format)->fields; \
-	     field < (format)->fields + GPUPERF_MAX_FIELDS && field->kind; field++)
-
 void tally_init(struct tally *tally, int fd)
 {
 	*tally = (struct tally){
@@ -64,10 +60,11 @@ static void add_step(struct tally *tally, const struct gpuperf_record *record, c
 	if (step > tally->max_step)
 		tally->max_step = step;
 
-	for_each_field(field, &tally->format) {
+	for (const struct gpuperf_field *field = tally->format.fields; field->kind; field++) {
 		for (int i = 0; i < field->count; i++) {
-			__u64 delta = (tally_field(field, i, report) -
-				       tally_field(field, i, tally->previous)) & mask_of(field->bits);
+			__u64 before = tally_field(field, i, tally->previous);
+			__u64 after = tally_field(field, i, report);
+			__u64 delta = (after - before) & mask_of(field->bits);
 
 			if (field->kind == GPUPERF_FIELD_TIMESTAMP)
 				REQUIRE(delta == (step & mask_of(field->bits)));
@@ -186,8 +183,10 @@ bool tally_is_true(const struct tally *tally, struct sim *sim, const char *unit)
 	snprintf(key, sizeof(key), "reports.%s", unit);
 	ok = agrees(sim, tally->records, key);
 
-	for_each_field(field, &tally->format) {
-		for (int n = field->first; is_counter(field) && n < field->first + field->count; n++) {
+	for (const struct gpuperf_field *field = tally->format.fields; field->kind; field++) {
+		if (!is_counter(field))
+			continue;
+		for (int n = field->first; n < field->first + field->count; n++) {
 			snprintf(key, sizeof(key), field->kind == GPUPERF_FIELD_CLOCK ?
 				 "total.%s.%s" : "total.%s.%s%d", unit, names[field->kind], n);
 			ok &= agrees(sim, tally->totals[field->kind][n], key);
