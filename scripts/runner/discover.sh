@@ -42,7 +42,7 @@ selftests() {
 		# Debian's kernels cannot inject faults.
 		! grep -q fail-nth "$file" || stock=debug
 		uses_library "$file" || echo "selftests32/${name#*/} --kernel $stock"
-		[[ ! $slow ]] || echo "$name@kcsan --kernel kcsan"
+		[[ ! $slow ]] || echo "$name@kcsan --kernel kcsan --cpus 2"
 	done
 }
 

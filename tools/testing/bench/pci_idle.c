@@ -32,7 +32,8 @@ int main(void)
 	REQUIRE(pci_is_attached(pci_address(sim).text));
 	config.period_ns = SIM_SECOND;
 	fd = stream_start(sim, &config);
-	bench_report("pci: wake-ups at a 1 s period", wakeups(sim, fd), XE_WAKEUPS, 2, "per second");
+	bench_report("pci: wake-ups at a 1 s period", wakeups(sim, fd), XE_WAKEUPS, 2,
+		     "per second");
 	close(fd);
 
 	fd = sim_open(sim, O_NONBLOCK);

@@ -3,6 +3,8 @@
  * Threads and processes do everything at once, at random. The kernel's own
  * checkers are the first judge; besides, each record must be in order and no
  * file may get more than was published for it.
+ *
+ * vm: --cpus 2
  */
 
 #include <pthread.h>

@@ -14,15 +14,6 @@
 #define RING_SIZE	(4 << 20)
 #define PATIENCE_MS	60000
 
-#define FORMAT_PATH(path, format)				\
-	do {							\
-		va_list args;					\
-								\
-		va_start(args, format);				\
-		vsnprintf(path, PATH_MAX, format, args);	\
-		va_end(args);					\
-	} while (0)
-
 struct pci_address pci_address(struct sim *sim)
 {
 	char *reply = sim_get_text(sim, "pci_address");
@@ -37,8 +28,11 @@ void pci_write(const char *text, const char *path_format, ...)
 {
 	char path[PATH_MAX];
 	int fd;
+	va_list args;
 
-	FORMAT_PATH(path, path_format);
+	va_start(args, path_format);
+	vsnprintf(path, sizeof(path), path_format, args);
+	va_end(args);
 	fd = open(path, O_WRONLY);
 	stream_require(fd >= 0 && write(fd, text, strlen(text)) > 0, path, __FILE__, __LINE__);
 	close(fd);
@@ -49,8 +43,11 @@ const char *pci_read(const char *path_format, ...)
 	static char line[256];
 	char path[PATH_MAX];
 	FILE *file;
+	va_list args;
 
-	FORMAT_PATH(path, path_format);
+	va_start(args, path_format);
+	vsnprintf(path, sizeof(path), path_format, args);
+	va_end(args);
 	file = fopen(path, "r");
 	if (!file || !fgets(line, sizeof(line), file))
 		line[0] = '\0';
@@ -98,8 +95,11 @@ long pci_interrupts(const char *address)
 void pci_await(const char *line, const char *path_format, ...)
 {
 	char path[PATH_MAX];
+	va_list args;
 
-	FORMAT_PATH(path, path_format);
+	va_start(args, path_format);
+	vsnprintf(path, sizeof(path), path_format, args);
+	va_end(args);
 	for (int ms = 0; strcmp(pci_read("%s", path), line); ms += 10) {
 		stream_require(ms < PATIENCE_MS, path, __FILE__, __LINE__);
 		usleep(10000);
