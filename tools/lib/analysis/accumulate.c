@@ -36,9 +36,12 @@ static uint64_t running_total(const struct gp_decoder *decoder, const struct gp_
 	uint64_t total = 0;
 
 	if (slot->lane >= 0 || slot->mask == UINT64_MAX) {
+		/* Falls were counted between signed numbers, whose order this gives. */
+		uint64_t sign = slot->mask / 2 + 1;
+
 		report += (reports->count - 1) * reports->stride;
-		total = gp_slot_load(slot, slot->layout, report) -
-			gp_slot_load(slot, slot->layout, previous);
+		total = (gp_slot_load(slot, slot->layout, report) ^ sign) -
+			(gp_slot_load(slot, slot->layout, previous) ^ sign);
 		return slot->lane < 0 ? total :
 					total + decoder->scratch[slot->lane] * (slot->mask + 1);
 	}

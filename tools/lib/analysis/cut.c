@@ -8,6 +8,9 @@
 
 #define MAX_WAITING_MARKERS (1 << 20)
 
+/* Bytes from the time of a report to that of its like in the next span. */
+#define TIMES_AHEAD (GP_MAX_SPAN * sizeof(uint64_t))
+
 /* The reports of an event that are still to be cut. */
 struct rest {
 	struct gp_lane *lane;
@@ -186,6 +189,7 @@ static __always_inline size_t scan(struct gp_track *track, const struct rest *re
 		max = rest->reports.count;
 
 	for (count = 1;; count++, report += stride) {
+		__builtin_prefetch((const void *)((uintptr_t)(times + count) + TIMES_AHEAD));
 		if (!usual && step_contexts(track, rest->lane, report))
 			break;
 		if (count == max || times[count] > limit_ns || times[count] < times[count - 1] ||

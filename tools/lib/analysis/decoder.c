@@ -19,11 +19,12 @@ static uint64_t to_ticks(const struct gp_decoder *decoder, uint64_t ns)
 /* Give a running counter of exactly 32 or 40 bits a lane, if a whole chunk fits around it. */
 static int assign_lane(struct gp_decoder *decoder, struct gp_slot *slot)
 {
-	unsigned int lane = slot->offset % GP_CHUNK_SIZE / 4;
+	/* Going by their top bytes, wide counters fill the fewest chunks. */
+	unsigned int lane = (slot->high ?: slot->offset / 4) % GP_CHUNK_LANES;
 	struct gp_chunk chunk = { .offset = slot->offset - 4 * lane };
 	size_t i = 0;
 
-	if (slot->layout == GP_LAYOUT_40 && slot->high > lane)
+	if (slot->layout == GP_LAYOUT_40 && slot->high > lane && slot->offset >= 4 * lane)
 		chunk.high = slot->high - lane;
 	else if (slot->layout != GP_LAYOUT_32 || slot->mask != UINT32_MAX)
 		return 0;

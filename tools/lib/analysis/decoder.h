@@ -62,7 +62,7 @@ struct gp_decoder;
 
 /* The inner loops, built once for each instruction set. */
 struct gp_kernels {
-	/* For each lane of each chunk, how often it fell from one report to the next. */
+	/* For each lane of each chunk, how often it fell, taken as a signed number. */
 	void (*count_wraps)(const struct gp_decoder *decoder, const struct gp_reports *reports,
 			    uint32_t *wraps);
 	/* For each 32 bytes: the sums of its even and odd 16-bit words, and the full ones. */

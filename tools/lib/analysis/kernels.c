@@ -7,7 +7,7 @@
 #include "decoder.h"
 
 /* Reports that one pass over the chunks takes: few enough to stay in the L1 cache. */
-#define BLOCK		32
+#define BLOCK		16
 #define CACHE_LINE	64
 
 typedef uint32_t words __attribute__((vector_size(GP_CHUNK_SIZE)));
@@ -20,23 +20,24 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "reports are loaded as
 /* Macros, since a vector cannot cross a call in the baseline's ABI. */
 #define load_words(address) ({ words v_; memcpy(&v_, address, sizeof(v_)); v_; })
 
-/* With the top bit flipped, the signed comparison that hardware has orders them as unsigned. */
-#define load_low(address) ((signed_words)(load_words(address) ^ 0x80000000))
+/* Counters are compared as signed, as hardware does it, so the low part of a wide one is flipped. */
+#define load_low(address, wide) ((signed_words)(load_words(address) ^ ((wide) ? 0x80000000 : 0)))
 
-/* Eight bytes, each in a lane of its own. */
+/* Eight bytes, each four times over in a lane of its own, which keeps their order. */
 #define load_high(address) ({ \
 	uint64_t all_ = gp_load(address, 8); \
 	pairs v_ = { all_, all_, all_, all_ }; \
 	(signed_words)__builtin_shufflevector((bytes)v_, (bytes)v_, \
 		0, 0, 0, 0, 1, 1, 1, 1, 2, 2, 2, 2, 3, 3, 3, 3, \
-		20, 20, 20, 20, 21, 21, 21, 21, 22, 22, 22, 22, 23, 23, 23, 23) & 0xff; \
+		20, 20, 20, 20, 21, 21, 21, 21, 22, 22, 22, 22, 23, 23, 23, 23); \
 })
 
 /* A comparison gives -1 where it holds. */
 static __always_inline void chunk_wraps(const struct gp_chunk chunk, bool wide,
 					const struct gp_reports block, signed_words *total)
 {
-	signed_words low = load_low(block.previous + chunk.offset), high = { 0 }, wraps = *total;
+	signed_words low = load_low(block.previous + chunk.offset, wide);
+	signed_words high = { 0 }, wraps = *total;
 	const uint8_t *report = block.first;
 
 	if (wide)
@@ -44,7 +45,7 @@ static __always_inline void chunk_wraps(const struct gp_chunk chunk, bool wide,
 
 #pragma GCC unroll 4
 	for (size_t i = 0; i < block.count; i++, report += block.stride) {
-		signed_words next = load_low(report + chunk.offset), fell = low > next;
+		signed_words next = load_low(report + chunk.offset, wide), fell = low > next;
 
 		low = next;
 		if (wide) {

@@ -124,6 +124,7 @@ static void intel(uint8_t *memory)
 	const struct gpuperf_gpu *gpu = desk_intel("tglgt2", 0x3f);
 	struct gpuperf_set *set = every_counter(gpu);
 	const uint8_t *reports = memory + HEADER;
+	double igt_ns;
 
 	for (size_t i = 0; i < MILLION; i++)
 		for (uint32_t word = 0; word < 64; word++)
@@ -131,8 +132,9 @@ static void intel(uint8_t *memory)
 				word / 8 == 5 ? 0 : i * (word == 3 ? 1000 : 97 * word);
 
 	desk_sample(&s, gpu, set, 0);
+	igt_ns = igt_accumulate_ns(memory);
 	bench_report("accumulate", BEST_NS(analyse(reports, STRIDE, BATCH, MILLION, 0)) / MILLION,
-		     igt_accumulate_ns(memory), NAN, "ns per report");
+		     igt_ns, igt_ns / 10, "ns per report");
 	bench_report("totals_in_memory",
 		     BEST_NS(analyse(reports, STRIDE, MILLION, MILLION, 0)) / MILLION, NAN,
 		     1.3 * BEST_NS(read_lines(memory, (size_t)MILLION * STRIDE)) / MILLION,
