@@ -109,6 +109,8 @@ static int visit_set(struct listing *list, struct gpuperf_catalog *catalog, cons
 		return ret;
 	progress("reading %s", name);
 	info = gpuperf_set_describe(set);
+	if (info->notice)
+		say("%s", info->notice);
 	if (!list->unit || GPUPERF_UNIT_TYPE(list->unit->id) == GPUPERF_UNIT_TYPE(info->unit))
 		(list->topic == SETS ? list_set : list_metrics)(list, set);
 	gpuperf_set_free(set);

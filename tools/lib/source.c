@@ -5,14 +5,26 @@
 #include <stdio.h>
 #include <string.h>
 
+#include <gpuperf/metrics.h>
+
 #include "source.h"
 
 int gpuperf_source_next(struct gpuperf_source *source, int64_t timeout_ns,
 			const struct gpuperf_event **event)
 {
+	const struct gpuperf_set *set;
+	int ret;
+
 	source->event = (struct gpuperf_event){ 0 };
 	*event = &source->event;
-	return source->next(source, timeout_ns, &source->event);
+	ret = source->next(source, timeout_ns, &source->event);
+	if (ret <= 0 || source->event.type != GPUPERF_EVENT_SAMPLING)
+		return ret;
+
+	set = source->event.sampling->set;
+	if (set && gpuperf_set_describe(set)->notice)
+		gp_source_notice(source, "%s", gpuperf_set_describe(set)->notice);
+	return ret;
 }
 
 void gp_source_notice(struct gpuperf_source *source, const char *format, ...)

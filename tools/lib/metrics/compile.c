@@ -236,8 +236,8 @@ static int compile_available(struct gp_program *program, const struct gp_counter
 {
 	int ret = gp_compile_condition(program, counter->text[GP_AVAILABILITY], counter->line);
 
-	if (ret <= 0)
-		return ret ?: GP_ABSENT;
+	if (ret <= 0 || counter->unsupported)
+		return ret < 0 ? ret : GP_ABSENT;
 
 	ret = gp_compile_equation(program, counter->text[GP_EQUATION], counter->line);
 	return gp_node_convert(program, ret, counter->real);

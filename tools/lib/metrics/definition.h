@@ -41,6 +41,8 @@ extern const char *const gp_text_attributes[GP_TEXTS];
 struct gp_counter {
 	const char *text[GP_TEXTS];
 	bool real;
+	/* MDAPI: no stream can supply it, or its equations have an unknown word. */
+	bool unsupported;
 	unsigned long line;
 };
 

@@ -157,8 +157,7 @@ static int add_metric(struct gp_reader *reader, const char **attributes)
 
 	if (read == -E2BIG)
 		return too_long(reader->def, counter.line);
-	if (read)
-		counter.text[GP_AVAILABILITY] = "0";
+	counter.unsupported = read;
 	err = gp_definition_add(metrics->def, &counter);
 	if (err)
 		return err;
@@ -197,8 +196,13 @@ static int finish_metric(struct gp_reader *reader, size_t index)
 
 	text[GP_EQUATION] = err ? "0" : mdapi->text[0];
 	text[GP_MAX_EQUATION] = max_err ? NULL : mdapi->text[1];
-	if (err)
-		text[GP_AVAILABILITY] = "0";
+	counter.unsupported |= err;
+
+	/* An availability in words that are unknown here costs this metric, not its set. */
+	if (!gp_mdapi_is_plain(text[GP_AVAILABILITY])) {
+		counter.unsupported = true;
+		text[GP_AVAILABILITY] = NULL;
+	}
 	return gp_definition_add(reader->def, &counter);
 }
 

@@ -26,6 +26,9 @@ int gp_mdapi_read(const struct gpuperf_format *format, const char *equation, boo
 int gp_mdapi_normalize(const struct gp_mdapi_metrics *metrics, size_t self, const char *equation,
 		       char text[GP_MDAPI_TEXT_SIZE]);
 
+/* Whether all the words of an equation mean the same in both languages. */
+bool gp_mdapi_is_plain(const char *equation);
+
 /* MDAPI's symbols may hold a '#', which the converted files spell '_'. */
 void gp_mdapi_symbol(char *symbol);
 

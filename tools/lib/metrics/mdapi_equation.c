@@ -36,12 +36,25 @@ static int put_read(struct output *out, unsigned int kind, unsigned int number)
 }
 
 /* Words that mean the same in both languages. */
+static bool is_plain(const char *token)
+{
+	return gp_find_operator(token) != GP_CONSTANT || !strcmp(token, "true") ||
+	       (*token >= '0' && *token <= '9') || (*token == '$' && token[1] != '$');
+}
+
+bool gp_mdapi_is_plain(const char *equation)
+{
+	char token[GP_MAX_TOKEN_SIZE];
+
+	while (gp_next_token(&equation, token))
+		if (!is_plain(token))
+			return false;
+	return true;
+}
+
 static int put_plain(struct output *out, const char *token)
 {
-	if (gp_find_operator(token) != GP_CONSTANT || !strcmp(token, "true") ||
-	    (*token >= '0' && *token <= '9') || (*token == '$' && token[1] != '$'))
-		return put(out, token);
-	return -EOPNOTSUPP;
+	return is_plain(token) ? put(out, token) : -EOPNOTSUPP;
 }
 
 /* The counter at a byte of the report. @high, if not 0, must be the byte of its top bits. */

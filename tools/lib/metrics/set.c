@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Sets: which metrics a GPU has, and what to tell its driver. */
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -35,6 +36,31 @@ uint32_t gp_definition_unit(const struct gp_definition *def, unsigned int tile)
 	return GPUPERF_UNIT_ID(GPUPERF_UNIT_OAM, tile, 0);
 }
 
+/* That a GPU lacks the hardware for a metric is no news, but any other absence is. */
+static int note_absence(struct gpuperf_set *set, struct gp_program *program,
+			const struct gp_counter *counter)
+{
+	size_t used = strlen(set->notice), room = sizeof(set->notice) - used;
+	const char *symbol = counter->text[GP_SYMBOL];
+	int ret = 0;
+
+	if (set->def->lenient)
+		ret = gp_compile_condition(program, counter->text[GP_AVAILABILITY], counter->line);
+	if (ret <= 0)
+		return ret;
+
+	if (!used)
+		snprintf(set->notice, room,
+			 "set %.64s leaves out the metrics that are no counts, or whose equations need what gpuperf does not know: %.64s",
+			 set->def->symbol, symbol);
+	else if (room > strlen(symbol) + sizeof(", , ..."))
+		snprintf(set->notice + used, room, ", %s", symbol);
+	else if (!strstr(set->notice, ", ..."))
+		snprintf(set->notice + used, room, ", ...");
+	set->info.notice = set->notice;
+	return 0;
+}
+
 static int add_metric(struct gpuperf_set *set, struct gp_program *program, size_t index)
 {
 	const struct gp_counter *counter = &set->def->counters[index];
@@ -47,7 +73,7 @@ static int add_metric(struct gpuperf_set *set, struct gp_program *program, size_
 
 	node = gp_compile_counter(program, index, GPUPERF_ALL_INSTANCES);
 	if (node < 0 || node == GP_ABSENT)
-		return node < 0 ? node : 0;
+		return node < 0 ? node : note_absence(set, program, counter);
 
 	set->counters[set->info.nr_metrics] = index;
 	set->blocks[set->info.nr_metrics] = program->nodes[node].block;

@@ -17,6 +17,7 @@ struct gpuperf_set {
 	struct gp_input *inputs;
 	size_t nr_inputs;
 	struct gpuperf_counter *events;
+	char notice[400];
 };
 
 int gp_set_new(struct gp_definition *def, const struct gp_target *target, struct gpuperf_set **set);

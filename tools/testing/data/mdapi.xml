@@ -23,6 +23,9 @@
     <Metric SymbolName="Mismatch" SnapshotReportReadEquation="dw@0xc0" DeltaReportReadEquation="qw@0x10"/>
     <Metric SymbolName="Beyond" SnapshotReportReadEquation="qw@0x1b0"/>
     <Metric SymbolName="Unknown" SnapshotReportReadEquation="dw@0xc0" NormalizationEquation="$Self $L9Size UDIV"/>
+    <Metric SymbolName="Field" SnapshotReportReadEquation="bm@0xc0,4,2"/>
+    <Metric SymbolName="Maybe" SnapshotReportReadEquation="dw@0xc0" AvailabilityEquation="$SliceMask 1 XNOR"/>
+    <Metric SymbolName="FusedOff" SnapshotReportReadEquation="dw@0xc0" AvailabilityEquation="$SliceMask 0x80 AND"/>
    </Metrics>
    <RegConfigStart ConfigId="0" AvailabilityEquation="$SliceMask 0x2 AND">
     <Register type="NOA" offset="0x9888" value="0x1"/>

@@ -189,6 +189,8 @@ static void mdapi_is_read_directly(void **state)
 	for (size_t i = 0; i < DESK_COUNT(equations); i++)
 		assert_string_equal(metric(equations[i][0])->equation, equations[i][1]);
 	assert_string_equal(metric("Busy")->units, "percent");
+	assert_string_equal(strrchr(info->notice, ':'),
+			    ": Level, Mismatch, Beyond, Unknown, Field, Maybe");
 	assert_entries({ 0x9888, 1 }, { 0xe458, 4 }, { 0x9888, 5 });
 	assert_ok(desk_exercise(gpu, set));
 	assert_refused(gpuperf_catalog_load(catalog, "QueryOnly", &set), ENOENT, "no set");
@@ -196,6 +198,7 @@ static void mdapi_is_read_directly(void **state)
 
 	load(gpu, MDAPI, "Media32");
 	assert_string_equal(metric("M")->equation, "A 1 READ B 1 READ UADD");
+	assert_null(info->notice);
 	load(gpu, MDAPI, "Media64");
 	assert_string_equal(metric("M")->equation, "A 1 READ C 1 READ UADD");
 	load(desk_intel("mtlgt3", 0xf), MDAPI, "Render");

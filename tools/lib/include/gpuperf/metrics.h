@@ -62,6 +62,7 @@ struct gpuperf_metric {
  * @entries: for &gpuperf_config.entries
  * @nr_entries: their count
  * @nr_metrics: the metrics that are available on this GPU
+ * @notice: a sentence that names the file's metrics which cannot be worked out, or NULL
  */
 struct gpuperf_set_info {
 	const char *symbol;
@@ -73,6 +74,7 @@ struct gpuperf_set_info {
 	const void *entries;
 	size_t nr_entries;
 	size_t nr_metrics;
+	const char *notice;
 };
 
 /**
