@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Blocks into events. Reports are handed out where they were read, with no copy. */
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,6 +12,9 @@
 #include "source.h"
 
 #define MAX_DESCRIPTIONS	(32U << 20)
+
+/* A source has room for few notices, and the recorder's must leave some for what is missing. */
+#define MAX_NOTES		(GP_MAX_NOTICES - 9)
 
 struct stream {
 	bool known;
@@ -39,6 +43,8 @@ struct reader {
 	uint64_t undescribed;
 	uint64_t repeated;
 	uint64_t trimmed;
+	uint64_t notes;
+	char last_note[384];
 	struct gp_moment_head moment;
 };
 
@@ -205,7 +211,9 @@ static int read_note(struct reader *reader, const struct gp_payload *payload)
 {
 	if (!text_of(payload))
 		return refuse(reader, "note");
-	notice(reader, "was recorded with this notice: %s", text_of(payload));
+	if (++reader->notes <= MAX_NOTES)
+		notice(reader, "was recorded with this notice: %s", text_of(payload));
+	snprintf(reader->last_note, sizeof(reader->last_note), "%s", text_of(payload));
 	return 0;
 }
 
@@ -284,6 +292,9 @@ static int conclude(struct reader *reader)
 			       "%s is %s before its first description of a GPU, so nothing in it can be decoded",
 			       reader->name, blocks->damaged ? "damaged" : "cut short");
 
+	if (reader->notes > MAX_NOTES)
+		notice(reader, "was recorded with %ju more notices, and the last is: %s",
+		       reader->notes - MAX_NOTES, reader->last_note);
 	if (blocks->damaged)
 		notice(reader,
 		       "is damaged: %ju bytes, the first at %ju, fail their checksums and were left out",

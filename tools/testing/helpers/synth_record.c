@@ -3,7 +3,7 @@
  * synth_record PCIID XML SET FILE STEP...: record a synthetic GPU, with no driver.
  *
  * A step is busy=N or idle=N (so many reports), lost=N or reset=N (so many are
- * missing), or mark=NAME. Counter 0 counts half of the clocks while busy.
+ * missing), mark=NAME or note=TEXT. Counter 0 counts half of the clocks while busy.
  */
 
 #include <err.h>
@@ -37,11 +37,15 @@ int main(int argc, char **argv)
 
 	for (int i = 5; i < argc; i++) {
 		char *value = argv[i], *step = strsep(&value, "=");
-		uint64_t count = strcmp(step, "mark") ? strtoull(value, NULL, 10) : 0;
+		bool text = !strcmp(step, "mark") || !strcmp(step, "note");
+		uint64_t count = text ? 0 : strtoull(value, NULL, 10);
 
 		idle = !strcmp(step, "idle");
 		if (!strcmp(step, "mark")) {
 			synth_marker(&gpu, recorder, step_start, value);
+		} else if (!strcmp(step, "note")) {
+			if (gpuperf_recorder_note(recorder, value))
+				errx(1, "%s", gpuperf_error());
 		} else if (!strcmp(step, "lost")) {
 			before.lost = count;
 		} else if (!strcmp(step, "reset")) {
