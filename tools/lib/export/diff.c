@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 #include <gpuperf/diff.h>
+#include <gpuperf/stall.h>
 
 #include "error.h"
 #include "export.h"
@@ -24,6 +25,7 @@ struct unit {
 	const struct gpuperf_sampling *sampling;
 	struct figure *figures;
 	size_t nr_figures;
+	struct gpuperf_metric reasons[GPUPERF_STALL_REASONS];
 	bool shown;
 };
 
@@ -31,6 +33,7 @@ struct side {
 	struct gpuperf_analysis *analysis;
 	struct unit units[GP_EXPORT_STREAMS];
 	size_t nr_units;
+	bool measured;
 };
 
 struct gpuperf_diff {
@@ -51,6 +54,25 @@ static const struct gpuperf_metric facts[] = {
 
 #define NR_FACTS (sizeof(facts) / sizeof(*facts))
 
+/* Addresses change from build to build, so only the sums over them are compared. */
+static void add_stalls(struct unit *unit, const struct gpuperf_profile *profile, uint64_t ns)
+{
+	for (unsigned int reason = 0; reason < GPUPERF_STALL_REASONS; reason++) {
+		struct figure figure = { &unit->reasons[reason], .measured_ns = (double)ns };
+
+		if (!(profile->reasons >> reason & 1))
+			continue;
+		unit->reasons[reason] = (struct gpuperf_metric){
+			.symbol = gpuperf_stall_name(reason),
+			.units = "samples",
+			.flags = GPUPERF_METRIC_ADDITIVE,
+		};
+		for (size_t i = 0; i < profile->nr_hotspots; i++)
+			figure.value.integer += profile->hotspots[i].counts[reason];
+		unit->figures[unit->nr_figures++] = figure;
+	}
+}
+
 static int take_totals(const struct gpuperf_result *result, void *data)
 {
 	const struct gpuperf_row *row = result->rows;
@@ -64,7 +86,7 @@ static int take_totals(const struct gpuperf_result *result, void *data)
 
 	unit->sampling = result->samplings[0];
 	unit->nr_figures = NR_FACTS + result->nr_columns;
-	unit->figures = calloc(unit->nr_figures, sizeof(*unit->figures));
+	unit->figures = calloc(unit->nr_figures + GPUPERF_STALL_REASONS, sizeof(*unit->figures));
 	if (!unit->figures)
 		return gp_no_memory();
 	side->nr_units++;
@@ -80,6 +102,9 @@ static int take_totals(const struct gpuperf_result *result, void *data)
 			share * (double)row->elapsed_ns
 		};
 	}
+	if (result->profile)
+		add_stalls(unit, result->profile, row->elapsed_ns);
+	side->measured |= row->measured_ns || (result->profile && row->reports);
 	return 0;
 }
 
@@ -219,6 +244,10 @@ int gpuperf_diff_finish(struct gpuperf_diff *diff, struct gpuperf_sheet **sheet)
 
 	if (ret)
 		return ret;
+	if (!a->measured || !b->measured)
+		return gp_fail(ENODATA,
+			       "the %s recording measured nothing, or nothing in the time range; 'gpuperf report' says why",
+			       a->measured ? "second" : "first");
 
 	*sheet = gpuperf_sheet_new(columns);
 	if (!*sheet)

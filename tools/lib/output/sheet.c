@@ -14,7 +14,7 @@
 
 #define MAX_COLUMNS 32
 /* One long name should not push every row off the screen. */
-#define MAX_WIDTH 48
+#define MAX_WIDTH 72
 
 enum kind { NONE, TEXT, COUNT, REAL, FLAG };
 

@@ -44,7 +44,7 @@ int gpuperf_diff_add(struct gpuperf_diff *diff, unsigned int side,
  * @diff: the comparison, which can then only be freed
  * @sheet: set to a row for each figure, for gpuperf_sheet_free()
  *
- * Return: 0 or a negative errno.
+ * Return: 0 or a negative errno; -ENODATA if a side measured nothing.
  */
 int gpuperf_diff_finish(struct gpuperf_diff *diff, struct gpuperf_sheet **sheet);
 
