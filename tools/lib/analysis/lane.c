@@ -26,7 +26,7 @@ static int check_contexts(const struct gp_track *track, const struct gp_lane *la
 	     lane->context_offset >= 0))
 		return 0;
 	return gp_fail(EOPNOTSUPP,
-		       "unit %.32s of %.32s has no context ids, so it cannot be split by context",
+		       "unit %.32s of %.32s has no context ids, so it cannot be split by context; only Intel's oag can, which -u chooses",
 		       unit->name, lane->sampling->gpu->info.platform);
 }
 

@@ -204,6 +204,8 @@ static int judge(struct gpuperf_output *output, const struct gp_unit *unit)
 		why = "metrics are missing where it was not counting";
 	else if (sum->measured_ns || !sampling->set)
 		return 0;
+	else if (!sum->gap && (output->options.from_ns || output->options.to_ns))
+		why = "no two reports lie in the time range, which counts from the first report";
 	else if (sum->gap & GPUPERF_GAP_YIELD)
 		why = "nothing was measured, because another profiler had the unit";
 	else
