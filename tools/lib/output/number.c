@@ -32,7 +32,7 @@ char *gp_put_rare_real(char *out, double value)
 	const char *radix = nl_langinfo(RADIXCHAR);
 	char *point;
 
-	snprintf(out, GP_NUMBER_ROOM, "%.*g", value > 0 && value < 1 ? 9 : 15, value);
+	snprintf(out, GP_NUMBER_ROOM, "%.*g", fabs(value) < 1 ? 9 : 15, value);
 	point = strstr(out, radix);
 	if (point) {
 		*point = '.';

@@ -143,6 +143,7 @@ static void reals_read_back(void **state)
 	assert_string_equal(real(2.0 / 3), "0.66666667");
 	assert_string_equal(real(99.999999999), "100");
 	assert_string_equal(real(-1.5), "-1.5");
+	assert_string_equal(real(-2.0 / 3), "-0.666666667");
 	assert_string_equal(real(1 / 1e12), "1e-12");
 
 	srand48(2);
