@@ -2,7 +2,8 @@
 /*
  * Perfetto traces. The importer applies a counter's value to the span that ends
  * at its timestamp, so a row is stamped with its end. A span with no value gets
- * NaN, which queries see as NULL, and a slice on the unit's track says why.
+ * NaN, which queries see as NULL. The viewer draws that at 0, so a slice on the
+ * unit's track says why.
  */
 
 #include <math.h>
