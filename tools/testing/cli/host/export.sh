@@ -117,6 +117,45 @@ test_a_recording_of_version_1_still_opens_whole() {
 		join(" ")' out | diff - <(grep -v '^#' "$data/version-1.txt")
 }
 
+# A flight recorder's dump, with a block of every type. Never make it again.
+#
+# It kept reports 448 to 699 of a tgl with the set Work. Of those, 3 were lost before
+# number 600, and a reset took 5 before number 650. Each period is 640 us and adds 245,760
+# bytes, and the 40-bit counter wraps on the way. Two stall records, at 0x10 and 0x20,
+# hold 1 to 9 and 2 to 18 samples of the nine reasons.
+test_every_block_of_version_1_keeps_its_meaning() {
+	local file=$data/version-1-flight.gpr
+
+	run 0 gpuperf report "$file" --format json
+	has err 'this notice: A note\.$'
+	has err 'let go of 448 older reports'
+	equal "$(jq -c 'select(.unit == "oag") | [.reports, .lost, .estimated, .gap, .elapsed_ns,
+		.metrics.Busy, .metrics.Bytes]' out)" \
+		"[244,8,5,[\"reset\"],$((251 * 640000)),50,$((245 * 245760))]"
+	equal "$(jq -c '.hotspots // empty | map([.ip, .samples, .send])' out)" \
+		'[["0x20",90,10],["0x10",45,5]]'
+
+	gpuperf export "$file" -u oag --to perfetto -o trace
+	packets trace | grep "8: $((1000000000000 + 620 * 640000)) .* 23: \"frame\""
+	gpuperf diff "$file" "$file" --format json | jq -e '.[] | select(.metric == "send") | .b == 15'
+}
+
+test_many_notes_do_not_hide_a_cut() {
+	record Work - busy=9 note=$'\e[2J'{1..30} busy=9 | head -c -1 >rec
+	run 0 gpuperf report rec
+	has err 'is cut short'
+	has err 'more notices, and the last is: .x1b\[2J30$'
+}
+
+test_an_empty_time_range_is_an_error_that_says_so() {
+	record Work a busy=10
+	record Work b busy=2000
+	run 1 gpuperf report a --time 1s,
+	has err 'lie in the time range'
+	run 1 gpuperf diff b a --time 1s,
+	has err 'the second recording measured nothing'
+}
+
 test_igt_files_need_their_set_and_say_what_they_lack() {
 	record Work rec busy=10 lost=5 busy=10
 	run 0 gpuperf export rec --to i915-perf -o igt
@@ -127,6 +166,10 @@ test_igt_files_need_their_set_and_say_what_they_lack() {
 	run 0 gpuperf report igt --format json
 	has err 'only the built-in metrics'
 	jq -e '.metrics.GpuCoreClocks == 18 * 12288 * 40' out
+
+	echo '<MetricSet SymbolName="Work"><Metric SymbolName="Odd" NormalizationEquation="?"/></MetricSet>' >xml
+	run 0 gpuperf report igt --metrics-file xml
+	has err 'set Work leaves out .*: Odd$'
 
 	synth_record 64a0 "$data/synth.xml" Plain pec busy=3
 	run 1 gpuperf export pec --to i915-perf -o refused
