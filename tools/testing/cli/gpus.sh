@@ -7,6 +7,22 @@
 
 sims=/sys/kernel/config/gpuperf-sim
 
+# Each file that a program opens as it starts costs several round trips to the
+# host, and those took most of a test's time. So keep the usual ones in the guest.
+stage() {
+	local dir=/run/staged programs libraries
+
+	if [[ ! -d $dir ]]; then
+		mapfile -t programs < <(type -P cat cmp grep mkdir mktemp rm rmdir sh sleep tail)
+		mapfile -t libraries < <(ldd "${programs[@]}" "$build/bin/gpuperf" |
+			awk '$2 == "=>" && !seen[$3]++ { print $3 }')
+		mkdir $dir
+		cp "${programs[@]}" "${libraries[@]}" $dir
+	fi
+	export PATH=$dir:$PATH LD_LIBRARY_PATH=$dir LC_ALL=C
+}
+[[ ! ${GPUPERF_MODULES-} ]] || stage
+
 # plug SPEC...: GPUs 0, 1 and so on, with stepped clocks, until the test ends.
 plug() {
 	local spec number=0

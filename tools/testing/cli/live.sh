@@ -39,6 +39,7 @@ end() {
 }
 
 # holds_true FILTER [FILE]: jq's verdict on a file's objects, as one array.
+# gojq starts in a tenth of jq's time, which counts in an emulated guest.
 holds_true() {
-	jq -es "$1" "${2-out}" >/dev/null || fail "not true: $1, in $(head -c 3000 "${2-out}")"
+	gojq -es "$1" "${2-out}" >/dev/null || fail "not true: $1, in $(head -c 3000 "${2-out}")"
 }

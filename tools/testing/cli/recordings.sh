@@ -21,8 +21,7 @@ finish() {
 	[[ $status == "${2-0}" ]] || fail "the recorder gave $status: $(cat ./*.err)"
 }
 
-# field FILE COLUMNS [OPTION]...: those columns of each row of results. This is
-# plain shell, because jq takes a second to start in a guest.
+# field FILE COLUMNS [OPTION]...: those columns of each row of results.
 field() {
 	local names values name line
 	local -A row

@@ -46,7 +46,7 @@ tap_run_one() {
 }
 
 tap_main() {
-	local tests name dir number=0 failed=0 status
+	local tests name dir number=0 failed=0 result
 
 	set +e
 	mapfile -t tests < <(compgen -A function test_ | grep -E "${GPUPERF_TEST-}")
@@ -55,8 +55,8 @@ tap_main() {
 		dir=$(mktemp -d)
 		# Testing the status here would switch "set -e" off in the test.
 		(tap_run_one "$name" "$dir") >"$dir.log" 2>&1 </dev/null
-		status=$?
-		if ((status)); then
+		result=$?
+		if ((result)); then
 			awk '{ print "# " $0 }' "$dir.log"
 			printf 'not '
 			failed=1

@@ -14,6 +14,8 @@ loads() {
 	[[ ! -d /sys/kernel/debug/gpuperf/gpuperf0/oam0 ]] || builtin=2
 	for folder in "${@:3}"; do
 		file=$build/metrics/$folder/oa-$2.xml
+		# Most of IGT's files for i915 are Mesa's, byte for byte.
+		[[ $folder == mesa ]] || ! cmp -s "$file" "$build/metrics/mesa/oa-$2.xml" || continue
 		run 0 gpuperf doctor --all-sets --metrics-file "$file" "${options[@]}"
 		has out '^[1-9][0-9]* sampled'
 		# The built-in sets come on top of the file's: one, and one for media units.
