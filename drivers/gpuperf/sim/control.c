@@ -51,6 +51,12 @@ static const char *sim_set_power_error(struct sim_gpu *gpu, u64 fail)
 	return NULL;
 }
 
+static const char *sim_set_dma_error(struct sim_gpu *gpu, u64 fail)
+{
+	WRITE_ONCE(gpu->dma_error, fail);
+	return NULL;
+}
+
 static const struct sim_knob {
 	const char *name;
 	u64 max;
@@ -60,6 +66,7 @@ static const struct sim_knob {
 	{ "hold_timer", 1, sim_set_hold_timer },
 	{ "suspend", 1, sim_set_suspend },
 	{ "power_error", 1, sim_set_power_error },
+	{ "dma_error", 1, sim_set_dma_error },
 };
 
 static bool sim_key_is(const char *setting, const char *name)
@@ -162,6 +169,7 @@ int sim_gpu_query(struct sim_gpu *gpu, const char *key, char *reply, char *error
 		{ "hold_timer", gpu->hold_timer },
 		{ "suspend", gpu->suspended },
 		{ "power_error", gpu->power_error },
+		{ "dma_error", gpu->dma_error },
 		{ "timers", gpu->timers_fired },
 		{ "mapped_pages", atomic64_read(&gpu->mapped_pages) },
 		{ "power_refs", atomic64_read(&gpu->power_refs) },

@@ -81,6 +81,8 @@ bool sim_virtual_write(void *context, u64 address, const void *data, u32 size)
 static int sim_dma_map(struct gpuperf_host *host, struct page *page, unsigned int bits,
 		       dma_addr_t *address)
 {
+	if (READ_ONCE(to_sim(host)->dma_error))
+		return -ENOMEM;
 	return sim_map(to_sim(host), &to_sim(host)->bus, &page, 1, bits, address);
 }
 

@@ -49,6 +49,7 @@ struct sim_space {
  * @mapped_pages: how many the two hold
  * @power_refs: runtime power references
  * @power_error: the GPU will not power up
+ * @dma_error: no page can be mapped for it
  *
  * Whoever owns a &struct sim_gpu serialises the sim_gpu_*() calls on it.
  */
@@ -79,6 +80,7 @@ struct sim_gpu {
 	atomic64_t mapped_pages;
 	atomic64_t power_refs;
 	bool power_error;
+	bool dma_error;
 };
 
 static inline struct sim_gpu *to_sim(struct gpuperf_host *host)

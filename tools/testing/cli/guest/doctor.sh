@@ -50,6 +50,7 @@ test_off_the_bus() { finds registers tgl gone; }
 test_asleep() { finds forcewake dg2 hang=forcewake; }
 test_wrong_crystal() { finds "timestamp rate" tgl drift_ppm=50000; }
 test_another_driver() { finds start dg2 foreign.oag=1; }
+test_unmappable() { finds "buffer mapping" dg2 dma_error; }
 test_silent() { finds "first report" lnl silent; }
 test_gated() { finds counting navi31 gated; }
 test_stuck() { finds stop tgl hang=disable; }
