@@ -148,7 +148,10 @@ static int visit_catalog(struct listing *list)
 	if (ret)
 		return ret;
 
-	if (gpuperf_missing_metrics(list->gpu, catalog))
+	if (list->unit && GPUPERF_UNIT_TYPE(list->unit->id) == GPUPERF_UNIT_STALL)
+		say("EU stall sampling has no sets or metrics; 'gpuperf stat -u %s' shows addresses",
+		    list->unit->name);
+	else if (gpuperf_missing_metrics(list->gpu, catalog))
 		say("%s", gpuperf_missing_metrics(list->gpu, catalog));
 	ret = visit_sets(list, catalog);
 	gpuperf_catalog_close(catalog);

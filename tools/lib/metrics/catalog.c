@@ -73,7 +73,7 @@ const char *gpuperf_catalog_path(const struct gpuperf_catalog *catalog)
 const char *gp_catalog_where(const struct gpuperf_catalog *catalog)
 {
 	static const char *const endings[] = {
-		"",
+		"; see 'gpuperf list sets' and 'gpuperf list metrics'",
 		"; only built-in sets are known: get Intel's with 'sudo gpuperf-metrics' or 'make metrics', or name a file with --metrics-file",
 	};
 

@@ -36,7 +36,7 @@ test_a_bad_model_is_explained_and_leaves_nothing() {
 }
 
 test_sets_and_metrics_are_listed() {
-	plug tgl navi21
+	plug tgl navi21 lnl
 	run 0 gpuperf list sets --format csv
 	# The file's own sets, and the built-in one.
 	equal "$(grep -c ',oag,[0-9]*,false,' out)" "$(grep -c '<set ' "$build/metrics/mesa/oa-tglgt2.xml")"
@@ -48,7 +48,9 @@ test_sets_and_metrics_are_listed() {
 	run 0 gpuperf list sets -D 1
 	has out ' Cache +spm '
 	run 1 gpuperf list metrics -s RenderBasik
-	has err "did you mean '?RenderBasic"
+	has err "did you mean '?RenderBasic.*gpuperf list sets"
+	run 0 gpuperf list metrics -D lnl -u stall
+	has err "no sets or metrics; 'gpuperf stat -u stall'"
 }
 
 test_a_node_must_be_the_drivers() {
