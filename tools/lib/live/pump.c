@@ -91,7 +91,8 @@ static void carry_loss(struct gp_feed *feed, const struct gpuperf_record *record
 		       struct gpuperf_event *event)
 {
 	event->lost = record->lost;
-	event->missed = record->missed;
+	/* No report was due while sets were switched: their shares of the time tell of it. */
+	event->missed = record->gap == GPUPERF_GAP_SWITCH ? 0 : record->missed;
 	event->gap = record->gap;
 	feed->overrun += record->lost + (record->gap & OVERRUN_GAPS ? MAX(record->missed, 1) : 0);
 }
