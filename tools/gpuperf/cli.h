@@ -129,6 +129,7 @@ uint64_t monotonic_ns(void);
 int run_live(const struct options *options, const struct sink *sink);
 int run_file(struct gpuperf_source *source, const struct sink *sink);
 /* Start sampling within the limits that the options set; returns 0 or a negative errno. */
+uint64_t intervals_span(const struct options *options);
 int open_live(const struct options *options, struct gpuperf_source **source);
 
 /* results.c: write the results of a file, or of GPUs if @source is NULL. */

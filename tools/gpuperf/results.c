@@ -35,9 +35,13 @@ int show_results(const struct options *options, struct gpuperf_source *source)
 {
 	struct results results = { 0 };
 	const struct sink sink = { .event = add, .finish = finish, .data = &results };
+	struct gpuperf_output_options output = options->output;
 	int status;
 
-	if (gpuperf_output_open(&options->output, &results.output))
+	/* Units start one after another, and stall samples are dated late: neither adds a row. */
+	if (!source)
+		output.to_ns = intervals_span(options);
+	if (gpuperf_output_open(&output, &results.output))
 		return fail_library();
 
 	/* Rows that arrive at a terminal are progress enough. */

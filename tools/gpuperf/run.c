@@ -15,6 +15,7 @@ struct run {
 	size_t notices;
 	uint64_t reports;
 	uint64_t lost;
+	bool dry;		/* the last step found no event */
 };
 
 static int tell(const struct sink *sink, const char *text)
@@ -33,13 +34,14 @@ static int tell_notices(struct run *run)
 }
 
 /* Returns 1 while there is more, 0 at the end, or a negative errno that was reported. */
-static int step(struct run *run)
+static int step_within(struct run *run, int64_t timeout_ns)
 {
 	const struct sink *sink = run->sink;
 	const struct gpuperf_event *event;
-	int got = gpuperf_source_next(run->source, sink->idle ? IDLE_NS : NS_PER_S, &event);
+	int got = gpuperf_source_next(run->source, timeout_ns, &event);
 	int ret = tell_notices(run);
 
+	run->dry = got == -EAGAIN;
 	if (!ret && got < 0 && got != -EAGAIN && got != -EINTR) {
 		tell(sink, gpuperf_error());
 		return got;
@@ -53,6 +55,23 @@ static int step(struct run *run)
 	else if (!ret && got && sink->idle)
 		ret = sink->idle(sink->data);
 	return ret ? -fail_library() : !!got;
+}
+
+static int step(struct run *run)
+{
+	return step_within(run, run->sink->idle ? IDLE_NS : NS_PER_S);
+}
+
+/* The newest reports are those that the user wants, so first take all that wait. */
+static int snapshot(struct run *run)
+{
+	uint64_t goal = run->reports + gpuperf_live_flush(run->source);
+	int ret;
+
+	do {
+		ret = step_within(run, 0);
+	} while (ret > 0 && !run->dry && run->reports < goal);
+	return run->sink->snapshot(run->sink->data) ? -fail_library() : ret;
 }
 
 /* What came before a failure is still written. */
@@ -103,35 +122,37 @@ static int sample(struct run *run, const char *region)
 				return -fail_library();
 			gpuperf_live_stop(run->source);
 		}
-		if (signals.snapshot && run->sink->snapshot && run->sink->snapshot(run->sink->data))
-			return -fail_library();
 		progress("%" PRIu64 " reports, %" PRIu64 " lost; Ctrl-C stops", run->reports,
 			 run->lost);
-		ret = step(run);
+		ret = signals.snapshot && run->sink->snapshot ? snapshot(run) : step(run);
 	} while (ret > 0);
 	return ret;
+}
+
+/* How long -n intervals of -I last, or 0 if they have no end. */
+uint64_t intervals_span(const struct options *options)
+{
+	uint64_t span;
+
+	return __builtin_mul_overflow(options->output.interval_ns, options->count, &span) ? 0 : span;
 }
 
 int open_live(const struct options *options, struct gpuperf_source **source)
 {
 	uint64_t interval = options->output.interval_ns, duration = options->duration_ns;
 	struct gpuperf_request request = options->request;
-	uint64_t count = options->count, span;
+	uint64_t span = intervals_span(options);
 	int ret;
 
-	if (interval && count) {
-		if (!__builtin_mul_overflow(interval, count, &span) &&
-		    (!duration || span < duration))
-			duration = span;
-		count = 0;
-	}
+	if (span && (!duration || span < duration))
+		duration = span;
 	request.resolution_ns = duration;
 	if (interval && (!duration || interval < duration))
 		request.resolution_ns = interval;
 
 	ret = gpuperf_live_open(&request, source);
 	if (!ret)
-		gpuperf_live_limit(*source, duration, count);
+		gpuperf_live_limit(*source, duration, interval ? 0 : options->count);
 	return ret;
 }
 

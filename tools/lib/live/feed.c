@@ -198,13 +198,27 @@ int gp_feed_reopen(struct gp_feed *feed)
 	return ret ?: begin(feed, feed->applied.record_size);
 }
 
+uint64_t gp_feed_flush(struct gp_feed *feed)
+{
+	gpuperf_stream_flush(feed->stream);
+	gp_feed_update_stats(feed);
+	return feed->count - feed->done + feed->stats.pending;
+}
+
 void gp_feed_stop(struct gp_feed *feed)
 {
+	uint64_t waiting;
+
 	if (feed->state > GP_FEED_REOPENING)
 		return;
 
 	feed->state = GP_FEED_STOPPING;
 	if (feed->configured) {
+		/* A stream that never had the unit has no report or gap to say so. */
+		gp_feed_update_stats(feed);
+		if (feed->stats.state == GPUPERF_STATE_YIELDED && !feed->stats.published)
+			feed->trailing.gap |= GPUPERF_GAP_YIELD;
+
 		/* Any other failure is the stream's, and reading will tell of it. */
 		feed->stuck = gpuperf_stream_stop(feed->stream) == -ETIMEDOUT;
 		if (feed->stuck)
@@ -212,10 +226,8 @@ void gp_feed_stop(struct gp_feed *feed)
 		return;
 	}
 	/* The stream is another program's, and will go on: take only what it has by now. */
-	gpuperf_stream_flush(feed->stream);
-	gp_feed_update_stats(feed);
-	feed->reports_left = MIN(feed->reports_left,
-				 feed->count - feed->done + feed->stats.pending);
+	waiting = gp_feed_flush(feed);
+	feed->reports_left = MIN(feed->reports_left, waiting);
 }
 
 /*

@@ -229,6 +229,17 @@ void gpuperf_live_limit(struct gpuperf_source *source, uint64_t duration_ns, uin
 	}
 }
 
+uint64_t gpuperf_live_flush(struct gpuperf_source *source)
+{
+	struct gp_live *live = gp_live_of(source);
+	uint64_t waiting = 0;
+
+	for (size_t i = 0; i < live->nr_feeds; i++)
+		if (live->feeds[i]->state < GP_FEED_EMPTY)
+			waiting += gp_feed_flush(live->feeds[i]);
+	return waiting;
+}
+
 void gpuperf_live_stop(struct gpuperf_source *source)
 {
 	struct gp_live *live = gp_live_of(source);

@@ -159,6 +159,8 @@ int gp_turn_find(struct gp_feed *feed, uint32_t generation);
 int gp_feed_start(struct gp_feed *feed);
 int gp_feed_rotate(struct gp_feed *feed);
 int gp_feed_reopen(struct gp_feed *feed);
+/* Returns how many reports wait. */
+uint64_t gp_feed_flush(struct gp_feed *feed);
 void gp_feed_stop(struct gp_feed *feed);
 int gp_feed_read_clock(struct gp_feed *feed);
 void gp_feed_plan_clock(struct gp_feed *feed);

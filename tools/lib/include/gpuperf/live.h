@@ -88,6 +88,14 @@ const char *gpuperf_missing_metrics(const struct gpuperf_gpu *gpu,
 void gpuperf_live_limit(struct gpuperf_source *source, uint64_t duration_ns, uint64_t count);
 
 /**
+ * gpuperf_live_flush() - make all that has been sampled so far ready to take
+ * @source: a live source
+ *
+ * Return: how many reports gpuperf_source_next() can now give without waiting.
+ */
+uint64_t gpuperf_live_flush(struct gpuperf_source *source);
+
+/**
  * gpuperf_live_stop() - stop sampling; the source yields what remains, then ends
  * @source: a live source
  */

@@ -48,7 +48,7 @@ test_a_command_is_bracketed_and_the_data_piped() {
 	gpuperf record -p 1ms -o - -- sh -c "echo noise; echo step=50ms >$sims/gpu0/control" 2>err |
 		gpuperf report - --format json >out
 	has err noise
-	equal "$(jq -r '"\(.elapsed_ns / 1e6 | round) \(.lost)"' out)" '50 0'
+	equal "$(gojq -r '"\(.elapsed_ns / 1e6 | round) \(.lost)"' out)" '50 0'
 	run 7 gpuperf record -o rec -- sh -c 'exit 7'
 }
 
@@ -155,6 +155,35 @@ test_recorders_share_a_set_and_name_the_holder_of_another() {
 	equal "$(field first gap)" -
 }
 
+# top_streams GPU: top's set is on that GPU.
+top_streams() {
+	grep -q 'label: RenderBasic' "/sys/kernel/debug/gpuperf/gpuperf$1/oag/stream"
+}
+
+test_top_keeps_no_recorder_out() {
+	local watcher job gpu
+
+	plug tgl tgl
+	gpuperf top -I 200ms -m GpuBusy >top.out 2>top.err &
+	watcher=$!
+	await top_streams 1
+	for job in 0:RenderBasic 0:ComputeBasic 1:ComputeBasic; do
+		gpuperf record -D "${job%:*}" -s "${job#*:}" -o rec -- \
+			sh -c "echo step=200ms >$sims/gpu${job%:*}/control"
+		equal "$(field rec 'lost gap')" '0 -'
+		holds rec 20
+	done
+
+	for gpu in 0 1; do
+		control load=20,step=1s "$gpu"
+		await top_streams "$gpu"
+		control step=1s "$gpu"
+	done
+	kill "$watcher"
+	wait "$watcher"
+	has top.out ' (20|19\.99)(\.0*)?$'
+}
+
 test_a_reset_is_a_gap_and_then_true_values() {
 	plug tgl,load=60
 	start rec -p 20ms
@@ -185,20 +214,15 @@ test_a_second_is_a_second_at_every_timestamp_frequency() {
 	done
 }
 
-# A snapshot has only what the recorder has read by then.
-snapshot_holds() {
-	rm -f rec.1
-	: >rec.err
-	kill -USR2 "$recorder"
-	await grep -a snapshot rec.err
-	holds rec.1 "$1"
-}
-
 test_a_flight_recorder_dumps_on_a_signal_and_at_exit() {
 	plug dg2
 	start rec -s RenderBasic -p 1ms --last 64K
 	control step=1s
-	await snapshot_holds 200
+	# These 30 reports are too few and too young to wake the recorder.
+	control step=30ms
+	kill -USR2 "$recorder"
+	await grep snapshot rec.err
+	within $(($(truth now) - $(field rec.1 start_ns) - $(field rec.1 elapsed_ns))) 0 1000000
 	control step=1s
 	finish TERM
 	unplug

@@ -51,6 +51,14 @@ test_a_monitor_yields_and_resumes() {
 		all(.metrics.GpuBusy != 0)'
 }
 
+test_a_monitor_that_never_had_the_unit_says_so() {
+	plug tgl
+	begin -s ComputeBasic
+	mkdir second
+	(cd second && status=1 during step=100ms --yield && has err 'another profiler had the unit')
+	end
+}
+
 test_sets_in_turn_agree_with_runs_of_their_own() {
 	plug tgl
 	during step=200ms -s RenderBasic --format json
@@ -65,10 +73,18 @@ test_sets_in_turn_agree_with_runs_of_their_own() {
 	holds_true 'def rate(name): .metrics[name] / .elapsed_ns;
 		def near(a; b): (a / b - 1 | fabs) < 0.01;
 		.[2] as $both | $both.shares.SamplersBusy as $share |
-		$share > 0 and $share < 1 and $both.lost == $both.estimated and
+		$share > 0 and $share < 1 and $both.lost == 0 and
 		near($both | rate("SamplerTexels"); .[0] | rate("SamplerTexels")) and
 		near($both.metrics.SamplersBusy; .[0].metrics.SamplersBusy) and
 		near($both.metrics.L30Bank0InputAvailable; .[1].metrics.L30Bank0InputAvailable)' all
+}
+
+test_a_switch_of_sets_is_no_loss() {
+	# Each switch outlasts several periods.
+	plug_real dg2
+	run 0 gpuperf stat -s RenderBasic,ComputeBasic -p 100us --rotate 20ms -n 2000
+	has out ' 0 lost, [0-9]+ gaps?: switch$'
+	lacks err 'lost|ring'
 }
 
 test_unmeasured_is_null_and_a_true_zero_is_zero() {

@@ -38,6 +38,8 @@ test_a_duration_or_a_count_ends_it() {
 	holds_true '.[0].reports == 40'
 	during step=300ms -I 20ms -n 5 -m GpuTime --format csv
 	equal "$(wc -l <out)" 6
+	during step=300ms -u stall -I 20ms -n 5 --format json
+	holds_true 'length == 5'
 }
 
 test_with_no_arguments_and_no_xml_it_says_what_it_does() {
