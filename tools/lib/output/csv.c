@@ -187,7 +187,8 @@ static __always_inline void put_cells(char **ends, size_t rows, const uint8_t *s
 
 		*end++ = ',';
 		if (known)
-			end = real ? gp_put_real(end, value.real) : gp_put_count(end, value.integer);
+			end = real ? gp_put_real(end, value.real) :
+				     gp_put_count(end, value.integer);
 		ends[i] = end;
 	}
 }
@@ -244,7 +245,8 @@ static void end_row(struct gpuperf_output *output, const struct gpuperf_profile 
 
 /* A row of stall samples is repeated for each hot spot. */
 static void put_row(struct gpuperf_output *output, const struct gp_unit *unit,
-		    const struct gpuperf_result *result, size_t row, const char *values, size_t size)
+		    const struct gpuperf_result *result, size_t row, const char *values,
+		    size_t size)
 {
 	size_t spots = result->profile ? gp_hot_spots(output, result->profile) : 0;
 

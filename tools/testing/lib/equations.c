@@ -106,7 +106,7 @@ static void reals(void **state)
 				     4).value.real == cases[i].value);
 }
 
-#define SQUARE(x) x x "FMUL "
+#define FOURTH_POWER AB "FMUL " AB "FMUL FMUL "
 
 static void wide_counts_become_reals(void **state)
 {
@@ -117,9 +117,10 @@ static void wide_counts_become_reals(void **state)
 	assert_true(evaluate(gpu, "float", "PEC 0 READ", (1ULL << 62) + 513, 0).value.real ==
 		    0x1p62 + 1024);
 
-	/* 2^62 to the 32nd power is infinite, even if a later step would hide that. */
+	/* 2^62 to the 20th power is infinite, even if a later step would hide that. */
 	assert_int_equal(evaluate(gpu, "float",
-				  "1 " SQUARE(SQUARE(SQUARE(SQUARE(AB "FMUL ")))) "FDIV",
+				  "1 " FOURTH_POWER FOURTH_POWER FOURTH_POWER FOURTH_POWER
+				  FOURTH_POWER "FMUL FMUL FMUL FMUL FDIV",
 				  1ULL << 62, 1ULL << 62).state, GPUPERF_VALUE_RANGE);
 }
 
