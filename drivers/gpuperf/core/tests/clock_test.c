@@ -48,6 +48,19 @@ static void counts_unseen_wraps_by_the_cpu_clock(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, clock.ticks, 100 + ticks);
 }
 
+static void the_cpu_clock_may_be_out_by_nearly_half_a_wrap(struct kunit *test)
+{
+	const u64 ticks = 3 * BIT_ULL(36) + 12345, error = BIT_ULL(35) - 1;
+	const u64 nows[] = { START + (ticks - error) * 50, START + (ticks + error) * 50 };
+
+	for (unsigned int i = 0; i < ARRAY_SIZE(nows); i++) {
+		struct gpuperf_clock clock = started(36, 100);
+
+		read_between(&clock, 100 + 12345, nows[i], nows[i]);
+		KUNIT_EXPECT_EQ(test, clock.ticks, 100 + ticks);
+	}
+}
+
 static void a_64_bit_counter_starts_with_room(struct kunit *test)
 {
 	struct gpuperf_clock clock = started(64, U64_MAX - 9);
@@ -101,6 +114,15 @@ static void a_wide_reading_moves_nothing(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, gpuperf_clock_to_cpu(&clock, 200000), START + 10000300);
 }
 
+static void no_time_is_before_the_cpu_clocks_origin(struct kunit *test)
+{
+	struct gpuperf_clock clock = started(64, 2000 * HZ_20M);
+
+	/* The counter has run for 2000 s, and the CPU clock only for the last 1000. */
+	KUNIT_EXPECT_EQ(test, gpuperf_clock_to_cpu(&clock, 1000 * HZ_20M + 1), 50);
+	KUNIT_EXPECT_EQ(test, gpuperf_clock_to_cpu(&clock, 1000 * HZ_20M - 1), 0);
+}
+
 static void another_cpu_clock_starts_a_new_line(struct kunit *test)
 {
 	struct gpuperf_reading reading = { 20, START + 900, START + 1100, 7900, 8100 };
@@ -137,11 +159,13 @@ static void follows_drift_through_noisy_readings(struct kunit *test)
 static struct kunit_case clock_cases[] = {
 	KUNIT_CASE(extends_across_a_wrap),
 	KUNIT_CASE(counts_unseen_wraps_by_the_cpu_clock),
+	KUNIT_CASE(the_cpu_clock_may_be_out_by_nearly_half_a_wrap),
 	KUNIT_CASE(a_64_bit_counter_starts_with_room),
 	KUNIT_CASE(a_reset_is_a_jump_and_time_goes_on),
 	KUNIT_CASE(a_wrong_rate_is_not_hidden),
 	KUNIT_CASE(timestamps_extend_to_just_before_now),
 	KUNIT_CASE(a_wide_reading_moves_nothing),
+	KUNIT_CASE(no_time_is_before_the_cpu_clocks_origin),
 	KUNIT_CASE(another_cpu_clock_starts_a_new_line),
 	KUNIT_CASE(follows_drift_through_noisy_readings),
 	{}

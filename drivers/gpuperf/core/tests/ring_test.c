@@ -99,6 +99,24 @@ static void a_run_retired_during_its_copy_is_refused(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, cursor.lost, 3);
 }
 
+static void retiring_one_report_spoils_its_run(struct kunit *test)
+{
+	struct gpuperf_ring *ring = test_ring(test, 256, false);
+	struct gpuperf_cursor cursor = {};
+	struct gpuperf_run run;
+
+	produce(ring, 24);
+	KUNIT_ASSERT_TRUE(test, gpuperf_cursor_peek(&ring->view, &cursor, 10, &run));
+	produce(ring, 1);
+	KUNIT_EXPECT_FALSE(test, gpuperf_cursor_take(&ring->view, &cursor, &run));
+	KUNIT_EXPECT_EQ(test, cursor.lost, 1);
+
+	/* The oldest report that is left is good. */
+	KUNIT_ASSERT_TRUE(test, gpuperf_cursor_peek(&ring->view, &cursor, 10, &run));
+	KUNIT_EXPECT_TRUE(test, gpuperf_cursor_take(&ring->view, &cursor, &run));
+	KUNIT_EXPECT_EQ(test, cursor.seq, 11);
+}
+
 static void an_overwritten_run_is_refused(struct kunit *test)
 {
 	struct gpuperf_ring *ring = test_ring(test, 256, false);
@@ -127,6 +145,7 @@ static void consume(struct kunit *test, struct gpuperf_ring *ring, struct gpuper
 	struct gpuperf_run run;
 
 	while (most && gpuperf_cursor_peek(&ring->view, cursor, most, &run)) {
+		KUNIT_ASSERT_GT(test, run.count, 0);
 		gpuperf_cursor_header(cursor, &run, &record);
 		*expected += record.lost;
 		KUNIT_ASSERT_EQ(test, record.gpu_ticks, *expected);
@@ -188,6 +207,7 @@ static struct kunit_case ring_cases[] = {
 	KUNIT_CASE(skipped_slots_take_room),
 	KUNIT_CASE(a_full_anchor_table_retires_too),
 	KUNIT_CASE(a_run_retired_during_its_copy_is_refused),
+	KUNIT_CASE(retiring_one_report_spoils_its_run),
 	KUNIT_CASE(an_overwritten_run_is_refused),
 	KUNIT_CASE(delivered_and_lost_make_up_published),
 	{}

@@ -195,6 +195,19 @@ static void mixed_reports_are_never_published(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, f->line.ring->control->head, 2);
 }
 
+static void a_report_at_the_end_of_a_switch_is_kept(struct kunit *test)
+{
+	struct fixture *f = test->priv;
+
+	set_time(f, 350, 0);
+	ADD(100);
+	f->line.gap = GPUPERF_GAP_SWITCH;
+	f->line.skip_until = ORIGIN + 300;
+	ADD(299, 300);
+	expect_next(test, 100, 0, 0);
+	expect_next(test, 300, GPUPERF_GAP_SWITCH, 1);
+}
+
 static void reports_without_a_time_take_the_drains(struct kunit *test)
 {
 	struct fixture *f = test->priv;
@@ -216,6 +229,7 @@ static struct kunit_case timeline_cases[] = {
 	KUNIT_CASE(a_drop_is_found_in_a_later_batch),
 	KUNIT_CASE(a_drop_that_leaves_no_hole_is_still_flagged),
 	KUNIT_CASE(mixed_reports_are_never_published),
+	KUNIT_CASE(a_report_at_the_end_of_a_switch_is_kept),
 	KUNIT_CASE(reports_without_a_time_take_the_drains),
 	{}
 };
