@@ -71,6 +71,19 @@ TEST_F(gpu, each_rule_refuses_and_leaves_the_stream_alone)
 	EXPECT_TRUE(tally_is_true(&self->tally, self->sim, variant->unit));
 }
 
+TEST_F(gpu, the_longest_period_is_allowed)
+{
+	int fd = sim_open(self->sim, 0);
+	__u64 longest = stream_unit(fd, 0).max_period_ns;
+
+	self->config.flags |= GPUPERF_CONFIG_VALIDATE;
+	self->config.period_ns = longest;
+	ASSERT_EQ(0, stream_ioctl(fd, GPUPERF_IOC_CONFIG, &self->config));
+	EXPECT_EQ(longest, self->config.period_ns);
+	/* OA's highest exponent, and the most clocks that SPM's 16-bit interval holds. */
+	EXPECT_EQ(strcmp(variant->unit, "spm") ? 31 : 65535, self->config.native_period);
+}
+
 TEST_F(gpu, a_refused_rate_names_a_ring_that_works)
 {
 	int fd = sim_open(self->sim, 0);

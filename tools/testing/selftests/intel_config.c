@@ -28,6 +28,7 @@ TEST(each_register_rule_names_its_entry_and_writes_nothing)
 		RULE("pvc", OAG, 0x100d900, 0, DENIED),
 		RULE("lnl", OAG, 0x9888, 0, DENIED),
 		RULE("lnl", OAG, 0x394200, 0, DENIED),
+		RULE("lnl", OAM(1), 0x393000, 0, DENIED),
 		RULE("lnl", OAM(1), 0x393200, 0, DENIED),
 		RULE("lnl", OAM(1), 0xfffffffc, 0, DENIED),
 	};
