@@ -236,6 +236,32 @@ static void raw_events_levels_and_instances(void **state)
 	gpuperf_set_free(set);
 }
 
+static void a_counter_may_end_a_report_but_not_pass_it(void **state)
+{
+	static const uint16_t outside[][2] = { { 32, 30 }, { 28, 32 } };
+	const struct gpuperf_event event = { .sampling = &s.sampling };
+	struct gpuperf_set *set = amd_set(1100, "gl2c:43");
+	struct gpuperf_placement *last = &s.placements[s.sampling.nr_placements - 1];
+
+	assert_int_equal(s.sampling.format.report_size, 32);
+	last->offset = 28;
+	last->high_offset = 30;
+	put_event(0, GPUPERF_BLOCK_CPG, 0, 0, 1000);
+	put_event(0, GPUPERF_BLOCK_GL2C, 0x2b, 1, 0x12345);
+	analyse(1, 0, 0);
+	assert_int_equal(desk_integer(0, "GL2C:0x2b"), 0x12345);
+
+	for (size_t i = 0; i < DESK_COUNT(outside); i++) {
+		last->offset = outside[i][0];
+		last->high_offset = outside[i][1];
+		desk_begin((struct gpuperf_query){ 0 });
+		assert_refused(gpuperf_analysis_feed(desk.analysis, &event), EINVAL,
+			       "outside the report's 32 bytes");
+		gpuperf_analysis_free(desk.analysis);
+	}
+	gpuperf_set_free(set);
+}
+
 /* The bit at which each reason's count starts, or 0. */
 static const unsigned int stall_bits[2][GPUPERF_STALL_REASONS] = {
 	{ 29, 37, 45, 53, 61, 69, 77, 85, 93, 0 },
@@ -298,6 +324,7 @@ int main(void)
 		cmocka_unit_test(each_generation_has_its_own_events),
 		cmocka_unit_test(saturation_marks_only_what_depends_on_it),
 		cmocka_unit_test(raw_events_levels_and_instances),
+		cmocka_unit_test(a_counter_may_end_a_report_but_not_pass_it),
 		cmocka_unit_test(each_stall_bit_lands_in_its_field),
 		cmocka_unit_test(hotspots_are_sorted_and_do_not_overflow),
 	};

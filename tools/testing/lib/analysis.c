@@ -301,6 +301,27 @@ static void a_total_that_may_have_wrapped_is_withheld(void **state)
 			       "the longest safe period is 1.073s"));
 }
 
+/* At a count for each of four cores, A32 has room for (2^32 - 1) / 4 clocks. */
+static void the_longest_safe_interval_is_exact(void **state)
+{
+	const uint64_t longest = 1073741823;
+
+	for (uint32_t flags = 0; flags <= GPUPERF_QUERY_EACH; flags++) {
+		for (uint64_t ns = longest; ns <= longest + 1; ns++) {
+			begin("acmgt3", (struct gpuperf_query){ .flags = flags });
+			report(TIMER, 0);
+			run(ns, 200);
+			report(TIMER, 0);
+			end();
+			if (ns == longest)
+				assert_int_equal(desk_integer(0, "Work"), 0xfffffffc);
+			else
+				assert_int_equal(desk_cell(0, "Work")->state,
+						 GPUPERF_VALUE_WRAPPED);
+		}
+	}
+}
+
 /* Each set counts for 4 us, under its own load, and a switch takes 1 us. */
 static void take_turns(struct gpuperf_query query)
 {
@@ -325,6 +346,24 @@ static void counts_are_scaled_and_ratios_are_not(void **state)
 	assert_int_equal(desk_cell(0, "Clocks")->value.integer, 19000);
 	assert_true(desk_real(0, "Other") == 180);
 	assert_true(desk_real(0, "Busy") == 50);
+}
+
+/* Counted for 3 us of 5, one event makes 1.67 and two make 3.33. */
+static void scaled_counts_round_to_the_nearest(void **state)
+{
+	for (uint64_t events = 1; events <= 2; events++) {
+		begin("acmgt3", (struct gpuperf_query){ 0 });
+		desk_feed((struct gpuperf_event){ .sampling = &lanes[0].sampling });
+		desk_feed((struct gpuperf_event){ .sampling = &lanes[1].sampling });
+		steady(3, 0);
+		gpu.work += events;
+		steady(1, 0);
+		then(0, 0, GPUPERF_GAP_SWITCH);
+		gpu.event.sampling = &lanes[1].sampling;
+		steady(2, 0);
+		end();
+		assert_int_equal(desk_cell(0, "Work")->value.integer, events + 1);
+	}
 }
 
 static void unmeasured_is_not_zero(void **state)
@@ -356,7 +395,9 @@ int main(void)
 		cmocka_unit_test(lost_reports_belong_to_no_known_context),
 		cmocka_unit_test(a_still_clock_is_not_a_zero),
 		cmocka_unit_test(a_total_that_may_have_wrapped_is_withheld),
+		cmocka_unit_test(the_longest_safe_interval_is_exact),
 		cmocka_unit_test(counts_are_scaled_and_ratios_are_not),
+		cmocka_unit_test(scaled_counts_round_to_the_nearest),
 		cmocka_unit_test(unmeasured_is_not_zero),
 		cmocka_unit_test(an_unknown_metric_is_refused),
 	};
