@@ -149,7 +149,7 @@ static int visit_catalog(struct listing *list)
 		return ret;
 
 	if (list->unit && GPUPERF_UNIT_TYPE(list->unit->id) == GPUPERF_UNIT_STALL)
-		say("EU stall sampling has no sets or metrics; 'gpuperf stat -u %s' shows addresses",
+		say("EU stall sampling has no sets or metrics; 'gpuperf stat -u %s' runs it",
 		    list->unit->name);
 	else if (gpuperf_missing_metrics(list->gpu, catalog))
 		say("%s", gpuperf_missing_metrics(list->gpu, catalog));

@@ -132,9 +132,9 @@ static int sample(struct run *run, const char *region)
 /* How long -n intervals of -I last, or 0 if they have no end. */
 uint64_t intervals_span(const struct options *options)
 {
-	uint64_t span;
+	uint64_t interval = options->output.interval_ns, span;
 
-	return __builtin_mul_overflow(options->output.interval_ns, options->count, &span) ? 0 : span;
+	return __builtin_mul_overflow(interval, options->count, &span) ? 0 : span;
 }
 
 int open_live(const struct options *options, struct gpuperf_source **source)

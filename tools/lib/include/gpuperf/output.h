@@ -26,7 +26,7 @@ enum gpuperf_output_format {
  * enum gpuperf_output_flags - how results are split
  * @GPUPERF_OUTPUT_EACH: a result for each interval between two reports
  * @GPUPERF_OUTPUT_PER_CONTEXT: a result for each context, and one for idle time
- * @GPUPERF_OUTPUT_PER_INSTANCE: a result for each instance of an AMD block
+ * @GPUPERF_OUTPUT_PER_INSTANCE: add a column for each instance of an AMD block
  */
 enum gpuperf_output_flags {
 	GPUPERF_OUTPUT_EACH = GPUPERF_QUERY_EACH,

@@ -81,8 +81,10 @@ test_sets_in_turn_agree_with_runs_of_their_own() {
 
 test_a_switch_of_sets_is_no_loss() {
 	# Each switch outlasts several periods.
-	plug_real dg2
-	run 0 gpuperf stat -s RenderBasic,ComputeBasic -p 100us --rotate 20ms -n 2000
+	plug dg2
+	begin -s RenderBasic,ComputeBasic -p 100us --rotate 4ms
+	rotate 2ms 3
+	end
 	has out ' 0 lost, [0-9]+ gaps?: switch$'
 	lacks err 'lost|ring'
 }

@@ -65,7 +65,8 @@ test_instances_add_up() {
 	mv out both
 	during step=1ms -m GL2C:0x3 --per-instance --format json
 	cat out >>both
-	holds_true 'map([.metrics[]]) | (.[1] | length) == 16 and (.[1] | add) == .[0][0]' both
+	holds_true 'map(.metrics) | .[0]["GL2C:0x3"] == .[1]["GL2C:0x3"] and
+		(.[1] | del(.["GL2C:0x3"]) | [length, add]) == [16, .[0]["GL2C:0x3"]]' both
 }
 
 test_contexts_and_idle_time_sum_to_the_whole() {
