@@ -76,6 +76,9 @@ static int reconfigure(struct gpuperf_reader *reader, struct gpuperf_unit *unit,
 	struct gpuperf_stream *stream = reader->stream;
 	int err;
 
+	if (stream->end == GPUPERF_STATE_FAILED)
+		return gpuperf_refuse(why, stream->failure.reason, GPUPERF_NO_INDEX,
+				      stream->failure.detail);
 	if (!reader->holder || stream->end)
 		return gpuperf_refuse_for(why, GPUPERF_REASON_BOUND);
 	if (!fits_stream(stream, unit, profile, config->ring_size))

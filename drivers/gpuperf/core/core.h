@@ -313,8 +313,6 @@ long gpuperf_ioctl(struct file *file, unsigned int command, unsigned long arg);
 int gpuperf_copy_array(u64 to, u32 *count, const void *from, u32 have, size_t size);
 
 /* mmap.c */
-int gpuperf_mmap_init(void);
-void gpuperf_mmap_exit(void);
 void gpuperf_mmap_open(struct gpuperf_reader *reader, struct inode *inode, struct file *file);
 int gpuperf_mmap(struct file *file, struct vm_area_struct *vma);
 void gpuperf_mmap_revoke(struct gpuperf_reader *reader);

@@ -278,25 +278,18 @@ EXPORT_SYMBOL_GPL(gpuperf_device_settle);
 
 static int __init gpuperf_init(void)
 {
-	int err = gpuperf_mmap_init();
+	int err = alloc_chrdev_region(&gpuperf_devt, 0, GPUPERF_MAX_DEVICES, "gpuperf");
 
 	if (err)
 		return err;
-	err = alloc_chrdev_region(&gpuperf_devt, 0, GPUPERF_MAX_DEVICES, "gpuperf");
-	if (err)
-		goto err_mmap_exit;
 	err = class_register(&gpuperf_class);
-	if (err)
-		goto err_unregister_region;
+	if (err) {
+		unregister_chrdev_region(gpuperf_devt, GPUPERF_MAX_DEVICES);
+		return err;
+	}
 
 	gpuperf_debugfs_init();
 	return 0;
-
-err_unregister_region:
-	unregister_chrdev_region(gpuperf_devt, GPUPERF_MAX_DEVICES);
-err_mmap_exit:
-	gpuperf_mmap_exit();
-	return err;
 }
 module_init(gpuperf_init);
 
@@ -305,7 +298,6 @@ static void __exit gpuperf_exit(void)
 	gpuperf_debugfs_exit();
 	class_unregister(&gpuperf_class);
 	unregister_chrdev_region(gpuperf_devt, GPUPERF_MAX_DEVICES);
-	gpuperf_mmap_exit();
 }
 module_exit(gpuperf_exit);
 

@@ -4,7 +4,8 @@
  *
  * The slot pages go on to the unit's next stream, so a mapping must be
  * revocable. Pages are therefore inserted only by the fault handler, under a
- * lock, and VM_IO keeps anyone from pinning them.
+ * lock, and by frame number, which keeps anyone from pinning them. That takes
+ * no reference, and needs none: a mapping holds its file, which holds the pages.
  */
 
 #include <linux/capability.h>
@@ -17,20 +18,6 @@
 /* A reader goes through the ring in order, so one fault maps this much. */
 #define FAULT_BYTES	SZ_2M
 #define CURSOR_PGOFF	(GPUPERF_MMAP_CURSOR >> PAGE_SHIFT)
-
-/* What a revoked mapping shows. vm_insert_page() refuses the kernel's own zero page. */
-static struct page *blank_page;
-
-int gpuperf_mmap_init(void)
-{
-	blank_page = alloc_page(GFP_KERNEL | __GFP_ZERO);
-	return blank_page ? 0 : -ENOMEM;
-}
-
-void gpuperf_mmap_exit(void)
-{
-	put_page(blank_page);
-}
 
 void gpuperf_mmap_open(struct gpuperf_reader *reader, struct inode *inode, struct file *file)
 {
@@ -50,7 +37,7 @@ static struct page *page_at(const struct gpuperf_reader *reader, pgoff_t pgoff)
 	if (pgoff == CURSOR_PGOFF)
 		return virt_to_page(READ_ONCE(reader->shared_cursor));
 	if (reader->revoked)
-		return blank_page;
+		return ZERO_PAGE(0);
 	if (offset < slots_offset)
 		return vmalloc_to_page((const u8 *)ring->control + offset);
 	return vmalloc_to_page(ring->view.slots + offset - slots_offset);
@@ -66,9 +53,10 @@ static vm_fault_t gpuperf_fault(struct vm_fault *vmf)
 	vm_fault_t result;
 
 	guard(mutex)(&reader->map_lock);
-	result = vmf_insert_page(vma, address, page_at(reader, pgoff));
+	result = vmf_insert_pfn(vma, address, page_to_pfn(page_at(reader, pgoff)));
 	for (address += PAGE_SIZE; address < end; address += PAGE_SIZE)
-		if (vm_insert_page(vma, address, page_at(reader, ++pgoff)))
+		if (vmf_insert_pfn(vma, address, page_to_pfn(page_at(reader, ++pgoff))) &
+		    VM_FAULT_ERROR)
 			break;
 	return result;
 }
@@ -127,7 +115,7 @@ int gpuperf_mmap(struct file *file, struct vm_area_struct *vma)
 		return err;
 
 	vm_flags_clear(vma, VM_MAYEXEC);
-	vm_flags_set(vma, VM_MIXEDMAP | VM_IO | VM_DONTEXPAND | VM_DONTDUMP);
+	vm_flags_set(vma, VM_PFNMAP | VM_IO | VM_DONTEXPAND | VM_DONTDUMP);
 	vma->vm_ops = &gpuperf_vm_ops;
 	return 0;
 }

@@ -46,17 +46,11 @@ struct gpuperf_cursor *native_map(struct file *file, struct gpuperf_view *view)
 	return reader->shared_cursor;
 }
 
-int gpuperf_mmap_init(void)
-{
-	return 0;
-}
-
 int gpuperf_mmap(struct file *file, struct vm_area_struct *vma)
 {
 	return -ENODEV;
 }
 
-void gpuperf_mmap_exit(void) {}
 void gpuperf_mmap_open(struct gpuperf_reader *reader, struct inode *inode, struct file *file) {}
 void gpuperf_mmap_revoke(struct gpuperf_reader *reader) {}
 void gpuperf_debugfs_init(void) {}

@@ -13,6 +13,10 @@ DEFINE_GPU_FIXTURE(gpu)
 ADD_GPU(gpu, dg2, "oag");
 ADD_GPU(gpu, navi31, "spm");
 
+/* intel_faults.c sweeps the register reads of each Intel unit. */
+DEFINE_GPU_FIXTURE(spm)
+ADD_GPU(spm, navi31, "spm");
+
 /* A stream as far as it has been set up. */
 struct attempt {
 	struct sim *sim;
@@ -197,7 +201,8 @@ TEST_F_TIMEOUT(gpu, allocations_and_user_copies, 600)
 		fired = inject(fail_nth, nth, set_up[faulty], &attempt, &error);
 		ASSERT_TRUE(!error || (fired && (error == ENOMEM || error == EFAULT)))
 			TH_LOG("step %zu, fault %d: %s", faulty, nth, strerror(error));
-		if (error)
+		/* A switch may end its stream, and the next round makes another. */
+		if (error && set_up[faulty] != reconfigure)
 			ASSERT_EQ(0, set_up[faulty](&attempt));
 		failures += !!error;
 
@@ -298,13 +303,13 @@ static int sweep_ones(struct __test_metadata *_metadata, struct sim *sim, const 
 	return failures;
 }
 
-TEST_F_TIMEOUT(gpu, all_ones_in_a_stream, 600)
+TEST_F_TIMEOUT(spm, all_ones_in_a_stream, 600)
 {
 	sweep_ones(_metadata, self->sim, variant->unit, 1);
 	EXPECT_LT(10, sweep_ones(_metadata, self->sim, variant->unit, 0));
 }
 
-TEST_F_TIMEOUT(gpu, all_ones_in_probe, 600)
+TEST_F_TIMEOUT(spm, all_ones_in_probe, 600)
 {
 	int failures = 0;
 	bool fired = true;

@@ -123,6 +123,8 @@ TEST_F(gpu, a_unit_that_stays_silent_fails_its_stream)
 	EXPECT_EQ(GPUPERF_STATE_FAILED, stream_stats(fd).state);
 	EXPECT_EQ(GPUPERF_REASON_SILENT, stream_stats(fd).failure.reason);
 	EXPECT_EQ(EIO, stream_ioctl(fd, GPUPERF_IOC_START, NULL));
+	EXPECT_EQ(EIO, stream_ioctl(fd, GPUPERF_IOC_CONFIG, &self->config));
+	EXPECT_EQ(GPUPERF_REASON_SILENT, self->config.refusal.reason);
 	EXPECT_EQ(0, sim_get(self->sim, "power_refs"));
 
 	sim_set(self->sim, "silent=0");
