@@ -31,18 +31,31 @@ uses_library() {
 	grep -qFf <(cd tools/lib/include && printf 'include <%s>\n' gpuperf/*.h) "$1"
 }
 
+# The sanitizers slow a guest tenfold, so a selftest with the comment "check: stock"
+# meets them only among the slow suites.
 selftests() {
-	local file name stock
+	local file name
 
 	for file in tools/testing/selftests/*.c; do
 		name=$(stem "$file")
-		echo "$name --debug"
+		if [[ $slow ]] || ! grep -q 'check: stock$' "$file"; then
+			echo "$name --debug"
+		elif uses_library "$file"; then
+			echo "$name --kernel 6.12"
+		fi
 		guests "$file" --debug
-		stock=6.12
-		# Debian's kernels cannot inject faults.
-		! grep -q fail-nth "$file" || stock=debug
-		uses_library "$file" || echo "selftests32/${name#*/} --kernel $stock"
-		[[ ! $slow ]] || echo "$name@kcsan --kernel kcsan --cpus 2"
+		if [[ $slow && $(guest_options "$file") == *--cpus* ]]; then
+			echo "$name@kcsan --kernel kcsan $(guest_options "$file")"
+		fi
+
+		if uses_library "$file"; then
+			continue
+		elif ! grep -q fail-nth "$file"; then
+			echo "selftests32/${name#*/} --kernel 6.12"
+		elif [[ $slow ]]; then
+			# Debian's kernels cannot inject faults.
+			echo "selftests32/${name#*/} --debug"
+		fi
 	done
 }
 

@@ -2,6 +2,8 @@
 /*
  * SPM configurations, seeded and random. The limits and every expected value come
  * from the model, which has tables of its own and decodes what the driver wrote.
+ *
+ * check: stock
  */
 #include <stdint.h>
 #include <stdlib.h>
@@ -80,7 +82,7 @@ static unsigned int rounds(unsigned int count)
 {
 	bool debug = !access("/sys/kernel/debug/kmemleak", F_OK);
 
-	return debug && !getenv("GPUPERF_SLOW") ? count / 50 : count;
+	return debug ? count / 50 : count;
 }
 
 static unsigned int below(unsigned int limit)

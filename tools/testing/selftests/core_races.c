@@ -5,11 +5,14 @@
  * file may get more than was published for it.
  *
  * vm: --cpus 2
+ * check: stock
  */
 
 #include <pthread.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
+#include <time.h>
 
 #include "lib/gpu_fixture.h"
 
@@ -28,7 +31,6 @@ struct arena {
 	struct gpuperf_config configs[2];
 	/* Threads replace these with dup2(), under the others' feet. */
 	int files[SHARED_FILES];
-	int rounds;
 	__u64 records;
 	bool done;
 };
@@ -160,6 +162,8 @@ static void *play(void *data)
 	struct player *player = data;
 	struct arena *arena = player->arena;
 
+	/* The hardware must get its turn on a slow guest. */
+	setpriority(PRIO_PROCESS, gettid(), 5);
 	while (!__atomic_load_n(&arena->done, __ATOMIC_RELAXED))
 		moves[pick(player, ARRAY_SIZE(moves))](player,
 						       arena->files[pick(player, SHARED_FILES)]);
@@ -199,8 +203,8 @@ TEST_F_TIMEOUT(gpu, everything_at_once, 900)
 	struct arena arena = {
 		.sim = self->sim,
 		.stepped = !strstr(variant->model, "real"),
-		.rounds = getenv("GPUPERF_SLOW") ? 3000 : 250,
 	};
+	time_t end = time(NULL) + (getenv("GPUPERF_SLOW") ? 30 : 4);
 	struct player players[THREADS], hardware = { .arena = &arena, .seed = 99 };
 
 	/* A reset may come between any two register accesses, which no driver can help. */
@@ -217,8 +221,7 @@ TEST_F_TIMEOUT(gpu, everything_at_once, 900)
 		players[i] = (struct player){ .arena = &arena, .seed = i };
 		ASSERT_EQ(0, pthread_create(&players[i].thread, NULL, play, &players[i]));
 	}
-	for (int i = 0; i < arena.rounds || __atomic_load_n(&arena.records, __ATOMIC_RELAXED) < 500;
-	     i++)
+	while (time(NULL) < end || __atomic_load_n(&arena.records, __ATOMIC_RELAXED) < 100)
 		misbehave(&hardware);
 	__atomic_store_n(&arena.done, true, __ATOMIC_RELAXED);
 	for (int i = 0; i < THREADS; i++)

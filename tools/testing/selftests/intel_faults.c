@@ -2,6 +2,8 @@
 /*
  * Hardware that does not answer: every wait timing out, and each read in turn
  * giving all ones. Each must end cleanly, and the next attempt must work.
+ *
+ * check: stock
  */
 
 #include "lib/gpu_fixture.h"

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * Every OA format, against the model's truth.
+ *
+ * check: stock
  */
 
 #include "lib/gpu_fixture.h"

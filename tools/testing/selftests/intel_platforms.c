@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * What the driver makes of each Intel GPU: its name, clocks, topology and units.
+ *
+ * check: stock
  */
 
 #include <gpuperf/intel_platforms.h>

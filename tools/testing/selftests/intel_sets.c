@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * Mesa's metric sets, through the driver and into the model's registers.
+ *
+ * check: stock
  */
 
 #include <gpuperf/device.h>
