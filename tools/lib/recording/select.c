@@ -14,12 +14,17 @@
 #include "source.h"
 #include "util/names.h"
 
+struct choice {
+	struct gp_names names;
+	bool found[GP_MAX_NAMES];
+};
+
 struct selection {
 	struct gpuperf_source source;
 	struct gpuperf_source *inner;
-	struct gp_names devices;
-	struct gp_names units;
-	struct gp_names sets;
+	struct choice devices;
+	struct choice units;
+	struct choice sets;
 	size_t inner_notices;
 	char offered[512];
 
@@ -30,17 +35,30 @@ struct selection {
 	unsigned int nr_streams;
 };
 
-static bool holds(const struct gp_names *list, const char *name)
+/* Whether @choice takes what goes by any of @aliases, which end with NULL. */
+static bool allows(struct choice *choice, const char *const *aliases)
 {
-	for (size_t i = 0; i < list->count; i++)
-		if (!strcasecmp(list->items[i], name))
-			return true;
-	return false;
+	bool allowed = !choice->names.count;
+
+	for (size_t i = 0; i < choice->names.count; i++) {
+		const char *name = choice->names.items[i];
+		bool match = !strcasecmp(name, "all");
+
+		for (size_t a = 0; aliases[a]; a++)
+			match |= !strcasecmp(name, aliases[a]);
+		choice->found[i] |= match;
+		allowed |= match;
+	}
+	return allowed;
 }
 
-static bool allows(const struct gp_names *list, const char *name)
+static int check_found(const struct selection *selection, const struct choice *choice)
 {
-	return !list->count || holds(list, "all") || holds(list, name);
+	for (size_t i = 0; i < choice->names.count; i++)
+		if (!choice->found[i])
+			return gp_fail(ENOENT, "the recording has no '%s'; it holds %s",
+				       choice->names.items[i], selection->offered);
+	return 0;
 }
 
 static const char *set_name(const struct gpuperf_sampling *sampling)
@@ -48,18 +66,21 @@ static const char *set_name(const struct gpuperf_sampling *sampling)
 	return sampling->set ? gpuperf_set_describe(sampling->set)->symbol : "";
 }
 
-static bool wanted(const struct selection *selection, const struct gpuperf_sampling *sampling)
+static bool wanted(struct selection *selection, const struct gpuperf_sampling *sampling)
 {
 	const struct gpuperf_gpu *gpu = sampling->gpu;
-	const struct gp_names *devices = &selection->devices;
 	char node[32];
+	const char *const aliases[] = {
+		node, node + strlen("/dev/"), node + strlen("/dev/gpuperf"), gpu->info.platform,
+		gpu->info.address, NULL,
+	};
+	bool device, unit, set;
 
 	snprintf(node, sizeof(node), "/dev/gpuperf%u", gpu->index);
-	return (allows(devices, node) || holds(devices, node + strlen("/dev/")) ||
-		holds(devices, node + strlen("/dev/gpuperf")) ||
-		holds(devices, gpu->info.platform) || holds(devices, gpu->info.address)) &&
-	       allows(&selection->units, sampling->unit.name) &&
-	       allows(&selection->sets, set_name(sampling));
+	device = allows(&selection->devices, aliases);
+	unit = allows(&selection->units, (const char *[]){ sampling->unit.name, NULL });
+	set = allows(&selection->sets, (const char *[]){ set_name(sampling), NULL });
+	return device && unit && set;
 }
 
 static int consider(struct selection *selection, const struct gpuperf_sampling *sampling)
@@ -106,6 +127,10 @@ static int next(struct gpuperf_source *source, int64_t timeout_ns, struct gpuper
 	if (!ret && !selection->nr_chosen)
 		return gp_fail(ENOENT, "the recording has no such device, unit or set; it holds %s",
 			       selection->offered);
+	if (!ret)
+		return check_found(selection, &selection->devices) ?:
+		       check_found(selection, &selection->units) ?:
+		       check_found(selection, &selection->sets);
 	if (ret > 0) {
 		*event = *inner;
 		event->sampling = selection->chosen[inner->sampling->id];
@@ -119,9 +144,9 @@ static void close_selection(struct gpuperf_source *source)
 
 	for (size_t i = 0; i < GP_MAX_SAMPLINGS; i++)
 		free(selection->chosen[i]);
-	gp_names_free(&selection->devices);
-	gp_names_free(&selection->units);
-	gp_names_free(&selection->sets);
+	gp_names_free(&selection->devices.names);
+	gp_names_free(&selection->units.names);
+	gp_names_free(&selection->sets.names);
 	gpuperf_source_close(selection->inner);
 	free(selection);
 }
@@ -145,9 +170,9 @@ int gp_select(const struct gpuperf_request *request, struct gpuperf_source **sou
 	selection->inner = *source;
 	*source = &selection->source;
 
-	ret = gp_names_split(request->devices, &selection->devices) ?:
-	      gp_names_split(request->units, &selection->units) ?:
-	      gp_names_split(request->sets, &selection->sets);
+	ret = gp_names_split(request->devices, &selection->devices.names) ?:
+	      gp_names_split(request->units, &selection->units.names) ?:
+	      gp_names_split(request->sets, &selection->sets.names);
 	if (ret)
 		close_selection(*source);
 	return ret;
