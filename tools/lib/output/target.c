@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "error.h"
+#include "recording/outfile.h"
 #include "target.h"
 
 static int failed(const struct gp_target *target)
@@ -61,6 +62,20 @@ int gp_target_open(struct gp_target *target, const char *path)
 	return open_temporary(target);
 }
 
+static int publish(struct gp_target *target)
+{
+	struct stat old;
+	int ret = 0;
+
+	if (!target->ours && !stat(target->path, &old) && old.st_size)
+		ret = gp_keep_old(target->path);
+	if (!ret && rename(target->temporary, target->path))
+		ret = failed(target);
+	target->published = !ret;
+	target->ours |= !ret;
+	return ret;
+}
+
 int gp_target_write(struct gp_target *target, const char *data, size_t size, bool replace)
 {
 	if (replace && target->temporary && target->published) {
@@ -81,10 +96,7 @@ int gp_target_write(struct gp_target *target, const char *data, size_t size, boo
 		size -= written;
 	}
 
-	if (!target->published && rename(target->temporary, target->path))
-		return failed(target);
-	target->published = true;
-	return 0;
+	return target->published ? 0 : publish(target);
 }
 
 void gp_target_close(struct gp_target *target)

@@ -8,13 +8,14 @@
 /*
  * Where text goes. A regular file is written under another name, and takes the
  * path after its first whole write: so no reader sees half of that, and a run
- * that fails early leaves the old file alone.
+ * that fails early leaves the old file alone. Otherwise that becomes PATH.old.
  */
 struct gp_target {
 	int fd;
 	char *path;		/* NULL for standard output */
 	char *temporary;	/* NULL if the path is written in place */
 	bool published;
+	bool ours;		/* the file at the path is this run's */
 };
 
 /* Close the target even if this fails. */

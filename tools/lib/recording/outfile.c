@@ -22,17 +22,24 @@ static int create(const char *path, int flags)
 	return fd < 0 ? gp_fail(errno, "cannot write %s: %m", path) : fd;
 }
 
+int gp_keep_old(const char *path)
+{
+	char old[PATH_MAX + sizeof(".old")];
+
+	snprintf(old, sizeof(old), "%s.old", path);
+	if (rename(path, old))
+		return gp_fail(errno, "cannot keep the existing %s as %s: %m", path, old);
+	return 0;
+}
+
 /* A link keeps pointing at the new file. */
 static int replace(const char *path)
 {
-	char real[PATH_MAX], old[PATH_MAX + sizeof(".old")];
+	char real[PATH_MAX];
 
 	if (!realpath(path, real))
 		return gp_fail(errno, "cannot write %s: %m", path);
-	snprintf(old, sizeof(old), "%s.old", real);
-	if (rename(real, old))
-		return gp_fail(errno, "cannot keep the existing %s as %s: %m", path, old);
-	return create(real, O_CREAT | O_EXCL);
+	return gp_keep_old(real) ?: create(real, O_CREAT | O_EXCL);
 }
 
 static int open_path(const char *path)

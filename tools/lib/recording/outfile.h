@@ -18,6 +18,9 @@ struct gp_outfile {
 	uint8_t buffer[256 << 10];
 };
 
+/* Rename a file to PATH.old. */
+int gp_keep_old(const char *path);
+
 /* "-" is standard output. A file that exists is renamed to PATH.old. */
 int gp_outfile_open(struct gp_outfile *file, const char *path);
 void gp_outfile_write(struct gp_outfile *file, const void *data, size_t size);

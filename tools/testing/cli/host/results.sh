@@ -53,4 +53,19 @@ test_a_failed_run_leaves_the_old_file() {
 	equal "$(grep -c 'No space left' err)" 1
 }
 
+test_a_replaced_file_is_kept() {
+	record busy=10
+	echo precious >result
+	run 0 gpuperf report rec -I 1ms --format openmetrics -o result
+	has result '^# EOF'
+	equal "$(cat result.old)" precious
+}
+
+test_a_mistyped_name_beside_a_right_one_is_an_error() {
+	record busy=10
+	run 0 gpuperf report rec -u oag
+	run 1 gpuperf report rec -u oag,oma0
+	has err "no 'oma0'; it holds .*-u oag"
+}
+
 tap_main
