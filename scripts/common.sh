@@ -61,6 +61,14 @@ digest() {
 	cat "$@" | sha256sum | cut -c 1-12
 }
 
+# Prints nothing on other distributions, whether or not they have apt.
+debian_mirror() {
+	command -v apt-get >/dev/null || return 0
+	# shellcheck disable=SC2016
+	apt-get indextargets --format '$(REPO_URI)' 'Origin: Debian' 'Label: Debian' |
+		sort -u | sed -n 1p
+}
+
 # debian_apt SUITE COMMAND ARGS...: run apt-get or apt-cache on SUITE's source
 # and binary packages, through the mirror that the system already uses. The
 # lists are private, so this needs no privilege and changes nothing.
@@ -76,10 +84,8 @@ debian_apt() {
 	# Mirrors drop superseded versions, so lists older than a day are renewed.
 	if [[ -z $(find "$dir/updated" -mtime 0 2>/dev/null) ]]; then
 		mkdir -p "$dir"/{parts,lists/partial,cache/archives/partial}
-		# shellcheck disable=SC2016
-		mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Origin: Debian' \
-			'Label: Debian' | sort -u | sed -n 1p)
-		[[ -n $mirror ]] || die "apt knows no Debian mirror: run 'apt-get update' first"
+		mirror=$(debian_mirror)
+		[[ -n $mirror ]] || die "this needs Debian, and 'apt-get update' to have run"
 		for kind in deb deb-src; do
 			echo "$kind [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg]" \
 				"$mirror $suite main"

@@ -29,4 +29,12 @@ test_a_wrong_checkout_destroys_nothing() {
 	equal "$(find to -mindepth 1 | sort | xargs)" 'to/mesa to/mesa/oa-lnl.xml'
 }
 
+# Ubuntu, for one, has apt but none of Debian's archives.
+test_another_distribution_is_told_to_name_checkouts() {
+	mkdir bin
+	ln -s /bin/true bin/apt-get
+	PATH=$PWD/bin:$PATH GPUPERF_CACHE=$PWD/cache run 1 "$top/scripts/metrics" to
+	has err 'name checkouts with --mesa and --igt'
+}
+
 tap_main
