@@ -11,16 +11,43 @@ test_1_packages_are_clean() {
 	equal "$(<out)" ''
 }
 
+# precompile KERNEL: an emulated compiler is far too slow. So the package's source is
+# compiled here, at the path where the guest's DKMS will build it, which then only has to link.
+precompile() {
+	local dir
+
+	dir=$PWD/dkms/gpuperf/$(<"$top/VERSION")/build
+	dpkg-deb -x gpuperf-dkms_*.deb unpacked
+	mkdir -p "${dir%/*}"
+	mv unpacked/usr/src/gpuperf-* "$dir"
+	MAKEFLAGS='' make -s -C "$1/build" M="$dir" -j"$(nproc)" CONFIG_KUNIT= \
+		CONFIG_DEBUG_INFO_BTF_MODULES= modules
+	(cd "$dir" && find . -name '*.o' -o -name '.*.cmd' -o -name '*.mod' -o -name '*.mod.c' \
+		-o -name probes.h | tar -cT - --format=posix) >objects.tar
+}
+
+# dpkg would spend minutes in the guest reading the host's file lists. In this
+# database, one package with no files provides all that the host has.
+database() {
+	printf '%s\n' 'Package: host' 'Status: install ok installed' 'Version: 1' \
+		'Architecture: amd64' 'Multi-Arch: allowed' 'Maintainer: none' 'Description: host'
+	# shellcheck disable=SC2016
+	dpkg-query -Wf '${db:Status-Status} ${Package} (= ${Version}), ${Provides}\n' |
+		sed -n '/gpuperf/d; s/, $//; s/^installed //p' | paste -sd , | sed 's/^/Provides: /'
+}
+
 test_2_packages_work_in_a_guest() {
 	local kernel
 
 	kernel=$("$top/scripts/kernel/get" 6.12)
 	cp "$build"/{gpuperf,gpuperf-dkms,libgpuperf0,libgpuperf-dev}_*.deb .
 	apt-get -o APT::Sandbox::User="$(id -un)" download dkms udev
+	precompile "$kernel"
+	database >status
 	cp "$top/tools/testing/slow/packages.guest" job
 	run 0 "$top/scripts/vm" --no-build --no-modules --pci dg2 --memory 4096 --timeout 3000 -- \
 		bash job "$kernel" "$top"
-	jq -e '.reports >= 20 and .metrics.GpuTime > 0' stat.json
+	jq -es 'map(.reports >= 20 and .metrics.GpuTime > 0) == [true, true]' {stat,pci}.json
 	has module /updates/dkms/
 	equal "$(<node)" 'gpuperf 660'
 	has link '^/dev/gpuperf[0-9]+$'
