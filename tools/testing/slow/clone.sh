@@ -9,6 +9,7 @@ test_a_clone_works_on_its_own() {
 	local clone="$PWD/it's a clone"
 
 	unset GPUPERF_BUILD MAKEFLAGS
+	export CFLAGS=-O0 KCFLAGS=-g0
 	git clone -q "file://$top" "$clone"
 	make -C "$clone" -j"$(nproc)" install PREFIX="$PWD/prefix"
 	prefix/bin/gpuperf-metrics

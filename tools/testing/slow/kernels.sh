@@ -7,15 +7,19 @@
 
 # builds NAME KERNEL-DIRECTORY [KBUILD-ARGUMENT...]
 builds() {
-	run 0 "$top/scripts/modules" "$1" "$2/build" W=1 KCFLAGS=-Werror "${@:3}"
+	run 0 "$top/scripts/modules" "$1" "$2/build" W=1 KCFLAGS='-Werror -g0' "${@:3}"
 	equal "$(cat out err)" ''
 	ls "$build/modules/$1"/ko/gpuperf{,_intel,_amd,_sim,_pci}.ko
 }
 
-# samples KERNEL
+# samples KERNEL: boot it with the modules that were just built for it.
 samples() {
+	mkdir modules
+	cp -r "$build/bin" .
+	ln -s "$build/modules/strict-$1" "modules/$1"
 	# shellcheck disable=SC2016
-	run 0 "$top/scripts/vm" --kernel "$1" --sim dg2 --sim lnl --sim navi31 -- sh -ec \
+	GPUPERF_BUILD=$PWD run 0 "$top/scripts/vm" --no-build --kernel "$1" \
+		--sim dg2 --sim lnl --sim navi31 -- sh -ec \
 		'uname -r >release; for n in 0 1 2; do gpuperf stat -D $n -n 20 --format json; done'
 	has release "^$1\."
 	equal "$(jq -s 'map(select(.reports >= 20 and (.metrics | length) > 0)) | length' out)" 3
