@@ -15,7 +15,7 @@ test_units_stop_before_the_owner_shuts_down() {
 		echo o >/proc/sysrq-trigger
 		wait
 	END
-	run 125 "$top/scripts/vm" --no-build --log log --pci lnl,owner=xe -- bash job
+	run 125 "$top/scripts/vm" --log log --pci lnl,owner=xe -- bash job
 	has log 'sampling now'
 	has log 'Power down'
 	lacks log 'VIOLATION|WARNING:|BUG:'
