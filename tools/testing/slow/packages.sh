@@ -50,7 +50,7 @@ test_2_packages_work_in_a_guest() {
 	jq -es 'map(.reports >= 20 and .metrics.GpuTime > 0) == [true, true]' {stat,pci}.json
 	has module /updates/dkms/
 	equal "$(<node)" 'gpuperf 660'
-	has link '^/dev/gpuperf[0-9]+$'
+	has target '^/dev/gpuperf[0-9]+$'
 	equal "$(<version)" "$(<"$top/VERSION")"
 	equal "$(<left)" ''
 }
