@@ -100,11 +100,16 @@ int sim_gpu_plug(struct sim_gpu *gpu, char *error)
 	const char *why;
 	char name[24];
 	int index;
+	u64 owner;
 
 	if (gpu->gdev)
 		return 0;
 
 	/* Of the stand-ins, the one that the model's "owner" names will bind. */
+	owner = mailbox_value(rig->model.mailbox, "owner");
+	if (owner != rig->owner)
+		device_release_driver(&rig->pdev->dev);
+	rig->owner = owner;
 	if (device_attach(&rig->pdev->dev) < 0)
 		return -ENODEV;
 

@@ -33,6 +33,7 @@ struct model {
  * @gpu: the PCI host's state, while attaching
  * @real: its operations, unwrapped
  * @child: the character device, whose reference keeps @sim.gdev in memory
+ * @owner: the model's, when it was last plugged
  * @handler: the back end's interrupt handler
  * @data: its argument
  * @handled: it has run
@@ -46,6 +47,7 @@ struct rig {
 	struct gpuperf_pci *gpu;
 	struct gpuperf_host_ops real;
 	struct device *child;
+	u64 owner;
 	irq_handler_t handler;
 	void *data;
 	struct completion handled;
