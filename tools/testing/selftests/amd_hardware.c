@@ -2,6 +2,8 @@
 /*
  * SPM's sequences and ring, with each generation's traps and with faults injected.
  * The model fails a test for any sequence that hardware would not accept.
+ *
+ * vm: --kernel 6.12 --pci dg2 --pci lnl --pci navi31
  */
 #include <stdint.h>
 #include <stdlib.h>

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * The extension rules, and the queries.
+ *
+ * vm: --kernel 6.12 --pci dg2 --pci lnl --pci navi31
  */
 
 #include <sys/mman.h>

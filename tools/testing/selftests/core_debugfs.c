@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * What debugfs and the tracepoints show agrees with the model.
+ *
+ * vm: --kernel 6.12 --pci dg2 --pci lnl --pci navi31
  */
 
 #include <sys/mount.h>

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * Time never wraps, and follows the CPU's clock.
+ *
+ * vm: --kernel 6.12 --pci dg2 --pci lnl --pci navi31
  */
 
 #include <time.h>

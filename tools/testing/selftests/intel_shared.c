@@ -2,6 +2,8 @@
 /*
  * Beside i915 or xe. The model objects to any use of the owner's forcewake bits,
  * page table entries or interrupt, and to a write to a unit that the owner runs.
+ *
+ * vm: --kernel 6.12 --pci dg2 --pci lnl --pci navi31
  */
 
 #include "lib/gpu_fixture.h"

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * OA units while they run: late data, markers, resets, and several at once.
+ *
+ * vm: --kernel 6.12 --pci dg2 --pci lnl --pci navi31
  */
 
 #include <gpuperf/intel_formats.h>

@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The library's streams: both ways of reading, to each kind of end. */
+/*
+ * The library's streams: both ways of reading, to each kind of end.
+ *
+ * vm: --kernel 6.12 --pci dg2 --pci lnl --pci navi31
+ */
 #include <errno.h>
 
 #include <kselftest_harness.h>
