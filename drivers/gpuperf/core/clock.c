@@ -121,6 +121,18 @@ void gpuperf_clock_update(struct gpuperf_clock *clock, const struct gpuperf_read
 	learn_slope(clock);
 }
 
+/*
+ * Make the last reading count as @ticks at least. A counter that is reset soon
+ * after it last was can look as if it had merely run slowly.
+ */
+void gpuperf_clock_raise(struct gpuperf_clock *clock, u64 ticks)
+{
+	if (clock->ticks >= ticks)
+		return;
+	clock->ticks = ticks;
+	start_stretch(clock);
+}
+
 /* The counter at a monotonic time after the last reading, without asking the GPU. */
 u64 gpuperf_clock_predict(const struct gpuperf_clock *clock, u64 mono_ns)
 {

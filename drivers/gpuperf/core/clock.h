@@ -56,6 +56,7 @@ struct gpuperf_clock {
 void gpuperf_clock_init(struct gpuperf_clock *clock, u64 hz, unsigned int bits);
 void gpuperf_clock_select(struct gpuperf_clock *clock, u32 cpu_clock);
 void gpuperf_clock_update(struct gpuperf_clock *clock, const struct gpuperf_reading *reading);
+void gpuperf_clock_raise(struct gpuperf_clock *clock, u64 ticks);
 u64 gpuperf_clock_predict(const struct gpuperf_clock *clock, u64 mono_ns);
 s64 gpuperf_clock_extend(const struct gpuperf_clock *clock, u64 now_ticks, u32 timestamp);
 u64 gpuperf_clock_to_cpu(const struct gpuperf_clock *clock, u64 ticks);

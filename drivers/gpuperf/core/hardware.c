@@ -48,6 +48,7 @@ static int start_unit(struct gpuperf_stream *stream, struct gpuperf_refusal *why
 		gpuperf_clock_select(&unit->clock, gpuperf_stream_profile(stream)->cpu_clock);
 		if (!gpuperf_drain_read_clock(unit))
 			return gpuperf_refuse_for(why, GPUPERF_REASON_UNRESPONSIVE);
+		gpuperf_clock_raise(&unit->clock, stream->line.last_ticks);
 		gpuperf_timeline_start(&stream->line);
 		stream->drain.restart = 0;
 	}

@@ -166,6 +166,29 @@ static void times_are_true_straight_after_a_sleep(void **state)
 }
 
 /* The second stream's records go astray, while its write pointer moves over the first one's. */
+/* The second loss of power leaves the counter above where the driver last read it. */
+static void time_goes_on_after_two_quick_sleeps(void **state)
+{
+	struct run run = { native_create("dg2"), .config.period_ns = 110 * US };
+
+	start(&run);
+	for (int i = 1; i <= 2; i++) {
+		/* A unit that is found reset is stopped with no last reading of the clock. */
+		native_set(run.gpu, "reset");
+		native_ioctl(run.file, GPUPERF_IOC_FLUSH, NULL);
+		native_suspend(run.gpu, true);
+		native_advance(run.gpu, i * MS);
+		native_suspend(run.gpu, false);
+		follow(&run, 50 * MS / i);
+		native_ioctl(run.file, GPUPERF_IOC_FLUSH, NULL);
+		read_all(&run);
+	}
+	stop(&run);
+	/* Each reset may take the one report that was held back. */
+	assert_in_range(native_get(run.gpu, "reports") - run.records - run.lost, 0, 2);
+	finish(&run);
+}
+
 static void a_stall_stream_never_shows_an_earlier_ones_records(void **state)
 {
 	struct run run = {
@@ -195,6 +218,7 @@ int main(void)
 		cmocka_unit_test(a_sudden_burst_overflows_only_once),
 		cmocka_unit_test(an_impatient_reader_leaves_the_cpu_half_free),
 		cmocka_unit_test(times_are_true_straight_after_a_sleep),
+		cmocka_unit_test(time_goes_on_after_two_quick_sleeps),
 		cmocka_unit_test(a_stall_stream_never_shows_an_earlier_ones_records),
 	};
 
