@@ -45,7 +45,8 @@
 #define STALL(first, count, bit)	{ GPUPERF_FIELD_STALL, first, count, 8, bit, 8, 0 }
 #define STALL_IP			{ GPUPERF_FIELD_IP, 0, 1, 29, 0, 29, 0 }
 
-#define FORMAT(id, size, name, ...)	{ GPUPERF_FORMAT_##id, size, name, { __VA_ARGS__ } }
+#define FORMAT(format, size, text, ...) \
+	{ GPUPERF_FORMAT_##format, size, .name = text, .fields = { __VA_ARGS__ } }
 
 /* The layout with this &enum gpuperf_format_id, or NULL if it is not Intel's. */
 static inline const struct gpuperf_format *gpuperf_intel_format(__u32 id)

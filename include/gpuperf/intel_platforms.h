@@ -95,7 +95,7 @@ gpuperf_intel_platform(const struct gpuperf_intel_die *die)
 
 #undef ROW
 #define ROW(platform, version, chip, small_chip, ...) \
-	{ GPUPERF_INTEL_##platform, version, chip, small_chip, { __VA_ARGS__ } }
+	{ GPUPERF_INTEL_##platform, version, chip, small_chip, .ids = { __VA_ARGS__ } }
 
 /* Every die in turn, and NULL after the last. */
 static inline const struct gpuperf_intel_die *gpuperf_intel_die_at(__u32 index)

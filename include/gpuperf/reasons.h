@@ -53,7 +53,7 @@ static inline const struct gpuperf_reason_row *gpuperf_reason_row(__u32 reason)
 		[GPUPERF_REASON_BUSY] = { EBUSY, "the unit is streaming another configuration" },
 		[GPUPERF_REASON_SHARED] = { EBUSY, "another file also holds the stream" },
 		[GPUPERF_REASON_FIXED] = {
-			EINVAL, "a file keeps its unit, record size, ring size, clock and yielding" },
+			EINVAL, "a file keeps its unit, sizes, clock and yielding" },
 		[GPUPERF_REASON_BOUND] = { EBUSY, "the file already reads a stream" },
 		[GPUPERF_REASON_READERS] = { EMFILE, "the stream has its limit of readers" },
 		[GPUPERF_REASON_NO_STREAM] = { ENOENT, "the unit has no stream" },

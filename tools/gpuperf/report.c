@@ -25,7 +25,7 @@ const struct verb report_verb = {
 		    "  gpuperf report game.gpr -I 100ms -m GpuBusy --time 2s,3s\n"
 		    "  gpuperf report game.gpr --per-context\n"
 		    "  gpuperf report i915_perf.record --each --format csv\n",
-	.options = OPTS_SELECT | OPTS_RESULTS | OPT(TIME),
+	.options = OPTS_SELECT | OPTS_RESULTS | OPT(TIME) | OPT(QUIET),
 	.min_args = 1,
 	.max_args = 1,
 	.run = run,

@@ -96,15 +96,16 @@ int run_file(struct gpuperf_source *source, const struct sink *sink)
 	return finish(&run, ret);
 }
 
+#define COUNTS "%llu published, %llu lost, %llu gaps, %llu interrupts"
+
 static void say_stats(struct gpuperf_source *source)
 {
-	static const char format[] =
-		"gpuperf%u %s: %llu published, %llu lost, %llu gaps, %llu interrupts, %llu polls, %llu wake-ups, %llu timestamp wraps";
 	const struct gpuperf_sampling *sampling;
 	struct gpuperf_stats s;
 
 	for (unsigned int i = 0; gpuperf_live_stats(source, i, &sampling, &s) > 0; i++)
-		say(format, sampling->gpu->index, sampling->unit.name, s.published, s.lost, s.gaps,
+		say("gpuperf%u %s: " COUNTS ", %llu polls, %llu wake-ups, %llu timestamp wraps",
+		    sampling->gpu->index, sampling->unit.name, s.published, s.lost, s.gaps,
 		    s.interrupts, s.polls, s.wakeups, s.wraps);
 }
 

@@ -114,7 +114,7 @@ int gpuperf_doctor_sets(const struct gpuperf_request *request, size_t sample, ui
 		.handler = handler,
 		.data = data,
 	};
-	unsigned int indices[GPUPERF_MAX_DEVICES];
+	unsigned int indices[GPUPERF_MAX_DEVICES] = { 0 };
 	int count = gp_copy_sized(&survey.request, sizeof(*request), request, "gpuperf_request") ?:
 		    gpuperf_device_select(survey.request.devices, indices);
 	int ret = count < 0 ? count : 0;

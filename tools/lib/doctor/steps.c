@@ -118,7 +118,7 @@ static enum gpuperf_verdict forcewake(struct gp_exam *exam)
 static enum gpuperf_verdict timestamp_rate(struct gp_exam *exam)
 {
 	double nominal = (double)exam->unit->tick_hz, elapsed = 0, doubt = 0, hz;
-	struct gpuperf_clock_pair first, last;
+	struct gpuperf_clock_pair first, last = { 0 };
 
 	if (read_clock(exam, &first))
 		return blame(exam);

@@ -174,6 +174,7 @@ static const char *remark(const struct figure *figure)
 static void put_figure(struct gpuperf_sheet *sheet, const char *title, struct figure *a,
 		       struct figure *b)
 {
+	/* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): one side has the figure. */
 	const struct gpuperf_metric *metric = (a ?: b)->metric;
 	struct figure *both[] = { a, b };
 	char note[128] = "";

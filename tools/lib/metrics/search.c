@@ -37,9 +37,9 @@ static struct chip parse_chip(const char *name, size_t max)
 /* IGT has no files for Arrow Lake, and uses those of the Meteor Lake of the same size. */
 static const char *stand_in(const struct gpuperf_gpu *gpu)
 {
-	if (!strncmp(gpu->info.chip, "arlgt1", GPUPERF_NAME_SIZE))
+	if (!strcmp(gpu->info.chip, "arlgt1"))
 		return "mtlgt2";
-	return !strncmp(gpu->info.chip, "arlgt2", GPUPERF_NAME_SIZE) ? "mtlgt3" : NULL;
+	return !strcmp(gpu->info.chip, "arlgt2") ? "mtlgt3" : NULL;
 }
 
 bool gp_chip_matches(const struct gpuperf_gpu *gpu, const char *name)

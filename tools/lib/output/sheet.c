@@ -66,6 +66,7 @@ void gpuperf_sheet_text(struct gpuperf_sheet *sheet, const char *text)
 	copy = text ? strdup(text) : NULL;
 	sheet->cells.failed |= text && !copy;
 	add(sheet, (struct cell){ .kind = copy ? TEXT : NONE, .text = copy });
+	/* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): the cell, for which there is room, has it. */
 }
 
 void gpuperf_sheet_count(struct gpuperf_sheet *sheet, uint64_t count)

@@ -22,7 +22,7 @@
 static int normalise(const char *address, char name[NAME_SIZE])
 {
 	static const char pattern[] =
-		"^[[:space:]]*(([0-9a-f]{1,8}):)?([0-9a-f]{1,2}):([0-9a-f]{1,2})\\.([0-7])[[:space:]]*$";
+		"^\\s*(([0-9a-f]{1,8}):)?([0-9a-f]{1,2}):([0-9a-f]{1,2})\\.([0-7])\\s*$";
 	unsigned int part[4];
 	regmatch_t match[6];
 	regex_t regex;

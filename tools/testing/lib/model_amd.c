@@ -83,9 +83,9 @@ static void navi10(void)
 {
 	create("navi10", 128);
 	WRITES(0x37390, 1, 0x36780, 0x7f, 0x3727c, 0x200, 0x37280, 0x204);
-	upload(0x37224, (u32[16]){ 0xf0f0f0f0, 0xf0f0f0f0, 0x2a00, [8] = 0x2a01 });
+	upload(0x37224, (u32[16]) { 0xf0f0f0f0, 0xf0f0f0f0, 0x2a00, [8] = 0x2a01 });
 	WRITES(INDEX, 0x60010000, 0x36700, 0x30f12c);
-	upload(0x3721c, (u32[16]){ 0x02403dc0, [8] = 0x02413dc1 });
+	upload(0x3721c, (u32[16]) { 0x02403dc0, [8] = 0x02413dc1 });
 	WRITES(INDEX, 0xa0000005, 0x36e00, 0x108c03, 0x36e04, 0,
 	       INDEX, 0x00010121, 0x36d00, 0x104809, 0x36d04, 0, INDEX, BROADCAST);
 }
@@ -95,9 +95,9 @@ static void gfx11(u32 simds)
 {
 	create("navi31", 448);
 	WRITES(0x36780, 0x55, 0x36760, 0x55, 0x37210, 0, 0x3721c, 0x0202000e);
-	upload(0x37220, (u32[16]){ 0xf841f840, 0xf843f842, 0x42a242a0, 0x42a4, [8] = 0x42a342a1 });
+	upload(0x37220, (u32[16]) { 0xf841f840, 0xf843f842, 0x42a242a0, 0x42a4, [8] = 0x42a342a1 });
 	WRITES(INDEX, 0x60020000);
-	upload(0x37228, (u32[16]){ 0x8cc03ca0, [8] = 0x8cc1 });
+	upload(0x37228, (u32[16]) { 0x8cc03ca0, [8] = 0x8cc1 });
 	WRITES(INDEX, 0xa0000015, 0x36e00, 0x10ac03, 0x36e04, 0x19063, 0x36e08, 0x100065,
 	       0x36e0c, 0, INDEX, 0x00020109, 0x36d00, 0x100009, 0x36d04, 0);
 	for (u32 simd = 0; simd < simds; simd++)
@@ -182,7 +182,7 @@ static void harvested_engines_take_no_number(void **state)
 	create("navi21", 96);
 	set("se_mask=0xd");
 	WRITES(0x37390, 1, 0x3727c, 0x20000, 0x37280, 0x103, INDEX, 0x60020000);
-	upload(0x3721c, (u32[16]){ 0x3dc0 });
+	upload(0x3721c, (u32[16]) { 0x3dc0 });
 	WRITES(INDEX, 0x0002010d, 0x36d00, 0x100009, 0x36d04, 0, INDEX, BROADCAST);
 	run(1);
 	assert_int_equal(at(0, 32), get("count.TCP.37.9.0"));
@@ -334,7 +334,7 @@ static void gfx10_stop_kills_sqg(void **state)
 	navi10();
 	run(1);
 	WRITES(CONTROL, 0x20);
-	assert_violation("stop state");
+	assert_violation("stopped state");
 	set("reset");
 	assert_int_equal(get("rate.SQG.1.0x12c"), 0);
 	set("power_loss");

@@ -38,7 +38,7 @@ FIXTURE_TEARDOWN(pci)
 }
 
 /* A GPU that gpuperf is not attached to, with the driver that its settings call for. */
-static const char *prepare(FIXTURE_DATA(pci) *self, const char *spec)
+static const char *prepare(FIXTURE_DATA(pci) * self, const char *spec)
 {
 	sim_destroy(self->sim);
 	self->sim = sim_prepare("%s,clock=real", spec);

@@ -37,7 +37,7 @@ FIXTURE_TEARDOWN(pci)
 }
 
 /* Repeating the greeting is an error that does no harm. Replies are not needed. */
-static void device_del(const char *id)
+static void remove_device(const char *id)
 {
 	int qmp = open("/dev/virtio-ports/qmp", O_RDWR);
 
@@ -64,7 +64,7 @@ TEST_F_TIMEOUT(pci, device_del, TIMEOUT_S)
 		ASSERT_EQ(EAGAIN, tally_read(&self->tally));
 	}
 
-	device_del(variant->id);
+	remove_device(variant->id);
 	file.events = 0;
 	ASSERT_EQ(1, poll(&file, 1, -1));
 	EXPECT_TRUE(file.revents & POLLHUP);

@@ -37,7 +37,7 @@ FIXTURE_VARIANT_ADD(pci, navi31) {
 	"navi31,owner=amdgpu", "amdgpu", "spm", { 0x30800, 0x36020, 0x31100, 0x3b120 }
 };
 
-static bool is_intel(const FIXTURE_VARIANT(pci) *variant)
+static bool is_intel(const FIXTURE_VARIANT(pci) * variant)
 {
 	return !strcmp(variant->unit, "oag");
 }
@@ -58,7 +58,7 @@ FIXTURE_TEARDOWN(pci)
 	sim_destroy(self->sim);
 }
 
-static void start(FIXTURE_DATA(pci) *self)
+static void start(FIXTURE_DATA(pci) * self)
 {
 	struct gpuperf_config config = self->config;
 
@@ -157,7 +157,8 @@ TEST_F_TIMEOUT(pci, a_stream_ends_with_the_driver, TIMEOUT_S)
 	sim_step(self->sim, STRIDE);
 }
 
-static void expect_one_gap(struct __test_metadata *_metadata, FIXTURE_DATA(pci) *self, __u32 cause)
+static void expect_one_gap(struct __test_metadata *_metadata, FIXTURE_DATA(pci) * self,
+			   __u32 cause)
 {
 	__u64 before = self->tally.records;
 

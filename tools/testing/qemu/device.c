@@ -82,6 +82,7 @@ static void add_registers(struct gpu *gpu)
 static void realize(PCIDevice *pci, Error **errp)
 {
 	struct gpu *gpu = container_of(pci, struct gpu, pci);
+
 	g_autoptr(GString) names = g_string_new(NULL);
 
 	gpu->name = g_strndup(gpu->spec ?: "", gpu->spec ? strcspn(gpu->spec, ",") : 0);
@@ -120,7 +121,7 @@ static void unrealize(PCIDevice *pci)
 static void reset(DeviceState *device)
 {
 	gpu_lose_power(container_of(PCI_DEVICE(device), struct gpu, pci),
-		       "still sampling when the machine slept or was reset");
+		       "still sampling when the machine slept or restarted");
 }
 
 static Property properties[] = {

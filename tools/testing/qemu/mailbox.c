@@ -83,7 +83,7 @@ static const MemoryRegionOps mailbox_ops = {
 
 void gpu_add_mailbox(struct gpu *gpu)
 {
-	QEMU_BUILD_BUG_ON(MAILBOX_TEXT_SIZE < MODEL_REPLY_SIZE);
+	_Static_assert(MAILBOX_TEXT_SIZE >= MODEL_REPLY_SIZE, "a reply must fit");
 	memory_region_init_io(&gpu->mailbox, OBJECT(gpu), &mailbox_ops, gpu, "gpuperf-mailbox",
 			      MAILBOX_SIZE);
 	memory_region_init_ram_nomigrate(&gpu->text, OBJECT(gpu), "gpuperf-text", MAILBOX_TEXT_SIZE,

@@ -8,7 +8,8 @@
 all_exist() {
 	local suite name
 
-	grep -oE '`\w+: \w+`' "$top/Documentation/$1" | tr -d '`:' | grep -v ' test$' | sort -u >named
+	grep -oE "\`\w+: \w+\`" "$top/Documentation/$1" |
+		tr -d '`:' | grep -v ' test$' | sort -u >named
 	has named .
 	while read -r suite name; do
 		grep -rqE --include="$suite".{c,sh} "\b(test_)?$name\b" "$top"/{tools/testing,drivers} ||

@@ -122,7 +122,7 @@ static void stop(struct amd *amd)
 	amd->run.sampling = false;
 	if (amd_is_gfx10(amd) && amd->sqg_in_use) {
 		amd->sqg_dead = true;
-		model_violation(&amd->m, "GFX10's stop state, with SQG counters in use", 0, 0);
+		model_violation(&amd->m, "GFX10's stopped state, with SQG counters in use", 0, 0);
 	}
 }
 
