@@ -15,7 +15,7 @@
 /* What is copied in one user-access window, and lost if it is overwritten meanwhile. */
 #define RUN_BYTES	SZ_128K
 /* How far ahead of the copy reports are fetched; hardware leaves them cold in cache. */
-#define PREFETCH_BYTES	SZ_2K
+#define PREFETCH_BYTES	SZ_8K
 
 /* How the stream has ended for this reader: 1 if it has not, 0, or an errno. */
 static int ending(const struct gpuperf_reader *reader)

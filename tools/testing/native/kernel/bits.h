@@ -34,6 +34,7 @@
 #define SZ_1K			(1 << 10)
 #define SZ_2K			(2 << 10)
 #define SZ_4K			(4 << 10)
+#define SZ_8K			(8 << 10)
 #define SZ_64K			(64 << 10)
 #define SZ_128K			(128 << 10)
 #define SZ_256K			(256 << 10)
