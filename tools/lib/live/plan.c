@@ -16,6 +16,9 @@
 #include "util/names.h"
 #include "live.h"
 
+/* Not a bound on turns: a reader that attaches has one for each configuration that it meets. */
+#define MAX_ROTATION GPUPERF_MAX_COVER
+
 struct wanted {
 	struct gp_names names;
 	bool found[GP_MAX_NAMES];
@@ -109,10 +112,13 @@ static int place(struct plan *plan, const struct gpuperf_device *device,
 	}
 
 	feed = gp_live_feed(plan->live, device, unit);
-	if (feed)
+	if (feed && feed->nr_turns < MAX_ROTATION)
 		return gp_turn_add(feed, set, &turn);
 	gpuperf_set_free(set);
-	return -ENOMEM;
+	if (!feed)
+		return -ENOMEM;
+	return gp_fail(E2BIG, "at most %d sets can take turns on gpuperf%u %s; name fewer",
+		       MAX_ROTATION, device->gpu.index, unit->name);
 }
 
 static int place_named(struct plan *plan, const struct gpuperf_device *device,

@@ -108,4 +108,13 @@ test_amd_sets_of_two_sizes_take_turns() {
 		.shares.L2HitRate > ([.shares[]] | min) and ([.shares[]] | min) > 0'
 }
 
+test_a_rotation_holds_64_sets() {
+	plug dg2
+	printf '<m>%s</m>' "$(printf '<set symbol_name="S%d"/>' {1..65})" >many.xml
+	during step=20ms --metrics-file many.xml -s "$(seq -s, -f S%g 64)" --format json
+	holds_true '.[0].sets | length == 64'
+	run 1 gpuperf stat --metrics-file many.xml -s "$(seq -s, -f S%g 65)" -- true
+	has err "at most 64 sets can take turns on gpuperf0 oag"
+}
+
 tap_main
