@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/stat.h>
 
 #include <gpuperf/intel_platforms.h>
 
@@ -198,9 +199,19 @@ static void on_doctype(void *data, const char *name, const char *system, const c
 					    "a metric file may not declare entities or a DTD"));
 }
 
+static int check_size(const struct gp_reader *reader, uint64_t size)
+{
+	if (size > MAX_FILE_MIB << 20)
+		return gp_fail(E2BIG, "%s is over %d MiB, the limit for a metric file",
+			       reader->path, MAX_FILE_MIB);
+	return 0;
+}
+
 int gp_reader_init(struct gp_reader *reader, FILE *file, const char *path,
 		   const struct gp_target *target)
 {
+	struct stat status;
+
 	*reader = (struct gp_reader){ .target = *target, .file = file };
 	reader->path = strdup(path);
 	reader->parser = XML_ParserCreate(NULL);
@@ -210,7 +221,9 @@ int gp_reader_init(struct gp_reader *reader, FILE *file, const char *path,
 	XML_SetUserData(reader->parser, reader);
 	XML_SetElementHandler(reader->parser, on_start, on_end);
 	XML_SetStartDoctypeDeclHandler(reader->parser, on_doctype);
-	return 0;
+
+	/* A pipe has no size, and so is refused only once that much has been read. */
+	return fstat(fileno(file), &status) ? 0 : check_size(reader, status.st_size);
 }
 
 static void close_file(struct gp_reader *reader)
@@ -247,8 +260,8 @@ static int read_piece(struct gp_reader *reader)
 	reader->fed += size;
 	if (!reader->fed)
 		return gp_fail(EINVAL, "%s is empty, so it holds no metric sets", reader->path);
-	if (reader->fed > MAX_FILE_MIB << 20)
-		return gp_reader_fail(reader, E2BIG, "the file is over %d MiB", MAX_FILE_MIB);
+	if (check_size(reader, reader->fed))
+		return -E2BIG;
 
 	if (XML_ParseBuffer(reader->parser, (int)size, size < PIECE_SIZE) != XML_STATUS_OK)
 		return reader->error ?:
