@@ -134,8 +134,9 @@ ssize_t gp_sampling_write(const struct gpuperf_sampling *sampling, uint8_t *payl
 	free(text);
 
 	if (cursor.overrun || sampling->format.report_size > GP_MAX_REPORT_SIZE)
-		return gp_fail(E2BIG, "set %s is too large to record; choose fewer metrics",
-			       sampling->label);
+		return gp_fail(E2BIG,
+			       "set %s is too large to record: a description may take %zu MiB, and a report %u KiB; choose fewer metrics",
+			       sampling->label, room >> 20, GP_MAX_REPORT_SIZE >> 10);
 	return (ssize_t)cursor.at;
 }
 

@@ -28,6 +28,7 @@ struct gp_file_header {
 /* Limits on what a reader must keep. */
 #define GP_MAX_SAMPLINGS	4096
 #define GP_MAX_REPORT_SIZE	(32U << 10)
+#define GP_MAX_DESCRIPTIONS	(32U << 20)
 
 enum gp_block_type {
 	GP_BLOCK_SAMPLING = 1,

@@ -11,8 +11,6 @@
 #include "reader.h"
 #include "source.h"
 
-#define MAX_DESCRIPTIONS	(32U << 20)
-
 /* A source has room for few notices, and the recorder's must leave some for what is missing. */
 #define MAX_NOTES		(GP_MAX_NOTICES - 9)
 
@@ -110,10 +108,10 @@ static int read_sampling(struct reader *reader, const struct gp_payload *payload
 	int ret;
 
 	reader->descriptions += payload->size;
-	if (reader->descriptions > MAX_DESCRIPTIONS)
+	if (reader->descriptions > GP_MAX_DESCRIPTIONS)
 		return gp_fail(E2BIG,
 			       "%s has more than %u MiB of metric descriptions, which is the limit",
-			       reader->name, MAX_DESCRIPTIONS >> 20);
+			       reader->name, GP_MAX_DESCRIPTIONS >> 20);
 
 	ret = gp_sampling_read(payload->data, payload->size, &new);
 	if (ret)

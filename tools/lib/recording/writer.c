@@ -38,6 +38,7 @@ struct gpuperf_recorder {
 	uint64_t flushed_ns;
 
 	uint64_t indices[GP_MAX_SAMPLINGS];	/* by stream */
+	size_t descriptions;			/* their bytes */
 	uint64_t reports;
 	uint64_t lost;
 	uint64_t gaps;
@@ -256,8 +257,17 @@ static int add_sampling(struct gpuperf_recorder *recorder, const struct gpuperf_
 {
 	ssize_t size = gp_sampling_write(sampling, recorder->block.payload, GP_BLOCK_MAX);
 
+	if (size < 0)
+		return (int)size;
+	/* Readers would refuse the whole file. */
+	if (recorder->descriptions + size > GP_MAX_DESCRIPTIONS)
+		return gp_fail(E2BIG,
+			       "a recording holds at most %u MiB of metric descriptions; choose fewer sets or units",
+			       GP_MAX_DESCRIPTIONS >> 20);
+
+	recorder->descriptions += size;
 	recorder->simulated |= sampling->gpu->info.flags & GPUPERF_DEVICE_SIMULATED;
-	return size < 0 ? (int)size : emit(recorder, GP_BLOCK_SAMPLING, size, sampling->stream);
+	return emit(recorder, GP_BLOCK_SAMPLING, size, sampling->stream);
 }
 
 int gpuperf_recorder_flush(struct gpuperf_recorder *recorder)
