@@ -141,6 +141,7 @@ static void free_track(struct gp_track *track)
 	free(track->lanes);
 	free(track->samplings);
 	free(track->columns);
+	free(track->by_symbol);
 	free(track->report);
 	free(track->tallies);
 	free(track->region);

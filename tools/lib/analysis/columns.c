@@ -36,22 +36,47 @@ static struct gpuperf_metric *copy_metric(const struct gpuperf_metric *metric,
 	return copy;
 }
 
+/* Whether a column has @symbol. Either way, *@place is where it belongs in the sorted list. */
+static bool search_columns(const struct gp_track *track, const char *symbol, size_t *place)
+{
+	size_t low = 0, high = track->nr_columns;
+
+	while (low < high) {
+		int order;
+
+		*place = (low + high) / 2;
+		order = strcmp(track->columns[track->by_symbol[*place]].metric->symbol, symbol);
+		if (!order)
+			return true;
+		if (order < 0)
+			low = *place + 1;
+		else
+			high = *place;
+	}
+	*place = low;
+	return false;
+}
+
 /* Sets that take turns share the column of a symbol. Takes over @metric; returns the index. */
 static int find_column(struct gp_track *track, struct gpuperf_metric *metric)
 {
-	for (size_t i = 0; i < track->nr_columns; i++) {
-		if (!strcmp(track->columns[i].metric->symbol, metric->symbol)) {
-			free(metric);
-			return (int)i;
-		}
+	size_t count = track->nr_columns, place;
+
+	if (search_columns(track, metric->symbol, &place)) {
+		free(metric);
+		return track->by_symbol[place];
 	}
 
-	if (track->nr_columns == MAX_COLUMNS || !gp_extend(&track->columns, track->nr_columns)) {
+	if (count == MAX_COLUMNS || !gp_extend(&track->columns, count) ||
+	    !gp_extend(&track->by_symbol, count)) {
 		free(metric);
-		return track->nr_columns < MAX_COLUMNS ? gp_no_memory() :
+		return count < MAX_COLUMNS ? gp_no_memory() :
 		       gp_fail(E2BIG, "there are more than %d metrics; name some", MAX_COLUMNS);
 	}
-	track->columns[track->nr_columns] = (struct gpuperf_column){ .metric = metric };
+	memmove(track->by_symbol + place + 1, track->by_symbol + place,
+		(count - place) * sizeof(*track->by_symbol));
+	track->by_symbol[place] = (int)count;
+	track->columns[count] = (struct gpuperf_column){ .metric = metric };
 	return (int)track->nr_columns++;
 }
 

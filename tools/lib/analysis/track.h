@@ -87,6 +87,8 @@ struct gp_track {
 	size_t nr_lanes;
 	struct gpuperf_column *columns;
 	size_t nr_columns;
+	/* The columns' indices, sorted by symbol. */
+	int *by_symbol;
 	struct gpuperf_stalls *stalls;
 
 	/* The latest report: its lane, or NULL before the first, and its bytes. */
