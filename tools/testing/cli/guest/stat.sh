@@ -100,10 +100,10 @@ test_a_gated_clock_is_not_a_zero() {
 	plug dg2,gated navi31,gated
 	status=1 during step=50ms -m GpuBusy --format json
 	holds_true '.[0] | .metrics.GpuBusy == null and .problems == ["not counting"]'
-	has err "not counting"
+	has err "not counting: .*GPU clock stood still.* gated .*keep the GPU out of RC6"
 	run 1 gpuperf stat -D 1 -- sh -c "echo step=1ms >$sims/gpu1/control"
 	has out 'L2HitRate +- .*not counting'
-	has err "power"
+	has err "not counting: .* gated .*write profile_standard to .*power_dpm_force_performance_level"
 }
 
 test_a_period_that_hides_wraps_is_shortened() {
