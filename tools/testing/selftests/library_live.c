@@ -113,4 +113,19 @@ TEST_F(live, too_many_waiting_markers_are_refused_and_none_is_lost)
 	EXPECT_EQ(made, seen);
 }
 
+TEST_F(live, a_long_marker_name_is_cut)
+{
+	const struct gpuperf_event *event;
+	char name[65] = "";
+	size_t kept = 0;
+
+	memset(name, 'n', sizeof(name) - 1);
+	ASSERT_EQ(0, gpuperf_live_mark(self->source, name));
+	gpuperf_live_stop(self->source);
+	while (gpuperf_source_next(self->source, -1, &event) > 0)
+		if (event->type == GPUPERF_EVENT_MARKER)
+			kept = strlen(event->name);
+	EXPECT_EQ(63, kept);
+}
+
 TEST_HARNESS_MAIN
