@@ -45,6 +45,7 @@ struct intel_domain {
  * @wake_count: holders of forcewake
  * @oa_users: open OA units
  * @steer_lock: held while the selector is ours
+ * @steer_waited_us: all the time ever spent waiting for the steering semaphore; it wraps
  */
 struct intel_gt {
 	struct intel_gpu *gpu;
@@ -57,6 +58,7 @@ struct intel_gt {
 	unsigned int wake_count;
 	unsigned int oa_users;
 	spinlock_t steer_lock;	/* see above */
+	u32 steer_waited_us;
 };
 
 /**

@@ -9,6 +9,9 @@
 
 #include "stall.h"
 
+/* A drain pass steers up to three times for each XeCore, with a spinlock held throughout. */
+#define PASS_WAIT_US	1000
+
 /* Every XeCore has the same value, so any that exists will do. */
 static int read_base(struct intel_stall *stall, u32 *base)
 {
@@ -196,15 +199,22 @@ static bool still_ours(struct intel_stall *stall, struct gpuperf_poll *poll, int
 	return false;
 }
 
+static int check_waits(const struct intel_gt *gt, u32 before)
+{
+	return READ_ONCE(gt->steer_waited_us) - before > PASS_WAIT_US ? -ETIMEDOUT : 0;
+}
+
 static int drain_cores(struct intel_stall *stall, struct gpuperf_poll *poll)
 {
 	struct intel_tile *tile = stall->tile;
 	unsigned int core, first = stall->next_core;
+	u32 waited = READ_ONCE(tile->gt.steer_waited_us);
 	u32 reports[INTEL_MAX_CORES];
 	int err = 0;
 
 	for_each_set_bit(core, tile->cores, INTEL_MAX_CORES) {
-		err = intel_core_read(&tile->gt, core, STALL_WRITE, &reports[core]);
+		err = check_waits(&tile->gt, waited) ?:
+		      intel_core_read(&tile->gt, core, STALL_WRITE, &reports[core]);
 		if (err)
 			return err;
 	}
@@ -215,7 +225,8 @@ static int drain_cores(struct intel_stall *stall, struct gpuperf_poll *poll)
 	for (unsigned int i = 0; i < INTEL_MAX_CORES && !err && !poll->restart; i++) {
 		core = (first + i) % INTEL_MAX_CORES;
 		if (test_bit(core, tile->cores))
-			err = drain_core(stall, core, reports[core], poll);
+			err = check_waits(&tile->gt, waited) ?:
+			      drain_core(stall, core, reports[core], poll);
 	}
 	return err;
 }

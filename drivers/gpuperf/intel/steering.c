@@ -23,6 +23,7 @@ static int take_semaphore(struct intel_gt *gt)
 			return -EIO;
 		unsure |= value == INTEL_DEAD;
 		host->ops->delay(host, 1, false);
+		WRITE_ONCE(gt->steer_waited_us, gt->steer_waited_us + 1);
 	}
 
 	/* Nobody holds it this long, so it was the read whose answer was lost that took it. */
