@@ -8,7 +8,9 @@
 
 /* Reports that one pass over the chunks takes: few enough to stay in the L1 cache. */
 #define BLOCK		16
-#define CACHE_LINE	64
+/* How many reports ahead of that pass the cache is filled. */
+#define AHEAD		(2UL * BLOCK)
+#define CACHE_LINE	64UL
 
 typedef uint32_t words __attribute__((vector_size(GP_CHUNK_SIZE)));
 typedef int32_t signed_words __attribute__((vector_size(GP_CHUNK_SIZE)));
@@ -43,7 +45,7 @@ static __always_inline void chunk_wraps(const struct gp_chunk chunk, bool wide,
 	if (wide)
 		high = load_high(block.previous + chunk.high);
 
-#pragma GCC unroll 4
+#pragma GCC unroll 16
 	for (size_t i = 0; i < block.count; i++, report += block.stride) {
 		signed_words next = load_low(report + chunk.offset, wide), fell = low > next;
 
@@ -58,34 +60,45 @@ static __always_inline void chunk_wraps(const struct gp_chunk chunk, bool wide,
 	*total = wraps;
 }
 
+/* It also fetches @lines of a later block for each chunk, so that the work hides the wait. */
+static __always_inline void block_wraps(const struct gp_decoder *decoder,
+					const struct gp_reports block, size_t lines,
+					signed_words *wraps)
+{
+	uintptr_t ahead = (uintptr_t)block.first + AHEAD * block.stride;
+
+	for (size_t c = 0; c < decoder->nr_chunks; c++) {
+		const struct gp_chunk chunk = decoder->chunks[c];
+
+		for (size_t line = 0; line < lines; line += 2, ahead += 2 * CACHE_LINE) {
+			__builtin_prefetch((const void *)ahead);
+			__builtin_prefetch((const void *)(ahead + CACHE_LINE));
+		}
+
+		if (chunk.high)
+			chunk_wraps(chunk, true, block, wraps + c);
+		else
+			chunk_wraps(chunk, false, block, wraps + c);
+	}
+}
+
 static __always_inline void count_wraps(const struct gp_decoder *decoder,
 					const struct gp_reports *reports, uint32_t *wraps)
 {
-	size_t lines = reports->count < BLOCK ? 0 :
-		       BLOCK * reports->stride / CACHE_LINE / (decoder->nr_chunks ?: 1) + 1;
+	size_t lines = BLOCK * reports->stride / CACHE_LINE / (decoder->nr_chunks ?: 1) + 1;
 	struct gp_reports block = *reports;
-	uintptr_t ahead;
+	size_t left = reports->count;
 
 	memset(wraps, 0, decoder->nr_chunks * GP_CHUNK_SIZE);
-	for (size_t left = reports->count; left; left -= block.count) {
-		block.count = left < BLOCK ? left : BLOCK;
-		block.first = reports->first + (reports->count - left) * block.stride;
 
-		ahead = (uintptr_t)block.first + GP_MAX_SPAN * block.stride;
-		for (size_t c = 0; c < decoder->nr_chunks; c++) {
-			const struct gp_chunk chunk = decoder->chunks[c];
-
-			/* Fetch the next span bit by bit, so that the work hides the wait. */
-			for (size_t line = 0; line < lines; line++, ahead += CACHE_LINE)
-				__builtin_prefetch((const void *)ahead, 0, 2);
-
-			if (chunk.high)
-				chunk_wraps(chunk, true, block, (signed_words *)wraps + c);
-			else
-				chunk_wraps(chunk, false, block, (signed_words *)wraps + c);
-		}
-		block.previous = block.first + (block.count - 1) * block.stride;
+	/* With a constant count, the loop over a block's reports unrolls whole. */
+	for (block.count = BLOCK; left >= BLOCK; left -= BLOCK) {
+		block_wraps(decoder, block, lines, (signed_words *)wraps);
+		block.previous = block.first + (BLOCK - 1) * block.stride;
+		block.first = block.previous + block.stride;
 	}
+	block.count = left;
+	block_wraps(decoder, block, 0, (signed_words *)wraps);
 }
 
 static __always_inline void sum_words(size_t size, const struct gp_reports *reports, uint32_t *sums)
