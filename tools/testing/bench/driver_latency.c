@@ -71,15 +71,10 @@ static size_t collect(const struct side *side)
 	return got / side->size;
 }
 
-static __u64 accesses(const struct side *side)
-{
-	return native_get(side->gpu, "reads") + native_get(side->gpu, "writes");
-}
-
 static struct outcome run(bool xe, __u32 exponent, __u32 threshold, __u64 ns)
 {
 	struct side side = open_side(xe, "dg2", exponent, threshold);
-	__u64 end = native_now(side.gpu) + ns, before = accesses(&side);
+	__u64 end = native_now(side.gpu) + ns, before = meter_accesses(side.gpu);
 	double wakeups = 0, reports = 0;
 	struct outcome outcome;
 
@@ -91,7 +86,7 @@ static struct outcome run(bool xe, __u32 exponent, __u32 threshold, __u64 ns)
 		.p99_us = meter_quantile(&meter, 0.99),
 		.wakeups_per_second = wakeups * SECOND / ns,
 		.wakeups_per_report = wakeups / native_get(side.gpu, "reports"),
-		.accesses_per_report = (accesses(&side) - before) / reports,
+		.accesses_per_report = (meter_accesses(side.gpu) - before) / reports,
 	};
 
 	if (xe)

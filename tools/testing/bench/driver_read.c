@@ -6,27 +6,27 @@
 
 #include <string.h>
 
+#include <gpuperf/intel_formats.h>
+
 #include "meter.h"
 #include "peer/xe.h"
 
 #define BATCH		4096
 #define ROUNDS		100
-#define EXPONENT	5
 #define MAX_READERS	8
 
 struct platform {
 	const char *model;
+	__u32 exponent;
+	const char *suffix;
+	__u32 unit;
+	__u32 format;
+	/* Filled in by describe(). */
 	__u32 report_size;
-	/* What a batch takes at EXPONENT. */
 	__u64 batch_ns;
 };
 
-static const struct platform platforms[] = {
-	{ "dg2", 256, BATCH * 64 * 1000000000ULL / 38400000 },
-	{ "lnl", 576, BATCH * 64 * 1000000000ULL / 19200000 },
-};
-
-static char buffer[(BATCH + 8) * 640] __attribute__((__aligned__(4096)));
+static char buffer[(BATCH + 8) * 704] __attribute__((__aligned__(4096)));
 static struct meter meter;
 
 struct stream {
@@ -38,15 +38,40 @@ struct stream {
 	int nr_files;
 };
 
+static struct gpuperf_config config_for(const struct platform *platform, __u32 flags)
+{
+	return (struct gpuperf_config){
+		.size = sizeof(struct gpuperf_config),
+		.flags = GPUPERF_CONFIG_NATIVE_PERIOD | flags,
+		.unit = platform->unit,
+		.format = platform->format,
+		.native_period = platform->exponent,
+		.ring_size = XE_PEER_RING_SIZE,
+		/* Each batch then finds the timer due, and wakes every reader. */
+		.wakeup.threshold = BATCH / 2,
+	};
+}
+
+/* Returns false if the unit lacks the format. */
+static bool describe(struct platform *platform)
+{
+	struct gpuperf_config config = config_for(platform, GPUPERF_CONFIG_VALIDATE);
+	struct native_gpu *gpu = native_create(platform->model);
+	struct file *file = native_open(gpu);
+	long err = native_ioctl(file, GPUPERF_IOC_CONFIG, &config);
+
+	platform->report_size = config.record_size - sizeof(struct gpuperf_record);
+	platform->batch_ns = BATCH * config.period_ns;
+	native_close(file);
+	native_destroy(gpu);
+	return !err;
+}
+
 static void open_stream(struct stream *stream, const struct platform *platform, int mappers)
 {
 	*stream = (struct stream){
 		.gpu = meter_gpu(&meter, platform->model),
-		.config.flags = GPUPERF_CONFIG_NATIVE_PERIOD,
-		.config.native_period = EXPONENT,
-		.config.ring_size = XE_PEER_RING_SIZE,
-		/* Each batch then finds the timer due, and wakes every reader. */
-		.config.wakeup.threshold = BATCH / 2,
+		.config = config_for(platform, 0),
 		.nr_files = mappers ?: 1,
 	};
 	native_set(stream->gpu, "drop_irq");
@@ -95,7 +120,7 @@ static double time_read(const struct platform *platform, size_t each)
 static double time_xe(const struct platform *platform, size_t each)
 {
 	struct native_gpu *gpu = meter_gpu(&meter, platform->model);
-	struct xe_peer *peer = xe_peer_start(native_host(gpu), EXPONENT);
+	struct xe_peer *peer = xe_peer_start(native_host(gpu), platform->exponent);
 
 	for (int round = 0; round < ROUNDS; round++) {
 		size_t size = each * platform->report_size, bytes = 0;
@@ -167,33 +192,63 @@ static void show(const char *what, const struct platform *platform, double ours,
 {
 	char name[64];
 
-	snprintf(name, sizeof(name), what, platform->report_size);
+	snprintf(name, sizeof(name), what, platform->report_size, platform->suffix);
 	bench_report_bound(name, ours, peer, machine, goal, "ns/report");
+}
+
+static void beside_xe(const struct platform *platform)
+{
+	double copy = time_mapped(platform, 1, COPY);
+	double xe = time_xe(platform, BATCH + 8);
+
+	show("read_%u%s", platform, time_read(platform, BATCH + 8), xe, copy,
+	     fmax(xe / 2, 1.15 * copy));
+	show("mmap_%u%s", platform, time_mapped(platform, 1, TAKE), xe, NAN, xe / 10);
+	show("mmap_%u%s_with_each_time", platform, time_mapped(platform, 1, TAKE_WITH_TIMES), xe,
+	     NAN, NAN);
+	show("read_%u%s_by_16", platform, time_read(platform, 16), time_xe(platform, 16), copy,
+	     NAN);
+	show("read_%u%s_by_1", platform, time_read(platform, 1), time_xe(platform, 1), copy, NAN);
+}
+
+static void time_format(__u32 format)
+{
+	struct platform units[] = {
+		{ "dg2", 5 }, { "tgl", 5 }, { "lnl", 5 },
+		{ "mtl", 5, .unit = GPUPERF_UNIT_ID(GPUPERF_UNIT_OAM, 0, 0) },
+	}, *unit = units;
+
+	for (;; unit++) {
+		assert(unit < units + sizeof(units) / sizeof(*units));
+		unit->format = format;
+		if (describe(unit))
+			break;
+	}
+
+	unit->suffix = gpuperf_intel_format(format)->name;
+	show("read_%u_%s", unit, time_read(unit, BATCH + 8), NAN, time_mapped(unit, 1, COPY), NAN);
+	show("mmap_%u_%s", unit, time_mapped(unit, 1, TAKE), NAN, NAN, NAN);
 }
 
 int main(void)
 {
+	/* At 2 or 3 us, and at 850 us, where the driver marks each slot that it frees. */
+	struct platform platforms[] = {
+		{ "dg2", 5, "" }, { "lnl", 5, "" }, { "dg2", 14, "_slow" }, { "lnl", 13, "_slow" },
+	};
 	double one, eight;
 
 	for (size_t i = 0; i < sizeof(platforms) / sizeof(*platforms); i++) {
-		const struct platform *platform = &platforms[i];
-		double copy = time_mapped(platform, 1, COPY);
-		double xe = time_xe(platform, BATCH + 8);
-
-		show("read_%u", platform, time_read(platform, BATCH + 8), xe, copy,
-		     fmax(xe / 2, 1.15 * copy));
-		show("mmap_%u", platform, time_mapped(platform, 1, TAKE), xe, NAN, xe / 10);
-		show("mmap_%u_with_each_time", platform, time_mapped(platform, 1, TAKE_WITH_TIMES),
-		     xe, NAN, NAN);
-		show("drain_%u", platform, time_mapped(platform, 1, DRAIN_ONLY), NAN, NAN, NAN);
-		show("read_%u_by_16", platform, time_read(platform, 16), time_xe(platform, 16),
-		     copy, NAN);
-		show("read_%u_by_1", platform, time_read(platform, 1), time_xe(platform, 1), copy,
-		     NAN);
+		if (!describe(&platforms[i]))
+			abort();
+		beside_xe(&platforms[i]);
 	}
 
 	one = time_mapped(&platforms[0], 1, DRAIN_ONLY);
 	eight = time_mapped(&platforms[0], MAX_READERS, DRAIN_ONLY);
 	bench_report("readers_8", eight, one, 1.5 * one, "ns/report; the peer is one reader");
+
+	for (__u32 id = GPUPERF_FORMAT_A12; id < GPUPERF_FORMAT_STALL_PVC; id++)
+		time_format(id);
 	return 0;
 }

@@ -6,6 +6,8 @@
  * vm: --icount
  */
 
+#include <poll.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -14,8 +16,10 @@
 #include "peer/xe.h"
 
 #define BATCH		4096
-#define ROUNDS		5
+/* More than a lap of the ring, by when all of it has been mapped. */
+#define ROUNDS		10
 #define EXPONENT	5
+#define MAX_READERS	8
 
 static char buffer[(BATCH + 8) * 640];
 
@@ -24,6 +28,32 @@ struct platform {
 	size_t report_size;
 	__u64 batch_ns;
 };
+
+static int meter_fd;
+
+static struct sim *metered_gpu(const char *model, const char *settings)
+{
+	struct sim *sim = sim_create("%s%s", model, settings);
+	struct xe_peer_request request = { sim_open(sim, 0) };
+
+	REQUIRE(!ioctl(meter_fd, XE_PEER_IOC_METER, &request));
+	close(request.gpuperf_fd);
+	return sim;
+}
+
+static double count_start(void)
+{
+	ioctl(meter_fd, XE_PEER_IOC_MODEL_COST);
+	return bench_wall_ns();
+}
+
+/* The instructions since @start, less those of the model's registers. */
+static double count_since(double start)
+{
+	double end = bench_wall_ns();
+
+	return end - start - ioctl(meter_fd, XE_PEER_IOC_MODEL_COST);
+}
 
 /* The least of the rounds, as a timer tick can only add. */
 static double count_reads(struct sim *sim, const struct platform *platform, int fd, size_t size,
@@ -37,20 +67,20 @@ static double count_reads(struct sim *sim, const struct platform *platform, int 
 		ssize_t got;
 
 		sim_step(sim, platform->batch_ns);
-		start = bench_wall_ns();
+		start = count_start();
 		do {
 			got = read(fd, buffer, each * size);
 			bytes += got > 0 ? got : 0;
 		} while (got == each * size && bytes < BATCH * size);
 		REQUIRE(bytes);
-		least = fmin(least, (bench_wall_ns() - start) * size / bytes);
+		least = fmin(least, count_since(start) * size / bytes);
 	}
 	return least;
 }
 
 static double count_xe(const struct platform *platform, size_t each)
 {
-	struct sim *sim = sim_create("%s", platform->model);
+	struct sim *sim = metered_gpu(platform->model, "");
 	struct xe_peer_request request = { sim_open(sim, 0), EXPONENT };
 	int fd = open(XE_PEER_NODE, O_RDONLY);
 	double count;
@@ -63,6 +93,20 @@ static double count_xe(const struct platform *platform, size_t each)
 	return count;
 }
 
+/* This drains and is then refused. A flush would also run the model. */
+static void drain(int mapped_fd)
+{
+	REQUIRE(read(mapped_fd, buffer, sizeof(buffer)) < 0 && errno == EBUSY);
+}
+
+static void take_all(const struct stream_map *map)
+{
+	struct gpuperf_run run;
+
+	while (gpuperf_cursor_peek(&map->view, map->cursor, BATCH, &run))
+		REQUIRE(gpuperf_cursor_take(&map->view, map->cursor, &run));
+}
+
 static double count_mapped(struct sim *sim, const struct platform *platform, int fd)
 {
 	struct stream_map map = stream_map(fd);
@@ -70,35 +114,82 @@ static double count_mapped(struct sim *sim, const struct platform *platform, int
 
 	for (int round = 0; round < ROUNDS; round++) {
 		__u64 before = map.cursor->seq;
-		struct gpuperf_run run;
 		double start;
 
 		sim_step(sim, platform->batch_ns);
-		start = bench_wall_ns();
-		/* This drains and is then refused. A flush would also run the model. */
-		REQUIRE(read(fd, buffer, sizeof(buffer)) < 0 && errno == EBUSY);
-		while (gpuperf_cursor_peek(&map.view, map.cursor, BATCH, &run))
-			REQUIRE(gpuperf_cursor_take(&map.view, map.cursor, &run));
-		least = fmin(least, (bench_wall_ns() - start) / (map.cursor->seq - before));
+		start = count_start();
+		drain(fd);
+		take_all(&map);
+		least = fmin(least, count_since(start) / (map.cursor->seq - before));
 	}
 	stream_unmap(&map);
 	return least;
 }
 
-/* By read() of @each records, or with 0 by mmap. The reader's own call does the drain. */
+/* Only a reader's own call drains it. */
+static struct sim *start_ours(const struct platform *platform, struct gpuperf_config *config,
+			      int *fd)
+{
+	struct sim *sim = metered_gpu(platform->model, ",hold_timer=1,drop_irq=1");
+
+	*config = stream_config(sim, 0);
+	config->flags |= GPUPERF_CONFIG_NATIVE_PERIOD;
+	config->native_period = EXPONENT;
+	config->ring_size = XE_PEER_RING_SIZE;
+	config->wakeup.threshold = BATCH / 2;
+	*fd = stream_start(sim, config);
+	return sim;
+}
+
+/* By read() of @each records, or with 0 by mmap. */
 static double count_ours(const struct platform *platform, size_t each)
 {
-	struct sim *sim = sim_create("%s,hold_timer=1,drop_irq=1", platform->model);
-	struct gpuperf_config config = stream_config(sim, 0);
-	double count;
+	struct gpuperf_config config;
 	int fd;
+	struct sim *sim = start_ours(platform, &config, &fd);
+	double count = each ? count_reads(sim, platform, fd, config.record_size, each) :
+			      count_mapped(sim, platform, fd);
 
-	config.flags |= GPUPERF_CONFIG_NATIVE_PERIOD;
-	config.native_period = EXPONENT;
-	config.ring_size = XE_PEER_RING_SIZE;
-	fd = stream_start(sim, &config);
-	count = each ? count_reads(sim, platform, fd, config.record_size, each) :
-		       count_mapped(sim, platform, fd);
+	close(fd);
+	sim_destroy(sim);
+	return count;
+}
+
+/* At this priority it runs as soon as it is woken, and so within the count. */
+static void *sleeper(void *file)
+{
+	struct pollfd ready = { *(int *)file, POLLIN };
+	struct stream_map map = stream_map(ready.fd);
+
+	REQUIRE(!pthread_setschedparam(pthread_self(), SCHED_FIFO, &(struct sched_param){ 1 }));
+	while (poll(&ready, 1, -1) == 1 && ready.revents == POLLIN)
+		take_all(&map);
+	stream_unmap(&map);
+	return NULL;
+}
+
+/* By mmap, with @readers that each sleep in poll(), and one more that drains. */
+static double count_sleepers(const struct platform *platform, int readers)
+{
+	struct gpuperf_config config;
+	pthread_t threads[MAX_READERS];
+	int fds[MAX_READERS], fd;
+	struct sim *sim = start_ours(platform, &config, &fd);
+	double count;
+
+	for (int i = 0; i < readers; i++) {
+		fds[i] = stream_configure(sim, &config);
+		REQUIRE(!pthread_create(&threads[i], NULL, sleeper, &fds[i]));
+	}
+	usleep(50000);
+	count = count_mapped(sim, platform, fd);
+
+	for (int i = 0; i < readers; i++) {
+		REQUIRE(stream_stats(fds[i]).delivered >= ROUNDS * (BATCH - 1));
+		REQUIRE(!ioctl(fds[i], GPUPERF_IOC_STOP));
+		pthread_join(threads[i], NULL);
+		close(fds[i]);
+	}
 	close(fd);
 	sim_destroy(sim);
 	return count;
@@ -131,9 +222,9 @@ static void count_ioctl(const char *name, int fd, unsigned long command, void *a
 		*(__u32 *)arg = size;
 	/* Let whoever copies the last result out finish first. */
 	usleep(50000);
-	start = bench_wall_ns();
+	start = count_start();
 	REQUIRE(!ioctl(fd, command, arg));
-	bench_report(name, bench_wall_ns() - start, NAN, NAN, "instructions, the model's included");
+	bench_report(name, count_since(start), NAN, NAN, "instructions");
 }
 
 #define COUNT(name, type) \
@@ -142,7 +233,7 @@ static void count_ioctl(const char *name, int fd, unsigned long command, void *a
 
 static void count_ioctls(void)
 {
-	struct sim *sim = sim_create("dg2");
+	struct sim *sim = metered_gpu("dg2", "");
 	struct gpuperf_config config = stream_config(sim, 0);
 	int fd = sim_open(sim, 0);
 
@@ -174,10 +265,15 @@ int main(int argc, char **argv)
 	/* The build leaves the module beside the folder of tests. */
 	REQUIRE(!setenv("PROGRAM", argv[0], 1));
 	REQUIRE(!system("insmod \"${PROGRAM%/tests/*}/peer/xe_peer.ko\""));
+	meter_fd = open(XE_PEER_NODE, O_RDONLY);
 	memset(buffer, 1, sizeof(buffer));
 	for (size_t i = 0; i < sizeof(platforms) / sizeof(*platforms); i++)
 		count_reports(&platforms[i]);
+	bench_report("icount_readers_8", count_sleepers(&platforms[0], MAX_READERS),
+		     count_sleepers(&platforms[0], 1), NAN,
+		     "instructions/report; the peer is one reader");
 	count_ioctls();
+	close(meter_fd);
 	REQUIRE(!system("rmmod xe_peer"));
 	return 0;
 }

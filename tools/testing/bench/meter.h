@@ -49,6 +49,19 @@ static inline double meter_ns_per_cycle(void)
 	return ratio;
 }
 
+/* What lies outside the two readings around the model: as much as lies between any two. */
+static inline __u64 meter_overhead(void)
+{
+	static __u64 least = -1;
+
+	for (int i = least == -1ULL ? 1000 : 0; i; i--) {
+		__u64 start = meter_cycles(), cycles = meter_cycles() - start;
+
+		least = cycles < least ? cycles : least;
+	}
+	return least;
+}
+
 static inline void meter_flush(void *data, void *bytes, size_t size)
 {
 	for (size_t at = 0; at < size; at += METER_LINE)
@@ -62,7 +75,7 @@ static inline void meter_model(void *data, bool entering)
 	if (entering)
 		meter->entered = meter_cycles();
 	else
-		meter->started += meter_cycles() - meter->entered;
+		meter->started += meter_cycles() - meter->entered + meter_overhead();
 }
 
 static inline struct native_gpu *meter_gpu(struct meter *meter, const char *spec)
@@ -70,6 +83,7 @@ static inline struct native_gpu *meter_gpu(struct meter *meter, const char *spec
 	struct native_gpu *gpu = native_create(spec);
 
 	meter->count = 0;
+	meter_overhead();
 	native_hook(gpu, &(struct native_hooks){ meter, .dma = meter_flush, .model = meter_model });
 	return gpu;
 }
@@ -80,13 +94,21 @@ static inline void meter_start(struct meter *meter)
 	meter->started = meter_cycles();
 }
 
-/* One sample: the time since meter_start(), shared among @items. */
+/* The time since meter_start(). */
+static inline double meter_ns(const struct meter *meter)
+{
+	__s64 cycles = meter_cycles() - meter->started;
+
+	return fmax(cycles, 0) * meter_ns_per_cycle();
+}
+
+/* One sample: that time, shared among @items. */
 static inline void meter_stop(struct meter *meter, double items)
 {
-	__u64 cycles = meter_cycles() - meter->started;
+	double ns = meter_ns(meter);
 
 	assert(items > 0 && meter->count < METER_MAX_SAMPLES);
-	meter->samples[meter->count++] = cycles * meter_ns_per_cycle() / items;
+	meter->samples[meter->count++] = ns / items;
 }
 
 static inline int meter_compare(const void *a, const void *b)
@@ -110,6 +132,11 @@ static inline double meter_quantile(struct meter *meter, double fraction)
 static inline double meter_median(struct meter *meter)
 {
 	return meter_quantile(meter, 0.5);
+}
+
+static inline __u64 meter_accesses(struct native_gpu *gpu)
+{
+	return native_get(gpu, "reads") + native_get(gpu, "writes");
 }
 
 /* Configure and start timer reports on an OA unit. */

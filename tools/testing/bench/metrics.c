@@ -45,14 +45,22 @@ static struct gpuperf_set *pick(const struct gpuperf_gpu *gpu, const char *name)
 	return set;
 }
 
+static int count_reports(const struct gpuperf_result *result, void *count)
+{
+	for (size_t i = 0; i < result->nr_rows; i++)
+		*(size_t *)count += result->rows[i].reports;
+	return 0;
+}
+
 /* @count reports, which go round and round the first @distinct. */
 static void analyse(const uint8_t *reports, size_t stride, size_t distinct, size_t count,
 		    uint32_t flags)
 {
 	struct gpuperf_query query = { .size = sizeof(query), .flags = flags };
 	struct gpuperf_analysis *analysis;
+	size_t seen = 0;
 
-	assert_ok(gpuperf_analysis_new(&query, desk_ignore, NULL, &analysis));
+	assert_ok(gpuperf_analysis_new(&query, count_reports, &seen, &analysis));
 	for (size_t i = 0; i < count; i += BATCH)
 		assert_ok(gpuperf_analysis_feed(analysis, &(struct gpuperf_event){
 			.type = GPUPERF_EVENT_REPORTS, .sampling = &s.sampling, .count = BATCH,
@@ -60,6 +68,8 @@ static void analyse(const uint8_t *reports, size_t stride, size_t distinct, size
 			.reports = reports + i % distinct * stride, .stride = stride }));
 	assert_ok(gpuperf_analysis_flush(analysis));
 	gpuperf_analysis_free(analysis);
+	/* Row by row, the first report only starts the count. */
+	assert_in_range(seen, count - 1, count);
 }
 
 typedef void (*igt_accumulate_fn)(uint64_t *deltas, const void *perf, const void *set,

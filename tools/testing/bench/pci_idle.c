@@ -7,9 +7,6 @@
 
 #define SECONDS		100
 
-/* xe polls an open stream every 5 ms, whatever its period. */
-#define XE_WAKEUPS	200
-
 static double wakeups(struct sim *sim, int fd)
 {
 	__u64 before = sim_get(sim, "timers");
@@ -32,8 +29,7 @@ int main(void)
 	REQUIRE(pci_is_attached(pci_address(sim).text));
 	config.period_ns = SIM_SECOND;
 	fd = stream_start(sim, &config);
-	bench_report("pci: wake-ups at a 1 s period", wakeups(sim, fd), XE_WAKEUPS, 2,
-		     "per second");
+	bench_report("pci: wake-ups at a 1 s period", wakeups(sim, fd), NAN, 2, "per second");
 	close(fd);
 
 	fd = sim_open(sim, O_NONBLOCK);

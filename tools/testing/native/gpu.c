@@ -155,8 +155,10 @@ unsigned int native_next(struct native_gpu *gpu, u64 ns)
 	until = native_now(gpu) + ns;
 	if (timer)
 		until = clamp(timer->expires_ns, native_now(gpu), until);
-	if (!gpu->interrupted || !gpu->handler)
-		model_advance(gpu->model, until);
+	if (!gpu->interrupted || !gpu->handler) {
+		model_advance(native_enter(&gpu->host), until);
+		native_leave(&gpu->host);
+	}
 	return native_service(gpu);
 }
 

@@ -22,5 +22,8 @@ struct native_gpu {
 #define to_native(p) container_of(p, struct native_gpu, host)
 
 void native_host_init(struct native_gpu *gpu, const char *name);
+/* These bracket the model's own work. */
+struct model *native_enter(struct gpuperf_host *host);
+void native_leave(struct gpuperf_host *host);
 
 #endif /* NATIVE_GPU_H */

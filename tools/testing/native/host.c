@@ -9,7 +9,7 @@
 /* Where bus address 0 would be: all pages lie within 1 GiB of each other. */
 static uintptr_t bus_base;
 
-static struct model *enter(struct gpuperf_host *host)
+struct model *native_enter(struct gpuperf_host *host)
 {
 	const struct native_hooks *hooks = &to_native(host)->hooks;
 
@@ -18,7 +18,7 @@ static struct model *enter(struct gpuperf_host *host)
 	return to_native(host)->model;
 }
 
-static void leave(struct gpuperf_host *host)
+void native_leave(struct gpuperf_host *host)
 {
 	const struct native_hooks *hooks = &to_native(host)->hooks;
 
@@ -29,9 +29,9 @@ static void leave(struct gpuperf_host *host)
 static u32 read32(struct gpuperf_host *host, u32 offset)
 {
 	const struct native_hooks *hooks = &to_native(host)->hooks;
-	u32 value = model_read32(enter(host), offset);
+	u32 value = model_read32(native_enter(host), offset);
 
-	leave(host);
+	native_leave(host);
 	return hooks->read ? hooks->read(hooks->data, offset, value) : value;
 }
 
@@ -41,8 +41,8 @@ static void write32(struct gpuperf_host *host, u32 offset, u32 value)
 
 	if (hooks->write)
 		hooks->write(hooks->data, offset, value);
-	model_write32(enter(host), offset, value);
-	leave(host);
+	model_write32(native_enter(host), offset, value);
+	native_leave(host);
 }
 
 static u64 read64(struct gpuperf_host *host, u32 offset)
@@ -143,9 +143,9 @@ static u64 now(struct gpuperf_host *host, enum gpuperf_cpu_clock clock)
 
 static void delay(struct gpuperf_host *host, u32 us, bool may_sleep)
 {
-	enter(host);
+	native_enter(host);
 	native_advance(to_native(host), us * NSEC_PER_USEC);
-	leave(host);
+	native_leave(host);
 }
 
 static void timer_cancel(struct gpuperf_host *host, struct gpuperf_timer *timer)

@@ -18,13 +18,14 @@ $(native_blanks): $(native_sources) $(call find,drivers/gpuperf include/gpuperf,
 native_cflags := -I$(B)/gen/native -include $(native_dir)/kernel.h -fno-strict-aliasing \
 		 -fwrapv -fno-tree-vectorize -Wno-sign-compare -Wno-shadow -Wno-type-limits
 
-# The back ends' private names stay private, as in a module, so that the model may use them too.
+# Private names stay private, as in a module, so that the model and the library may use them too.
 define native_flavour
 $(call objects,$(1),$(native_sources)): extra_cflags := $(native_cflags)
 $(call objects,$(1),$(native_sources)): | $(native_blanks)
 $(B)/$(1)/libnative.a: $(call objects,$(1),$(native_sources))
 	$$(call show,AR)
-	$(Q)$(LD) -r -o $$(@:.a=.o) $$^ && objcopy -w -L 'intel_*' -L 'amd_*' $$(@:.a=.o)
+	$(Q)$(LD) -r -o $$(@:.a=.o) $$^ && objcopy -w -L 'intel_*' -L 'amd_*' \
+		-L gpuperf_device_unit $$(@:.a=.o)
 	$(Q)rm -f $$@ && $(AR) rcs $$@ $$(@:.a=.o)
 endef
 $(foreach flavour,obj asan fuzz,$(eval $(call native_flavour,$(flavour))))
@@ -39,3 +40,8 @@ $(eval $(call native_link,bench,obj))
 $(eval $(call native_link,helpers,obj))
 $(eval $(call native_link,lib,asan))
 $(eval $(call native_link,fuzz,fuzz))
+
+# The command itself, with its system calls on a native GPU.
+native_wrapped := main gpuperf_device_select gp_node_open gp_poll ioctl read close
+$(B)/tests/helpers/driver_cli: $(call objects,obj,$(cli_sources))
+$(B)/tests/helpers/driver_cli: private test_libs += $(cli_libs) $(native_wrapped:%=-Wl,--wrap=%)

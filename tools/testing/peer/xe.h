@@ -16,6 +16,10 @@
 #define XE_PEER_NODE		"/dev/xe-peer"
 #define XE_PEER_IOC_START	_IOW('X', 0, struct xe_peer_request)
 
+/* For either driver: count the instructions of that GPU's registers, and fetch the sum. */
+#define XE_PEER_IOC_METER	_IOW('X', 1, struct xe_peer_request)
+#define XE_PEER_IOC_MODEL_COST	_IO('X', 2)
+
 struct xe_peer_request {
 	__s32 gpuperf_fd;
 	__u32 exponent;
