@@ -49,13 +49,17 @@ static uint64_t next_marker_ns(const struct gp_track *track)
 
 int gp_track_marker(struct gp_track *track, const struct gpuperf_event *event)
 {
+	size_t waiting = track->nr_markers - track->next_marker;
 	char *name;
 
-	if (track->next_marker == track->nr_markers) {
+	/* Only once half have been passed, so that a marker is moved once on average. */
+	if (track->next_marker > waiting) {
+		memmove(track->markers, track->markers + track->next_marker,
+			waiting * sizeof(*track->markers));
 		track->next_marker = 0;
-		track->nr_markers = 0;
+		track->nr_markers = waiting;
 	}
-	if (track->nr_markers == MAX_WAITING_MARKERS)
+	if (waiting == MAX_WAITING_MARKERS)
 		return gp_fail(E2BIG, "more than %d markers come before their reports",
 			       MAX_WAITING_MARKERS);
 	if (!gp_extend(&track->markers, track->nr_markers))

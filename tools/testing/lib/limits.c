@@ -238,6 +238,23 @@ static int waiting_markers(size_t count)
 	return end_analysis(analysis, ret);
 }
 
+/* Each batch of markers comes before the report that passes the last, so some always wait. */
+static void markers_that_were_passed_do_not_count(void **state)
+{
+	struct gpuperf_analysis *analysis = new_analysis(GPUPERF_QUERY_REGIONS);
+
+	for (size_t report = 0; report < 5; report++) {
+		const struct gpuperf_event *event;
+
+		event = event_at(GPUPERF_EVENT_MARKER, &gpu.sampling, report + 1);
+		for (size_t i = 0; i < 1048576 / 4; i++)
+			assert_ok(gpuperf_analysis_feed(analysis, event));
+		event = event_at(GPUPERF_EVENT_REPORTS, &gpu.sampling, report);
+		assert_ok(gpuperf_analysis_feed(analysis, event));
+	}
+	assert_ok(end_analysis(analysis, 0));
+}
+
 /* Record @count configurations like @sampling. Those that the recorder took must read back. */
 static int record(const char *path, struct gpuperf_sampling sampling, size_t count)
 {
@@ -447,6 +464,7 @@ int main(void)
 		LIMIT(contexts, 16384, 16385, E2BIG, "16384 contexts"),
 		LIMIT(columns, 16384, 16385, E2BIG, "16384 metrics"),
 		LIMIT(waiting_markers, 1048576, 1048577, E2BIG, "1048576 markers"),
+		cmocka_unit_test(markers_that_were_passed_do_not_count),
 		LIMIT(configurations, 4096, 4097, E2BIG, "4096 configurations"),
 		LIMIT(report_bytes, 32768, 32776, E2BIG, "32 KiB"),
 		LIMIT(descriptions_written, 32, 33, E2BIG, "at most 32 MiB"),
