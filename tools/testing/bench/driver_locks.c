@@ -68,7 +68,9 @@ int main(void)
 	};
 	const struct gpuperf_config fast = { .period_ns = 4000 };
 	const struct gpuperf_config stall = {
-		.flags = GPUPERF_CONFIG_NATIVE_PERIOD, .unit = GPUPERF_UNIT_STALL, .native_period = 1
+		.flags = GPUPERF_CONFIG_NATIVE_PERIOD,
+		.unit = GPUPERF_UNIT_STALL,
+		.native_period = 1,
 	};
 
 	worst_drain("longest_drain_oa_fast", "dg2", fast, 300000000, NULL);

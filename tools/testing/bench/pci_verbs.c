@@ -7,8 +7,7 @@
  */
 
 #include "command.h"
-
-#define ADDRESS "$(basename /sys/bus/pci/drivers/gpuperf*/0000:*)"
+#include "lib/pci.h"
 
 int main(void)
 {
@@ -20,14 +19,17 @@ int main(void)
 		{ "verb_stat", "gpuperf stat -d 1s" },
 		{ "verb_top", "gpuperf top -I 100ms -n 10" },
 		{ "verb_doctor", "gpuperf doctor" },
-		{ "verb_detach", "echo " ADDRESS " >/tmp/address; gpuperf detach $(cat /tmp/address)" },
-		{ "verb_attach", "gpuperf attach $(cat /tmp/address)" },
+		{ "verb_detach", "gpuperf detach $ADDRESS" },
+		{ "verb_attach", "gpuperf attach $ADDRESS" },
 		{ "verb_sim_add", "modprobe gpuperf_sim; gpuperf sim add lnl" },
 		{ "verb_sim_remove", "gpuperf sim remove 1" },
 	};
+	struct sim *sim = sim_create("dg2,clock=real");
 
+	REQUIRE(!setenv("ADDRESS", pci_address(sim).text, 1));
 	for (size_t i = 0; i < sizeof(commands) / sizeof(*commands); i++)
 		bench_report(commands[i][0], command_run(commands[i][1], 1).cpu_ms, NAN, NAN,
 			     "million instructions");
+	sim_destroy(sim);
 	return 0;
 }

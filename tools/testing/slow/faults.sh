@@ -5,21 +5,31 @@
 # shellcheck source=tools/testing/cli/tap.sh
 . "$(dirname "$0")/../cli/tap.sh"
 
-# provoke STATEMENTS MESSAGE: load a module that does this, and expect that.
+# provoke STATEMENTS MESSAGE [KERNEL CPUS]: load a module that does this, and expect that.
 provoke() {
+	local kernel=${3:-debug}
+
 	echo 'obj-m := gpuperf_faulty.o' >Kbuild
 	cat >gpuperf_faulty.c <<-END
 		#include <linux/module.h>
 		#include <linux/slab.h>
+		#include <linux/workqueue.h>
 		static char *volatile p;
+		static long shared;
+		static void __used count(struct work_struct *work)
+		{
+			for (int i = 0; i < 1000000; i++, barrier())
+				shared += 3;
+		}
 		static int __init start(void) { $1; return 0; }
 		static void __exit stop(void) {}
 		module_init(start);
 		module_exit(stop);
 		MODULE_LICENSE("GPL");
 	END
-	MAKEFLAGS='' make -C "$("$top/scripts/kernel/get" debug)/build" M="$PWD" modules
-	run 125 "$top/scripts/vm" --debug --no-build --no-modules -- insmod gpuperf_faulty.ko
+	MAKEFLAGS='' make -C "$("$top/scripts/kernel/get" "$kernel")/build" M="$PWD" modules
+	run 125 "$top/scripts/vm" --kernel "$kernel" --cpus "${4:-1}" --no-build --no-modules -- \
+		insmod gpuperf_faulty.ko
 	has err "$2"
 }
 
@@ -29,6 +39,13 @@ test_a_leak() {
 
 test_a_use_after_free() {
 	provoke 'p = kmalloc(8, GFP_KERNEL); kfree(p); *p = 1' 'KASAN: slab-use-after-free'
+}
+
+test_a_data_race() {
+	provoke 'static DECLARE_WORK(other, count);
+		 schedule_work_on(!raw_smp_processor_id(), &other);
+		 count(NULL);
+		 flush_work(&other)' 'KCSAN: data-race' kcsan 2
 }
 
 test_a_warning() {
