@@ -71,7 +71,7 @@ bool intel_unit_works(struct sim *sim, __u32 unit)
 
 static bool is_zero(struct sim *sim, const char *key)
 {
-	__u64 value = sim_get(sim, "%s", key);
+	__u64 value = sim_get_if_present(sim, key);
 
 	if (value)
 		fprintf(stderr, "# %s is %#llx\n", key, value);
@@ -80,10 +80,15 @@ static bool is_zero(struct sim *sim, const char *key)
 
 bool intel_is_idle(struct sim *sim)
 {
-	/* The registers are the monitors' power, NOA's, and the two for clock gating. */
 	static const char *const keys[] = {
-		"forcewake", "power_refs", "semaphore", "running.oag",
+		"forcewake", "power_refs", "semaphore",
+		"running.oag0", "running.oag1", "running.oam0", "running.oam1", "running.oam2",
+		"running.stall0", "running.stall1",
+		/* Each tile's monitor power, NOA power, and two for clock gating. */
 		"reg.0x8718", "reg.0xd04", "reg.0xe4f0", "reg.0xe4f4",
+		"reg.0x1008718", "reg.0x1000d04", "reg.0x100e4f0", "reg.0x100e4f4",
+		/* The media GT's monitor power, NOA power and latency switch. */
+		"reg.0x388718", "reg.0x380d04", "reg.0x1c2e00",
 	};
 	bool idle = true;
 

@@ -262,6 +262,17 @@ __u64 sim_get(struct sim *sim, const char *format, ...)
 	return strtoull(reply, NULL, 10);
 }
 
+__u64 sim_get_if_present(struct sim *sim, const char *key)
+{
+	char reply[SIM_TEXT_SIZE];
+	int err = query(sim, key, reply);
+
+	if (err == -ENOENT)
+		return 0;
+	check(sim, err, key);
+	return strtoull(reply, NULL, 10);
+}
+
 char *sim_get_text(struct sim *sim, const char *format, ...)
 {
 	char key[SIM_TEXT_SIZE], reply[SIM_TEXT_SIZE];

@@ -53,6 +53,9 @@ void sim_step(struct sim *sim, __u64 ns);
 /* Truth, or a knob's value: sim_get(sim, "total.oag.A%d", 7). */
 __u64 sim_get(struct sim *sim, const char *format, ...) SIM_PRINTF(2, 3);
 
+/* The same, but 0 for a unit or register that this GPU lacks. */
+__u64 sim_get_if_present(struct sim *sim, const char *key);
+
 /* The same as text, such as "violation.0"; and why the last request failed. Free both. */
 char *sim_get_text(struct sim *sim, const char *format, ...) SIM_PRINTF(2, 3);
 char *sim_error(struct sim *sim);
