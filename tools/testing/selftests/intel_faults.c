@@ -19,7 +19,7 @@ FIXTURE_VARIANT(unit) {
 	__u32 unit;
 };
 
-/* core_faults sweeps OAG. */
+FIXTURE_VARIANT_ADD(unit, dg2_oag) { "dg2", OAG };
 FIXTURE_VARIANT_ADD(unit, ptl_oam) { "ptl,owner=xe", OAM(1) };
 FIXTURE_VARIANT_ADD(unit, lnl_stall) { "lnl,cores=0x1", STALL };
 
@@ -34,23 +34,64 @@ FIXTURE_TEARDOWN(unit)
 	sim_destroy(self->sim);
 }
 
+static __u32 configure(int fd, struct gpuperf_config *config)
+{
+	if (ioctl(fd, GPUPERF_IOC_CONFIG, config))
+		REQUIRE(config->refusal.reason);
+	return config->refusal.reason;
+}
+
+static __u32 control(int fd, unsigned long command)
+{
+	ioctl(fd, command);
+	return stream_stats(fd).failure.reason;
+}
+
+static __u32 run(struct sim *sim, int fd)
+{
+	sim_step(sim, 3 * FAST_PERIOD);
+	return control(fd, GPUPERF_IOC_FLUSH);
+}
+
+/* A reading that succeeds must be true, to the one tick that DG2's register drops. */
+static __u32 read_clock(struct sim *sim, int fd, __u32 unit)
+{
+	struct gpuperf_clock_pair pair = { .size = sizeof(pair), .unit = unit };
+	__u64 before = sim_get(sim, "timestamp");
+
+	if (ioctl(fd, GPUPERF_IOC_CLOCK, &pair))
+		REQUIRE(pair.refusal.reason);
+	else
+		REQUIRE(pair.gpu_ticks + 1 >= before &&
+			pair.gpu_ticks <= sim_get(sim, "timestamp") + 1);
+	return pair.refusal.reason;
+}
+
+/* New entries are written to a running unit; a new period stops and starts it. */
+static __u32 reconfigure(struct sim *sim, int fd, struct gpuperf_config config)
+{
+	struct gpuperf_config slower = config;
+
+	slower.period_ns = config.period_ns * 3 / 2;
+	if (config.unit != OAG)
+		return configure(fd, &slower);
+	config = stream_config(sim, 1);
+	return configure(fd, &config) ?: run(sim, fd) ?: configure(fd, &slower);
+}
+
 /* A stream's whole life. Returns the first reason given for a failure. */
 static __u32 live(struct sim *sim, struct gpuperf_config config)
 {
 	int fd = sim_open(sim, O_NONBLOCK);
-	__u32 reason;
+	__u32 reason = read_clock(sim, fd, config.unit) ?:
+		       configure(fd, &config) ?:
+		       control(fd, GPUPERF_IOC_START) ?:
+		       run(sim, fd) ?:
+		       read_clock(sim, fd, config.unit) ?:
+		       reconfigure(sim, fd, config) ?:
+		       run(sim, fd) ?:
+		       control(fd, GPUPERF_IOC_STOP);
 
-	if (ioctl(fd, GPUPERF_IOC_CONFIG, &config)) {
-		reason = config.refusal.reason;
-		REQUIRE(reason);
-	} else {
-		if (!ioctl(fd, GPUPERF_IOC_START)) {
-			sim_step(sim, 3 * FAST_PERIOD);
-			ioctl(fd, GPUPERF_IOC_FLUSH);
-			ioctl(fd, GPUPERF_IOC_STOP);
-		}
-		reason = stream_stats(fd).failure.reason;
-	}
 	close(fd);
 	return reason;
 }
@@ -141,6 +182,9 @@ TEST(each_wait_ends_and_the_next_attempt_works)
 		{ "dg2", OAG, "forcewake", GPUPERF_REASON_POWER },
 		{ "mtl", OAM(0), "forcewake", GPUPERF_REASON_POWER },
 		{ "dg2", OAG, "disable", GPUPERF_REASON_TIMEOUT },
+		{ "mtl", OAM(0), "disable", GPUPERF_REASON_TIMEOUT },
+		{ "lnl,cores=0x1", STALL, "disable", GPUPERF_REASON_TIMEOUT },
+		{ "pvc,cores=0x1", STALL, "disable", GPUPERF_REASON_TIMEOUT },
 		{ "tgl", OAG, "tlb", GPUPERF_REASON_TIMEOUT },
 		{ "lnl", OAG, "semaphore", GPUPERF_REASON_TIMEOUT },
 		{ "lnl", STALL, "semaphore", GPUPERF_REASON_TIMEOUT },
@@ -161,6 +205,28 @@ TEST(each_wait_ends_and_the_next_attempt_works)
 		EXPECT_TRUE(intel_unit_works(sim, waits[i].unit));
 		sim_destroy(sim);
 	}
+}
+
+TEST(a_flush_gives_up_on_a_late_report_and_the_next_gets_it)
+{
+	struct gpuperf_marker marker = { .size = sizeof(marker) };
+	struct gpuperf_config config = intel_config(OAG, 0);
+	struct sim *sim = sim_create("dg2,land_lag=80ms");
+	struct tally tally;
+	int fd;
+
+	config.flags |= GPUPERF_CONFIG_NO_TIMER;
+	fd = intel_begin(&tally, sim, &config);
+	ASSERT_EQ(0, ioctl(fd, GPUPERF_IOC_MARKER, &marker));
+	EXPECT_EQ(ETIMEDOUT, stream_ioctl(fd, GPUPERF_IOC_FLUSH, NULL));
+	EXPECT_EQ(0, stream_stats(fd).published);
+	EXPECT_EQ(0, stream_ioctl(fd, GPUPERF_IOC_FLUSH, NULL));
+	EXPECT_EQ(1, stream_stats(fd).published);
+
+	intel_end(&tally);
+	EXPECT_EQ(0, tally.gaps);
+	EXPECT_TRUE(tally_is_true(&tally, sim, "oag"));
+	sim_destroy(sim);
 }
 
 /* The model faults a write to a page that is no longer mapped. */

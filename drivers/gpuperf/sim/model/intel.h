@@ -182,6 +182,7 @@ struct intel_stall_address {
 struct intel_stall {
 	u32 base;
 	u32 control;
+	bool stopping;
 	u64 next_ns;
 	u64 serial;
 	struct intel_stall_core cores[INTEL_MAX_CORES];
@@ -414,6 +415,11 @@ static inline struct intel *to_intel(struct model *m)
 static inline bool intel_is(const struct intel *gpu, unsigned int gens)
 {
 	return gpu->platform->gen & gens;
+}
+
+static inline bool intel_stuck(const struct intel *gpu)
+{
+	return gpu->m.knobs.stuck || gpu->hang == HANG_DISABLE;
 }
 
 static inline bool intel_shared(const struct intel *gpu)

@@ -12,11 +12,6 @@ enum intel_domain intel_oa_domain(const struct intel_oa *oa)
 	return oa->media ? DOMAIN_MEDIA : DOMAIN_GT;
 }
 
-static bool stuck(const struct intel *gpu)
-{
-	return gpu->m.knobs.stuck || gpu->hang == HANG_DISABLE;
-}
-
 static bool sampling(const struct intel_oa *oa)
 {
 	const struct intel *gpu = oa->tile->gpu;
@@ -24,7 +19,7 @@ static bool sampling(const struct intel_oa *oa)
 	if (gpu->m.knobs.silent || gpu->m.knobs.gone ||
 	    !oa->tile->wake[intel_oa_domain(oa)].request)
 		return false;
-	return oa->state == OA_RUNNING || (oa->state == OA_STOPPING && stuck(gpu));
+	return oa->state == OA_RUNNING || (oa->state == OA_STOPPING && intel_stuck(gpu));
 }
 
 static u64 period(const struct intel_oa *oa)
@@ -42,7 +37,7 @@ static void find_next_event(struct intel_oa *oa)
 {
 	u64 next = model_min(model_min(oa->timer_ns, oa->switch_ns), oa->settle_ns);
 
-	if (oa->state == OA_STOPPING && !stuck(oa->tile->gpu))
+	if (oa->state == OA_STOPPING && !intel_stuck(oa->tile->gpu))
 		next = model_min(next, oa->stop_ns);
 	oa->next_ns = model_min(next, intel_ring_next_landing(oa));
 }
@@ -148,7 +143,7 @@ void intel_oa_run(struct intel_oa *oa)
 		oa->settle_ns = MODEL_NEVER;
 		intel_counters_tune(oa);
 	}
-	if (oa->state == OA_STOPPING && now >= oa->stop_ns && !stuck(gpu)) {
+	if (oa->state == OA_STOPPING && now >= oa->stop_ns && !intel_stuck(gpu)) {
 		intel_oa_halt(oa);
 		intel_oa_plan(oa);
 	}

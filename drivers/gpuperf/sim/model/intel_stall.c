@@ -56,6 +56,8 @@ void intel_stall_plan(struct intel_tile *tile)
 	const struct model *m = &tile->gpu->m;
 	struct intel_stall *stall = &tile->stall;
 
+	if (stall->stopping && !intel_stuck(tile->gpu))
+		stall->base = 0;
 	if (!(stall->base & BASE_ENABLE) || !tile->wake[DOMAIN_RENDER].request ||
 	    m->knobs.silent || m->knobs.gated || m->knobs.gone)
 		stall->next_ns = MODEL_NEVER;
@@ -242,6 +244,7 @@ static void start(struct intel_tile *tile, u32 base)
 		      "started with EU clock gating on", BASE, base);
 
 	stall->base = base;
+	stall->stopping = false;
 	for (unsigned int i = 0; i < INTEL_MAX_CORES; i++) {
 		struct intel_stall_core *core = &stall->cores[i];
 
@@ -263,7 +266,7 @@ static void write_shared(struct intel_tile *tile, u32 offset, u32 value)
 	else if (value & BASE_ENABLE)
 		start(tile, value);
 	else
-		stall->base = 0;
+		stall->stopping = true;
 	intel_stall_plan(tile);
 }
 

@@ -98,7 +98,8 @@ bool intel_wake_read(struct intel_tile *tile, u32 offset, u32 *value)
 static void fall_asleep(struct intel_tile *tile, unsigned int domain, u32 offset)
 {
 	struct intel *gpu = tile->gpu;
-	bool sampling = domain == DOMAIN_RENDER && tile->stall.next_ns != MODEL_NEVER;
+	bool sampling = domain == DOMAIN_RENDER && tile->stall.next_ns != MODEL_NEVER &&
+			!tile->stall.stopping;
 
 	for (struct intel_oa *oa = gpu->units; oa < gpu->units + gpu->nr_units; oa++)
 		if (oa->tile == tile && intel_oa_domain(oa) == domain && oa->state == OA_RUNNING)
