@@ -60,19 +60,6 @@ static bool read_found(struct spm *spm, struct spm_found *found)
 	       found->sqg_ctrl != U32_MAX;
 }
 
-/* Checks that the unit is free, and builds the set-up. It writes no register. */
-int spm_prepare(struct spm *spm, struct gpuperf_refusal *why)
-{
-	u32 state = spm_read(spm->host, CP_PERFMON_CNTL);
-
-	if (state == U32_MAX || !read_found(spm, &spm->program.found))
-		return refuse(why, GPUPERF_REASON_UNRESPONSIVE, CP_PERFMON_CNTL);
-	if (state != CP_PERFMON_RESET)
-		return refuse(why, GPUPERF_REASON_FOREIGN, CP_PERFMON_CNTL);
-	spm_program_build(&spm->program);
-	return 0;
-}
-
 static void restore_field(struct spm *spm, const struct spm_field *field, u32 found)
 {
 	u32 now = spm_read(spm->host, field->reg);
@@ -97,6 +84,36 @@ static void undo_setup(struct spm *spm)
 	gpuperf_write32(spm->host, SQ_PERFCOUNTER_CTRL, found->sq_ctrl);
 	restore_field(spm, &gen->sqg_events, found->sqg_events);
 	restore_field(spm, &gen->clock_on, found->clock_on);
+}
+
+/* A unit that runs with no ring is still the one that we failed to stop. */
+static int finish_stop(struct spm *spm, struct gpuperf_refusal *why)
+{
+	if (!spm->unstopped || read_tenure(spm) != TENURE_NOBODY)
+		return refuse(why, GPUPERF_REASON_FOREIGN, CP_PERFMON_CNTL);
+
+	gpuperf_write32(spm->host, CP_PERFMON_CNTL, CP_PERFMON_RESET);
+	undo_setup(spm);
+	if (spm_read(spm->host, CP_PERFMON_CNTL) != CP_PERFMON_RESET)
+		return refuse(why, GPUPERF_REASON_TIMEOUT, CP_PERFMON_CNTL);
+	return 0;
+}
+
+/* Checks that the unit is free, and builds the set-up. It writes only to finish a stop. */
+int spm_prepare(struct spm *spm, struct gpuperf_refusal *why)
+{
+	u32 state = spm_read(spm->host, CP_PERFMON_CNTL);
+	int err;
+
+	if (state == U32_MAX || !read_found(spm, &spm->program.found))
+		return refuse(why, GPUPERF_REASON_UNRESPONSIVE, CP_PERFMON_CNTL);
+	err = state == CP_PERFMON_RESET ? 0 : finish_stop(spm, why);
+	if (err)
+		return err;
+
+	spm->unstopped = false;
+	spm_program_build(&spm->program);
+	return 0;
 }
 
 static int program_and_go(struct spm *spm, struct gpuperf_refusal *why)
@@ -188,7 +205,6 @@ int spm_stop(void *data, struct gpuperf_refusal *why)
 	struct spm *spm = data;
 	const struct spm_generation *gen = spm->gpu.chip->gen;
 	enum tenure tenure = read_tenure(spm);
-	bool quiet;
 
 	/* Its new user has turned it away from this ring, and needs it left running. */
 	if (tenure == TENURE_FOREIGN) {
@@ -203,12 +219,12 @@ int spm_stop(void *data, struct gpuperf_refusal *why)
 		wait_for_quiet(spm);
 	}
 	gpuperf_write32(spm->host, CP_PERFMON_CNTL, CP_PERFMON_RESET);
-	quiet = wait_for_quiet(spm);
+	spm->unstopped = !wait_for_quiet(spm);
 	undo_setup(spm);
 
 	if (tenure == TENURE_UNKNOWN)
 		return refuse(why, GPUPERF_REASON_UNRESPONSIVE, RLC_SPM_RING_BASE_LO);
-	return quiet ? 0 : refuse(why, GPUPERF_REASON_TIMEOUT, CP_PERFMON_CNTL);
+	return spm->unstopped ? refuse(why, GPUPERF_REASON_TIMEOUT, CP_PERFMON_CNTL) : 0;
 }
 
 /* Looks for what ends a stream without notice: a reset, or another profiler. */

@@ -18,6 +18,7 @@
  * @checked_ns: when a poll last looked at registers
  * @vmid: the address space that the RLC had at the latest start
  * @vmid_import: &spm_memory.import_id at that start
+ * @unstopped: samples kept coming after the latest stop
  */
 struct spm {
 	struct gpuperf_host *host;
@@ -30,6 +31,7 @@ struct spm {
 	u64 checked_ns;
 	u32 vmid;
 	u64 vmid_import;
+	bool unstopped;
 };
 
 /* sequence.c */

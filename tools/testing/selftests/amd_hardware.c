@@ -126,16 +126,40 @@ TEST_F(spm, counts_again_after_a_stop)
 	EXPECT_NE(0, self->tally.sums[ARRAY_SIZE(entries) - 1]);
 }
 
-TEST_F(spm, leaves_registers_as_found)
-{
-	const __u32 shared[] = { variant->clock_reg, variant->events_reg, SQ_PERFCOUNTER_CTRL,
-				 GRBM_GFX_INDEX, CP_PERFMON_CNTL, RING_BASE_LO, RING_SIZE };
-	__u64 found[ARRAY_SIZE(shared)];
+/* The registers that other users of the GPU depend on. */
+struct shared {
+	__u64 values[6];
+};
 
+static struct shared peek_shared(struct _test_data_spm *self,
+				 const struct _fixture_variant_spm *variant)
+{
+	return (struct shared){ {
+		peek(self, variant->clock_reg), peek(self, variant->events_reg),
+		peek(self, SQ_PERFCOUNTER_CTRL), peek(self, GRBM_GFX_INDEX),
+		peek(self, RING_BASE_LO), peek(self, RING_SIZE),
+	} };
+}
+
+/* Give them values that a stream has to change. */
+static struct shared set_shared(struct _test_data_spm *self,
+				const struct _fixture_variant_spm *variant)
+{
 	sim_set(self->sim, "reg.%u=%llu,reg.%u=1", variant->clock_reg,
 		peek(self, variant->clock_reg) & ~variant->clock_bit, SQ_PERFCOUNTER_CTRL);
-	for (size_t i = 0; i < ARRAY_SIZE(shared); i++)
-		found[i] = peek(self, shared[i]);
+	return peek_shared(self, variant);
+}
+
+#define EXPECT_SHARED(found) do {					\
+	struct shared was = found, now = peek_shared(self, variant);	\
+									\
+	for (size_t i = 0; i < ARRAY_SIZE(now.values); i++)		\
+		EXPECT_EQ(was.values[i], now.values[i]);		\
+} while (0)
+
+TEST_F(spm, leaves_registers_as_found)
+{
+	struct shared found = set_shared(self, variant);
 
 	start(self);
 	EXPECT_EQ(BROADCAST, peek(self, GRBM_GFX_INDEX));
@@ -143,8 +167,8 @@ TEST_F(spm, leaves_registers_as_found)
 	run(self, SIM_MS);
 	stop(self);
 	EXPECT_NE(0, self->tally.sums[0]);
-	for (size_t i = 0; i < ARRAY_SIZE(shared); i++)
-		EXPECT_EQ(found[i], peek(self, shared[i]));
+	EXPECT_SHARED(found);
+	EXPECT_EQ(0, peek(self, CP_PERFMON_CNTL));
 }
 
 TEST_F(spm, stage_mask_filters_the_sequencer)
@@ -362,10 +386,29 @@ TEST_F(spm, goes_on_after_a_wild_pointer)
 
 TEST_F(spm, stop_gives_up_on_a_stuck_unit)
 {
+	struct shared found = set_shared(self, variant);
+	struct gpuperf_config config = self->config;
+
 	start(self);
 	sim_set(self->sim, "expect_violations,stuck");
 	EXPECT_EQ(ETIMEDOUT, stream_ioctl(self->fd, GPUPERF_IOC_STOP, NULL));
 	EXPECT_EQ(GPUPERF_REASON_TIMEOUT, stream_stats(self->fd).failure.reason);
+	EXPECT_SHARED(found);
+	EXPECT_EQ(0, sim_get(self->sim, "power_refs"));
+	close(self->fd);
+
+	self->fd = sim_open(self->sim, 0);
+	EXPECT_EQ(ETIMEDOUT, stream_ioctl(self->fd, GPUPERF_IOC_CONFIG, &config));
+	close(self->fd);
+
+	sim_set(self->sim, "stuck=0");
+	configure(self);
+	EXPECT_SHARED(found);
+	sim_set(self->sim, "clear_truth");
+	ASSERT_EQ(0, try_start(self));
+	run(self, SIM_MS);
+	stop(self);
+	EXPECT_TRUE(all_true(self));
 }
 
 /* Whichever read it is, the unit ends up stopped and the next stream is right. */
