@@ -242,7 +242,7 @@ struct gpuperf_unit *gpuperf_unit_add(struct gpuperf_device *gdev,
 void gpuperf_unit_get(struct gpuperf_unit *unit);
 void gpuperf_unit_put(struct gpuperf_unit *unit);
 int gpuperf_unit_inherit(struct gpuperf_unit *unit, struct gpuperf_unit *old);
-void gpuperf_unit_interrupt(struct gpuperf_unit *unit);
+void gpuperf_unit_interrupt(struct gpuperf_unit *unit, u64 began);
 int gpuperf_refuse(struct gpuperf_refusal *why, enum gpuperf_reason reason, u32 index, u64 detail);
 
 #endif /* GPUPERF_CORE_BACKEND_H */

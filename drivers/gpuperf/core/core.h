@@ -126,8 +126,8 @@ struct gpuperf_profile {
  * @taken: reports taken from it in all
  * @last_ns: when the last drain ran
  * @active_ns: when one last found a report
- * @rested_ns: the earliest that the timer may run the next
- * @next_ns: when it will
+ * @rested_ns: the earliest that the timer or the interrupt may run the next
+ * @next_ns: when the timer will
  * @max_interval_ns: the longest that the configuration allows between two
  * @overflow_ns: the time between two that let the unit overflow, until it restarts; or 0
  * @interrupts: drains by the interrupt

@@ -6,6 +6,7 @@
  */
 
 #include <linux/export.h>
+#include <linux/math64.h>
 #include <linux/minmax.h>
 #include <linux/sched.h>
 
@@ -257,7 +258,9 @@ void gpuperf_drain(struct gpuperf_unit *unit, enum gpuperf_drain_cause cause)
 			more = drain_pass(stream, stopped, &now);
 			taken += stream->drain.taken - before;
 			if (!more || !passes) {
-				if (!may_sleep)
+				/* The other causes spend a caller's own time. */
+				if (cause == GPUPERF_DRAIN_TIMER ||
+				    cause == GPUPERF_DRAIN_INTERRUPT)
 					gpuperf_pace_rest(stream, began);
 				finish(stream, cause, now, taken, more);
 				return;
@@ -306,11 +309,27 @@ void gpuperf_drain_timer(struct gpuperf_timer *timer)
 /**
  * gpuperf_unit_interrupt() - tell the core that a unit's ring is filling
  * @unit: the unit; it need not be started
+ * @began: the host's time when the handler began, so that its work counts too
  *
- * Context: an interrupt thread, with no lock held that the unit's operations take.
+ * Waits out what is left of the last drain's rest, which holds off further
+ * interrupts however often hardware raises them.
+ *
+ * Context: an interrupt thread, with the interrupt masked, and no lock held that
+ * the unit's operations take. May sleep.
  */
-void gpuperf_unit_interrupt(struct gpuperf_unit *unit)
+void gpuperf_unit_interrupt(struct gpuperf_unit *unit, u64 began)
 {
+	struct gpuperf_host *host = unit->gdev->host;
+	u64 rested = 0;
+
+	scoped_guard(spinlock_bh, &unit->drain_lock) {
+		if (!unit->stream)
+			return;
+		rested = unit->stream->drain.rested_ns;
+		gpuperf_pace_rest(unit->stream, began);
+	}
+	if (rested > began)
+		host->ops->delay(host, div64_u64(rested - began, NSEC_PER_USEC) + 1, true);
 	gpuperf_drain(unit, GPUPERF_DRAIN_INTERRUPT);
 }
 EXPORT_SYMBOL_GPL(gpuperf_unit_interrupt);

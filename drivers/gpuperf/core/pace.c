@@ -110,12 +110,16 @@ static u64 align(const struct gpuperf_stream *stream, u64 interval)
 	return periods ? periods * period - age + margin : interval;
 }
 
-/* A drain rests for as long as it worked, so that it takes half a CPU at most, however slow. */
+/*
+ * The timer and the interrupt rest for as long as they worked, so that together
+ * they take half a CPU at most, however slow. Work done in a rest adds to it.
+ */
 void gpuperf_pace_rest(struct gpuperf_stream *stream, u64 began)
 {
 	u64 now = gpuperf_now(stream->unit->gdev->host);
+	u64 rested = max(stream->drain.rested_ns, began) + 2 * (now - began);
 
-	stream->drain.rested_ns = now + min_t(u64, now - began, MAX_REST_NS);
+	stream->drain.rested_ns = min_t(u64, rested, now + MAX_REST_NS);
 }
 
 void gpuperf_pace_timer(struct gpuperf_stream *stream, u64 now, u64 interval)

@@ -46,7 +46,7 @@ static u32 acknowledge(const struct intel_gt *gt, u32 reg)
 	return pending;
 }
 
-static void handle_bank(struct intel_tile *tile)
+static void handle_bank(struct intel_tile *tile, u64 began)
 {
 	unsigned long bank = read_pending(&tile->gt, IRQ_BANK0);
 	bool half_full = false;
@@ -57,26 +57,31 @@ static void handle_bank(struct intel_tile *tile)
 	intel_write(&tile->gt, IRQ_BANK0, bank);
 
 	if (half_full)
-		gpuperf_unit_interrupt(tile->oa[0]->unit);
+		gpuperf_unit_interrupt(tile->oa[0]->unit, began);
 }
 
 static irqreturn_t handle_irq(int irq, void *data)
 {
 	struct intel_gpu *gpu = data;
 	struct intel_gt *root = &gpu->tiles[0].gt;
+	u64 began = gpuperf_now(gpu->host);
 	u32 pending;
 
 	intel_write(root, top_register(gpu), 0);
 	if (intel_has(gpu, INTEL_TILE_INTERRUPTS)) {
 		pending = acknowledge(root, IRQ_TILES);
-		for (unsigned int i = 0; i < gpu->nr_tiles; i++)
+		for (unsigned int i = 0; i < gpu->nr_tiles; i++) {
 			if (pending & BIT(i) &&
-			    acknowledge(&gpu->tiles[i].gt, IRQ_MASTER) & IRQ_MASTER_BANK0)
-				handle_bank(&gpu->tiles[i]);
+			    acknowledge(&gpu->tiles[i].gt, IRQ_MASTER) & IRQ_MASTER_BANK0) {
+				handle_bank(&gpu->tiles[i], began);
+				/* One tile's drain is not the next one's work. */
+				began = gpuperf_now(gpu->host);
+			}
+		}
 	} else {
 		pending = read_pending(root, IRQ_MASTER);
 		if (pending & IRQ_MASTER_BANK0)
-			handle_bank(&gpu->tiles[0]);
+			handle_bank(&gpu->tiles[0], began);
 	}
 	intel_write(root, top_register(gpu), IRQ_MASTER_ENABLE);
 
