@@ -10,6 +10,8 @@
 
 #include "native/native.h"
 
+#define STEP_NS	600000ULL
+
 static const struct {
 	const char *model;
 	__u32 unit;
@@ -57,7 +59,15 @@ static void spoil_dma(void *data, void *bytes, size_t size)
 		((uint32_t *)bytes)[spoiler->position % (size / sizeof(uint32_t))] ^= spoiler->bits;
 }
 
-static void read_all(struct file *file, size_t record_size, struct gpuperf_record *last)
+/* What the records themselves say. */
+struct count {
+	struct gpuperf_record last;
+	__u64 records;
+	__u64 lost;
+};
+
+/* Returns how many published records neither came nor were owned up to by a later one. */
+static __u64 read_all(struct file *file, size_t record_size, struct count *count)
 {
 	struct gpuperf_stats stats = { .size = sizeof(stats) };
 	static __u64 records[1 << 14];
@@ -68,13 +78,35 @@ static void read_all(struct file *file, size_t record_size, struct gpuperf_recor
 		for (ssize_t at = 0; at < size; at += record_size) {
 			const struct gpuperf_record *record = (void *)records + at;
 
-			assert(record->gpu_ticks >= last->gpu_ticks);
-			assert(record->time_ns >= last->time_ns);
-			*last = *record;
+			assert(record->gpu_ticks >= count->last.gpu_ticks);
+			assert(record->time_ns >= count->last.time_ns);
+			count->last = *record;
+			count->records++;
+			count->lost += record->lost;
 		}
 	}
 	assert(!native_ioctl(file, GPUPERF_IOC_STATS, &stats));
-	assert(!stats.pending && stats.delivered + stats.lost == stats.published);
+	assert(!stats.pending && stats.delivered == count->records);
+	assert(count->records + count->lost <= stats.published);
+	return stats.published - count->records - count->lost;
+}
+
+/* Loss shows only in the next record, so let honest hardware write some. */
+static void settle_up(struct native_gpu *gpu, struct file *file, size_t record_size,
+		      struct count *count)
+{
+	__u64 before, owed;
+
+	native_hook(gpu, &(struct native_hooks){});
+	native_step(gpu, STEP_NS);
+	native_ioctl(file, GPUPERF_IOC_FLUSH, NULL);
+	read_all(file, record_size, count);
+
+	before = count->records;
+	native_step(gpu, STEP_NS);
+	native_ioctl(file, GPUPERF_IOC_STOP, NULL);
+	owed = read_all(file, record_size, count);
+	assert(!owed || count->records == before);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
@@ -84,7 +116,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	static const struct gpuperf_counter counter = { GPUPERF_BLOCK_GL2C, 0, 3 };
 	struct gpuperf_config config = { .size = sizeof(config), .ring_size = 0x20000 };
 	struct mischief mischief = {};
-	struct gpuperf_record last = {};
+	struct count count = {};
 	struct native_gpu *gpu;
 	struct file *file;
 	size_t which;
@@ -117,13 +149,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 			mischief.read = spoiler;
 		if (data[at] & 2)
 			mischief.dma = spoiler;
-		(data[at] & 4 ? native_advance : native_step)(gpu, (data[at] >> 4) * 600000ULL);
+		(data[at] & 4 ? native_advance : native_step)(gpu, (data[at] >> 4) * STEP_NS);
 		if (data[at] & 8)
-			read_all(file, config.record_size, &last);
+			read_all(file, config.record_size, &count);
 	}
 
-	native_ioctl(file, GPUPERF_IOC_STOP, NULL);
-	read_all(file, config.record_size, &last);
+	/* Some streams stop with the last mischief still to come. */
+	if (data[0] & 0x80)
+		native_ioctl(file, GPUPERF_IOC_STOP, NULL);
+	settle_up(gpu, file, config.record_size, &count);
 	native_close(file);
 	native_destroy(gpu);
 	return 0;
