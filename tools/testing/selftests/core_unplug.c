@@ -5,59 +5,12 @@
  * vm: --pci dg2 --pci lnl --pci navi31
  */
 
-#include <pthread.h>
 #include <sys/wait.h>
 
 #include "lib/gpu_fixture.h"
+#include "lib/sleeper.h"
 
 DEFINE_ALL_FIXTURE(gpu);
-
-struct sleeper {
-	pthread_t thread;
-	pid_t tid;
-	struct tally *tally;
-	int fd;
-	int result;
-};
-
-static void *sleep_in_read(void *data)
-{
-	struct sleeper *sleeper = data;
-
-	__atomic_store_n(&sleeper->tid, gettid(), __ATOMIC_RELEASE);
-	sleeper->result = tally_read(sleeper->tally);
-	return NULL;
-}
-
-static void *sleep_in_poll(void *data)
-{
-	struct sleeper *sleeper = data;
-	struct pollfd pollfd = { .fd = sleeper->fd, .events = POLLIN };
-
-	__atomic_store_n(&sleeper->tid, gettid(), __ATOMIC_RELEASE);
-	poll(&pollfd, 1, -1);
-	sleeper->result = pollfd.revents;
-	return NULL;
-}
-
-static void put_to_sleep(struct sleeper *sleeper, void *(*function)(void *))
-{
-	char path[64], state = 0;
-
-	REQUIRE(!pthread_create(&sleeper->thread, NULL, function, sleeper));
-	while (state != 'S') {
-		FILE *file;
-
-		usleep(1000);
-		snprintf(path, sizeof(path), "/proc/self/task/%d/stat",
-			 __atomic_load_n(&sleeper->tid, __ATOMIC_ACQUIRE));
-		file = fopen(path, "r");
-		if (!file)
-			continue;
-		REQUIRE(fscanf(file, "%*d (%*[^)]) %c", &state) == 1);
-		fclose(file);
-	}
-}
 
 TEST_F(gpu, during_a_read_a_poll_and_a_mapping)
 {
@@ -152,6 +105,29 @@ TEST_F(gpu, a_killed_holder_frees_the_unit)
 	EXPECT_TRUE(tally_is_true(&self->tally, self->sim, variant->unit));
 	EXPECT_EQ(0, sim_get(self->sim, "running"));
 	EXPECT_EQ(0, sim_get(self->sim, "power_refs"));
+}
+
+static int module_references(void)
+{
+	FILE *file = fopen("/sys/module/gpuperf/refcnt", "r");
+	int count;
+
+	REQUIRE(file && fscanf(file, "%d", &count) == 1);
+	fclose(file);
+	return count;
+}
+
+TEST_F(gpu, a_file_pins_the_module_until_its_last_use)
+{
+	int before = module_references(), fd = stream_start(self->sim, &self->config);
+	int pinned = module_references();
+	struct stream_map map = stream_map(fd);
+
+	EXPECT_LT(before, pinned);
+	close(fd);
+	EXPECT_EQ(pinned, module_references());
+	stream_unmap(&map);
+	EXPECT_EQ(before, module_references());
 }
 
 TEST_HARNESS_MAIN

@@ -116,6 +116,27 @@ TEST_F(gpu, a_deadline_wakes_below_the_threshold)
 	EXPECT_EQ(POLLIN, stream_events(fd));
 }
 
+TEST(a_longer_deadline_is_cut_to_an_hour)
+{
+	struct gpuperf_marker marker = { .size = sizeof(marker) };
+	struct sim *sim = sim_create("dg2");
+	struct gpuperf_config config = stream_config(sim, 0);
+	int fd;
+
+	config.flags |= GPUPERF_CONFIG_NO_TIMER;
+	config.period_ns = 0;
+	config.wakeup.deadline_ns = UINT64_MAX;
+	fd = stream_start(sim, &config);
+	EXPECT_EQ(3600 * SIM_SECOND, config.wakeup.deadline_ns);
+
+	ASSERT_EQ(0, ioctl(fd, GPUPERF_IOC_MARKER, &marker));
+	sim_step(sim, 3500 * SIM_SECOND);
+	EXPECT_EQ(0, stream_events(fd));
+	sim_step(sim, 100 * SIM_SECOND);
+	EXPECT_EQ(POLLIN, stream_events(fd));
+	sim_destroy(sim);
+}
+
 TEST_F(gpu, a_flush_wakes_at_once_with_everything)
 {
 	int fd = stream_start(self->sim, &self->config);

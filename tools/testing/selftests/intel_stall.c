@@ -5,6 +5,7 @@
 
 #include "lib/gpu_fixture.h"
 #include "lib/intel.h"
+#include "lib/sleeper.h"
 
 #define NR_REASONS	(GPUPERF_STALL_TDR + 1)
 #define IP_A		0x1000
@@ -197,18 +198,27 @@ TEST_F(stall, each_rate_reaches_the_hardware)
 
 TEST_F(stall, a_reader_wakes_at_its_threshold)
 {
+	struct sleeper reader = { .tally = &self->tally };
 	int fd;
 
-	self->config.wakeup = (struct gpuperf_wakeup){ 2000, .deadline_ns = 10 * SIM_SECOND };
+	self->config.wakeup = (struct gpuperf_wakeup){ 1000, .deadline_ns = 10 * SIM_SECOND };
 	fd = BEGIN();
-	sim_step(self->sim, RECORDS(1500 / variant->cores));
-	EXPECT_EQ(0, stream_events(fd));
-	sim_step(self->sim, RECORDS(1500 / variant->cores));
-	ASSERT_EQ(POLLIN, stream_events(fd));
-
 	ASSERT_EQ(0, fcntl(fd, F_SETFL, 0));
-	EXPECT_EQ(self->config.record_size,
-		  read(fd, self->tally.previous, self->config.record_size));
+	put_to_sleep(&reader, sleep_in_read);
+
+	sim_step(self->sim, RECORDS(750 / variant->cores));
+	EXPECT_LT(0, stream_stats(fd).pending);
+	EXPECT_EQ(0, stream_stats(fd).wakeups + stream_stats(fd).delivered);
+	sim_step(self->sim, RECORDS(750 / variant->cores));
+	ASSERT_LE(1, stream_stats(fd).wakeups);
+	while (stream_stats(fd).delivered < 1000)
+		usleep(1000);
+
+	ASSERT_EQ(0, ioctl(fd, GPUPERF_IOC_STOP));
+	pthread_join(reader.thread, NULL);
+	EXPECT_EQ(0, reader.result);
+	EXPECT_EQ(TRUTH("reports"), self->tally.records);
+	EXPECT_TRUE(sums_are_true(&self->sums, self->sim, variant->unit));
 }
 
 TEST_F(stall, it_needs_privilege_and_takes_no_entries)
