@@ -9,6 +9,12 @@
  *
  * Statements run in program order, so a missing barrier is modelled by swapping
  * the steps that it orders. Each FAULT_ macro makes one such mistake.
+ *
+ * The reader copies runs of one report or two, and checks only the first.
+ *
+ * Left out: longer runs; the rewind and clearing of a restart, so an overflow
+ * ends the run; revoked mappings; slots that drain skips; reports that land late
+ * or straddle the end; and timestamps that repeat or wrap.
  */
 
 #define SLOTS		3
@@ -104,9 +110,17 @@ inline skip_to(to) {
 	fi
 }
 
+inline copy_report(n) {
+	first[n] = first_word[(seq + n) % SLOTS];
+	last[n] = last_word[(seq + n) % SLOTS]
+}
+
+#define is_whole(n)	(first[n] == seq + n + 1 && last[n] == seq + n + 1)
+
 active proctype reader() {
 	byte seq, number, delivered, lost;
-	byte loaded, run_seq, run_count, first, last, again;
+	byte loaded, run_seq, run_count, count, checked, stamp, again;
+	byte first[2], last[2];
 	bit ended;
 
 	do
@@ -134,16 +148,30 @@ active proctype reader() {
 			fi;
 			assert(seq < written);
 
+			if
+			:: count = 1
+			:: seq + 1 < run_seq + run_count && (seq + 1) % SLOTS -> count = 2
+			fi;
+#ifdef FAULT_CHECK_LAST_REPORT
+			checked = seq + count - 1;
+#else
+			checked = seq;
+#endif
+
+			stamp = first_word[checked % SLOTS];
 #ifdef FAULT_CHECK_OLDEST_FIRST
 			loaded = oldest;
 #endif
-			first = first_word[seq % SLOTS];
 #ifdef FAULT_CHECK_REPORT_FIRST
-			again = first_word[seq % SLOTS];
-			last = last_word[seq % SLOTS];
-#else
-			last = last_word[seq % SLOTS];
-			again = first_word[seq % SLOTS];
+			again = first_word[checked % SLOTS];
+#endif
+			copy_report(0);
+			if
+			:: count == 2 -> copy_report(1)
+			:: else
+			fi;
+#ifndef FAULT_CHECK_REPORT_FIRST
+			again = first_word[checked % SLOTS];
 #endif
 #ifndef FAULT_CHECK_OLDEST_FIRST
 			loaded = oldest;
@@ -151,17 +179,19 @@ active proctype reader() {
 			if
 			:: loaded > seq -> skip_to(loaded)
 #ifndef COPY
-			:: loaded <= seq && (again != first || first > run_seq + run_count) ->
-				lost++;
-				seq++
+			:: loaded <= seq && (again != stamp || stamp > run_seq + run_count) ->
+				skip_to(seq + count)
 #endif
 			:: else ->
-				assert(first == seq + 1 && last == seq + 1);
-				delivered++;
-				seq++
+				assert(is_whole(0) && (count == 1 || is_whole(1)));
+				delivered = delivered + count;
+				seq = seq + count
 			fi
 		fi;
-next:		atomic { loaded = 0; run_seq = 0; run_count = 0; first = 0; last = 0; again = 0 }
+next:		atomic {
+			loaded = 0; run_seq = 0; run_count = 0; count = 0; checked = 0;
+			stamp = 0; again = 0; first[0] = 0; first[1] = 0; last[0] = 0; last[1] = 0
+		}
 	od;
 	assert(delivered + lost == head)
 }

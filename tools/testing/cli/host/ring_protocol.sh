@@ -31,5 +31,6 @@ test_reusing_an_anchor_before_retiring_it_fails() { breaks COPY FAULT_REUSE_ANCH
 test_reusing_slots_before_retiring_them_fails() { breaks COPY FAULT_RELEASE_FIRST; }
 test_checking_oldest_before_the_copy_fails() { breaks COPY FAULT_CHECK_OLDEST_FIRST; }
 test_checking_the_report_before_the_copy_fails() { breaks FAULT_CHECK_REPORT_FIRST; }
+test_checking_the_last_report_of_a_run_fails() { breaks FAULT_CHECK_LAST_REPORT; }
 
 tap_main
