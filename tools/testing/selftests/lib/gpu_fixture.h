@@ -26,7 +26,7 @@
 	FIXTURE_SETUP(name)							\
 	{									\
 		self->sim = sim_create("%s", variant->model);			\
-		self->config = stream_config(self->sim, 0);			\
+		self->config = stream_unit_config(self->sim, variant->unit, 0);	\
 	}									\
 	FIXTURE_TEARDOWN(name)							\
 	{									\
@@ -34,6 +34,10 @@
 	}
 
 #define ADD_GPU(name, model, unit) FIXTURE_VARIANT_ADD(name, model) { #model, unit }
+
+/* One XeCore, which writes a record for every sample. */
+#define ADD_STALL(name) \
+	FIXTURE_VARIANT_ADD(name, lnl_stall) { "lnl,cores=0x1,stall_samples=1", "stall" }
 
 #define DEFINE_OA_FIXTURE(name)		\
 	DEFINE_GPU_FIXTURE(name)	\

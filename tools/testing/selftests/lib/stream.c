@@ -61,6 +61,19 @@ struct gpuperf_config stream_config(struct sim *sim, int which)
 	return config;
 }
 
+struct gpuperf_config stream_unit_config(struct sim *sim, const char *unit, int which)
+{
+	if (!unit || strcmp(unit, "stall"))
+		return stream_config(sim, which);
+	return (struct gpuperf_config){
+		.size = sizeof(struct gpuperf_config),
+		.flags = GPUPERF_CONFIG_NATIVE_PERIOD,
+		.unit = GPUPERF_UNIT_ID(GPUPERF_UNIT_STALL, 0, 0),
+		.native_period = 4 + which,
+		.ring_size = STREAM_SMALL_RING,
+	};
+}
+
 int stream_configure(struct sim *sim, struct gpuperf_config *config)
 {
 	int fd = sim_open(sim, O_NONBLOCK);

@@ -33,6 +33,9 @@ int stream_ioctl(int fd, unsigned long command, void *arg);
  */
 struct gpuperf_config stream_config(struct sim *sim, int which);
 
+/* The same for the unit that the model calls @unit, or NULL. Those of "stall" differ in rate. */
+struct gpuperf_config stream_unit_config(struct sim *sim, const char *unit, int which);
+
 /* Each returns a new non-blocking file. stream_start() configures and starts. */
 int stream_configure(struct sim *sim, struct gpuperf_config *config);
 int stream_start(struct sim *sim, struct gpuperf_config *config);

@@ -201,3 +201,18 @@ bool tally_is_true(const struct tally *tally, struct sim *sim, const char *unit)
 	}
 	return ok;
 }
+
+bool tally_stream_works(struct sim *sim, struct gpuperf_config config, const char *unit)
+{
+	static struct tally tally;
+	char key[64];
+
+	REQUIRE(!sim_get(sim, "power_refs") && !sim_get(sim, "running.%s", unit));
+	snprintf(key, sizeof(key), "reports.%s", unit);
+	sim_set(sim, "clear_truth");
+	tally_init(&tally, stream_start(sim, &config));
+	sim_step(sim, 20 * config.period_ns);
+	REQUIRE(!ioctl(tally.fd, GPUPERF_IOC_STOP) && !tally_read(&tally));
+	close(tally.fd);
+	return agrees(sim, tally.records, key) && tally.records >= 4;
+}

@@ -56,4 +56,7 @@ __u64 tally_field(const struct gpuperf_field *field, unsigned int index, const _
 /* Whether the count and every total equal the truth of @unit, such as "oag"; else says why. */
 bool tally_is_true(const struct tally *tally, struct sim *sim, const char *unit);
 
+/* Whether an idle GPU runs a short stream, and it gives every report that @unit wrote. */
+bool tally_stream_works(struct sim *sim, struct gpuperf_config config, const char *unit);
+
 #endif /* GPUPERF_SELFTESTS_TALLY_H */
