@@ -41,6 +41,12 @@ test_silence_fails() {
 	has err 'without a result'
 }
 
+test_closed_output_ends_it_quietly() {
+	{ "${vm[@]}" -- sh -c 'while echo y; do sleep 0.1; done' 2>err || echo $? >status; } |
+		head -n 1 >out
+	equal "$(<out) $(<status) $(<err)" 'y 141 '
+}
+
 test_a_hang_fails() {
 	run 124 "${vm[@]}" --timeout 2 -- sleep 600
 	has err 'no result after 2 s'
