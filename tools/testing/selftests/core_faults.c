@@ -12,6 +12,9 @@
 DEFINE_GPU_FIXTURE(gpu)
 ADD_GPU(gpu, dg2, "oag");
 ADD_GPU(gpu, navi31, "spm");
+ADD_STALL(gpu);
+/* Its pages are kept from one attachment to the next. */
+FIXTURE_VARIANT_ADD(gpu, lnl_beside_xe) { "lnl,owner=xe", "oag" };
 
 /* intel_faults.c sweeps the register reads of each Intel unit. */
 DEFINE_GPU_FIXTURE(spm)
@@ -20,11 +23,14 @@ ADD_GPU(spm, navi31, "spm");
 /* A stream as far as it has been set up. */
 struct attempt {
 	struct sim *sim;
+	const char *unit;
 	struct gpuperf_config config;
 	struct gpuperf_config other;
 	char node[32];
 	int holder;
 	int reader;
+	/* The last step's argument was written back. */
+	bool answered;
 };
 
 static void write_file(const char *path, const char *text)
@@ -35,12 +41,20 @@ static void write_file(const char *path, const char *text)
 	close(fd);
 }
 
-static int open_fail_nth(void)
+/*
+ * Slab caches take pages at unforeseeable moments. Counted together, those would
+ * renumber the fault points from one try to the next, and a sweep would skip some.
+ * So each sweep has one kind of allocation, and the user copies.
+ */
+enum allocator { SLAB, PAGES };
+
+static int open_fail_nth(enum allocator allocator)
 {
+	write_file("/sys/kernel/debug/failslab/cache-filter", allocator == SLAB ? "N" : "Y");
 	write_file("/sys/kernel/debug/failslab/ignore-gfp-wait", "N");
 	write_file("/sys/kernel/debug/failslab/verbose", "0");
 	write_file("/sys/kernel/debug/fail_page_alloc/ignore-gfp-wait", "N");
-	write_file("/sys/kernel/debug/fail_page_alloc/min-order", "0");
+	write_file("/sys/kernel/debug/fail_page_alloc/min-order", allocator == PAGES ? "0" : "99");
 	write_file("/sys/kernel/debug/fail_page_alloc/verbose", "0");
 	write_file("/sys/kernel/debug/fail_usercopy/verbose", "0");
 	return open("/proc/thread-self/fail-nth", O_RDWR);
@@ -79,23 +93,26 @@ static int open_reader(struct attempt *attempt)
 	return open_node(attempt, &attempt->reader);
 }
 
-static int send_config(int fd, struct gpuperf_config config)
+static int send_config(struct attempt *attempt, struct gpuperf_config config)
 {
 	struct gpuperf_placement placements[3];
+	int error;
 
 	config.placements = (uintptr_t)placements;
 	config.nr_placements = ARRAY_SIZE(placements);
-	return stream_ioctl(fd, GPUPERF_IOC_CONFIG, &config);
+	error = stream_ioctl(attempt->holder, GPUPERF_IOC_CONFIG, &config);
+	attempt->answered = config.refusal.index == GPUPERF_NO_INDEX;
+	return error;
 }
 
 static int configure(struct attempt *attempt)
 {
-	return send_config(attempt->holder, attempt->config);
+	return send_config(attempt, attempt->config);
 }
 
 static int reconfigure(struct attempt *attempt)
 {
-	return send_config(attempt->holder, attempt->other);
+	return send_config(attempt, attempt->other);
 }
 
 static int start(struct attempt *attempt)
@@ -115,14 +132,16 @@ static int flush(struct attempt *attempt)
 
 static int attach(struct attempt *attempt)
 {
-	struct gpuperf_attach request = { .size = sizeof(request) };
+	struct gpuperf_attach request = { .size = sizeof(request), .unit = attempt->config.unit };
+	int error = stream_ioctl(attempt->reader, GPUPERF_IOC_ATTACH, &request);
 
-	return stream_ioctl(attempt->reader, GPUPERF_IOC_ATTACH, &request);
+	attempt->answered = request.refusal.index == GPUPERF_NO_INDEX;
+	return error;
 }
 
 static int read_clock(struct attempt *attempt)
 {
-	struct gpuperf_clock_pair pair = { .size = sizeof(pair) };
+	struct gpuperf_clock_pair pair = { .size = sizeof(pair), .unit = attempt->config.unit };
 
 	return stream_ioctl(attempt->holder, GPUPERF_IOC_CLOCK, &pair);
 }
@@ -143,12 +162,13 @@ static int map(struct attempt *attempt)
 	       map_at(attempt->reader, 1, GPUPERF_MMAP_CURSOR);
 }
 
-static struct attempt begin_attempt(struct sim *sim)
+static struct attempt begin_attempt(struct sim *sim, const char *unit)
 {
 	struct attempt attempt = {
 		.sim = sim,
-		.config = stream_config(sim, 0),
-		.other = stream_config(sim, 1),
+		.unit = unit,
+		.config = stream_unit_config(sim, unit, 0),
+		.other = stream_unit_config(sim, unit, 1),
 		.holder = -1,
 		.reader = -1,
 	};
@@ -168,58 +188,138 @@ static void close_files(struct attempt *attempt)
 /* A whole stream on a GPU that something has just gone wrong on. */
 static bool works(struct sim *sim, const char *unit)
 {
-	struct gpuperf_config config = stream_config(sim, 0);
-	static struct tally tally;
-	bool ok;
+	return tally_stream_works(sim, stream_unit_config(sim, unit, 0), unit);
+}
 
-	REQUIRE(!sim_get(sim, "power_refs") && !sim_get(sim, "running"));
-	sim_set(sim, "clear_truth");
-	tally_init(&tally, stream_start(sim, &config));
-	sim_step(sim, 5 * config.period_ns);
-	REQUIRE(!ioctl(tally.fd, GPUPERF_IOC_STOP) && !tally_read(&tally));
-	ok = tally.records >= 4 && tally.records == sim_get(sim, "reports.%s", unit);
-	close(tally.fd);
-	return ok;
+/* What a step may change. A file with no stream has generation 0. */
+struct state {
+	__u32 holder_generation;
+	__u32 reader_generation;
+	__u32 powered;
+	__u32 running;
+};
+
+static __u32 generation_of(int fd)
+{
+	struct gpuperf_config config = { .size = sizeof(config) };
+
+	return ioctl(fd, GPUPERF_IOC_GET_CONFIG, &config) ? 0 : config.generation;
+}
+
+static struct state state_of(const struct attempt *attempt)
+{
+	return (struct state){
+		generation_of(attempt->holder), generation_of(attempt->reader),
+		sim_get(attempt->sim, "power_refs"),
+		sim_get(attempt->sim, "running.%s", attempt->unit),
+	};
+}
+
+static bool is_same(struct state a, struct state b)
+{
+	return !memcmp(&a, &b, sizeof(a));
+}
+
+/* A switch that fails once it has been validated ends its stream. */
+static bool ended_cleanly(const struct attempt *attempt, struct state state)
+{
+	return stream_stats(attempt->holder).failure.reason == GPUPERF_REASON_MEMORY &&
+	       !state.powered && !state.running;
 }
 
 static int (*const set_up[])(struct attempt *) = {
 	open_holder, configure, start, open_reader, attach, map, read_clock, reconfigure,
 };
 
-TEST_F_TIMEOUT(gpu, allocations_and_user_copies, 600)
+/* Fail the @nth fault point of a @step, and then try again. Returns whether it had that many. */
+static bool fail_step(struct __test_metadata *_metadata, struct attempt *attempt, int fail_nth,
+		      size_t step, int nth, int *failures)
 {
-	struct attempt attempt = begin_attempt(self->sim);
-	int fail_nth = open_fail_nth(), failures = 0;
+	struct state before = state_of(attempt), after;
+	bool fired, unanswered;
+	int error;
+
+	fired = inject(fail_nth, nth, set_up[step], attempt, &error);
+	if (!error)
+		return fired;
+	++*failures;
+	ASSERT_TRUE(fired && (error == ENOMEM || error == EFAULT))
+		TH_LOG("step %zu, fault %d: %s", step, nth, strerror(error));
+
+	after = state_of(attempt);
+	unanswered = error == EFAULT && !attempt->answered;
+	if (set_up[step] == reconfigure && error == ENOMEM && ended_cleanly(attempt, after))
+		return true;
+
+	/* Nothing has changed, unless all was done and only the answer was lost. */
+	ASSERT_EQ(0, set_up[step](attempt));
+	ASSERT_TRUE(is_same(before, after) || (unanswered && is_same(after, state_of(attempt))))
+		TH_LOG("step %zu, fault %d: %s", step, nth, strerror(error));
+	return true;
+}
+
+/* Probing again is quicker than a new GPU, and as good unless the host keeps pages. */
+static struct sim *renew(struct sim *sim, const char *model)
+{
+	sim_unplug(sim);
+	if (!sim_get(sim, "mapped_pages")) {
+		REQUIRE(!sim_plug(sim));
+		return sim;
+	}
+	sim_destroy(sim);
+	return sim_create("%s", model);
+}
+
+static int sweep_set_up(struct __test_metadata *_metadata, struct _test_data_gpu *self,
+			const struct _fixture_variant_gpu *variant, enum allocator allocator)
+{
+	int fail_nth = open_fail_nth(allocator), failures = 0;
 	size_t faulty = 0;
 
 	for (int nth = 1; faulty < ARRAY_SIZE(set_up); nth++) {
-		int error;
+		struct attempt attempt = begin_attempt(self->sim, variant->unit);
 		bool fired;
 
 		for (size_t i = 0; i < faulty; i++)
 			ASSERT_EQ(0, set_up[i](&attempt));
-		fired = inject(fail_nth, nth, set_up[faulty], &attempt, &error);
-		ASSERT_TRUE(!error || (fired && (error == ENOMEM || error == EFAULT)))
-			TH_LOG("step %zu, fault %d: %s", faulty, nth, strerror(error));
-		/* A switch may end its stream, and the next round makes another. */
-		if (error && set_up[faulty] != reconfigure)
-			ASSERT_EQ(0, set_up[faulty](&attempt));
-		failures += !!error;
+		fired = fail_step(_metadata, &attempt, fail_nth, faulty, nth, &failures);
 
 		close_files(&attempt);
 		ASSERT_EQ(0, sim_get(self->sim, "power_refs"));
-		/* Only a unit's first configuration allocates its pages. */
-		if (set_up[faulty] == configure) {
-			sim_unplug(self->sim);
-			ASSERT_EQ(0, sim_plug(self->sim));
-		}
+		/* Only a GPU's first configuration allocates its pages. */
+		if (set_up[faulty] == configure)
+			self->sim = renew(self->sim, variant->model);
 		if (!fired) {
 			faulty++;
 			nth = 0;
 		}
 	}
-	EXPECT_LT(STREAM_SMALL_RING / getpagesize() + 10, failures);
+	return failures;
+}
+
+TEST_F_TIMEOUT(gpu, allocations_and_user_copies, 600)
+{
+	EXPECT_LT(15, sweep_set_up(_metadata, self, variant, SLAB));
+	EXPECT_LT(STREAM_SMALL_RING / getpagesize(), sweep_set_up(_metadata, self, variant, PAGES));
 	EXPECT_TRUE(works(self->sim, variant->unit));
+}
+
+TEST_F(spm, a_request_that_cannot_be_answered_still_applies)
+{
+	struct {
+		struct gpuperf_config config;
+		struct gpuperf_attach attach;
+	} *page = mmap(NULL, sizeof(*page), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS,
+		       -1, 0);
+	int holder = sim_open(self->sim, 0), reader = sim_open(self->sim, 0);
+
+	page->config = self->config;
+	page->attach.size = sizeof(page->attach);
+	ASSERT_EQ(0, mprotect(page, sizeof(*page), PROT_READ));
+	EXPECT_EQ(EFAULT, stream_ioctl(holder, GPUPERF_IOC_CONFIG, &page->config));
+	EXPECT_EQ(EFAULT, stream_ioctl(reader, GPUPERF_IOC_ATTACH, &page->attach));
+	EXPECT_EQ(1, generation_of(holder));
+	EXPECT_EQ(1, generation_of(reader));
 }
 
 static int plug(struct attempt *attempt)
@@ -230,16 +330,29 @@ static int plug(struct attempt *attempt)
 TEST_F_TIMEOUT(gpu, allocations_in_probe, 600)
 {
 	struct attempt attempt = { self->sim };
-	int fail_nth = open_fail_nth(), error, failures = 0;
+	int error, failures = 0;
+	__u64 kept;
 
+	ASSERT_TRUE(works(self->sim, variant->unit));
 	sim_unplug(self->sim);
-	for (int nth = 1; inject(fail_nth, nth, plug, &attempt, &error); nth++) {
-		failures += !!error;
-		sim_unplug(self->sim);
-		ASSERT_EQ(0, sim_get(self->sim, "power_refs"));
-		ASSERT_EQ(0, sim_get(self->sim, "mapped_pages"));
+	kept = sim_get(self->sim, "mapped_pages");
+	ASSERT_EQ(!!strstr(variant->model, "owner=xe"), !!kept);
+
+	for (enum allocator allocator = SLAB; allocator <= PAGES; allocator++) {
+		int fail_nth = open_fail_nth(allocator);
+		bool fired = true;
+
+		for (int nth = 1; fired; nth++) {
+			fired = inject(fail_nth, nth, plug, &attempt, &error);
+			ASSERT_TRUE(!error || (fired && (error == ENOMEM || error == EFAULT)))
+				TH_LOG("fault %d: %s", nth, strerror(error));
+			failures += !!error;
+			sim_unplug(self->sim);
+			ASSERT_EQ(0, sim_get(self->sim, "power_refs"));
+			ASSERT_EQ(kept, sim_get(self->sim, "mapped_pages"));
+		}
 	}
-	ASSERT_EQ(0, error);
+	ASSERT_EQ(0, sim_plug(self->sim));
 	EXPECT_LT(8, failures);
 	EXPECT_TRUE(works(self->sim, variant->unit));
 }
@@ -284,7 +397,7 @@ static bool ones_fired(struct sim *sim)
 static int sweep_ones(struct __test_metadata *_metadata, struct sim *sim, const char *unit,
 		      int count)
 {
-	struct attempt attempt = begin_attempt(sim);
+	struct attempt attempt = begin_attempt(sim, unit);
 	int failures = 0;
 	bool fired = true;
 
