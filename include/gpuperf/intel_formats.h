@@ -48,45 +48,45 @@
 #define FORMAT(format, size, text, ...) \
 	{ GPUPERF_FORMAT_##format, size, .name = text, .fields = { __VA_ARGS__ } }
 
+static const struct gpuperf_format gpuperf_intel_formats[] = {
+	FORMAT(A12, 64, "A12", HEADER32, RUN32(A, 7, 12, 16)),
+	FORMAT(A12_B8_C8, 128, "A12_B8_C8", HEADER32, RUN32(A, 7, 12, 16),
+	       RUN32(B, 0, 8, 64), RUN32(C, 0, 8, 96)),
+	FORMAT(C4_B8, 64, "C4_B8", HEADER32, RUN32(B, 0, 8, 32), RUN32(C, 0, 4, 16)),
+	FORMAT(A32U40_A4U32_B8_C8, 256, "A32u40_A4u32_B8_C8", HEADER32,
+	       A40(0, 32, 16, 160), RUN32(A, 32, 4, 144),
+	       RUN32(B, 0, 8, 192), RUN32(C, 0, 8, 224)),
+	FORMAT(A24U40_A14U32_B8_C8, 256, "A24u40_A14u32_B8_C8", HEADER32,
+	       RUN32(A, 0, 4, 16), A40(4, 20, 32, 164), RUN32(A, 24, 4, 112),
+	       A40(28, 4, 128, 188), RUN32(A, 32, 5, 144), RUN32(A, 37, 1, 184),
+	       RUN32(B, 0, 8, 192), RUN32(C, 0, 8, 224)),
+	FORMAT(MPEC8U64_B8_C8, 192, "MPEC8u64_B8_C8", HEADER64, RUN64(A, 0, 8, 32),
+	       RUN32(B, 0, 8, 96), RUN32(C, 0, 8, 128)),
+	FORMAT(MPEC8U32_B8_C8, 128, "MPEC8u32_B8_C8", HEADER64, RUN32(A, 0, 8, 32),
+	       RUN32(B, 0, 8, 64), RUN32(C, 0, 8, 96)),
+	FORMAT(PEC64U64, 576, "PEC64u64", HEADER64, RUN64(PEC, 0, 64, 32)),
+	FORMAT(PEC64U64_B8_C8, 640, "PEC64u64_B8_C8", HEADER64, RUN64(PEC, 0, 64, 32),
+	       RUN32(B, 0, 8, 544), RUN32(C, 0, 8, 576)),
+	FORMAT(PEC64U32, 320, "PEC64u32", HEADER64, RUN32(PEC, 0, 64, 32)),
+	FORMAT(PEC32U64_G1, 320, "PEC32u64_G1", HEADER64, RUN64(PEC, 0, 32, 32)),
+	FORMAT(PEC32U64_G2, 320, "PEC32u64_G2", HEADER64, RUN64(PEC, 32, 32, 32)),
+	FORMAT(PEC32U32_G1, 192, "PEC32u32_G1", HEADER64, RUN32(PEC, 0, 32, 32)),
+	FORMAT(PEC32U32_G2, 192, "PEC32u32_G2", HEADER64, RUN32(PEC, 32, 32, 32)),
+	FORMAT(PEC36U64_G1_32_G2_4, 320, "PEC36u64_G1_32_G2_4", HEADER64,
+	       RUN64(PEC, 0, 36, 32)),
+	FORMAT(PEC36U64_G1_4_G2_32, 320, "PEC36u64_G1_4_G2_32", HEADER64,
+	       RUN64(PEC, 0, 4, 32), RUN64(PEC, 32, 32, 64)),
+	FORMAT(STALL_PVC, 64, "stall_pvc", STALL_IP, STALL(GPUPERF_STALL_ACTIVE, 9, 29)),
+	FORMAT(STALL_XE2, 64, "stall_xe2", STALL_IP, STALL(GPUPERF_STALL_ACTIVE, 1, 101),
+	       STALL(GPUPERF_STALL_OTHER, 8, 37), STALL(GPUPERF_STALL_TDR, 1, 29)),
+};
+
 /* The layout with this &enum gpuperf_format_id, or NULL if it is not Intel's. */
 static inline const struct gpuperf_format *gpuperf_intel_format(__u32 id)
 {
-	static const struct gpuperf_format formats[] = {
-		FORMAT(A12, 64, "A12", HEADER32, RUN32(A, 7, 12, 16)),
-		FORMAT(A12_B8_C8, 128, "A12_B8_C8", HEADER32, RUN32(A, 7, 12, 16),
-		       RUN32(B, 0, 8, 64), RUN32(C, 0, 8, 96)),
-		FORMAT(C4_B8, 64, "C4_B8", HEADER32, RUN32(B, 0, 8, 32), RUN32(C, 0, 4, 16)),
-		FORMAT(A32U40_A4U32_B8_C8, 256, "A32u40_A4u32_B8_C8", HEADER32,
-		       A40(0, 32, 16, 160), RUN32(A, 32, 4, 144),
-		       RUN32(B, 0, 8, 192), RUN32(C, 0, 8, 224)),
-		FORMAT(A24U40_A14U32_B8_C8, 256, "A24u40_A14u32_B8_C8", HEADER32,
-		       RUN32(A, 0, 4, 16), A40(4, 20, 32, 164), RUN32(A, 24, 4, 112),
-		       A40(28, 4, 128, 188), RUN32(A, 32, 5, 144), RUN32(A, 37, 1, 184),
-		       RUN32(B, 0, 8, 192), RUN32(C, 0, 8, 224)),
-		FORMAT(MPEC8U64_B8_C8, 192, "MPEC8u64_B8_C8", HEADER64, RUN64(A, 0, 8, 32),
-		       RUN32(B, 0, 8, 96), RUN32(C, 0, 8, 128)),
-		FORMAT(MPEC8U32_B8_C8, 128, "MPEC8u32_B8_C8", HEADER64, RUN32(A, 0, 8, 32),
-		       RUN32(B, 0, 8, 64), RUN32(C, 0, 8, 96)),
-		FORMAT(PEC64U64, 576, "PEC64u64", HEADER64, RUN64(PEC, 0, 64, 32)),
-		FORMAT(PEC64U64_B8_C8, 640, "PEC64u64_B8_C8", HEADER64, RUN64(PEC, 0, 64, 32),
-		       RUN32(B, 0, 8, 544), RUN32(C, 0, 8, 576)),
-		FORMAT(PEC64U32, 320, "PEC64u32", HEADER64, RUN32(PEC, 0, 64, 32)),
-		FORMAT(PEC32U64_G1, 320, "PEC32u64_G1", HEADER64, RUN64(PEC, 0, 32, 32)),
-		FORMAT(PEC32U64_G2, 320, "PEC32u64_G2", HEADER64, RUN64(PEC, 32, 32, 32)),
-		FORMAT(PEC32U32_G1, 192, "PEC32u32_G1", HEADER64, RUN32(PEC, 0, 32, 32)),
-		FORMAT(PEC32U32_G2, 192, "PEC32u32_G2", HEADER64, RUN32(PEC, 32, 32, 32)),
-		FORMAT(PEC36U64_G1_32_G2_4, 320, "PEC36u64_G1_32_G2_4", HEADER64,
-		       RUN64(PEC, 0, 36, 32)),
-		FORMAT(PEC36U64_G1_4_G2_32, 320, "PEC36u64_G1_4_G2_32", HEADER64,
-		       RUN64(PEC, 0, 4, 32), RUN64(PEC, 32, 32, 64)),
-		FORMAT(STALL_PVC, 64, "stall_pvc", STALL_IP, STALL(GPUPERF_STALL_ACTIVE, 9, 29)),
-		FORMAT(STALL_XE2, 64, "stall_xe2", STALL_IP, STALL(GPUPERF_STALL_ACTIVE, 1, 101),
-		       STALL(GPUPERF_STALL_OTHER, 8, 37), STALL(GPUPERF_STALL_TDR, 1, 29)),
-	};
-
-	for (__u32 i = 0; i < sizeof(formats) / sizeof(*formats); i++)
-		if (formats[i].id == id)
-			return &formats[i];
+	for (__u32 i = 0; i < sizeof(gpuperf_intel_formats) / sizeof(*gpuperf_intel_formats); i++)
+		if (gpuperf_intel_formats[i].id == id)
+			return &gpuperf_intel_formats[i];
 	return NULL;
 }
 
