@@ -18,8 +18,10 @@ provoke() {
 		static long shared;
 		static void __used count(struct work_struct *work)
 		{
-			for (int i = 0; i < 1000000; i++, barrier())
+			for (int i = 0; i < 1000000; i++) {
 				shared += 3;
+				barrier();
+			}
 		}
 		static int __init start(void) { $1; return 0; }
 		static void __exit stop(void) {}

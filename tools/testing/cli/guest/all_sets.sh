@@ -17,10 +17,10 @@ loads() {
 		# Most of IGT's files for i915 are Mesa's, byte for byte.
 		[[ $folder == mesa ]] || ! cmp -s "$file" "$build/metrics/mesa/oa-$2.xml" || continue
 		run 0 gpuperf doctor --all-sets --metrics-file "$file" "${options[@]}"
-		has out '^[1-9][0-9]* sampled'
 		# The built-in sets come on top of the file's: one, and one for media units.
-		sets=$(grep -c '<set ' "$file")
-		equal "$(tail -n 1 out)" "$((sets + builtin)) sets, 0 failed"
+		sets=$(($(grep -c '<set ' "$file") + builtin))
+		has out "^$((${#options[@]} ? 4 : sets)) sampled"
+		equal "$(tail -n 1 out)" "$sets sets, 0 failed"
 	done
 }
 
