@@ -50,7 +50,7 @@ int gp_node_real(struct gp_program *program, double value)
 
 int gp_node_input(struct gp_program *program, const struct gp_input *input)
 {
-	struct gp_node node = { .op = GP_INPUT, .degree = 1, .block = (int8_t)input->block };
+	struct gp_node node = { .op = GP_INPUT, .degree = 1, .block = (int16_t)input->block };
 
 	for (size_t i = 0; i < program->nr_nodes; i++)
 		if (program->nodes[i].op == GP_INPUT &&

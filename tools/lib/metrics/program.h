@@ -46,7 +46,7 @@ struct gp_node {
 	/* The power of time that it grows with: 1 for a count, 0 for a ratio. */
 	int8_t degree;
 	/* The SPM block of all its inputs; 0 for none, and -1 for several. */
-	int8_t block;
+	int16_t block;
 };
 
 struct gp_program {

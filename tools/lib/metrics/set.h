@@ -13,7 +13,7 @@ struct gpuperf_set {
 	/* For each metric, its counter in the definition. */
 	size_t *counters;
 	/* And &gp_node.block of its result. */
-	int8_t *blocks;
+	int16_t *blocks;
 	struct gp_input *inputs;
 	size_t nr_inputs;
 	struct gpuperf_counter *events;
