@@ -159,6 +159,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		native_ioctl(file, GPUPERF_IOC_STOP, NULL);
 	settle_up(gpu, file, config.record_size, &count);
 	native_close(file);
+	/* A lie can leave the steering semaphore held, and so a unit that keeps its pages. */
+	native_set(gpu, "power_loss");
 	native_destroy(gpu);
+	assert(!native_pages_in_use());
 	return 0;
 }

@@ -21,7 +21,7 @@ struct area {
 
 static struct page all_pages[NR_PAGES];
 static struct area areas[MAX_AREAS];
-static size_t first_free;
+static size_t first_free, nr_in_use;
 static char *memory;
 static int memory_fd;
 
@@ -55,6 +55,7 @@ struct page *native_alloc_page(void)
 
 	page = &all_pages[first_free];
 	page->references = 1;
+	nr_in_use++;
 	memset(page_address(page), 0, PAGE_SIZE);
 	return page;
 }
@@ -67,8 +68,10 @@ void get_page(struct page *page)
 void put_page(struct page *page)
 {
 	assert(page->references > 0);
-	if (!--page->references)
-		first_free = min_t(size_t, first_free, page - all_pages);
+	if (--page->references)
+		return;
+	first_free = min_t(size_t, first_free, page - all_pages);
+	nr_in_use--;
 }
 
 /* The area that holds @address; for NULL, an unused one. */
@@ -143,9 +146,5 @@ struct page *vmalloc_to_page(const void *address)
 
 size_t native_pages_in_use(void)
 {
-	size_t count = 0;
-
-	for (size_t i = 0; i < NR_PAGES; i++)
-		count += !!all_pages[i].references;
-	return count;
+	return nr_in_use;
 }

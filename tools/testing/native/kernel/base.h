@@ -35,11 +35,8 @@ typedef __s64 s64;
 #define __no_kcsan
 #define noinline		__attribute__((__noinline__))
 #define __maybe_unused		__attribute__((__unused__))
-#define __printf(a, b)		__attribute__((__format__(__printf__, a, b)))
 #define __counted_by(member)
-#define fallthrough		__attribute__((__fallthrough__))
 #define likely(x)		__builtin_expect(!!(x), 1)
-#define unlikely(x)		__builtin_expect(!!(x), 0)
 
 #define CONFIG_64BIT		1
 #define CONFIG_CPU_BIG_ENDIAN	0
@@ -80,7 +77,6 @@ typedef __s64 s64;
 #define DIV_ROUND_CLOSEST(n, d)	(((n) + (d) / 2) / (d))
 #define roundup(x, to)		(DIV_ROUND_UP(x, to) * (to))
 #define rounddown(x, to)	((x) / (to) * (to))
-#define round_up		roundup
 #define round_down		rounddown
 #define IS_ALIGNED(x, to)	(!((x) % (to)))
 #define div_u64(n, d)		((u64)(n) / (u32)(d))
@@ -102,7 +98,6 @@ static inline u64 mul_u64_u64_div_u64(u64 a, u64 b, u64 divisor)
 #define NSEC_PER_USEC		1000L
 #define NSEC_PER_MSEC		1000000L
 #define NSEC_PER_SEC		1000000000L
-#define HZ_PER_KHZ		1000UL
 #define HZ_PER_MHZ		1000000UL
 
 #define strscpy(to, from, size)	snprintf(to, size, "%s", from)

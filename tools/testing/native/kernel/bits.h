@@ -23,7 +23,6 @@
 #define rounddown_pow_of_two(x)	BIT(__fls(x))
 #define roundup_pow_of_two(x)	rounddown_pow_of_two(2UL * (x) - 1)
 
-#define le16_to_cpu		le16toh
 #define le32_to_cpu		le32toh
 #define le64_to_cpu		le64toh
 #define le64_to_cpup(p)		le64toh(*(const u64 *)(p))
@@ -32,7 +31,6 @@
 
 #define SZ_64			64
 #define SZ_1K			(1 << 10)
-#define SZ_2K			(2 << 10)
 #define SZ_4K			(4 << 10)
 #define SZ_8K			(8 << 10)
 #define SZ_64K			(64 << 10)
@@ -44,8 +42,6 @@
 #define SZ_4M			(4 << 20)
 #define SZ_8M			(8 << 20)
 #define SZ_16M			(16 << 20)
-#define SZ_32M			(32 << 20)
-#define SZ_64M			(64 << 20)
 #define SZ_128M			(128 << 20)
 #define SZ_1G			(1 << 30)
 #define SZ_4G			(4ULL << 30)

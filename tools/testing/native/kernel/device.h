@@ -9,7 +9,6 @@
 #define NOTHING				static_assert(true)
 #define EXPORT_SYMBOL_GPL(name)		NOTHING
 #define EXPORT_SYMBOL_IF_KUNIT(name)	NOTHING
-#define VISIBLE_IF_KUNIT		static
 #define MODULE_DESCRIPTION(text)	NOTHING
 #define MODULE_LICENSE(text)		NOTHING
 #define MODULE_PARM_DESC(name, text)	NOTHING
@@ -50,7 +49,6 @@ struct cdev { void *owner; };
 #define dev_name(dev)			"native"
 #define dev_set_name(dev, ...)		0
 #define dev_err(dev, ...)		((void)(dev), (void)snprintf(NULL, 0, __VA_ARGS__))
-#define dev_warn			dev_err
 #define dev_info			dev_err
 #define cdev_init(cdev, fops)		((void)0)
 #define cdev_device_add(cdev, dev)	0
