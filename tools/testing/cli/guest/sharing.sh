@@ -99,6 +99,16 @@ test_unmeasured_is_null_and_a_true_zero_is_zero() {
 		any(.[0] == 0 and .[1] == null and .[2] > 0.5) and any(. == [null, 0, 0])'
 }
 
+test_csv_gives_each_metric_its_share() {
+	plug tgl
+	begin -s RenderBasic,L3_1 -m SamplersBusy,L30Bank0InputAvailable --rotate 20ms --format csv
+	rotate 10ms 4
+	end
+	has out ',SamplersBusy.share,L30Bank0InputAvailable.share$'
+	# The switches between the two take the rest of the time.
+	equal "$(awk -F , 'END { sum = $NF + $(NF - 1); print ($NF > 0 && sum > 0.9 && sum < 1) }' out)" 1
+}
+
 test_amd_sets_of_two_sizes_take_turns() {
 	plug navi10
 	begin -s Cache,Full --rotate 1ms --format json

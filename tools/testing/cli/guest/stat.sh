@@ -69,6 +69,16 @@ test_instances_add_up() {
 		(.[1] | del(.["GL2C:0x3"]) | [length, add]) == [16, .[0]["GL2C:0x3"]]' both
 }
 
+test_raw_events_mix_with_named_metrics() {
+	plug navi31
+	during step=1ms -m GL2C:0x2b,l2hitrate --format json
+	holds_true '.[0].metrics | keys == ["GL2C:0x2b", "L2HitRate"] and (.L2HitRate | round) == 75'
+	run 1 gpuperf stat -m GL2X:0x2b
+	has err "no block 'GL2X'"
+	run 1 gpuperf stat -m GL2C:zz
+	has err 'write it like GL2C:0x2b'
+}
+
 test_contexts_and_idle_time_sum_to_the_whole() {
 	plug dg2 navi31
 	during workload=2ms:100:0x80/5ms:100:0x100/3ms:0,step=10ms
@@ -76,6 +86,11 @@ test_contexts_and_idle_time_sum_to_the_whole() {
 	holds_true 'map({ (.context): (.elapsed_ns / 1e7 | round) }) | add |
 		.["0x80"] == 20 and .["0x100"] == 50 and .idle == 30'
 	holds_true 'map(.metrics.GpuCoreClocks) | add - 1e9 | fabs < 100'
+	during step=100ms --per-context -m GpuBusy --format csv
+	has out ',context,GpuBusy$'
+	has out ',idle,0$'
+	during step=100ms --per-context -m GpuBusy
+	has out '^context 0x100, (49|50)[.0-9]*% of the time'
 	run 1 gpuperf stat -D 1 --per-context -- true
 	has err "context"
 }
@@ -84,6 +99,8 @@ test_the_hottest_address_comes_first() {
 	plug lnl,workload=0:100:0x80:0x1000
 	during step=20ms -u stall --format json
 	holds_true ".[0] | .hotspots[0].ip == \"0x1000\" and .metrics.sbid == $(truth total.stall.sbid)"
+	during step=20ms -u stall --format openmetrics
+	has out "^gpuperf_stall_samples.*ip=.0x1000.,reason=.sbid.} [1-9]"
 	during step=20ms -u STALL --hot-spots 3
 	has out 'overhead +samples +address +active'
 	has out '^3 of 8 addresses'

@@ -206,4 +206,16 @@ test_bad_requests_harm_no_file() {
 	has err 'No space left'
 }
 
+test_a_page_merges_many_gaps_and_keeps_their_loss() {
+	local steps=()
+
+	for i in {1..3000}; do
+		steps+=("busy=$((2 + i % 7))" reset=3)
+	done
+	record Plain rec "${steps[@]}" busy=2
+	gpuperf export rec --to html -o page
+	equal "$(grep -o '"text":"gap: reset, about [0-9]*' page |
+		awk '{ lost += $NF } END { print NR <= 1024, lost }')" '1 9000'
+}
+
 tap_main
