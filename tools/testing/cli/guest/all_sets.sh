@@ -19,7 +19,7 @@ loads() {
 		run 0 gpuperf doctor --all-sets --metrics-file "$file" "${options[@]}"
 		# The built-in sets come on top of the file's: one, and one for media units.
 		sets=$(($(grep -c '<set ' "$file") + builtin))
-		has out "^$((${#options[@]} ? 4 : sets)) sampled"
+		has out "^$((${#options[@]} && sets > 4 ? 4 : sets)) sampled"
 		equal "$(tail -n 1 out)" "$sets sets, 0 failed"
 	done
 }
