@@ -85,15 +85,23 @@ TEST_F(gpu, a_threshold_wakes_its_reader_alone)
 	EXPECT_EQ(0, stream_events(patient));
 }
 
+/* Only markers make reports on this. */
+static struct gpuperf_config timerless_config(struct sim *sim)
+{
+	struct gpuperf_config config = stream_config(sim, 0);
+
+	config.flags |= GPUPERF_CONFIG_NO_TIMER;
+	config.period_ns = 0;
+	return config;
+}
+
 TEST(a_threshold_works_without_a_period)
 {
 	struct gpuperf_marker marker = { .size = sizeof(marker) };
 	struct sim *sim = sim_create("dg2");
-	struct gpuperf_config config = stream_config(sim, 0);
+	struct gpuperf_config config = timerless_config(sim);
 	int fd;
 
-	config.flags |= GPUPERF_CONFIG_NO_TIMER;
-	config.period_ns = 0;
 	config.wakeup.threshold = 1;
 	fd = stream_start(sim, &config);
 	ASSERT_EQ(0, ioctl(fd, GPUPERF_IOC_MARKER, &marker));
@@ -120,11 +128,9 @@ TEST(a_longer_deadline_is_cut_to_an_hour)
 {
 	struct gpuperf_marker marker = { .size = sizeof(marker) };
 	struct sim *sim = sim_create("dg2");
-	struct gpuperf_config config = stream_config(sim, 0);
+	struct gpuperf_config config = timerless_config(sim);
 	int fd;
 
-	config.flags |= GPUPERF_CONFIG_NO_TIMER;
-	config.period_ns = 0;
 	config.wakeup.deadline_ns = UINT64_MAX;
 	fd = stream_start(sim, &config);
 	EXPECT_EQ(3600 * SIM_SECOND, config.wakeup.deadline_ns);
