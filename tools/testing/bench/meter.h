@@ -54,7 +54,10 @@ static inline __u64 meter_overhead(void)
 {
 	static __u64 least = -1;
 
-	for (int i = least == -1ULL ? 1000 : 0; i; i--) {
+	if (least != -1ULL)
+		return least;
+
+	for (int i = 0; i < 1000; i++) {
 		__u64 start = meter_cycles(), cycles = meter_cycles() - start;
 
 		least = cycles < least ? cycles : least;

@@ -16,18 +16,13 @@ static void report(const char *name, const char *suffix, double ms, double peer_
 	bench_report_bound(full, ms, peer_ms, machine_ms, goal_ms, "ms per million reports");
 }
 
-/* In a child, which takes its memory with it. */
 static void generate(uint16_t device_id)
 {
-	pid_t pid = fork();
 	struct synth gpu;
 
-	if (!pid) {
-		synth_init(&gpu, device_id, "../metrics/igt/i915", "RenderBasic");
-		synth_record(&gpu, "own", 0, MILLION);
-		_exit(0);
-	}
-	command_await(pid, 0, "generating a recording");
+	synth_init(&gpu, device_id, "../metrics/igt/i915", "RenderBasic");
+	synth_record(&gpu, "own", 0, MILLION);
+	synth_free(&gpu);
 	command_run("gpuperf export own --to i915-perf -o igt", 1);
 }
 
