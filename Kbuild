@@ -2,7 +2,7 @@
 
 # Every folder with a Kbuild file is a module. Packages leave tools/testing out.
 folders := $(patsubst $(src)/%/Kbuild,%, \
-	     $(wildcard $(src)/drivers/gpuperf/*/Kbuild $(src)/tools/testing/*/Kbuild))
+	     $(wildcard $(src)/drivers/gpuperf/*/Kbuild $(src)/tools/testing/*/*/Kbuild))
 obj-m := $(addsuffix /,$(folders))
 
 subdir-ccflags-y := -I$(src)/include/uapi -I$(src)/include -I$(src)/drivers/gpuperf \

@@ -2,9 +2,10 @@
 # Test programs: tools/testing/KIND/NAME.c becomes build/tests/KIND/NAME.
 
 T_ := tools/testing
+selftest_dir := $(T_)/selftests/gpuperf
 programs = $(patsubst $(T_)/$(1)/%.c,$(B)/tests/$(2)/%,$(wildcard $(T_)/$(1)/*.c))
-selftest_support := $(wildcard $(T_)/selftests/lib/*.c)
-lib_support := $(wildcard $(T_)/lib/support/*.c)
+selftest_support := $(wildcard $(selftest_dir)/lib/*.c)
+unit_support := $(wildcard $(T_)/unit/support/*.c)
 model_sources := $(wildcard drivers/gpuperf/sim/model/*.c)
 test_libs = $(call dep_libs,$(call deps,$(T_))) $(lib_libs)
 
@@ -14,7 +15,7 @@ $(B)/$(1)/lib$(2).a: $(call objects,$(1),$(3))
 	$$(archive)
 endef
 $(foreach flavour,obj m32,$(eval $(call support,$(flavour),selftest,$(selftest_support))))
-$(foreach flavour,obj asan fuzz,$(eval $(call support,$(flavour),support,$(lib_support))) \
+$(foreach flavour,obj asan fuzz,$(eval $(call support,$(flavour),support,$(unit_support))) \
 				$(eval $(call support,$(flavour),model,$(model_sources))))
 
 # The kselftest harness comes from the kernel's source.
@@ -24,22 +25,22 @@ $(B)/gen/harness/kselftest_harness.h:
 	cp "$$source"/tools/testing/selftests/kselftest.h \
 	   "$$source"/tools/testing/selftests/kselftest_harness.h $(@D)
 
-harness_sources := $(call find,$(T_)/selftests $(T_)/pci $(T_)/bench,*.c)
+harness_sources := $(call find,$(selftest_dir) $(T_)/qemu/pci $(T_)/bench,*.c)
 harness_objects := $(foreach flavour,obj m32,$(call objects,$(flavour),$(harness_sources)))
-harness_cflags := -isystem $(B)/gen/harness -I$(T_)/selftests
+harness_cflags := -isystem $(B)/gen/harness -I$(selftest_dir)
 $(harness_objects): extra_cflags := $(harness_cflags) -Wno-sign-compare -Wno-shadow -Wno-missing-prototypes
 $(harness_objects): | $(B)/gen/harness/kselftest_harness.h
 
-$(B)/tests/selftests/%: $(B)/obj/$(T_)/selftests/%.o $(B)/obj/libselftest.a $(B)/lib/libgpuperf.a
+$(B)/tests/selftests/%: $(B)/obj/$(selftest_dir)/%.o $(B)/obj/libselftest.a $(B)/lib/libgpuperf.a
 	$(call link,obj,$(test_libs))
 
-$(B)/tests/selftests32/%: $(B)/m32/$(T_)/selftests/%.o $(B)/m32/libselftest.a
+$(B)/tests/selftests32/%: $(B)/m32/$(selftest_dir)/%.o $(B)/m32/libselftest.a
 	$(call link,m32,-lm)
 
-$(B)/tests/pci/%: $(B)/obj/$(T_)/pci/%.o $(B)/obj/libselftest.a $(B)/lib/libgpuperf.a
+$(B)/tests/qemu/pci/%: $(B)/obj/$(T_)/qemu/pci/%.o $(B)/obj/libselftest.a $(B)/lib/libgpuperf.a
 	$(call link,obj,$(test_libs))
 
-$(B)/tests/lib/%: $(B)/asan/$(T_)/lib/%.o $(B)/asan/$(T_)/filter.o \
+$(B)/tests/unit/%: $(B)/asan/$(T_)/unit/%.o $(B)/asan/$(T_)/filter.o \
 		  $(addprefix $(B)/asan/lib,support.a model.a gpuperf.a)
 	$(call link,asan,-lcmocka $(test_libs))
 

@@ -7,6 +7,7 @@
 stem() {
 	local name=${1#tools/testing/}
 
+	name=${name/selftests\/gpuperf/selftests}
 	echo "${name%.*}"
 }
 
@@ -36,7 +37,7 @@ uses_library() {
 selftests() {
 	local file name
 
-	for file in tools/testing/selftests/*.c; do
+	for file in tools/testing/selftests/gpuperf/*.c; do
 		name=$(stem "$file")
 		if [[ $slow ]] || ! grep -q 'check: stock$' "$file"; then
 			echo "$name --debug"
@@ -63,7 +64,7 @@ discover() {
 	local file check
 
 	selftests
-	for file in tools/testing/pci/*.{c,sh}; do
+	for file in tools/testing/qemu/pci/*.{c,sh}; do
 		guests "$file" --debug | grep . || echo "$(stem "$file") --debug --pci dg2"
 	done
 	grep -ohE 'gpuperf_\w+_kunit\.o' /dev/null drivers/gpuperf/*/{,tests/}Kbuil[d] | sort -u |
@@ -72,7 +73,7 @@ discover() {
 		guests "$file" '' | grep . || echo "$(stem "$file") --kernel 6.12"
 	done
 	for file in ${slow:+tools/testing/slow/*.sh} tools/testing/{scripts,cli/host}/*.sh \
-		tools/testing/{lib,fuzz}/*.c; do
+		tools/testing/{unit,fuzz}/*.c; do
 		guests "$file" '' | grep . || stem "$file"
 	done
 	for check in $(scripts/lint --list); do

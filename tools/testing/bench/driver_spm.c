@@ -4,7 +4,7 @@
  * copy out of the hardware's ring, the search for saturation, and the publishing.
  */
 
-#include "lib/support/desk.h"
+#include "unit/support/desk.h"
 #include "meter.h"
 
 #define INTERVAL	4096

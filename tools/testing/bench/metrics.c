@@ -7,7 +7,7 @@
 #include <gpuperf/intel_formats.h>
 
 #include "bench.h"
-#include "lib/support/desk.h"
+#include "unit/support/desk.h"
 
 #define MILLION		1000000
 #define ROUNDS		5

@@ -2,7 +2,7 @@
 /* Decoding a million reports from the page cache, beside IGT's reader and beside cat. */
 
 #include "command.h"
-#include "lib/support/synth.h"
+#include "unit/support/synth.h"
 
 #define MILLION	1000000
 #define ROUNDS	5

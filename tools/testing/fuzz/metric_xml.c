@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "lib/support/desk.h"
+#include "unit/support/desk.h"
 #include "metrics/serial.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);

@@ -3,7 +3,7 @@
 
 #include <isa-l/crc.h>
 
-#include "lib/support/consume.h"
+#include "unit/support/consume.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

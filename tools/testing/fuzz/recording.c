@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/support/consume.h"
+#include "unit/support/consume.h"
 #include "recording/format.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);

@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/support/synth.h"
+#include "unit/support/synth.h"
 
 static uint64_t step_start, work_before;
 static bool idle;

@@ -38,7 +38,7 @@ $(call native_programs,$(1)): private test_libs += $(B)/$(2)/libmodel.a
 endef
 $(eval $(call native_link,bench,obj))
 $(eval $(call native_link,helpers,obj))
-$(eval $(call native_link,lib,asan))
+$(eval $(call native_link,unit,asan))
 $(eval $(call native_link,fuzz,fuzz))
 
 # The command itself, with its system calls on a native GPU.

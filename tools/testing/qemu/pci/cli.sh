@@ -4,7 +4,7 @@
 # vm: --kernel 6.12 --pci dg2 --pci navi31
 
 # shellcheck source=tools/testing/cli/tap.sh
-. "$(dirname "$0")/../cli/tap.sh"
+. "$(dirname "$0")/../../cli/tap.sh"
 
 test_1_stat_counts_on_each_vendor() {
 	local device

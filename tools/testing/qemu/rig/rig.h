@@ -10,7 +10,7 @@
 #include <linux/completion.h>
 #include <linux/pci.h>
 
-#include "../qemu/mailbox.h"
+#include "../mailbox.h"
 #include "pci/pci.h"
 #include "sim/sim.h"
 
