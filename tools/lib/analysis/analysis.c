@@ -4,8 +4,8 @@
 #include <stdlib.h>
 
 #include "track.h"
-#include "util/array.h"
-#include "util/sized.h"
+#include "base/array.h"
+#include "base/sized.h"
 
 #define KNOWN_FLAGS (GPUPERF_QUERY_EACH | GPUPERF_QUERY_PER_CONTEXT | \
 		     GPUPERF_QUERY_PER_INSTANCE | GPUPERF_QUERY_REGIONS)

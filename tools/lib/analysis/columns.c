@@ -9,7 +9,7 @@
 
 #include "metrics/set.h"
 #include "track.h"
-#include "util/array.h"
+#include "base/array.h"
 
 #define MAX_COLUMNS 16384
 

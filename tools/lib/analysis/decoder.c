@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "decoder.h"
-#include "util/array.h"
+#include "base/array.h"
 
 #define MAX_REPORT_SIZE	65536
 #define MAX_SLOTS	65536

@@ -5,7 +5,7 @@
 
 #include "metrics/set.h"
 #include "track.h"
-#include "util/array.h"
+#include "base/array.h"
 
 #define MAX_LANES 4096
 

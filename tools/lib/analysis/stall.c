@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "decoder.h"
-#include "util/array.h"
+#include "base/array.h"
 
 /* A record's fields lie in its first 16 bytes, and its counts are a byte each, side by side. */
 #define USED_BYTES	16

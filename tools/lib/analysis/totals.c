@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "track.h"
-#include "util/array.h"
+#include "base/array.h"
 
 #define MAX_CONTEXTS 16384
 

@@ -7,7 +7,7 @@
 #define LIB_ANALYSIS_TRACK_H
 
 #include "decoder.h"
-#include "util/names.h"
+#include "base/names.h"
 
 /* A lane's part in a column. */
 struct gp_output {

@@ -6,7 +6,7 @@
 #include <gpuperf/analysis.h>
 #include <gpuperf/text.h>
 
-#include "util/array.h"
+#include "base/array.h"
 
 const char *gpuperf_state_name(unsigned int state)
 {

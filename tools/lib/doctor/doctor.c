@@ -7,9 +7,9 @@
 
 #include <gpuperf/gpuperf.h>
 
-#include "device/device.h"
-#include "error.h"
-#include "util/sized.h"
+#include "capture/backends/gpuperf/device.h"
+#include "base/error.h"
+#include "base/sized.h"
 #include "exam.h"
 
 struct doctor {

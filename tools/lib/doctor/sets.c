@@ -3,9 +3,9 @@
 
 #include <stdlib.h>
 
-#include "device/device.h"
-#include "error.h"
-#include "util/sized.h"
+#include "capture/backends/gpuperf/device.h"
+#include "base/error.h"
+#include "base/sized.h"
 #include "trial.h"
 
 #define PERIOD_NS 500000

@@ -9,8 +9,8 @@
 
 #include <gpuperf/text.h>
 
-#include "device/device.h"
-#include "error.h"
+#include "capture/backends/gpuperf/device.h"
+#include "base/error.h"
 #include "exam.h"
 
 #define PASS GPUPERF_VERDICT_PASS

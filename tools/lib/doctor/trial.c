@@ -7,9 +7,9 @@
 
 #include <gpuperf/intel_formats.h>
 
-#include "device/device.h"
-#include "error.h"
-#include "live/live.h"
+#include "capture/backends/gpuperf/device.h"
+#include "base/error.h"
+#include "capture/live.h"
 #include "trial.h"
 
 /* By the stream's clock, and by the wall's in case that stands still. */

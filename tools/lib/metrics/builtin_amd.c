@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "program.h"
-#include "util/array.h"
+#include "base/array.h"
 
 enum generation { GFX10, GFX10_3, GFX11, GFX12, GENERATIONS };
 

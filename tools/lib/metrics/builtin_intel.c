@@ -4,7 +4,7 @@
 #include <gpuperf/intel_platforms.h>
 
 #include "definition.h"
-#include "util/array.h"
+#include "base/array.h"
 
 #define ON(platform)	(1U << GPUPERF_INTEL_##platform)
 #define GRAPHICS	(ON(TGL) | ON(RKL) | ON(ADL) | ON(DG1) | ON(DG2) | ON(MTL) | ON(ARL))

@@ -9,8 +9,8 @@
 
 #include "catalog.h"
 #include "set.h"
-#include "util/array.h"
-#include "util/names.h"
+#include "base/array.h"
+#include "base/names.h"
 
 struct candidate {
 	struct gpuperf_set *set;

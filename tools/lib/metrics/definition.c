@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "definition.h"
-#include "util/array.h"
+#include "base/array.h"
 
 const char *const gp_text_attributes[GP_TEXTS] = {
 	[GP_SYMBOL] = "symbol_name",

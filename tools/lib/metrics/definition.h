@@ -7,7 +7,7 @@
 
 #include <gpuperf/metrics.h>
 
-#include "error.h"
+#include "base/error.h"
 
 #define GP_MAX_COUNTERS		1024
 #define GP_MAX_REGISTERS	16384

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "mdapi.h"
-#include "util/array.h"
+#include "base/array.h"
 
 struct output {
 	char *text;

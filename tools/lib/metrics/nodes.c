@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "program.h"
-#include "util/array.h"
+#include "base/array.h"
 
 /* Far from both 0 and 1, and far from overflow. */
 #define MAX_DEGREE 16

@@ -10,7 +10,7 @@
 
 #include "program.h"
 #include "reader.h"
-#include "util/array.h"
+#include "base/array.h"
 
 #define PIECE_SIZE	(64 << 10)
 #define MAX_FILE_MIB	256

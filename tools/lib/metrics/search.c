@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 
 #include "reader.h"
-#include "util/array.h"
+#include "base/array.h"
 
 struct chip {
 	char family[GPUPERF_NAME_SIZE + 1];

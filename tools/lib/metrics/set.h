@@ -4,7 +4,7 @@
 #define LIB_METRICS_SET_H
 
 #include "program.h"
-#include "util/names.h"
+#include "base/names.h"
 
 struct gpuperf_set {
 	struct gpuperf_set_info info;

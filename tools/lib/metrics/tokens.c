@@ -8,7 +8,7 @@
 #include <gpuperf/amd_blocks.h>
 
 #include "program.h"
-#include "util/array.h"
+#include "base/array.h"
 
 size_t gp_next_token(const char **text, char token[GP_MAX_TOKEN_SIZE])
 {

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "unit/support/consume.h"
-#include "recording/format.h"
+#include "formats/gpr/format.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

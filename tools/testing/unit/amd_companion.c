@@ -24,7 +24,7 @@
 #include <gpuperf/amd_ring.h>
 #include <gpuperf/error.h>
 
-#include "amdgpu/companion.h"
+#include "capture/backends/gpuperf/companion.h"
 
 #define MAX_BUFFERS	4
 #define BUFFER_SPACING	(64 << 20)

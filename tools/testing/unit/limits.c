@@ -7,7 +7,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "recording/format.h"
+#include "formats/gpr/format.h"
 #include "support/desk.h"
 #include "support/replay.h"
 

@@ -10,7 +10,7 @@
 
 #include <cmocka.h>
 
-#include "recording/block.h"
+#include "formats/gpr/block.h"
 #include "support/replay.h"
 
 #define NO_LOSS ((struct gpuperf_event){})

@@ -15,8 +15,8 @@
 
 #include <gpuperf/gpuperf.h>
 
-#include "output/number.h"
-#include "util/names.h"
+#include "formats/text/number.h"
+#include "base/names.h"
 
 static uint64_t parsed(int (*parse)(const char *text, uint64_t *value), const char *text)
 {

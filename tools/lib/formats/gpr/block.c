@@ -1,0 +1,187 @@
+// SPDX-License-Identifier: MIT
+/* The container: framing, checksums and compression, whatever the blocks hold. */
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "block.h"
+#include "base/error.h"
+
+/* The fastest level that still codes entropy: a recorder must keep up. */
+#define ZSTD_LEVEL	1
+
+#define SEARCH_WINDOW	(64 << 10)
+
+static void checksum(struct gp_block_header *header)
+{
+	memset((uint8_t *)(header + 1) + header->size, 0, gp_padded(header->size) - header->size);
+	header->payload_crc = gp_payload_crc(header);
+	header->header_crc = gp_header_crc(header);
+}
+
+void gp_block_seal(struct gp_block_header *header, enum gp_block_type type, size_t size)
+{
+	*header = (struct gp_block_header){
+		.sync = GP_BLOCK_SYNC,
+		.type = type,
+		.size = size,
+		.plain_size = size,
+	};
+	checksum(header);
+}
+
+const struct gp_block_header *gp_block_compress(ZSTD_CCtx *zstd,
+						const struct gp_block_header *plain,
+						struct gp_block *packed)
+{
+	size_t size = ZSTD_compressCCtx(zstd, packed->payload, plain->size, plain + 1, plain->size,
+					ZSTD_LEVEL);
+
+	if (ZSTD_isError(size))
+		return plain;
+
+	packed->header = *plain;
+	packed->header.flags |= GP_BLOCK_ZSTD;
+	packed->header.size = size;
+	checksum(&packed->header);
+	return &packed->header;
+}
+
+int gp_block_writer_open(struct gp_block_writer *writer, const char *path)
+{
+	struct gp_file_header header = { .version = GP_VERSION };
+	int ret = gp_outfile_open(&writer->file, path);
+
+	if (ret)
+		return ret;
+
+	writer->blocks = 0;
+	memcpy(header.magic, GP_MAGIC, sizeof(header.magic));
+	gp_outfile_write(&writer->file, &header, sizeof(header));
+	return 0;
+}
+
+void gp_block_write(struct gp_block_writer *writer, const struct gp_block_header *header)
+{
+	gp_outfile_write(&writer->file, header, gp_block_size(header));
+	writer->blocks++;
+}
+
+void gp_block_write_head(struct gp_block_writer *writer, enum gp_block_type type, const void *head,
+			 size_t size)
+{
+	struct gp_block_header block[4];
+
+	memcpy(block + 1, head, size);
+	gp_block_seal(block, type, size);
+	gp_block_write(writer, block);
+}
+
+int gp_block_writer_finish(struct gp_block_writer *writer)
+{
+	struct gp_end_head end = { .size = sizeof(end), .blocks = writer->blocks };
+
+	gp_block_write_head(writer, GP_BLOCK_END, &end, sizeof(end));
+	return gp_outfile_close(&writer->file);
+}
+
+static bool is_header(const uint8_t *data, struct gp_block_header *header)
+{
+	memcpy(header, data, sizeof(*header));
+	return header->sync == GP_BLOCK_SYNC && header->header_crc == gp_header_crc(header) &&
+	       header->size <= GP_BLOCK_MAX && header->plain_size <= GP_BLOCK_MAX;
+}
+
+static void pass_over(struct gp_block_reader *reader, size_t size)
+{
+	if (!reader->damaged)
+		reader->first_damage = reader->input->offset;
+	reader->damaged += size;
+	gp_input_skip(reader->input, size);
+}
+
+/* Move to the next sound header, at any offset: bytes may have been dropped or added. */
+static int find_header(struct gp_block_reader *reader, struct gp_block_header *header)
+{
+	for (size_t want = sizeof(*header);; want = SEARCH_WINDOW) {
+		const uint8_t *data;
+		ssize_t have = gp_input_peek(reader->input, want, &data);
+		size_t at = 0;
+
+		if (have < (ssize_t)sizeof(*header)) {
+			reader->partial = have < 0 ? 0 : have;
+			return have < 0 ? (int)have : 0;
+		}
+
+		while (at + sizeof(*header) <= (size_t)have && !is_header(data + at, header))
+			at++;
+		if (at)
+			pass_over(reader, at);
+		if (at + sizeof(*header) <= (size_t)have) {
+			if ((uintptr_t)(data + at) % 8)
+				gp_input_align(reader->input);
+			return 1;
+		}
+	}
+}
+
+/* Returns 1, 0 if the payload is not what its header says, or a negative errno. */
+static int unpack(struct gp_block_reader *reader, const struct gp_block_header *header,
+		  struct gp_payload *payload)
+{
+	bool known = !(header->flags & ~(GP_BLOCK_OPTIONAL | GP_BLOCK_ZSTD));
+
+	if (header->payload_crc != gp_payload_crc(header))
+		return 0;
+
+	*payload = (struct gp_payload){
+		.type = known ? header->type : 0,
+		.optional = header->flags & GP_BLOCK_OPTIONAL,
+		.data = (const uint8_t *)(header + 1),
+		.size = header->size,
+	};
+	if (!known || !(header->flags & GP_BLOCK_ZSTD))
+		return 1;
+
+	reader->zstd = reader->zstd ?: ZSTD_createDCtx();
+	reader->plain = reader->plain ?: malloc(GP_BLOCK_MAX);
+	if (!reader->zstd || !reader->plain)
+		return gp_no_memory();
+
+	payload->data = reader->plain;
+	payload->size = ZSTD_decompressDCtx(reader->zstd, reader->plain, header->plain_size,
+					    header + 1, header->size);
+	return payload->size == header->plain_size;
+}
+
+int gp_block_read(struct gp_block_reader *reader, struct gp_payload *payload)
+{
+	struct gp_block_header header;
+	int ret;
+
+	while ((ret = find_header(reader, &header)) > 0) {
+		size_t size = gp_block_size(&header);
+		const uint8_t *data;
+		ssize_t have = gp_input_peek(reader->input, size, &data);
+
+		if (have < (ssize_t)size) {
+			reader->partial = have < 0 ? 0 : have;
+			return have < 0 ? (int)have : 0;
+		}
+
+		ret = unpack(reader, (const struct gp_block_header *)data, payload);
+		if (ret) {
+			gp_input_skip(reader->input, size);
+			break;
+		}
+		pass_over(reader, size);
+	}
+	return ret;
+}
+
+void gp_block_reader_free(struct gp_block_reader *reader)
+{
+	ZSTD_freeDCtx(reader->zstd);
+	free(reader->plain);
+	gp_input_close(reader->input);
+}

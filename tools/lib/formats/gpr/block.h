@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef LIB_RECORDING_BLOCK_H
+#define LIB_RECORDING_BLOCK_H
+
+#include <zstd.h>
+
+#include "format.h"
+#include "base/input.h"
+#include "base/outfile.h"
+
+/* Room for a block of any size. Its pages cost nothing until they are used. */
+struct gp_block {
+	struct gp_block_header header;
+	uint8_t payload[GP_BLOCK_MAX];
+};
+
+/* Pad the payload that follows @header, and fill the header in. */
+void gp_block_seal(struct gp_block_header *header, enum gp_block_type type, size_t size);
+
+/* Returns @packed, or @plain if that is no larger. */
+const struct gp_block_header *gp_block_compress(ZSTD_CCtx *zstd,
+						const struct gp_block_header *plain,
+						struct gp_block *packed);
+
+struct gp_block_writer {
+	struct gp_outfile file;
+	uint64_t blocks;
+};
+
+int gp_block_writer_open(struct gp_block_writer *writer, const char *path);
+void gp_block_write(struct gp_block_writer *writer, const struct gp_block_header *header);
+
+/* Write a block whose payload is one small head. */
+void gp_block_write_head(struct gp_block_writer *writer, enum gp_block_type type, const void *head,
+			 size_t size);
+
+/* Write the end block, and close the file. */
+int gp_block_writer_finish(struct gp_block_writer *writer);
+
+struct gp_block_reader {
+	struct gp_input *input;
+	ZSTD_DCtx *zstd;
+	uint8_t *plain;
+	uint64_t damaged;	/* bytes that were passed over */
+	uint64_t first_damage;	/* the offset of the first */
+	size_t partial;		/* bytes of a block that the data ends in */
+};
+
+struct gp_payload {
+	uint16_t type;		/* 0 if its flags are unknown */
+	bool optional;
+	const uint8_t *data;	/* aligned to 8 bytes */
+	size_t size;
+};
+
+/* Find the next whole block. Returns 1, 0 at the end of the data, or a negative errno. */
+int gp_block_read(struct gp_block_reader *reader, struct gp_payload *payload);
+void gp_block_reader_free(struct gp_block_reader *reader);
+
+#endif /* LIB_RECORDING_BLOCK_H */

@@ -1,0 +1,383 @@
+// SPDX-License-Identifier: MIT
+/* Blocks into events. Reports are handed out where they were read, with no copy. */
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "block.h"
+#include "describe.h"
+#include "base/error.h"
+#include "reader.h"
+#include "base/source.h"
+
+/* A source has room for few notices, and the recorder's must leave some for what is missing. */
+#define MAX_NOTES		(GP_MAX_NOTICES - 9)
+
+struct stream {
+	bool known;
+	unsigned int number;
+	uint64_t index;		/* of the report that comes next */
+	uint64_t damaged;	/* the file's damage when its last reports were read */
+};
+
+struct reader {
+	struct gpuperf_source source;
+	struct gp_block_reader blocks;
+	const char *name;
+	bool ended;
+
+	/* By the file's numbers. Those that callers see have no holes. */
+	struct gp_sampling *samplings[GP_MAX_SAMPLINGS];
+	struct stream *stream_of[GP_MAX_SAMPLINGS];
+	struct stream streams[GP_MAX_SAMPLINGS];
+	unsigned int nr_samplings;
+	unsigned int nr_streams;
+	size_t descriptions;
+
+	uint64_t nr_blocks;
+	uint64_t reports;
+	uint64_t missing;
+	uint64_t undescribed;
+	uint64_t repeated;
+	uint64_t trimmed;
+	uint64_t notes;
+	char last_note[384];
+	struct gp_moment_head moment;
+};
+
+#define notice(of, format, ...) ({ \
+	struct reader *of_ = (of); \
+	gp_source_notice(&of_->source, "%s " format, of_->name, ##__VA_ARGS__); })
+
+static int refuse(const struct reader *reader, const char *what)
+{
+	return gp_fail(EBADMSG,
+		       "%s has a malformed %s before byte %ju, under a good checksum; the program that wrote it is at fault",
+		       reader->name, what, reader->blocks.input->offset);
+}
+
+/* Copy the head that starts a payload and step over it, a later release's fields included. */
+static bool take_head(struct gp_payload *payload, void *head, size_t known)
+{
+	uint32_t size;
+
+	if (payload->size < known)
+		return false;
+
+	memcpy(head, payload->data, known);
+	memcpy(&size, head, sizeof(size));
+	if (size < known || size > payload->size || size % 8)
+		return false;
+
+	payload->data += size;
+	payload->size -= size;
+	return true;
+}
+
+static const struct gpuperf_sampling *sampling_of(const struct reader *reader, uint32_t id)
+{
+	return id < GP_MAX_SAMPLINGS && reader->samplings[id] ? &reader->samplings[id]->sampling :
+								NULL;
+}
+
+static void adopt(struct reader *reader, struct gp_sampling *new)
+{
+	struct gpuperf_sampling *sampling = &new->sampling;
+	struct stream *stream = &reader->streams[sampling->stream];
+
+	for (size_t i = 0; i < GP_MAX_SAMPLINGS; i++)
+		if (reader->samplings[i] && reader->samplings[i]->gpu.index == new->gpu.index)
+			sampling->gpu = reader->samplings[i]->sampling.gpu;
+	if (!stream->known) {
+		stream->known = true;
+		stream->number = reader->nr_streams++;
+	}
+
+	reader->samplings[sampling->id] = new;
+	reader->stream_of[sampling->id] = stream;
+	sampling->id = reader->nr_samplings++;
+	sampling->stream = stream->number;
+}
+
+/* Each of the read_ functions returns 1 for an event, 0 for none, or a negative errno. */
+static int read_sampling(struct reader *reader, const struct gp_payload *payload,
+			 struct gpuperf_event *event)
+{
+	struct gp_sampling *new;
+	int ret;
+
+	reader->descriptions += payload->size;
+	if (reader->descriptions > GP_MAX_DESCRIPTIONS)
+		return gp_fail(E2BIG,
+			       "%s has more than %u MiB of metric descriptions, which is the limit",
+			       reader->name, GP_MAX_DESCRIPTIONS >> 20);
+
+	ret = gp_sampling_read(payload->data, payload->size, &new);
+	if (ret)
+		return gp_fail(-ret, "%s: %s", reader->name, gpuperf_error());
+	if (reader->samplings[new->sampling.id]) {
+		gp_sampling_free(new);
+		reader->repeated++;
+		return 0;
+	}
+
+	adopt(reader, new);
+	event->type = GPUPERF_EVENT_SAMPLING;
+	event->sampling = &new->sampling;
+	return 1;
+}
+
+static int read_reports(struct reader *reader, struct gp_payload *payload,
+			struct gpuperf_event *event)
+{
+	const struct gpuperf_sampling *sampling;
+	struct gp_reports_head head;
+	struct stream *stream;
+	size_t size;
+
+	if (!take_head(payload, &head, sizeof(head)))
+		return refuse(reader, "block of reports");
+	sampling = sampling_of(reader, head.sampling);
+	if (!sampling) {
+		reader->undescribed += head.count;
+		return 0;
+	}
+
+	size = (size_t)head.count * sampling->format.report_size;
+	if (payload->size < size + 2 * sizeof(uint64_t) * head.count)
+		return refuse(reader, "block of reports");
+	stream = reader->stream_of[head.sampling];
+	if (head.index < stream->index) {
+		reader->repeated++;
+		return 0;
+	}
+
+	*event = (struct gpuperf_event){
+		.type = GPUPERF_EVENT_REPORTS,
+		.sampling = sampling,
+		.count = head.count,
+		.gpu_ticks = (const uint64_t *)(payload->data + size),
+		.time_ns = (const uint64_t *)(payload->data + size) + head.count,
+		.reports = payload->data,
+		.stride = sampling->format.report_size,
+		.lost = head.lost + (head.index - stream->index),
+		.missed = head.missed,
+		.gap = head.gap,
+		.flags = head.flags,
+	};
+	/* What cannot be read may have told of a reset, so no delta may cross it. */
+	if (head.index > stream->index || stream->damaged != reader->blocks.damaged)
+		event->gap |= GPUPERF_GAP_FAULT;
+
+	reader->missing += head.index - stream->index;
+	reader->reports += head.count;
+	stream->index = head.index + head.count;
+	stream->damaged = reader->blocks.damaged;
+	return 1;
+}
+
+static const char *text_of(const struct gp_payload *payload)
+{
+	return memchr(payload->data, '\0', payload->size) ? (const char *)payload->data : NULL;
+}
+
+static int read_moment(struct reader *reader, struct gp_payload *payload,
+		       struct gpuperf_event *event)
+{
+	bool marker = payload->type == GP_BLOCK_MARKER;
+	struct gp_moment_head *head = &reader->moment;
+
+	if (!take_head(payload, head, sizeof(*head)) || (marker && !text_of(payload)))
+		return refuse(reader, marker ? "marker" : "clock pair");
+	if (!sampling_of(reader, head->sampling))
+		return 0;
+
+	*event = (struct gpuperf_event){
+		.type = marker ? GPUPERF_EVENT_MARKER : GPUPERF_EVENT_CLOCK,
+		.sampling = sampling_of(reader, head->sampling),
+		.count = 1,
+		.gpu_ticks = &head->gpu_ticks,
+		.time_ns = &head->time_ns,
+		.tag = head->tag,
+		.name = marker ? text_of(payload) : NULL,
+	};
+	return 1;
+}
+
+static int read_note(struct reader *reader, const struct gp_payload *payload)
+{
+	if (!text_of(payload))
+		return refuse(reader, "note");
+	if (++reader->notes <= MAX_NOTES)
+		notice(reader, "was recorded with this notice: %s", text_of(payload));
+	snprintf(reader->last_note, sizeof(reader->last_note), "%s", text_of(payload));
+	return 0;
+}
+
+static int read_trimmed(struct reader *reader, struct gp_payload *payload)
+{
+	struct gp_trimmed_head head;
+
+	if (!take_head(payload, &head, sizeof(head)) || head.stream >= GP_MAX_SAMPLINGS)
+		return refuse(reader, "flight recorder's block");
+	if (!reader->streams[head.stream].index) {
+		reader->streams[head.stream].index = head.index;
+		reader->trimmed += head.index;
+	}
+	return 0;
+}
+
+static int read_end(struct reader *reader, struct gp_payload *payload)
+{
+	struct gp_end_head head;
+	const uint8_t *data;
+
+	if (!take_head(payload, &head, sizeof(head)))
+		return refuse(reader, "end block");
+
+	reader->ended = true;
+	if (head.blocks > reader->nr_blocks && !reader->blocks.damaged)
+		notice(reader, "lacks %ju of its blocks", head.blocks - reader->nr_blocks);
+	if (gp_input_peek(reader->blocks.input, 1, &data) > 0)
+		notice(reader,
+		       "goes on after the recording's end, at byte %ju; the rest was not read",
+		       reader->blocks.input->offset);
+	return 0;
+}
+
+static int read_block(struct reader *reader, struct gp_payload *payload,
+		      struct gpuperf_event *event)
+{
+	switch (payload->type) {
+	case GP_BLOCK_SAMPLING:
+		return read_sampling(reader, payload, event);
+	case GP_BLOCK_REPORTS:
+		return read_reports(reader, payload, event);
+	case GP_BLOCK_CLOCK:
+	case GP_BLOCK_MARKER:
+		return read_moment(reader, payload, event);
+	case GP_BLOCK_NOTE:
+		return read_note(reader, payload);
+	case GP_BLOCK_TRIMMED:
+		return read_trimmed(reader, payload);
+	case GP_BLOCK_END:
+		return read_end(reader, payload);
+	default:
+		return payload->optional ? 0 :
+		       gp_fail(EOPNOTSUPP,
+			       "%s has a kind of block that this release does not know; use a newer gpuperf",
+			       reader->name);
+	}
+}
+
+static void tell_of_cut(struct reader *reader)
+{
+	const struct gp_block_reader *blocks = &reader->blocks;
+
+	notice(reader,
+	       "is cut short at byte %ju, %s: its recorder was killed, ran out of space or still runs. It gave %ju reports, and any later ones are missing",
+	       blocks->input->offset + blocks->partial,
+	       blocks->partial ? "inside a block" : "between blocks", reader->reports);
+}
+
+static int conclude(struct reader *reader)
+{
+	const struct gp_block_reader *blocks = &reader->blocks;
+
+	if (!reader->nr_samplings)
+		return gp_fail(ENODATA,
+			       "%s is %s before its first description of a GPU, so nothing in it can be decoded",
+			       reader->name, blocks->damaged ? "damaged" : "cut short");
+
+	if (reader->notes > MAX_NOTES)
+		notice(reader, "was recorded with %ju more notices, and the last is: %s",
+		       reader->notes - MAX_NOTES, reader->last_note);
+	if (blocks->damaged)
+		notice(reader,
+		       "is damaged: %ju bytes, the first at %ju, fail their checksums and were left out",
+		       blocks->damaged, blocks->first_damage);
+	if (reader->missing)
+		notice(reader, "lacks %ju of the reports that were recorded; they count as lost",
+		       reader->missing);
+	if (reader->undescribed)
+		notice(reader, "has %ju reports whose description is missing; they were left out",
+		       reader->undescribed);
+	if (reader->repeated)
+		notice(reader,
+		       "has %ju blocks that are repeated or out of order; they were left out",
+		       reader->repeated);
+	if (reader->trimmed)
+		notice(reader, "comes from a flight recorder, which let go of %ju older reports",
+		       reader->trimmed);
+	return 0;
+}
+
+static int next(struct gpuperf_source *source, int64_t timeout_ns, struct gpuperf_event *event)
+{
+	struct reader *reader = (struct reader *)source;
+
+	while (!reader->ended) {
+		struct gp_payload payload;
+		int ret = gp_block_read(&reader->blocks, &payload);
+
+		if (ret > 0) {
+			ret = read_block(reader, &payload, event);
+			reader->nr_blocks++;
+		} else if (!ret) {
+			reader->ended = true;
+			if (reader->nr_samplings)
+				tell_of_cut(reader);
+		}
+		if (ret)
+			return ret;
+	}
+	return conclude(reader);
+}
+
+static void close_reader(struct gpuperf_source *source)
+{
+	struct reader *reader = (struct reader *)source;
+
+	for (size_t i = 0; i < GP_MAX_SAMPLINGS; i++)
+		gp_sampling_free(reader->samplings[i]);
+	gp_block_reader_free(&reader->blocks);
+	free(reader);
+}
+
+static int read_file_header(struct gp_input *input)
+{
+	struct gp_file_header header;
+	const uint8_t *data;
+	ssize_t have = gp_input_peek(input, sizeof(header), &data);
+
+	if (have < (ssize_t)sizeof(header))
+		return have < 0 ? (int)have :
+		       gp_fail(ENODATA, "%s is cut short inside its header", input->name);
+
+	memcpy(&header, data, sizeof(header));
+	if (header.version != GP_VERSION)
+		return gp_fail(EOPNOTSUPP,
+			       "%s has format version %u, and this release reads version %d; use a newer gpuperf",
+			       input->name, header.version, GP_VERSION);
+	gp_input_skip(input, sizeof(header));
+	return 0;
+}
+
+int gp_reader_open(struct gp_input *input, struct gpuperf_source **source)
+{
+	int ret = read_file_header(input);
+	struct reader *reader = ret ? NULL : calloc(1, sizeof(*reader));
+
+	if (!reader) {
+		gp_input_close(input);
+		return ret ?: gp_no_memory();
+	}
+
+	reader->source.next = next;
+	reader->source.close = close_reader;
+	reader->blocks.input = input;
+	reader->name = input->name;
+	*source = &reader->source;
+	return 0;
+}

@@ -1,0 +1,140 @@
+// SPDX-License-Identifier: MIT
+/* The two numberings, and the topology record. */
+
+#include <string.h>
+
+#include "igt.h"
+
+#define EXTRA_TYPE	0x66707067
+#define MAX_CORES	128
+
+const struct gp_peer gp_i915_perf = {
+	.name = "i915-perf",
+	.metrics_folder = "igt/i915",
+	.types = { 0, 1, 2, 3, 0x10000, 0x10001, 0x10002, 0x10003, EXTRA_TYPE },
+	.formats = {
+		[GPUPERF_FORMAT_A32U40_A4U32_B8_C8] = 10,
+		[GPUPERF_FORMAT_A24U40_A14U32_B8_C8] = 12,
+		[GPUPERF_FORMAT_MPEC8U64_B8_C8] = 13,
+		[GPUPERF_FORMAT_MPEC8U32_B8_C8] = 14,
+	},
+};
+
+const struct gp_peer gp_xe_perf = {
+	.name = "xe-perf",
+	.metrics_folder = "igt/xe",
+	.types = { 0, 1, 2, 3, 4, 5, 6, 7, EXTRA_TYPE },
+	.formats = {
+		[GPUPERF_FORMAT_A32U40_A4U32_B8_C8] = 4,
+		[GPUPERF_FORMAT_A24U40_A14U32_B8_C8] = 6,
+		[GPUPERF_FORMAT_MPEC8U64_B8_C8] = 9,
+		[GPUPERF_FORMAT_MPEC8U32_B8_C8] = 10,
+		[GPUPERF_FORMAT_PEC64U64] = 11,
+	},
+};
+
+const struct gp_peer *gp_peer_of(const uint8_t *data, size_t size)
+{
+	static const struct gp_peer *const peers[] = { &gp_i915_perf, &gp_xe_perf };
+
+	for (size_t i = 0; i < sizeof(peers) / sizeof(*peers); i++) {
+		struct gp_peer_record first = {
+			.type = peers[i]->types[GP_PEER_HEADER],
+			.size = sizeof(first) + sizeof(struct gp_peer_header),
+		};
+
+		if (size >= sizeof(first) && !memcmp(data, &first, sizeof(first)))
+			return peers[i];
+	}
+	return NULL;
+}
+
+enum gp_peer_kind gp_peer_kind(const struct gp_peer *peer, uint32_t type)
+{
+	for (int kind = GP_PEER_SAMPLE; kind < GP_PEER_KINDS; kind++)
+		if (peer->types[kind] == type)
+			return kind;
+	return GP_PEER_UNKNOWN;
+}
+
+struct bitmaps {
+	const uint8_t *data;
+	size_t size;
+	bool overrun;
+};
+
+static bool test(struct bitmaps *bitmaps, size_t offset, size_t bit)
+{
+	bitmaps->overrun |= offset + bit / 8 >= bitmaps->size;
+	return !bitmaps->overrun && bitmaps->data[offset + bit / 8] >> bit % 8 & 1;
+}
+
+static uint64_t eus_of(struct bitmaps *bitmaps, const struct gp_peer_topology *head, size_t core)
+{
+	uint64_t eus = 0;
+
+	for (size_t eu = 0; eu < head->eus_per_core; eu++)
+		eus |= (uint64_t)test(bitmaps, head->eu_offset + core * head->eu_stride, eu) << eu;
+	return eus;
+}
+
+/*
+ * Look only where a set bit leads. xe-perf-recorder claims slices that it does
+ * not store, and gives EUs to cores that are fused off.
+ */
+bool gp_peer_topology_read(const uint8_t *payload, size_t size, struct gp_peer_cores *cores)
+{
+	struct gp_peer_topology head;
+	struct bitmaps bitmaps = { payload + sizeof(head), size - sizeof(head) };
+
+	if (size < sizeof(head))
+		return false;
+	memcpy(&head, payload, sizeof(head));
+	if (head.eus_per_core > 64 || head.cores_per_slice > MAX_CORES)
+		return false;
+
+	*cores = (struct gp_peer_cores){};
+	for (size_t slice = 0; slice < head.slices && slice / 8 < head.core_offset; slice++) {
+		for (size_t i = 0; i < head.cores_per_slice && test(&bitmaps, 0, slice); i++) {
+			size_t core = slice * head.cores_per_slice + i;
+			uint64_t eus;
+
+			if (!test(&bitmaps, head.core_offset + slice * head.core_stride, i))
+				continue;
+
+			/* From Gen12 on, one fuse register gives every core the same EUs. */
+			eus = eus_of(&bitmaps, &head, core);
+			if (core >= MAX_CORES || (cores->eus && eus != cores->eus))
+				return false;
+			cores->mask[core / 64] |= 1ULL << core % 64;
+			cores->eus = eus;
+		}
+	}
+	return !bitmaps.overrun && cores->eus;
+}
+
+/* One slice holds every core, as in both drivers from Gen12 on. */
+size_t gp_peer_topology_write(const struct gpuperf_intel_platform *platform,
+			      const struct gp_peer_cores *cores, uint8_t *payload)
+{
+	struct gp_peer_topology head = { .slices = 1, .core_offset = 1 };
+	uint8_t *bitmaps = payload + sizeof(head);
+
+	head.eus_per_core = cores->eus >> platform->eus_per_core ? 16 : platform->eus_per_core;
+	for (size_t core = 0; core < MAX_CORES; core++)
+		if (core < platform->cores_per_slice || cores->mask[core / 64] >> core % 64 & 1)
+			head.cores_per_slice = core + 1;
+	head.core_stride = (head.cores_per_slice + 7) / 8;
+	head.eu_offset = head.core_offset + head.core_stride;
+	head.eu_stride = head.eus_per_core / 8;
+
+	memcpy(payload, &head, sizeof(head));
+	bitmaps[0] = 1;
+	memcpy(bitmaps + head.core_offset, cores->mask, head.core_stride);
+	for (size_t core = 0; core < head.cores_per_slice; core++)
+		if (cores->mask[core / 64] >> core % 64 & 1)
+			memcpy(bitmaps + head.eu_offset + core * head.eu_stride, &cores->eus,
+			       head.eu_stride);
+	return (sizeof(head) + head.eu_offset + (size_t)head.cores_per_slice * head.eu_stride + 7) &
+	       ~(size_t)7;
+}

@@ -1,0 +1,179 @@
+// SPDX-License-Identifier: MIT
+/* A source that passes on the events of some of a recording's samplings. */
+
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <gpuperf/metrics.h>
+
+#include "base/error.h"
+#include "formats/gpr/format.h"
+#include "select.h"
+#include "base/source.h"
+#include "base/names.h"
+
+struct choice {
+	struct gp_names names;
+	bool found[GP_MAX_NAMES];
+};
+
+struct selection {
+	struct gpuperf_source source;
+	struct gpuperf_source *inner;
+	struct choice devices;
+	struct choice units;
+	struct choice sets;
+	size_t inner_notices;
+	char offered[512];
+
+	/* By the inner numbers. Those that callers see have no holes. */
+	struct gpuperf_sampling *chosen[GP_MAX_SAMPLINGS];
+	unsigned int stream_plus_1[GP_MAX_SAMPLINGS];
+	unsigned int nr_chosen;
+	unsigned int nr_streams;
+};
+
+/* Whether @choice takes what goes by any of @aliases, which end with NULL. */
+static bool allows(struct choice *choice, const char *const *aliases)
+{
+	bool allowed = !choice->names.count;
+
+	for (size_t i = 0; i < choice->names.count; i++) {
+		const char *name = choice->names.items[i];
+		bool match = !strcasecmp(name, "all");
+
+		for (size_t a = 0; aliases[a]; a++)
+			match |= !strcasecmp(name, aliases[a]);
+		choice->found[i] |= match;
+		allowed |= match;
+	}
+	return allowed;
+}
+
+static int check_found(const struct selection *selection, const struct choice *choice)
+{
+	for (size_t i = 0; i < choice->names.count; i++)
+		if (!choice->found[i])
+			return gp_fail(ENOENT, "the recording has no '%s'; it holds %s",
+				       choice->names.items[i], selection->offered);
+	return 0;
+}
+
+static const char *set_name(const struct gpuperf_sampling *sampling)
+{
+	return sampling->set ? gpuperf_set_describe(sampling->set)->symbol : "";
+}
+
+static bool wanted(struct selection *selection, const struct gpuperf_sampling *sampling)
+{
+	const struct gpuperf_gpu *gpu = sampling->gpu;
+	char node[32];
+	const char *const aliases[] = {
+		node, node + strlen("/dev/"), node + strlen("/dev/gpuperf"), gpu->info.platform,
+		gpu->info.address, NULL,
+	};
+	bool device, unit, set;
+
+	snprintf(node, sizeof(node), "/dev/gpuperf%u", gpu->index);
+	device = allows(&selection->devices, aliases);
+	unit = allows(&selection->units, (const char *[]){ sampling->unit.name, NULL });
+	set = allows(&selection->sets, (const char *[]){ set_name(sampling), NULL });
+	return device && unit && set;
+}
+
+static int consider(struct selection *selection, const struct gpuperf_sampling *sampling)
+{
+	unsigned int *stream = &selection->stream_plus_1[sampling->stream];
+	size_t used = strlen(selection->offered);
+	struct gpuperf_sampling *copy;
+
+	snprintf(selection->offered + used, sizeof(selection->offered) - used, "%s-D %u -u %s%s%s",
+		 used ? ", " : "", sampling->gpu->index, sampling->unit.name,
+		 sampling->set ? " -s " : "", set_name(sampling));
+	if (!wanted(selection, sampling))
+		return 0;
+
+	copy = malloc(sizeof(*copy));
+	if (!copy)
+		return gp_no_memory();
+
+	*stream = *stream ?: ++selection->nr_streams;
+	*copy = *sampling;
+	copy->id = selection->nr_chosen++;
+	copy->stream = *stream - 1;
+	selection->chosen[sampling->id] = copy;
+	return 0;
+}
+
+static int next(struct gpuperf_source *source, int64_t timeout_ns, struct gpuperf_event *event)
+{
+	struct selection *selection = (struct selection *)source;
+	const struct gpuperf_event *inner;
+	const char *notice;
+	int ret;
+
+	do {
+		ret = gpuperf_source_next(selection->inner, timeout_ns, &inner);
+		if (ret > 0 && inner->type == GPUPERF_EVENT_SAMPLING)
+			ret = consider(selection, inner->sampling) ?: 1;
+	} while (ret > 0 && !selection->chosen[inner->sampling->id]);
+
+	while ((notice = gpuperf_source_notice(selection->inner, selection->inner_notices))) {
+		gp_source_notice(source, "%s", notice);
+		selection->inner_notices++;
+	}
+	if (!ret && !selection->nr_chosen)
+		return gp_fail(ENOENT, "the recording has no such device, unit or set; it holds %s",
+			       selection->offered);
+	if (!ret)
+		return check_found(selection, &selection->devices) ?:
+		       check_found(selection, &selection->units) ?:
+		       check_found(selection, &selection->sets);
+	if (ret > 0) {
+		*event = *inner;
+		event->sampling = selection->chosen[inner->sampling->id];
+	}
+	return ret;
+}
+
+static void close_selection(struct gpuperf_source *source)
+{
+	struct selection *selection = (struct selection *)source;
+
+	for (size_t i = 0; i < GP_MAX_SAMPLINGS; i++)
+		free(selection->chosen[i]);
+	gp_names_free(&selection->devices.names);
+	gp_names_free(&selection->units.names);
+	gp_names_free(&selection->sets.names);
+	gpuperf_source_close(selection->inner);
+	free(selection);
+}
+
+int gp_select(const struct gpuperf_request *request, struct gpuperf_source **source)
+{
+	struct selection *selection;
+	int ret;
+
+	if (!request->devices && !request->units && !request->sets)
+		return 0;
+
+	selection = calloc(1, sizeof(*selection));
+	if (!selection) {
+		gpuperf_source_close(*source);
+		return gp_no_memory();
+	}
+
+	selection->source.next = next;
+	selection->source.close = close_selection;
+	selection->inner = *source;
+	*source = &selection->source;
+
+	ret = gp_names_split(request->devices, &selection->devices.names) ?:
+	      gp_names_split(request->units, &selection->units.names) ?:
+	      gp_names_split(request->sets, &selection->sets.names);
+	if (ret)
+		close_selection(*source);
+	return ret;
+}
