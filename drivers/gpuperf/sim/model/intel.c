@@ -137,22 +137,28 @@ static struct intel_tile *tile_at(struct model *m, u32 offset)
 	return &to_intel(m)->tiles[offset / INTEL_TILE_SIZE];
 }
 
-static u32 read32(struct model *m, u32 offset)
+static void require_dummy_writes(struct intel *gpu, u32 offset)
 {
-	struct intel *gpu = to_intel(m);
-	u32 value = 0;
-
 	if (gpu->flushes >= FLUSHES_PER_READ)
 		gpu->flushes -= FLUSHES_PER_READ;
 	else
 		intel_require(gpu, !intel_first_stepping(gpu), "read without four dummy writes",
 			      offset, gpu->flushes);
+}
+
+static u32 read32(struct model *m, u32 offset)
+{
+	struct intel *gpu = to_intel(m);
+	u32 value = 0;
+
+	if (!intel_by_owner(gpu))
+		require_dummy_writes(gpu, offset);
 
 	for (const struct block *block = blocks; block < blocks + MODEL_COUNT(blocks); block++)
 		if (block->read(tile_at(m, offset), offset % INTEL_TILE_SIZE, &value))
 			return value;
 
-	model_violation(m, "read of an unknown register", offset, 0);
+	model_unknown_register(m, "read of an unknown register", offset, 0);
 	return 0;
 }
 
@@ -161,14 +167,14 @@ static void write32(struct model *m, u32 offset, u32 value)
 	struct intel *gpu = to_intel(m);
 
 	if (offset == DUMMY_REGISTER && !value && gpu->platform->flush_reads) {
-		gpu->flushes += gpu->flushes < MAX_FLUSHES;
+		gpu->flushes += gpu->flushes < MAX_FLUSHES && !intel_by_owner(gpu);
 		return;
 	}
 	for (const struct block *block = blocks; block < blocks + MODEL_COUNT(blocks); block++)
 		if (block->write(tile_at(m, offset), offset % INTEL_TILE_SIZE, value))
 			return;
 
-	model_violation(m, "write to an unknown register", offset, value);
+	model_unknown_register(m, "write to an unknown register", offset, value);
 }
 
 static bool in_ggtt(struct model *m, u32 offset, u32 *page)

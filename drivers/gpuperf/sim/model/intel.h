@@ -323,6 +323,7 @@ enum intel_oa_state { OA_OFF, OA_RUNNING, OA_STOPPING, OA_FOREIGN };
  * @media: an OAM's first register; 0 for an OAG
  * @reg: its registers
  * @state: what it is doing
+ * @owner_started: a real graphics driver started it
  * @order: how many of HEAD, BUFFER and TAIL have been written, in that order
  * @detects_overflow: all three had been when it started
  * @format: what it writes
@@ -346,6 +347,7 @@ struct intel_oa {
 	u32 media;
 	u32 reg[NR_OA_REGS];
 	enum intel_oa_state state;
+	bool owner_started;
 	unsigned int order;
 	bool detects_overflow;
 	const struct intel_format *format;
@@ -425,6 +427,12 @@ static inline bool intel_stuck(const struct intel *gpu)
 static inline bool intel_shared(const struct intel *gpu)
 {
 	return gpu->m.id.owner != MODEL_OWNER_NONE;
+}
+
+/* The present access is a real graphics driver's, or its command streamer's. */
+static inline bool intel_by_owner(const struct intel *gpu)
+{
+	return gpu->m.actor != MODEL_ACTOR_GPUPERF;
 }
 
 static inline u64 intel_timestamp(const struct intel *gpu)

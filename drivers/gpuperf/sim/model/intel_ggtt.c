@@ -14,8 +14,11 @@
 #define I915_FREE_FIRST		0xffc00
 #define I915_GUARD_PAGE		0xfffff
 
-static u64 unused_entry(const struct intel *gpu)
+/* What an entry holds unless gpuperf has changed it. */
+static u64 unused_entry(const struct intel *gpu, u32 page)
 {
+	if (gpu->m.env.owner_ggtt)
+		return gpu->m.env.owner_ggtt[page];
 	return intel_shared(gpu) ? SCRATCH_ENTRY : 0;
 }
 
@@ -30,11 +33,14 @@ u64 intel_ggtt_entry(struct intel_tile *tile, u32 page)
 {
 	struct intel_ggtt_chunk *chunk = find_chunk(&tile->ggtt, page);
 
-	return (chunk ? chunk->entry[page % GGTT_CHUNK_ENTRIES] : 0) ^ unused_entry(tile->gpu);
+	return unused_entry(tile->gpu, page) ^
+	       (chunk ? chunk->entry[page % GGTT_CHUNK_ENTRIES] : 0);
 }
 
 static bool may_write(const struct intel *gpu, u32 page)
 {
+	if (intel_by_owner(gpu))
+		return true;
 	if (gpu->m.id.owner == MODEL_OWNER_I915)
 		return page >= I915_FREE_FIRST && page < I915_GUARD_PAGE;
 	return !intel_shared(gpu) || page >= XE_FREE_FIRST;
@@ -54,9 +60,12 @@ void intel_ggtt_set(struct intel_tile *tile, u32 page, u64 entry)
 	struct intel_ggtt *ggtt = &tile->ggtt;
 	unsigned int index = page % GGTT_CHUNK_ENTRIES, limit;
 	struct intel *gpu = tile->gpu;
-	u64 kept = entry ^ unused_entry(gpu);
 	struct intel_ggtt_chunk *chunk;
+	u64 kept;
 
+	if (intel_by_owner(gpu))
+		gpu->m.env.owner_ggtt[page] = entry;
+	kept = entry ^ unused_entry(gpu, page);
 	intel_require(gpu, may_write(gpu, page), "write to the owner's part of the GGTT",
 		      (u64)page * MODEL_PAGE_SIZE, entry);
 	ggtt->unpaced++;
@@ -95,7 +104,9 @@ static void store_in_page(struct intel_tile *tile, u32 address, const u8 *data, 
 	u64 bus = entry & (MODEL_BIT(gpu->platform->dma_bits) - MODEL_PAGE_SIZE);
 	u32 tag = (u32)(bus / MODEL_PAGE_SIZE) << 1 | 1;
 
-	if (entry == unused_entry(gpu)) {
+	if (entry == unused_entry(gpu, page) && gpu->m.env.owner_ggtt && entry & ENTRY_PRESENT) {
+		model_dma_write(&gpu->m, bus + address % MODEL_PAGE_SIZE, data, size);
+	} else if (entry == unused_entry(gpu, page)) {
 		intel_require(gpu, tile->ggtt.refilled, "write through an unused GGTT entry",
 			      address, entry);
 	} else if (entry != (bus | entry_flags(gpu))) {

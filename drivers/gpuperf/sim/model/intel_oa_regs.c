@@ -169,6 +169,7 @@ static void start(struct intel_oa *oa, u32 offset, u32 control)
 		model_violation(&gpu->m, "started with a bad ring", offset, oa->reg[OA_BUFFER]);
 	} else {
 		oa->state = OA_RUNNING;
+		oa->owner_started = intel_by_owner(gpu);
 		oa->context_id = 0;
 		oa->timer_ns = MODEL_NEVER;
 		intel_oa_notice_context(oa);
@@ -266,8 +267,13 @@ bool intel_oa_write(struct intel_tile *tile, u32 offset, u32 value)
 	if (!oa || !intel_awake(tile, intel_oa_domain(oa), offset))
 		return oa;
 
+	/* A graphics driver that moves the ring takes the unit over. */
+	if (intel_by_owner(tile->gpu) && reg == OA_HEAD && !oa->owner_started)
+		intel_oa_halt(oa);
+
 	/* No driver can rule out a takeover between its look at the unit and its drain's writes. */
-	if (oa->state == OA_FOREIGN && intel_shared(tile->gpu))
+	if ((oa->state == OA_FOREIGN || (oa->state == OA_RUNNING && oa->owner_started)) &&
+	    intel_shared(tile->gpu) && !intel_by_owner(tile->gpu))
 		intel_require(tile->gpu, reg == OA_HEAD || reg == OA_STATUS || reg == OA_TRIGGER,
 			      "write to a unit that another driver runs", offset, value);
 	write_register(oa, reg, offset, value);

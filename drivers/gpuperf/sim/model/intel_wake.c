@@ -59,11 +59,12 @@ static u32 acknowledged(struct intel_tile *tile, unsigned int domain)
 /* For an access to @offset. The driver is not to blame if a neighbour took its forcewake. */
 bool intel_awake(struct intel_tile *tile, enum intel_domain domain, u32 offset)
 {
-	if (domain == ALWAYS_ON || acknowledged(tile, domain))
+	if (domain == ALWAYS_ON || acknowledged(tile, domain) ||
+	    tile->gpu->m.actor == MODEL_ACTOR_ENGINE)
 		return true;
 
 	intel_require(tile->gpu, tile->wake_stolen, "access without forcewake", offset, domain);
-	return false;
+	return intel_by_owner(tile->gpu);
 }
 
 /* The domains that someone has asked for. */
@@ -122,14 +123,18 @@ bool intel_wake_write(struct intel_tile *tile, u32 offset, u32 value)
 	if (domain < 0)
 		return false;
 
-	intel_require(gpu, !intel_shared(gpu) || !(value >> 16 & OWNER_BITS),
+	intel_require(gpu, !intel_shared(gpu) || intel_by_owner(gpu) || !(value >> 16 & OWNER_BITS),
 		      "write to the owner's forcewake bit", offset, value);
 	wake = &tile->wake[domain];
 	before = wake->request;
 	wake->granted = acknowledged(tile, domain) & intel_masked(before, value);
 	wake->request = intel_masked(before, value);
 
-	if (wake->request & ~before) {
+	if (intel_by_owner(gpu)) {
+		/* At once, or a stepped clock would keep the graphics driver waiting for ever. */
+		wake->granted |= wake->request & OWNER_BITS;
+		tile->wake_stolen |= before & ~wake->request & ~OWNER_BITS;
+	} else if (wake->request & ~before) {
 		wake->ack_ns = gpu->m.now + gpu->latency;
 		tile->wake_stolen = false;
 	}

@@ -87,6 +87,11 @@ void model_violation(struct model *m, const char *rule, u64 where, u64 value)
 	struct model_text text;
 	char *line;
 
+	if (m->actor != MODEL_ACTOR_GPUPERF) {
+		m->env.objection(m->env.context, rule, where, value);
+		return;
+	}
+
 	/* One mistake tends to repeat with every report: count all, tell the first few. */
 	if (m->violations++ >= MODEL_MAX_VIOLATIONS)
 		return;
@@ -101,6 +106,15 @@ void model_violation(struct model *m, const char *rule, u64 where, u64 value)
 	model_put(&text, ")");
 	if (m->env.violation)
 		m->env.violation(m->env.context, line, m->knobs.expect_violations);
+}
+
+/* A graphics driver uses many registers that the model leaves to its host. */
+void model_unknown_register(struct model *m, const char *rule, u32 offset, u32 value)
+{
+	if (m->actor == MODEL_ACTOR_GPUPERF)
+		model_violation(m, rule, offset, value);
+	else
+		m->unknown = true;
 }
 
 void model_interrupt(struct model *m)
@@ -189,6 +203,44 @@ void model_write64(struct model *m, u32 offset, u64 value)
 {
 	if (reachable(m, offset, 8, m->vendor->write64))
 		m->vendor->write64(m, offset, value);
+}
+
+static void begin_owner_access(struct model *m, enum model_actor actor)
+{
+	m->actor = actor;
+	m->unknown = false;
+}
+
+static bool end_owner_access(struct model *m)
+{
+	m->actor = MODEL_ACTOR_GPUPERF;
+	return !m->unknown;
+}
+
+bool model_owner_read32(struct model *m, enum model_actor actor, u32 offset, u32 *value)
+{
+	begin_owner_access(m, actor);
+	*value = m->vendor->read32(m, offset);
+	return end_owner_access(m);
+}
+
+bool model_owner_write32(struct model *m, enum model_actor actor, u32 offset, u32 value)
+{
+	begin_owner_access(m, actor);
+	m->vendor->write32(m, offset, value);
+	return end_owner_access(m);
+}
+
+u64 model_owner_read64(struct model *m, u32 offset)
+{
+	return m->vendor->read64(m, offset);
+}
+
+void model_owner_write64(struct model *m, u32 offset, u64 value)
+{
+	begin_owner_access(m, MODEL_ACTOR_OWNER);
+	m->vendor->write64(m, offset, value);
+	end_owner_access(m);
 }
 
 u64 model_now(const struct model *m)

@@ -27,6 +27,9 @@ struct model;
  * @out_of_time: polled during model_advance(). Returns true if the host can
  *	spare no more CPU, and the GPU then drops the reports that are still
  *	due. NULL never drops any
+ * @objection: a real graphics driver broke @rule, which casts doubt on the rule.
+ *	Needed only by a host that calls model_owner_read32() and its kin
+ * @owner_ggtt: room for the global page table as that driver writes it, or NULL
  */
 struct model_env {
 	void *context;
@@ -35,6 +38,20 @@ struct model_env {
 	void (*interrupt)(void *context);
 	void (*violation)(void *context, const char *text, bool expected);
 	bool (*out_of_time)(void *context);
+	void (*objection)(void *context, const char *rule, u64 where, u64 value);
+	u64 *owner_ggtt;
+};
+
+/**
+ * enum model_actor - who makes an access
+ * @MODEL_ACTOR_GPUPERF: the driver under test, which every rule binds
+ * @MODEL_ACTOR_OWNER: a real graphics driver
+ * @MODEL_ACTOR_ENGINE: one of that driver's commands, which needs no forcewake
+ */
+enum model_actor {
+	MODEL_ACTOR_GPUPERF,
+	MODEL_ACTOR_OWNER,
+	MODEL_ACTOR_ENGINE,
 };
 
 /**
@@ -96,6 +113,12 @@ u32 model_read32(struct model *m, u32 offset);
 void model_write32(struct model *m, u32 offset, u32 value);
 u64 model_read64(struct model *m, u32 offset);
 void model_write64(struct model *m, u32 offset, u64 value);
+
+/* The same for others, whom no count or fault includes. False if there is no such register. */
+bool model_owner_read32(struct model *m, enum model_actor actor, u32 offset, u32 *value);
+bool model_owner_write32(struct model *m, enum model_actor actor, u32 offset, u32 value);
+u64 model_owner_read64(struct model *m, u32 offset);
+void model_owner_write64(struct model *m, u32 offset, u64 value);
 
 /* Time. model_advance() stops short after an interrupt, and returns where it got to. */
 u64 model_now(const struct model *m);

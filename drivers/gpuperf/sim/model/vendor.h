@@ -164,6 +164,8 @@ struct model_write {
  * @now: its time, in the host's nanoseconds
  * @knobs: common settings
  * @workload: what it is running
+ * @actor: who makes the present access
+ * @unknown: it was not gpuperf, and found no register
  * @interrupted: an interrupt was sent in this model_advance()
  * @events: events run so far
  * @reads: register reads so far
@@ -180,6 +182,8 @@ struct model {
 	u64 now;
 	struct model_knobs knobs;
 	struct model_workload workload;
+	enum model_actor actor;
+	bool unknown;
 	bool interrupted;
 	u64 events;
 	u64 reads;
@@ -196,6 +200,7 @@ extern const struct model_vendor model_intel, model_amd;
 
 /* Effects on the machine. A write may cross pages; one that faults is a violation. */
 void model_violation(struct model *m, const char *rule, u64 where, u64 value);
+void model_unknown_register(struct model *m, const char *rule, u32 offset, u32 value);
 void model_interrupt(struct model *m);
 bool model_dma_write(struct model *m, u64 address, const void *data, u32 size);
 bool model_gpu_write(struct model *m, u64 address, const void *data, u32 size);
