@@ -17,7 +17,12 @@ extern "C" {
  * A source yields events, from GPUs that are being sampled or from a file.
  * Whatever analyses, records or exports reports takes events, and so treats
  * both alike. The library allocates the structures below and may add fields at
- * their ends.
+ * their ends, and types of event, which a caller should pass over.
+ *
+ * The time that the user asked for is a span. Each stream tells its own, as
+ * BEGIN, then reports, markers and PROGRESS, then END; another span may follow.
+ * A stream with no BEGIN or END, as in an IGT file or a file that is cut short,
+ * has a span from its first report or to its last.
  */
 
 struct gpuperf_set;
@@ -75,26 +80,55 @@ struct gpuperf_sampling {
  *	count of 0, a loss or gap that no report followed
  * @GPUPERF_EVENT_CLOCK: a CPU/GPU clock pair
  * @GPUPERF_EVENT_MARKER: a moment that the user marked
+ * @GPUPERF_EVENT_BEGIN: the stream's span starts
+ * @GPUPERF_EVENT_PROGRESS: the stream is in a gap, which has lasted at least
+ *	until this moment
+ * @GPUPERF_EVENT_END: the stream's span ends
  */
 enum gpuperf_event_type {
 	GPUPERF_EVENT_SAMPLING,
 	GPUPERF_EVENT_REPORTS,
 	GPUPERF_EVENT_CLOCK,
 	GPUPERF_EVENT_MARKER,
+	GPUPERF_EVENT_BEGIN,
+	GPUPERF_EVENT_PROGRESS,
+	GPUPERF_EVENT_END,
+};
+
+/**
+ * enum gpuperf_span_cause - why time was not measured, beyond &enum gpuperf_gap_cause
+ * @GPUPERF_GAP_ENDED: the stream ended before the span, because its holder left
+ * @GPUPERF_GAP_GONE: the GPU was removed
+ * @GPUPERF_GAP_SILENT: reports were due and none came, for no known reason
+ * @GPUPERF_GAP_LOST: the reader missed too many reports to count across them
+ * @GPUPERF_GAP_NOT_COUNTING: reports came, but the counters' clock stood still
+ * @GPUPERF_GAP_EDGE: the wait for a span's first report, or the time after its last
+ *
+ * Sources give the first two, and an analysis finds the others. The last three
+ * appear only in &struct gpuperf_unmeasured.
+ */
+enum gpuperf_span_cause {
+	GPUPERF_GAP_ENDED = 1 << 10,
+	GPUPERF_GAP_GONE = 1 << 11,
+	GPUPERF_GAP_SILENT = 1 << 12,
+	GPUPERF_GAP_LOST = 1 << 13,
+	GPUPERF_GAP_NOT_COUNTING = 1 << 14,
+	GPUPERF_GAP_EDGE = 1 << 15,
 };
 
 /**
  * struct gpuperf_event - one step of a source; valid until the next
  * @type: what it tells
  * @sampling: whose it is
- * @count: reports; 1 for a clock pair or a marker
+ * @count: reports; 1 for the types that tell of a moment
  * @gpu_ticks: @count GPU times
  * @time_ns: @count CPU times
  * @reports: the first raw report, aligned to 4 bytes at least
  * @stride: bytes from one report to the next
  * @lost: reports that the reader missed before the first; exact
  * @missed: estimate of those that fell in the gap before the first
- * @gap: &enum gpuperf_gap_cause bits of that gap, or 0
+ * @gap: &enum gpuperf_gap_cause bits of that gap, or 0. With BEGIN, those of a
+ *	gap that the span starts in; with PROGRESS and END, of one since the last report
  * @flags: &enum gpuperf_record_flags of all the reports
  * @tag: a marker's tag
  * @name: a marker's name
