@@ -28,7 +28,7 @@ warnings := -Wall -Wextra -Wshadow -Wmissing-prototypes -Wstrict-prototypes -Wun
 	    -Wno-unused-parameter -Wno-missing-field-initializers $(if $(WERROR),-Werror)
 cppflags := -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DGPUPERF_VERSION='"$(VERSION)"' \
 	    $(call quote,-DGPUPERF_DATADIR="$(DATADIR)/gpuperf") \
-	    -Iinclude/uapi -Iinclude -Itools/lib/include -Itools/lib -Idrivers/gpuperf \
+	    -Iinclude/uapi -Iinclude -Itools/lib/include -Itools/lib -Itools -Idrivers/gpuperf \
 	    -Itools/testing -I$(B)/gen $(call dep_cflags,$(call deps,tools))
 cflags = -std=gnu11 -pthread $(warnings) $(cppflags) $(CPPFLAGS) $(CFLAGS)
 

@@ -1,10 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # The library, the CLI and the examples.
 
-lib_sources := $(call find,tools/lib,*.c)
+# tools/common is private code that the library and the CLI both need. Each links its own copy.
+lib_sources := $(call find,tools/lib tools/common,*.c)
 lib_deps := $(call deps,tools/lib)
 lib_libs = $(call dep_libs,$(lib_deps)) -lm
-cli_sources := $(call find,tools/gpuperf,*.c)
+cli_sources := $(call find,tools/gpuperf tools/common,*.c)
 cli_libs = $(call dep_libs,$(call deps,tools/gpuperf)) $(lib_libs)
 examples := $(patsubst %.c,$(B)/%,$(wildcard examples/*.c))
 soname := libgpuperf.so.0

@@ -119,6 +119,9 @@ __attribute__((format(__printf__, 1, 2))) void say(const char *format, ...);
 __attribute__((format(__printf__, 1, 2))) int fail(const char *format, ...);
 __attribute__((format(__printf__, 1, 2))) int fail_usage(const char *format, ...);
 int fail_library(void);
+
+/* Rewrite a message from the library so that its remedy names options. Returns @text. */
+char *name_options(char *text);
 /* Shown only at a terminal, once the work has taken a while; say() clears it. */
 __attribute__((format(__printf__, 1, 2))) void progress(const char *format, ...);
 void progress_clear(void);

@@ -31,7 +31,7 @@ struct listing {
 
 static void list_device(struct listing *list)
 {
-	const struct gpuperf_device_info *info = &list->gpu->info;
+	const struct gpuperf_device_info *info = list->gpu->info;
 	const struct gpuperf_unit_info *unit;
 	char id[16], units[1024] = "";
 

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "common/hint.h"
 #include "cli.h"
 
 static const struct verb *const verbs[] = {
@@ -37,11 +38,11 @@ static void print_overview(FILE *file)
 
 static int run_verb(const char *name, int argc, char **argv)
 {
-	struct gpuperf_hint hint = { .typed = name };
+	struct gp_hint hint = { .typed = name };
 	struct options options;
 
 	for (size_t i = 0; i < ARRAY_SIZE(verbs); i++) {
-		gpuperf_hint_offer(&hint, verbs[i]->name);
+		gp_hint_offer(&hint, verbs[i]->name);
 		if (strcasecmp(name, verbs[i]->name))
 			continue;
 		if (parse_options(verbs[i], argc, argv, &options))

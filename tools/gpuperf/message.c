@@ -27,6 +27,7 @@ static void print(const char *ending, const char *format, va_list args)
 	char text[2048], safe[2 * sizeof(text)];
 
 	vsnprintf(text, sizeof(text), format, args);
+	name_options(text);
 	progress_clear();
 	fprintf(stderr, "gpuperf: %s%s", gpuperf_printable(safe, sizeof(safe), text), ending);
 }

@@ -8,6 +8,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "common/hint.h"
 #include "cli.h"
 
 /* getopt_long() gives this plus an option's id for its long name. */
@@ -26,13 +27,13 @@ struct row {
 
 int choose(const char *what, const char *word, const char *const *words)
 {
-	struct gpuperf_hint hint = { .typed = word };
+	struct gp_hint hint = { .typed = word };
 	char all[256] = "";
 
 	for (int i = 0; words[i]; i++) {
 		if (!strcasecmp(word, words[i]))
 			return i;
-		gpuperf_hint_offer(&hint, words[i]);
+		gp_hint_offer(&hint, words[i]);
 		snprintf(all + strlen(all), sizeof(all) - strlen(all), "%s%s",
 			 !i ? "" : words[i + 1] ? ", " : " or ", words[i]);
 	}
@@ -233,7 +234,7 @@ static int id_of(int code)
 static int reject(const struct verb *verb, int code, const char *word)
 {
 	char typed[64] = { '-', (char)optopt }, name[32];
-	struct gpuperf_hint hint = { .typed = typed };
+	struct gp_hint hint = { .typed = typed };
 	int id = id_of(code == '?' || code == ':' ? optopt : code);
 
 	if (id >= 0 && takes(verb, id))
@@ -247,7 +248,7 @@ static int reject(const struct verb *verb, int code, const char *word)
 	for (int other = 0; id < 0 && other < NR_OPTIONS; other++) {
 		snprintf(name, sizeof(name), "--%s", rows[other].name);
 		if (takes(verb, other))
-			gpuperf_hint_offer(&hint, name);
+			gp_hint_offer(&hint, name);
 	}
 	return fail_usage("%s has no option %s%s; see 'gpuperf %s --help'", verb->name, typed,
 			  hint.text, verb->name);

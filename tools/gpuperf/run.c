@@ -105,7 +105,7 @@ static void say_stats(struct gpuperf_source *source)
 
 	for (unsigned int i = 0; gpuperf_live_stats(source, i, &sampling, &s) > 0; i++)
 		say("gpuperf%u %s: " COUNTS ", %llu polls, %llu wake-ups, %llu timestamp wraps",
-		    sampling->gpu->index, sampling->unit.name, s.published, s.lost, s.gaps,
+		    sampling->gpu->index, sampling->unit->name, s.published, s.lost, s.gaps,
 		    s.interrupts, s.polls, s.wakeups, s.wraps);
 }
 

@@ -164,7 +164,7 @@ static void draw_heading(const struct panel *panel)
 	};
 	const struct gpuperf_sampling *sampling = panel->sampling;
 
-	put(A_BOLD, "%s %s: %s", gpuperf_gpu_title(sampling->gpu).text, sampling->unit.name,
+	put(A_BOLD, "%s %s: %s", gpuperf_gpu_title(sampling->gpu).text, sampling->unit->name,
 	    sampling->label);
 	if (panel->state != GPUPERF_STATE_RUNNING && panel->state < ARRAY_SIZE(states))
 		put(COLOR_PAIR(BAD), "  %s", states[panel->state]);

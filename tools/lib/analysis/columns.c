@@ -5,8 +5,7 @@
 #include <stdlib.h>
 #include <strings.h>
 
-#include <gpuperf/text.h>
-
+#include "common/hint.h"
 #include "metrics/set.h"
 #include "track.h"
 #include "base/array.h"
@@ -136,7 +135,7 @@ int gp_lane_add_outputs(struct gp_track *track, struct gp_lane *lane)
 	if ((analysis->query.flags & GPUPERF_QUERY_PER_INSTANCE) &&
 	    set->info.format != GPUPERF_FORMAT_SPM)
 		return gp_fail(EOPNOTSUPP, "unit %.32s of %.32s sums over instances in hardware",
-			       lane->sampling->unit.name, lane->sampling->gpu->info.platform);
+			       lane->sampling->unit->name, lane->sampling->gpu->info->platform);
 
 	for (size_t i = 0; !err && !analysis->names.count && i < set->info.nr_metrics; i++)
 		err = add_metric(track, lane, i);
@@ -154,14 +153,14 @@ int gp_lane_add_outputs(struct gp_track *track, struct gp_lane *lane)
 
 static int refuse_name(const struct gpuperf_analysis *analysis, const char *name)
 {
-	struct gpuperf_hint hint = { .typed = name };
+	struct gp_hint hint = { .typed = name };
 
 	for (size_t t = 0; t < analysis->nr_tracks; t++) {
 		for (size_t s = 0; s < analysis->tracks[t]->nr_lanes; s++) {
 			const struct gpuperf_set *set = analysis->tracks[t]->samplings[s]->set;
 
 			for (size_t i = 0; set && i < set->info.nr_metrics; i++)
-				gpuperf_hint_offer(&hint, set->metrics[i].symbol);
+				gp_hint_offer(&hint, set->metrics[i].symbol);
 		}
 	}
 	return gp_fail(ENOENT, "no sampled set has a metric '%s'%s", name, hint.text);

@@ -232,7 +232,7 @@ static void put_unit(struct gpuperf_sheet *sheet, struct unit *a, struct unit *b
 static struct unit *unit_like(struct side *side, const struct unit *like)
 {
 	for (struct unit *unit = side->units; unit < side->units + side->nr_units; unit++)
-		if (!unit->shown && !strcmp(unit->sampling->unit.name, like->sampling->unit.name))
+		if (!unit->shown && !strcmp(unit->sampling->unit->name, like->sampling->unit->name))
 			return unit;
 	return NULL;
 }

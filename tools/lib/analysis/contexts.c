@@ -28,7 +28,7 @@ unsigned int gp_report_trigger(const struct gp_lane *lane, const uint8_t *report
 
 bool gp_valid_on_switch(const struct gpuperf_gpu *gpu)
 {
-	const struct gpuperf_intel_die *die = gpuperf_intel_die(gpu->info.device_id);
+	const struct gpuperf_intel_die *die = gpuperf_intel_die(gpu->info->device_id);
 
 	return die && gpuperf_intel_platform(die)->context_valid_on_switch;
 }

@@ -154,7 +154,7 @@ static int add_input(struct gp_decoder *decoder, const struct gpuperf_sampling *
 		return 0;
 	if (decoder->spm)
 		return add_placements(decoder, sampling, input);
-	return add_field(decoder, &sampling->format, input);
+	return add_field(decoder, sampling->format, input);
 }
 
 int gp_decoder_init(struct gp_decoder *decoder, const struct gp_program *program,
@@ -169,8 +169,8 @@ int gp_decoder_init(struct gp_decoder *decoder, const struct gp_program *program
 
 	decoder->program = program;
 	decoder->kernels = gp_best_kernels();
-	decoder->report_size = sampling->format.report_size;
-	decoder->spm = sampling->format.id == GPUPERF_FORMAT_SPM;
+	decoder->report_size = sampling->format->report_size;
+	decoder->spm = sampling->format->id == GPUPERF_FORMAT_SPM;
 	decoder->needs_previous = !decoder->spm;
 	decoder->safe_ticks = UINT64_MAX;
 	if (!decoder->report_size || decoder->report_size > MAX_REPORT_SIZE ||

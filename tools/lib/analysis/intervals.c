@@ -305,7 +305,7 @@ static int add_lone(struct gp_track *track, struct rest *rest)
 		return err;
 	}
 
-	ticks = (__uint128_t)(rest->times[0] - start_ns) * lane->sampling->unit.tick_hz;
+	ticks = (__uint128_t)(rest->times[0] - start_ns) * lane->sampling->unit->tick_hz;
 	return add_hole(track, rest, start_ns, 0) ?:
 	       add_counted(track, rest, start_ns,
 			   rest->ticks[0] - (uint64_t)((ticks + 500000000) / 1000000000));

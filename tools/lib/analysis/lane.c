@@ -19,7 +19,7 @@ static int header_offset(const struct gpuperf_format *format, unsigned int kind)
 
 static int check_contexts(const struct gp_track *track, const struct gp_lane *lane)
 {
-	const struct gpuperf_unit_info *unit = &lane->sampling->unit;
+	const struct gpuperf_unit_info *unit = lane->sampling->unit;
 
 	if (!(track->analysis->query.flags & GPUPERF_QUERY_PER_CONTEXT) ||
 	    ((unit->flags & GPUPERF_UNIT_CONTEXTS) && lane->id_offset >= 0 &&
@@ -27,7 +27,7 @@ static int check_contexts(const struct gp_track *track, const struct gp_lane *la
 		return 0;
 	return gp_fail(EOPNOTSUPP,
 		       "unit %.32s of %.32s has no context ids, so it cannot be split by context; only Intel's oag can, which -u chooses",
-		       unit->name, lane->sampling->gpu->info.platform);
+		       unit->name, lane->sampling->gpu->info->platform);
 }
 
 static int prepare_counters(struct gp_track *track, struct gp_lane *lane)
@@ -35,8 +35,8 @@ static int prepare_counters(struct gp_track *track, struct gp_lane *lane)
 	const struct gpuperf_sampling *sampling = lane->sampling;
 	const struct gp_target target = {
 		.gpu = sampling->gpu,
-		.tile = GPUPERF_UNIT_TILE(sampling->unit.id),
-		.tick_hz = sampling->unit.tick_hz,
+		.tile = GPUPERF_UNIT_TILE(sampling->unit->id),
+		.tick_hz = sampling->unit->tick_hz,
 	};
 	int err = 0;
 
@@ -60,7 +60,7 @@ static int prepare_counters(struct gp_track *track, struct gp_lane *lane)
 
 static int prepare(struct gp_track *track, struct gp_lane *lane)
 {
-	const struct gpuperf_format *format = &lane->sampling->format;
+	const struct gpuperf_format *format = lane->sampling->format;
 	bool stall = gp_format_field(format, GPUPERF_FIELD_IP, 0);
 	int err;
 
@@ -73,7 +73,7 @@ static int prepare(struct gp_track *track, struct gp_lane *lane)
 
 	if (track->nr_lanes &&
 	    (stall != !!track->stalls ||
-	     (stall && memcmp(format, &track->samplings[0]->format, sizeof(*format)) != 0)))
+	     (stall && memcmp(format, track->samplings[0]->format, sizeof(*format)) != 0)))
 		return gp_fail(EINVAL, "a unit changes to another kind of record");
 	if (!stall)
 		return prepare_counters(track, lane);

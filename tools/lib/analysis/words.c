@@ -57,7 +57,7 @@ const char *gpuperf_state_advice(unsigned int state, const struct gpuperf_sampli
 		return advise_period("counters may have wrapped unseen between two reports",
 				     sampling);
 	case GPUPERF_VALUE_NOT_COUNTING:
-		if (sampling->format.id == GPUPERF_FORMAT_SPM)
+		if (sampling->format->id == GPUPERF_FORMAT_SPM)
 			return advice[GATED_AMD];
 		return advice[GATED_INTEL];
 	case GPUPERF_VALUE_RANGE:

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "common/c_locale.h"
 #include "error.h"
 
 static __thread char message[1024];
@@ -16,6 +17,7 @@ const char *gpuperf_error(void)
 
 void gp_set_error(const char *format, ...)
 {
+	GP_IN_C_LOCALE;
 	char next[sizeof(message)];
 	va_list args;
 

@@ -3,8 +3,8 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
+#include "common/c_locale.h"
 #include "error.h"
 #include "names.h"
 
@@ -31,7 +31,7 @@ int gp_names_split(const char *list, struct gp_names *names)
 	     name = strtok_r(NULL, SEPARATORS, &next)) {
 		size_t i = 0;
 
-		while (i < names->count && strcasecmp(names->items[i], name))
+		while (i < names->count && gp_casecmp(names->items[i], name))
 			i++;
 		if (i == GP_MAX_NAMES)
 			return gp_fail(E2BIG, "a list can hold at most %d names", GP_MAX_NAMES);

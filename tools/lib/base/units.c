@@ -6,10 +6,10 @@
 #include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
-#include <strings.h>
 
 #include <gpuperf/text.h>
 
+#include "common/c_locale.h"
 #include "error.h"
 
 #define SECOND 1000000000ULL
@@ -42,7 +42,7 @@ static bool parse(const char *text, const struct unit *unit, uint64_t *value)
 
 	if (!isdigit((unsigned char)text[*text == '.']))
 		return false;
-	while (unit->name && strcasecmp(unit->name, end + (*end == ' ')))
+	while (unit->name && gp_casecmp(unit->name, end + (*end == ' ')))
 		unit++;
 	if (!unit->name)
 		return false;

@@ -25,6 +25,7 @@
 struct gp_turn {
 	STAILQ_ENTRY(gp_turn) link;
 	struct gpuperf_sampling sampling;
+	struct gpuperf_format format;
 	struct gpuperf_config config;
 	struct gpuperf_set *set;
 	struct gpuperf_placement *placements;

@@ -7,10 +7,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
-#include <gpuperf/text.h>
-
+#include "common/c_locale.h"
+#include "common/hint.h"
 #include "capture/backends/gpuperf/device.h"
 #include "base/error.h"
 #include "base/names.h"
@@ -66,7 +65,7 @@ static void forget(struct wanted *wanted)
 
 static bool is_all(const struct gp_names *names)
 {
-	return names->count == 1 && !strcasecmp(names->items[0], "all");
+	return names->count == 1 && !gp_casecmp(names->items[0], "all");
 }
 
 struct gp_feed *gp_live_feed(struct gp_live *live, const struct gpuperf_device *device,
@@ -204,11 +203,11 @@ const char *gpuperf_missing_metrics(const struct gpuperf_gpu *gpu,
 {
 	static __thread char text[256];
 
-	if (gpuperf_catalog_path(catalog) || gpu->info.vendor_id != GP_VENDOR_INTEL)
+	if (gpuperf_catalog_path(catalog) || gpu->info->vendor_id != GP_VENDOR_INTEL)
 		return NULL;
 	snprintf(text, sizeof(text),
 		 "no metric file was found for %s, so only the built-in set is known; 'sudo gpuperf-metrics', or 'make metrics' in a checkout, fetches Intel's sets",
-		 gpu->info.chip);
+		 gpu->info->chip);
 	return text;
 }
 
@@ -297,7 +296,7 @@ static int add_devices(struct plan *plan)
 /* Say so now, not after the measurement, if the named sets lack a metric. */
 static int check_metric(const struct gp_live *live, const char *name)
 {
-	struct gpuperf_hint hint = { .typed = name };
+	struct gp_hint hint = { .typed = name };
 	const struct gpuperf_metric *metric;
 	const struct gp_turn *turn;
 
@@ -308,7 +307,7 @@ static int check_metric(const struct gp_live *live, const char *name)
 			if (gpuperf_set_find(turn->set, name) >= 0)
 				return 0;
 			for (size_t m = 0; (metric = gpuperf_set_metric(turn->set, m)); m++)
-				gpuperf_hint_offer(&hint, metric->symbol);
+				gp_hint_offer(&hint, metric->symbol);
 		}
 	}
 	return gp_fail(ENOENT,

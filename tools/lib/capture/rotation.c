@@ -68,7 +68,8 @@ static int describe(struct gp_feed *feed, struct gp_turn *turn, const struct gpu
 	*sampling = (struct gpuperf_sampling){
 		.stream = feed->index,
 		.gpu = gpuperf_device_gpu(feed->device),
-		.unit = *feed->unit,
+		.unit = feed->unit,
+		.format = &turn->format,
 		.period_ns = config->flags & GPUPERF_CONFIG_NO_TIMER ? 0 : config->period_ns,
 		.clock = config->clock,
 		.placements = turn->placements,
@@ -76,8 +77,8 @@ static int describe(struct gp_feed *feed, struct gp_turn *turn, const struct gpu
 		.set = turn->set,
 	};
 	memcpy(sampling->label, config->label, sizeof(sampling->label));
-	ret = gpuperf_device_format(feed->device, feed->unit, config->format, &sampling->format);
-	sampling->format.report_size = config->record_size - sizeof(struct gpuperf_record);
+	ret = gpuperf_device_format(feed->device, feed->unit, config->format, &turn->format);
+	turn->format.report_size = config->record_size - sizeof(struct gpuperf_record);
 
 	turn->config.period_ns = config->period_ns;
 	turn->config.native_period = config->native_period;

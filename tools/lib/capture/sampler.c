@@ -65,7 +65,7 @@ static int configure(struct gp_feed *feed, struct gp_turn *turn)
 	/* Only one process can hold a companion, and joining its stream needs none. */
 	ret = gpuperf_stream_configure(feed->stream, &config);
 	if (ret && gp_last_reason() == GPUPERF_REASON_HANDLES && !feed->companion)
-		ret = gp_companion_open(&feed->device->gpu.info, &config, &feed->companion) ?:
+		ret = gp_companion_open(feed->device->gpu.info, &config, &feed->companion) ?:
 		      gpuperf_stream_configure(feed->stream, &config);
 	if (ret)
 		return ret;
@@ -131,8 +131,11 @@ static int begin(struct gp_feed *feed, size_t record_size)
 
 int gp_feed_start(struct gp_feed *feed)
 {
-	struct gpuperf_attach attach = { .unit = feed->unit->id,
-					 .wakeup = feed->live->request.wakeup };
+	struct gpuperf_attach attach = {
+		.unit = feed->unit->id,
+		.wakeup.threshold = feed->live->request.wakeup.threshold,
+		.wakeup.deadline_ns = feed->live->request.wakeup.deadline_ns,
+	};
 	int ret = gpuperf_stream_open(feed->device, &feed->stream);
 
 	feed->wakeup = attach.wakeup;

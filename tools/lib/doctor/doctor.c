@@ -136,7 +136,7 @@ int gpuperf_doctor(const struct gpuperf_request *request, gpuperf_check_fn handl
 
 static void describe_device(FILE *file, const struct gpuperf_device *device)
 {
-	const struct gpuperf_device_info *info = &device->gpu.info;
+	const struct gpuperf_device_info *info = device->gpu.info;
 	const struct gpuperf_unit_info *unit;
 
 	fprintf(file, "gpuperf%u: %s %s %04x:%04x revision %u, IP %u, at %s%s%s\n  units:",

@@ -58,7 +58,7 @@ static int take_result(const struct gpuperf_result *result, void *data)
 static void time_periods(struct gp_trial *trial, const struct gpuperf_event *event,
 			 uint64_t *last_ticks)
 {
-	bool spm = GPUPERF_UNIT_TYPE(event->sampling->unit.id) == GPUPERF_UNIT_SPM;
+	bool spm = GPUPERF_UNIT_TYPE(event->sampling->unit->id) == GPUPERF_UNIT_SPM;
 
 	if (event->lost || event->gap)
 		*last_ticks = 0;

@@ -101,9 +101,9 @@ void gp_export_title(const struct gpuperf_sampling *sampling, char *title, size_
 {
 	const struct gpuperf_gpu *gpu = sampling->gpu;
 
-	snprintf(title, size, "gpuperf%u %s %s%s", gpu->index, gpu->info.platform,
-		 sampling->unit.name,
-		 gpu->info.flags & GPUPERF_DEVICE_SIMULATED ? " (simulated)" : "");
+	snprintf(title, size, "gpuperf%u %s %s%s", gpu->index, gpu->info->platform,
+		 sampling->unit->name,
+		 gpu->info->flags & GPUPERF_DEVICE_SIMULATED ? " (simulated)" : "");
 }
 
 const char *gp_export_hole(const struct gpuperf_row *row, char *text, size_t size)

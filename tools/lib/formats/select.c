@@ -8,6 +8,7 @@
 
 #include <gpuperf/metrics.h>
 
+#include "common/c_locale.h"
 #include "base/error.h"
 #include "formats/gpr/format.h"
 #include "select.h"
@@ -42,10 +43,10 @@ static bool allows(struct choice *choice, const char *const *aliases)
 
 	for (size_t i = 0; i < choice->names.count; i++) {
 		const char *name = choice->names.items[i];
-		bool match = !strcasecmp(name, "all");
+		bool match = !gp_casecmp(name, "all");
 
 		for (size_t a = 0; aliases[a]; a++)
-			match |= !strcasecmp(name, aliases[a]);
+			match |= !gp_casecmp(name, aliases[a]);
 		choice->found[i] |= match;
 		allowed |= match;
 	}
@@ -71,14 +72,14 @@ static bool wanted(struct selection *selection, const struct gpuperf_sampling *s
 	const struct gpuperf_gpu *gpu = sampling->gpu;
 	char node[32];
 	const char *const aliases[] = {
-		node, node + strlen("/dev/"), node + strlen("/dev/gpuperf"), gpu->info.platform,
-		gpu->info.address, NULL,
+		node, node + strlen("/dev/"), node + strlen("/dev/gpuperf"), gpu->info->platform,
+		gpu->info->address, NULL,
 	};
 	bool device, unit, set;
 
 	snprintf(node, sizeof(node), "/dev/gpuperf%u", gpu->index);
 	device = allows(&selection->devices, aliases);
-	unit = allows(&selection->units, (const char *[]){ sampling->unit.name, NULL });
+	unit = allows(&selection->units, (const char *[]){ sampling->unit->name, NULL });
 	set = allows(&selection->sets, (const char *[]){ set_name(sampling), NULL });
 	return device && unit && set;
 }
@@ -90,7 +91,7 @@ static int consider(struct selection *selection, const struct gpuperf_sampling *
 	struct gpuperf_sampling *copy;
 
 	snprintf(selection->offered + used, sizeof(selection->offered) - used, "%s-D %u -u %s%s%s",
-		 used ? ", " : "", sampling->gpu->index, sampling->unit.name,
+		 used ? ", " : "", sampling->gpu->index, sampling->unit->name,
 		 sampling->set ? " -s " : "", set_name(sampling));
 	if (!wanted(selection, sampling))
 		return 0;

@@ -151,7 +151,7 @@ static const struct gp_counter derived[] = {
 
 static enum generation generation_of(const struct gpuperf_gpu *gpu)
 {
-	uint32_t version = gpu->info.ip_version;
+	uint32_t version = gpu->info->ip_version;
 
 	return version >= 1200 ? GFX12 :
 	       version >= 1100 ? GFX11 :

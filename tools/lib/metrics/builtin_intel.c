@@ -75,7 +75,7 @@ static const struct {
 
 int gp_builtin_intel(const struct gpuperf_gpu *gpu, unsigned int index, struct gp_definition **def)
 {
-	const struct gpuperf_intel_die *die = gpuperf_intel_die(gpu->info.device_id);
+	const struct gpuperf_intel_die *die = gpuperf_intel_die(gpu->info->device_id);
 	const struct gpuperf_intel_platform *platform = die ? gpuperf_intel_platform(die) : NULL;
 	int err;
 

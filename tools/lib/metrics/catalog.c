@@ -3,16 +3,15 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
-#include <gpuperf/text.h>
-
+#include "common/c_locale.h"
+#include "common/hint.h"
 #include "catalog.h"
 #include "set.h"
 
 static bool is_amd(const struct gpuperf_catalog *catalog)
 {
-	return catalog->reader.target.gpu->info.vendor_id == GP_AMD_VENDOR_ID;
+	return catalog->reader.target.gpu->info->vendor_id == GP_AMD_VENDOR_ID;
 }
 
 static int open_file(struct gp_reader *reader, const char *path)
@@ -74,7 +73,7 @@ const char *gp_catalog_where(const struct gpuperf_catalog *catalog)
 {
 	static const char *const endings[] = {
 		"; see 'gpuperf list sets' and 'gpuperf list metrics'",
-		"; only built-in sets are known: get Intel's with 'sudo gpuperf-metrics' or 'make metrics', or name a file with --metrics-file",
+		"; only built-in sets are known: get Intel's with 'sudo gpuperf-metrics' or 'make metrics', or name a file with request.metrics_file",
 	};
 
 	return endings[!catalog->reader.path && !is_amd(catalog)];
@@ -128,7 +127,7 @@ int gpuperf_catalog_name(struct gpuperf_catalog *catalog, size_t index, const ch
 int gpuperf_catalog_load(struct gpuperf_catalog *catalog, const char *name,
 			 struct gpuperf_set **set)
 {
-	struct gpuperf_hint hint = { .typed = name };
+	struct gp_hint hint = { .typed = name };
 	struct gp_definition *def, *found = NULL;
 	int ret;
 
@@ -136,7 +135,7 @@ int gpuperf_catalog_load(struct gpuperf_catalog *catalog, const char *name,
 	for (size_t i = 0; (ret = gp_catalog_at(catalog, i, &def)) > 0; i++) {
 		if (!strcmp(def->symbol, name))
 			return gp_set_new(def, &catalog->reader.target, set);
-		if (!found && !strcasecmp(def->symbol, name))
+		if (!found && !gp_casecmp(def->symbol, name))
 			found = def;
 	}
 	if (ret)
@@ -145,8 +144,8 @@ int gpuperf_catalog_load(struct gpuperf_catalog *catalog, const char *name,
 		return gp_set_new(found, &catalog->reader.target, set);
 
 	for (size_t i = 0; i < catalog->reader.nr_defs; i++)
-		gpuperf_hint_offer(&hint, catalog->reader.defs[i]->symbol);
-	return gp_fail(ENOENT, "%.32s has no set '%s'%s%s", catalog->reader.target.gpu->info.chip,
+		gp_hint_offer(&hint, catalog->reader.defs[i]->symbol);
+	return gp_fail(ENOENT, "%.32s has no set '%s'%s%s", catalog->reader.target.gpu->info->chip,
 		       name, hint.text, gp_catalog_where(catalog));
 }
 

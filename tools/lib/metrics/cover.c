@@ -3,10 +3,9 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
-#include <gpuperf/text.h>
-
+#include "common/c_locale.h"
+#include "common/hint.h"
 #include "catalog.h"
 #include "set.h"
 #include "base/array.h"
@@ -65,7 +64,7 @@ static int gather(struct cover *cover, uint32_t unit)
 static int refuse_missing(const struct cover *cover)
 {
 	const struct gp_reader *reader = &cover->catalog->reader;
-	struct gpuperf_hint hint = { 0 };
+	struct gp_hint hint = { 0 };
 	size_t n = 0;
 
 	while (!(cover->missing[n / 64] >> n % 64 & 1))
@@ -76,14 +75,14 @@ static int refuse_missing(const struct cover *cover)
 		const struct gp_definition *def = reader->defs[i];
 
 		for (size_t c = 0; c < def->nr_counters; c++) {
-			if (!strcasecmp(def->counters[c].text[GP_SYMBOL], hint.typed))
+			if (!gp_casecmp(def->counters[c].text[GP_SYMBOL], hint.typed))
 				return gp_fail(ENOENT,
 					       "metric %s of set %s is not available on this unit",
 					       def->counters[c].text[GP_SYMBOL], def->symbol);
-			gpuperf_hint_offer(&hint, def->counters[c].text[GP_SYMBOL]);
+			gp_hint_offer(&hint, def->counters[c].text[GP_SYMBOL]);
 		}
 	}
-	return gp_fail(ENOENT, "%.32s has no metric '%s'%s%s", reader->target.gpu->info.chip,
+	return gp_fail(ENOENT, "%.32s has no metric '%s'%s%s", reader->target.gpu->info->chip,
 		       hint.typed, hint.text, gp_catalog_where(cover->catalog));
 }
 
@@ -146,7 +145,7 @@ int gpuperf_catalog_cover(struct gpuperf_catalog *catalog, uint32_t unit, const 
 
 	if (!cover.names.count)
 		ret = gp_fail(EINVAL, "the list of metrics is empty");
-	else if (catalog->reader.target.gpu->info.vendor_id == GP_AMD_VENDOR_ID &&
+	else if (catalog->reader.target.gpu->info->vendor_id == GP_AMD_VENDOR_ID &&
 		 strchr(metrics, ':'))
 		ret = cover_raw(&cover, sets);
 	else

@@ -3,11 +3,11 @@
 
 #include <stdio.h>
 #include <string.h>
-#include <strings.h>
 
 #include <gpuperf/amd_blocks.h>
-#include <gpuperf/text.h>
 
+#include "common/c_locale.h"
+#include "common/hint.h"
 #include "set.h"
 
 #define FULL_SET 1
@@ -70,7 +70,7 @@ static int refuse_event(const char *name)
 {
 	size_t length = strcspn(name, ":");
 	char block[GP_MAX_TOKEN_SIZE];
-	struct gpuperf_hint hint = { .typed = block };
+	struct gp_hint hint = { .typed = block };
 
 	if (gp_find_block(name, length))
 		return gp_fail(EINVAL, "'%s' is not a raw event; write it like GL2C:0x2b or %s",
@@ -78,14 +78,14 @@ static int refuse_event(const char *name)
 
 	snprintf(block, sizeof(block), "%.*s", (int)length, name);
 	for (unsigned int i = 1; i < GPUPERF_BLOCK_LIMIT; i++)
-		gpuperf_hint_offer(&hint, gpuperf_block_name(i));
+		gp_hint_offer(&hint, gpuperf_block_name(i));
 	return gp_fail(ENOENT, "there is no block '%s'%s", block, hint.text);
 }
 
 static int add_name(struct gp_definition *def, const struct gp_definition *full, const char *name)
 {
 	char symbol[GP_MAX_TOKEN_SIZE], equation[GP_MAX_TOKEN_SIZE];
-	struct gpuperf_hint hint = { .typed = name };
+	struct gp_hint hint = { .typed = name };
 
 	if (gp_raw_event(name, symbol, equation))
 		return add_once(def, &(struct gp_counter){
@@ -94,9 +94,9 @@ static int add_name(struct gp_definition *def, const struct gp_definition *full,
 		return refuse_event(name);
 
 	for (size_t i = 0; i < full->nr_counters; i++) {
-		if (!strcasecmp(full->counters[i].text[GP_SYMBOL], name))
+		if (!gp_casecmp(full->counters[i].text[GP_SYMBOL], name))
 			return add_with_events(def, full, &full->counters[i]);
-		gpuperf_hint_offer(&hint, full->counters[i].text[GP_SYMBOL]);
+		gp_hint_offer(&hint, full->counters[i].text[GP_SYMBOL]);
 	}
 	return gp_fail(ENOENT, "there is no built-in metric '%s'%s", name, hint.text);
 }

@@ -3,11 +3,11 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 #include <sys/stat.h>
 
 #include <gpuperf/intel_platforms.h>
 
+#include "common/c_locale.h"
 #include "program.h"
 #include "reader.h"
 #include "base/array.h"
@@ -30,12 +30,12 @@ bool gp_is_word(const char *text, const char *word)
 {
 	size_t length = text ? gp_trim(&text) : 0;
 
-	return length == strlen(word) && (!length || !strncasecmp(text, word, length));
+	return length == strlen(word) && (!length || !gp_ncasecmp(text, word, length));
 }
 
 int gp_reader_check_chip(struct gp_reader *reader, const char *chip)
 {
-	const struct gpuperf_device_info *info = &reader->target.gpu->info;
+	const struct gpuperf_device_info *info = reader->target.gpu->info;
 
 	if (gp_is_word(chip, "") || gp_chip_matches(reader->target.gpu, chip))
 		return 0;
@@ -46,7 +46,7 @@ int gp_reader_check_chip(struct gp_reader *reader, const char *chip)
 
 uint32_t gp_reader_format(const struct gp_reader *reader, const char *name)
 {
-	const struct gpuperf_device_info *info = &reader->target.gpu->info;
+	const struct gpuperf_device_info *info = reader->target.gpu->info;
 	const struct gpuperf_intel_die *die = gpuperf_intel_die(info->device_id);
 	const struct gpuperf_intel_platform *platform;
 	bool pec;

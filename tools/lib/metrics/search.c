@@ -4,9 +4,9 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 #include <sys/stat.h>
 
+#include "common/c_locale.h"
 #include "reader.h"
 #include "base/array.h"
 
@@ -37,20 +37,20 @@ static struct chip parse_chip(const char *name, size_t max)
 /* IGT has no files for Arrow Lake, and uses those of the Meteor Lake of the same size. */
 static const char *stand_in(const struct gpuperf_gpu *gpu)
 {
-	if (!strcmp(gpu->info.chip, "arlgt1"))
+	if (!strcmp(gpu->info->chip, "arlgt1"))
 		return "mtlgt2";
-	return !strcmp(gpu->info.chip, "arlgt2") ? "mtlgt3" : NULL;
+	return !strcmp(gpu->info->chip, "arlgt2") ? "mtlgt3" : NULL;
 }
 
 bool gp_chip_matches(const struct gpuperf_gpu *gpu, const char *name)
 {
 	struct chip theirs = parse_chip(name, SIZE_MAX);
-	struct chip ours = parse_chip(gpu->info.chip, GPUPERF_NAME_SIZE);
+	struct chip ours = parse_chip(gpu->info->chip, GPUPERF_NAME_SIZE);
 
 	if (stand_in(gpu) && gp_is_word(name, stand_in(gpu)))
 		return true;
-	return (!strcasecmp(theirs.family, ours.family) ||
-		!strncasecmp(theirs.family, gpu->info.platform, GPUPERF_NAME_SIZE)) &&
+	return (!gp_casecmp(theirs.family, ours.family) ||
+		!gp_ncasecmp(theirs.family, gpu->info->platform, GPUPERF_NAME_SIZE)) &&
 	       (!theirs.size || !ours.size || theirs.size == ours.size);
 }
 
@@ -60,7 +60,7 @@ static int search_folder(const struct gp_search *search, const char *folder, cha
 	/* After the preferred collection, the fullest. */
 	const char *const places[] = { "", search->prefer ?: "", "mesa", "igt/i915", "igt/xe" };
 	const struct gpuperf_gpu *gpu = search->gpu;
-	const char *const chips[] = { gpu->info.chip, stand_in(gpu) };
+	const char *const chips[] = { gpu->info->chip, stand_in(gpu) };
 	char path[PATH_MAX];
 	struct stat status;
 
@@ -115,14 +115,14 @@ int gp_find_metric_file(const struct gp_search *search, const char *path, char *
 	*found = NULL;
 	if (path) {
 		ret = search_path(search, path, found);
-		if (!ret && gpu->info.vendor_id != GP_AMD_VENDOR_ID)
+		if (!ret && gpu->info->vendor_id != GP_AMD_VENDOR_ID)
 			return gp_fail(ENOENT, "%s has no oa-%.32s.xml, which this GPU needs", path,
-				       gpu->info.chip);
+				       gpu->info->chip);
 		return ret < 0 ? ret : 0;
 	}
 
 	/* AMD publishes no metric files, so one is used only when it is named. */
-	if (gpu->info.vendor_id == GP_AMD_VENDOR_ID)
+	if (gpu->info->vendor_id == GP_AMD_VENDOR_ID)
 		return 0;
 
 	ret = search_environment(search, found);

@@ -4,11 +4,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #include <gpuperf/intel_formats.h>
-#include <gpuperf/text.h>
 
+#include "common/c_locale.h"
+#include "common/hint.h"
 #include "set.h"
 
 /* Registers of the media units after the first, each of which spans this much. */
@@ -246,7 +246,7 @@ int gp_set_lookup(const struct gpuperf_set *set, const char *symbol)
 		symbol = usual;
 
 	for (size_t i = 0; i < set->info.nr_metrics; i++) {
-		if (strcasecmp(set->metrics[i].symbol, symbol) != 0)
+		if (gp_casecmp(set->metrics[i].symbol, symbol) != 0)
 			continue;
 		if (found < 0 || !strcmp(set->metrics[i].symbol, symbol))
 			found = (int)i;
@@ -256,14 +256,14 @@ int gp_set_lookup(const struct gpuperf_set *set, const char *symbol)
 
 int gpuperf_set_find(const struct gpuperf_set *set, const char *symbol)
 {
-	struct gpuperf_hint hint = { .typed = symbol };
+	struct gp_hint hint = { .typed = symbol };
 	int index = gp_set_lookup(set, symbol);
 
 	if (index >= 0)
 		return index;
 
 	for (size_t i = 0; i < set->info.nr_metrics; i++)
-		gpuperf_hint_offer(&hint, set->metrics[i].symbol);
+		gp_hint_offer(&hint, set->metrics[i].symbol);
 	return gp_fail(ENOENT, "set %s has no metric '%s'%s", set->info.symbol, symbol, hint.text);
 }
 

@@ -3,10 +3,10 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #include <gpuperf/amd_blocks.h>
 
+#include "common/c_locale.h"
 #include "program.h"
 #include "base/array.h"
 
@@ -24,7 +24,7 @@ size_t gp_next_token(const char **text, char token[GP_MAX_TOKEN_SIZE])
 
 bool gp_parse_number(const char *text, uint64_t *value)
 {
-	bool hexadecimal = !strncasecmp(text, "0x", 2);
+	bool hexadecimal = !gp_ncasecmp(text, "0x", 2);
 	const char *digits = hexadecimal ? text + 2 : text;
 
 	if (!*digits ||
@@ -41,7 +41,7 @@ unsigned int gp_find_block(const char *name, size_t length)
 	for (unsigned int block = 1; block < GPUPERF_BLOCK_LIMIT; block++) {
 		const char *candidate = gpuperf_block_name(block);
 
-		if (!strncasecmp(candidate, name, length) && !candidate[length])
+		if (!gp_ncasecmp(candidate, name, length) && !candidate[length])
 			return block;
 	}
 	return 0;

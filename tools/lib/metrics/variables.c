@@ -98,7 +98,7 @@ static uint64_t tick_hz(const struct gp_target *target)
 
 static uint64_t revision(const struct gp_target *target)
 {
-	return target->gpu->info.revision;
+	return target->gpu->info->revision;
 }
 
 /* Reports come from a stream, never from a query in a command buffer. */

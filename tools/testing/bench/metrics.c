@@ -168,7 +168,7 @@ static void spm(uint8_t *memory)
 	size_t size, count = 70000;
 
 	desk_sample(&s, gpu, set, 50);
-	size = s.sampling.format.report_size;
+	size = s.sampling.format->report_size;
 	memset(memory, 1, count * size);
 	bench_report("spm_sums", BEST_NS(analyse(memory, size, count, count, 0)) / (count * size),
 		     NAN, 0.25, "ns per byte");

@@ -48,7 +48,7 @@ static void check_counter(const struct gpuperf_format *format, const struct gpup
 		 format->name, gp_source_name(field->kind), number);
 	assert_ok(desk_load(gpu, xml, "S", &set));
 	desk_sample(&s, gpu, set, 0);
-	s.sampling.format = *format;
+	s.format = *format;
 
 	for (size_t i = 0; i < REPORTS; i++) {
 		uint64_t random = desk_random(seed) >> 8;
@@ -243,7 +243,7 @@ static void a_counter_may_end_a_report_but_not_pass_it(void **state)
 	struct gpuperf_set *set = amd_set(1100, "gl2c:43");
 	struct gpuperf_placement *last = &s.placements[s.sampling.nr_placements - 1];
 
-	assert_int_equal(s.sampling.format.report_size, 32);
+	assert_int_equal(s.sampling.format->report_size, 32);
 	last->offset = 28;
 	last->high_offset = 30;
 	put_event(0, GPUPERF_BLOCK_CPG, 0, 0, 1000);

@@ -75,7 +75,7 @@ static void run(uint64_t ns, unsigned int load)
 
 static void report(uint32_t id, uint32_t context)
 {
-	const struct gpuperf_format *format = &lanes[0].sampling.format;
+	const struct gpuperf_format *format = lanes[0].sampling.format;
 	uint8_t *bytes = gpu.reports[gpu.event.count];
 
 	desk_put(format, bytes, GPUPERF_FIELD_REPORT_ID, 0, id);
@@ -249,7 +249,7 @@ static void lost_reports_belong_to_no_known_context(void **state)
 	assert_int_equal(desk_integer(1, "Clocks"), 5000);
 
 	begin("tglgt2", (struct gpuperf_query){ .flags = GPUPERF_QUERY_PER_CONTEXT });
-	lanes[0].sampling.unit.flags = 0;
+	lanes[0].unit.flags = 0;
 	assert_refused(gpuperf_analysis_feed(desk.analysis, &gpu.event), EOPNOTSUPP,
 		       "no context ids");
 	gpuperf_analysis_free(desk.analysis);

@@ -161,7 +161,7 @@ static const struct gpuperf_event *event_at(enum gpuperf_event_type type,
 	ticks = synth_ticks(&gpu, number);
 	time_ns = synth_time_ns(&gpu, number);
 	synth_report(&gpu, number, report);
-	desk_put(&gpu.sampling.format, (uint8_t *)report, GPUPERF_FIELD_CONTEXT, 0, number + 1);
+	desk_put(gpu.sampling.format, (uint8_t *)report, GPUPERF_FIELD_CONTEXT, 0, number + 1);
 	event = (struct gpuperf_event){
 		type, sampling, 1, &ticks, &time_ns, report, sizeof(report), .name = "a marker"
 	};
@@ -288,9 +288,11 @@ static int configurations(size_t count)
 
 static int report_bytes(size_t count)
 {
+	struct gpuperf_format format = *gpu.sampling.format;
 	struct gpuperf_sampling sampling = gpu.sampling;
 
-	sampling.format.report_size = count;
+	format.report_size = count;
+	sampling.format = &format;
 	return record(scratch_file(), sampling, 1);
 }
 

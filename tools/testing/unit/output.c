@@ -69,8 +69,8 @@ static int results_as(enum gpuperf_output_format format, uint64_t count)
 	struct synth gpu;
 
 	synth_init(&gpu, SYNTH_TGL, NULL, "RenderBasic");
-	snprintf(gpu.gpu.info.platform, GPUPERF_NAME_SIZE, NASTY);
-	snprintf(gpu.sampling.unit.name, GPUPERF_NAME_SIZE, NASTY);
+	snprintf(gpu.info.platform, GPUPERF_NAME_SIZE, NASTY);
+	snprintf(gpu.unit.name, GPUPERF_NAME_SIZE, NASTY);
 	snprintf(gpu.sampling.label, GPUPERF_LABEL_SIZE, NASTY);
 	snprintf(path, sizeof(path), "/proc/self/fd/%d", fd);
 	event.sampling = &gpu.sampling;

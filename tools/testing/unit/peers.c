@@ -40,7 +40,7 @@ static void put(uint32_t type, const void *payload, size_t size)
 static void begin(const struct synth *gpu, uint32_t driver, uint32_t stored_hz)
 {
 	uint16_t topology[16] = { 0, driver == XE ? 8 : 1, 6, 16, 1, 1, 2, 2, 0x3f01 };
-	uint32_t device[84] = { stored_hz, 0, gpu->gpu.info.device_id, 0, 300000000, 2000000000 };
+	uint32_t device[84] = { stored_hz, 0, gpu->gpu.info->device_id, 0, 300000000, 2000000000 };
 
 	file.bytes.size = 0;
 	file.gpu = gpu;
@@ -67,7 +67,7 @@ static void samples(uint64_t first, uint64_t count)
 
 	for (; count--; first++) {
 		synth_report(file.gpu, first, report);
-		put(SAMPLE, report, file.gpu->sampling.format.report_size);
+		put(SAMPLE, report, file.gpu->sampling.format->report_size);
 	}
 }
 
@@ -98,7 +98,7 @@ static void expect_whole(uint64_t reports)
 	assert_int_equal(got.error, 0);
 	assert_null(strstr(got.text, "missing"));
 	assert_int_equal(got.reports, reports);
-	assert_int_equal(got.tick_hz, file.gpu->sampling.unit.tick_hz);
+	assert_int_equal(got.tick_hz, file.gpu->sampling.unit->tick_hz);
 	assert_in_range(got.worst_ns, 0, 60);
 }
 
@@ -122,7 +122,7 @@ static void correlations_settle_the_frequency(void **state)
 	}
 
 	/* Here the same stored figure means the other thing. */
-	dg2.sampling.unit.tick_hz = 19200000;
+	dg2.unit.tick_hz = 19200000;
 	usual(&dg2, I915, 19200000, 30);
 	expect_whole(30);
 	dg2 = usual_crystal;
@@ -131,7 +131,7 @@ static void correlations_settle_the_frequency(void **state)
 static void times_follow_a_drifting_clock(void **state)
 {
 	/* The file says 19.2 MHz, and the GPU runs 100 ppm faster: 640 us over these 6.4 s. */
-	tgl.sampling.unit.tick_hz = 19201920;
+	tgl.unit.tick_hz = 19201920;
 	begin(&tgl, I915, 19200000);
 	for (uint64_t first = 0; first < 10000; first += 2000) {
 		correlate(first);
@@ -139,7 +139,7 @@ static void times_follow_a_drifting_clock(void **state)
 	}
 	correlate(10000);
 	assert_in_range(read_back().worst_ns, 0, 60);
-	tgl.sampling.unit.tick_hz = 19200000;
+	tgl.unit.tick_hz = 19200000;
 }
 
 static void correlations_may_come_early_or_late(void **state)
@@ -246,7 +246,7 @@ static void cut_everywhere(const struct synth *gpu, struct bytes whole, uint64_t
 		assert_int_equal(got.end, got.reports);
 		assert_in_range(got.worst_ns, 0, 60);
 		if (got.reports)
-			assert_int_equal(got.tick_hz, gpu->sampling.unit.tick_hz);
+			assert_int_equal(got.tick_hz, gpu->sampling.unit->tick_hz);
 		before = got.reports;
 	}
 	assert_int_equal(before, count);

@@ -127,11 +127,11 @@ static void the_description_comes_back(void **state)
 	assert_int_equal(gpuperf_recording_open(path, NULL, &source), 0);
 	assert_int_equal(gpuperf_source_next(source, -1, &event), 1);
 	got = event->sampling;
-	assert_memory_equal(&got->gpu->info, &gpu.gpu.info, sizeof(gpu.gpu.info));
+	assert_memory_equal(got->gpu->info, gpu.gpu.info, sizeof(gpu.info));
 	assert_int_equal(got->gpu->nr_properties, gpu.gpu.nr_properties);
 	assert_memory_equal(got->gpu->properties, gpu.properties, sizeof(gpu.properties));
-	assert_memory_equal(&got->unit, &gpu.sampling.unit, sizeof(got->unit));
-	assert_memory_equal(&got->format, &gpu.sampling.format, sizeof(got->format));
+	assert_memory_equal(got->unit, gpu.sampling.unit, sizeof(*got->unit));
+	assert_memory_equal(got->format, gpu.sampling.format, sizeof(*got->format));
 	assert_memory_equal(got->placements, &placement, sizeof(placement));
 	assert_int_equal(got->period_ns, 640000);
 	assert_int_equal(got->clock, GPUPERF_CLOCK_BOOTTIME);

@@ -15,6 +15,7 @@
 
 #include <gpuperf/gpuperf.h>
 
+#include "common/hint.h"
 #include "formats/text/number.h"
 #include "base/names.h"
 
@@ -76,11 +77,11 @@ static void keeps_terminals_safe(void **state)
 
 static void assert_hint(const char *typed, const char *expected)
 {
-	struct gpuperf_hint hint = { .typed = typed };
+	struct gp_hint hint = { .typed = typed };
 
-	gpuperf_hint_offer(&hint, "RenderPipeProfile");
-	gpuperf_hint_offer(&hint, "RenderBasic");
-	gpuperf_hint_offer(&hint, "top");
+	gp_hint_offer(&hint, "RenderPipeProfile");
+	gp_hint_offer(&hint, "RenderBasic");
+	gp_hint_offer(&hint, "top");
 	assert_string_equal(hint.text, expected);
 }
 

@@ -28,18 +28,27 @@ static const struct member sampling_members[] = {
 	M(id), M(stream), M(period_ns), M(clock), M(label), {}
 };
 
+#undef TYPE
+#define TYPE struct gpuperf_unit_info
 static const struct member unit_members[] = {
-	M(unit.index), M(unit.id), M(unit.flags), M(unit.tick_hz), M(unit.min_period_ns),
-	M(unit.max_period_ns), M(unit.min_ring_size), M(unit.max_ring_size), M(unit.max_entries),
-	M(unit.nr_formats), M(unit.name), {}
-};
-
-static const struct member format_members[] = {
-	M(format.id), M(format.report_size), M(format.name), {}
+	M(index), M(id), M(flags), M(tick_hz), M(min_period_ns),
+	M(max_period_ns), M(min_ring_size), M(max_ring_size), M(max_entries),
+	M(nr_formats), M(name), {}
 };
 
 #undef TYPE
-#define TYPE struct gpuperf_gpu
+#define TYPE struct gpuperf_format
+static const struct member format_members[] = {
+	M(id), M(report_size), M(name), {}
+};
+
+#undef TYPE
+#define TYPE struct stored_gpu
+struct stored_gpu {
+	uint32_t index;
+	struct gpuperf_device_info info;
+};
+
 static const struct member gpu_members[] = {
 	M(index), M(info.flags), M(info.vendor_id), M(info.device_id), M(info.revision),
 	M(info.ip_version), M(info.nr_tiles), M(info.nr_units), M(info.max_readers),
@@ -108,7 +117,7 @@ static void put_list(uint8_t *payload, struct cursor *cursor, const struct membe
 
 ssize_t gp_sampling_write(const struct gpuperf_sampling *sampling, uint8_t *payload, size_t room)
 {
-	const struct gpuperf_field *fields = sampling->format.fields;
+	const struct gpuperf_field *fields = sampling->format->fields;
 	const struct gpuperf_gpu *gpu = sampling->gpu;
 	struct cursor cursor = { .size = room };
 	size_t nr_fields = 0, size = 0;
@@ -121,9 +130,9 @@ ssize_t gp_sampling_write(const struct gpuperf_sampling *sampling, uint8_t *payl
 		nr_fields++;
 
 	put_list(payload, &cursor, sampling_members, sampling, 0, 1);
-	put_list(payload, &cursor, gpu_members, gpu, 0, 1);
-	put_list(payload, &cursor, unit_members, sampling, 0, 1);
-	put_list(payload, &cursor, format_members, sampling, 0, 1);
+	put_list(payload, &cursor, gpu_members, &(struct stored_gpu){ gpu->index, *gpu->info }, 0, 1);
+	put_list(payload, &cursor, unit_members, sampling->unit, 0, 1);
+	put_list(payload, &cursor, format_members, sampling->format, 0, 1);
 	put_list(payload, &cursor, field_members, fields, sizeof(*fields), nr_fields);
 	put_list(payload, &cursor, property_members, gpu->properties, sizeof(*gpu->properties),
 		 gpu->nr_properties);
@@ -133,7 +142,7 @@ ssize_t gp_sampling_write(const struct gpuperf_sampling *sampling, uint8_t *payl
 	put(payload, &cursor, text, size);
 	free(text);
 
-	if (cursor.overrun || sampling->format.report_size > GP_MAX_REPORT_SIZE)
+	if (cursor.overrun || sampling->format->report_size > GP_MAX_REPORT_SIZE)
 		return gp_fail(E2BIG,
 			       "set %s is too large to record: a description may take %zu MiB, and a report %u KiB; choose fewer metrics",
 			       sampling->label, room >> 20, GP_MAX_REPORT_SIZE >> 10);
@@ -188,8 +197,8 @@ static bool field_fits(const struct gpuperf_field *field, uint64_t size)
 
 static bool makes_sense(const struct gpuperf_sampling *sampling)
 {
-	const struct gpuperf_field *fields = sampling->format.fields;
-	uint32_t size = sampling->format.report_size;
+	const struct gpuperf_field *fields = sampling->format->fields;
+	uint32_t size = sampling->format->report_size;
 
 	if (sampling->id >= GP_MAX_SAMPLINGS || sampling->stream >= GP_MAX_SAMPLINGS ||
 	    !size || size % 8 || size > GP_MAX_REPORT_SIZE)
@@ -208,16 +217,17 @@ static bool makes_sense(const struct gpuperf_sampling *sampling)
 static int read_into(struct gp_sampling *new, const uint8_t *payload, size_t size)
 {
 	struct gpuperf_sampling *sampling = &new->sampling;
+	struct stored_gpu gpu = { .info.size = sizeof(gpu.info) };
 	struct list properties, placements, text;
 	struct cursor cursor = { .size = size };
 	int ret;
 
 	unpack(get_list(payload, &cursor, 1), sampling_members, sampling, 0);
-	unpack(get_list(payload, &cursor, 1), gpu_members, &new->gpu, 0);
-	unpack(get_list(payload, &cursor, 1), unit_members, sampling, 0);
-	unpack(get_list(payload, &cursor, 1), format_members, sampling, 0);
+	unpack(get_list(payload, &cursor, 1), gpu_members, &gpu, 0);
+	unpack(get_list(payload, &cursor, 1), unit_members, &new->unit, 0);
+	unpack(get_list(payload, &cursor, 1), format_members, &new->format, 0);
 	unpack(get_list(payload, &cursor, GPUPERF_MAX_FIELDS), field_members,
-	       sampling->format.fields, sizeof(struct gpuperf_field));
+	       new->format.fields, sizeof(struct gpuperf_field));
 	properties = get_list(payload, &cursor, MAX_ITEMS);
 	placements = get_list(payload, &cursor, MAX_ITEMS);
 	text = get_list(payload, &cursor, GP_BLOCK_MAX);
@@ -233,11 +243,15 @@ static int read_into(struct gp_sampling *new, const uint8_t *payload, size_t siz
 	unpack(properties, property_members, new->properties, sizeof(*new->properties));
 	unpack(placements, placement_members, new->placements, sizeof(*new->placements));
 
-	new->gpu.info.size = sizeof(new->gpu.info);
+	new->info = gpu.info;
+	new->gpu.index = gpu.index;
+	new->gpu.info = &new->info;
 	new->gpu.properties = new->properties;
 	new->gpu.nr_properties = properties.head.count;
 	sampling->gpu = &new->gpu;
-	sampling->unit.size = sizeof(sampling->unit);
+	new->unit.size = sizeof(new->unit);
+	sampling->unit = &new->unit;
+	sampling->format = &new->format;
 	sampling->placements = new->placements;
 	sampling->nr_placements = placements.head.count;
 	if (!makes_sense(sampling))
@@ -246,7 +260,7 @@ static int read_into(struct gp_sampling *new, const uint8_t *payload, size_t siz
 		return 0;
 
 	ret = gp_set_deserialize((const char *)text.data, text.head.count, &new->gpu,
-				 GPUPERF_UNIT_TILE(sampling->unit.id), &new->set);
+				 GPUPERF_UNIT_TILE(sampling->unit->id), &new->set);
 	sampling->set = new->set;
 	return ret;
 }

@@ -10,6 +10,9 @@
 struct gp_sampling {
 	struct gpuperf_sampling sampling;
 	struct gpuperf_gpu gpu;
+	struct gpuperf_device_info info;
+	struct gpuperf_unit_info unit;
+	struct gpuperf_format format;
 	struct gpuperf_property *properties;
 	struct gpuperf_placement *placements;
 	struct gpuperf_set *set;

@@ -144,7 +144,7 @@ static int read_reports(struct reader *reader, struct gp_payload *payload,
 		return 0;
 	}
 
-	size = (size_t)head.count * sampling->format.report_size;
+	size = (size_t)head.count * sampling->format->report_size;
 	if (payload->size < size + 2 * sizeof(uint64_t) * head.count)
 		return refuse(reader, "block of reports");
 	stream = reader->stream_of[head.sampling];
@@ -160,7 +160,7 @@ static int read_reports(struct reader *reader, struct gp_payload *payload,
 		.gpu_ticks = (const uint64_t *)(payload->data + size),
 		.time_ns = (const uint64_t *)(payload->data + size) + head.count,
 		.reports = payload->data,
-		.stride = sampling->format.report_size,
+		.stride = sampling->format->report_size,
 		.lost = head.lost + (head.index - stream->index),
 		.missed = head.missed,
 		.gap = head.gap,

@@ -153,7 +153,7 @@ static int emit_batch(struct gpuperf_recorder *recorder)
 
 	recorder->batch = NULL;
 	at = mempcpy(at, &recorder->head, sizeof(recorder->head));
-	at += count * sampling->format.report_size;
+	at += count * sampling->format->report_size;
 	at = mempcpy(at, recorder->gpu_ticks, count * sizeof(uint64_t));
 	at = mempcpy(at, recorder->time_ns, count * sizeof(uint64_t));
 	return emit(recorder, GP_BLOCK_REPORTS, at - recorder->block.payload, sampling->stream);
@@ -177,7 +177,7 @@ static void begin_batch(struct gpuperf_recorder *recorder, const struct gpuperf_
 static void gather(struct gpuperf_recorder *recorder, const struct gpuperf_event *event,
 		   size_t first, size_t count)
 {
-	size_t size = event->sampling->format.report_size, have = recorder->head.count;
+	size_t size = event->sampling->format->report_size, have = recorder->head.count;
 	uint8_t *to = recorder->block.payload + sizeof(recorder->head) + have * size;
 	const uint8_t *from = (const uint8_t *)event->reports + first * event->stride;
 
@@ -194,7 +194,7 @@ static void gather(struct gpuperf_recorder *recorder, const struct gpuperf_event
 
 static int add_reports(struct gpuperf_recorder *recorder, const struct gpuperf_event *event)
 {
-	size_t full = recorder->block_target / (event->sampling->format.report_size + TIMES_SIZE);
+	size_t full = recorder->block_target / (event->sampling->format->report_size + TIMES_SIZE);
 	bool follows = recorder->batch == event->sampling && recorder->head.flags == event->flags &&
 		       !event->lost && !event->missed && !event->gap;
 	int ret = follows ? 0 : emit_batch(recorder);
@@ -266,7 +266,7 @@ static int add_sampling(struct gpuperf_recorder *recorder, const struct gpuperf_
 			       GP_MAX_DESCRIPTIONS >> 20);
 
 	recorder->descriptions += size;
-	recorder->simulated |= sampling->gpu->info.flags & GPUPERF_DEVICE_SIMULATED;
+	recorder->simulated |= sampling->gpu->info->flags & GPUPERF_DEVICE_SIMULATED;
 	return emit(recorder, GP_BLOCK_SAMPLING, size, sampling->stream);
 }
 

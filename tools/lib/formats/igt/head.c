@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 
+#include "common/c_locale.h"
 #include "base/error.h"
 #include "metrics/catalog.h"
 #include "metrics/variables.h"
@@ -110,7 +111,7 @@ static void describe_gpu(struct gp_peer_reader *reader, const struct head *head)
 	const struct gp_peer_cores *cores = &head->cores;
 	int nr_cores = __builtin_popcountll(cores->mask[0]) + __builtin_popcountll(cores->mask[1]);
 	unsigned int eus = nr_cores * __builtin_popcountll(cores->eus);
-	struct gpuperf_device_info *info = &reader->gpu.info;
+	struct gpuperf_device_info *info = &reader->info;
 	const struct gpuperf_property properties[] = {
 		{ GPUPERF_PROP_MAX_FREQUENCY, .value = head->device.max_hz },
 		{ GPUPERF_PROP_MIN_FREQUENCY, .value = head->device.min_hz },
@@ -137,6 +138,7 @@ static void describe_gpu(struct gp_peer_reader *reader, const struct head *head)
 	snprintf(info->chip, sizeof(info->chip), "%s", gpuperf_intel_chip(reader->die, eus));
 	snprintf(info->address, sizeof(info->address), "%s", reader->peer->name);
 
+	reader->gpu.info = info;
 	reader->gpu.properties = reader->properties;
 	for (size_t i = 0; i < GP_COUNT(properties); i++)
 		add_property(reader, properties[i]);
@@ -182,27 +184,28 @@ static void describe_unit(struct gp_peer_reader *reader, const struct head *head
 	struct gpuperf_sampling *sampling = &reader->sampling;
 	const struct gpuperf_field *field;
 
+	reader->unit = (struct gpuperf_unit_info){
+		.size = sizeof(reader->unit),
+		.id = set->unit,
+		.flags = media ? 0 : GPUPERF_UNIT_CONTEXTS,
+		.nr_formats = 1,
+	};
 	*sampling = (struct gpuperf_sampling){
 		.gpu = &reader->gpu,
-		.unit = {
-			.size = sizeof(sampling->unit),
-			.id = set->unit,
-			.flags = media ? 0 : GPUPERF_UNIT_CONTEXTS,
-			.nr_formats = 1,
-		},
-		.format = *gpuperf_intel_format(set->format),
+		.unit = &reader->unit,
+		.format = gpuperf_intel_format(set->format),
 		.clock = head->extra.clock,
 		.set = reader->set,
 	};
-	snprintf(sampling->unit.name, sizeof(sampling->unit.name), media ? "oam0" : "oag");
+	snprintf(reader->unit.name, sizeof(reader->unit.name), media ? "oam0" : "oag");
 	snprintf(sampling->label, sizeof(sampling->label), "%.*s", GPUPERF_LABEL_SIZE - 1,
 		 head->device.set);
 
-	field = gp_format_field(&sampling->format, GPUPERF_FIELD_TIMESTAMP, 0);
+	field = gp_format_field(sampling->format, GPUPERF_FIELD_TIMESTAMP, 0);
 	reader->timestamp_offset = field->bit_offset / 8;
 	reader->timeline.mask = (1ULL << field->bits) - 1;
 
-	if (!set->builtin && strcasecmp(set->guid, head->device.guid) != 0)
+	if (!set->builtin && gp_casecmp(set->guid, head->device.guid) != 0)
 		gp_peer_notice(reader,
 			       "was recorded with another version of %s (GUID %s, not %s), so its programmable counters may mean something else",
 			       set->symbol, head->device.guid, set->guid);
@@ -280,7 +283,7 @@ static void start_timeline(struct gp_peer_reader *reader, const struct head *hea
 					      timeline->ratio);
 	gp_timeline_start(timeline, &head->survey);
 
-	sampling->unit.tick_hz = timeline->tick_hz;
+	reader->unit.tick_hz = timeline->tick_hz;
 	sampling->period_ns = head->extra.period_ns;
 	if (!stated && head->votes == PERIOD_VOTES && head->period_ticks <= UINT32_MAX)
 		sampling->period_ns = head->period_ticks * NS_PER_S / timeline->tick_hz;

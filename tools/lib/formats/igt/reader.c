@@ -16,7 +16,7 @@ static bool size_suits(const struct gp_peer_reader *reader, enum gp_peer_kind ki
 	};
 
 	if (kind == GP_PEER_SAMPLE && reader->set)
-		return size == sizeof(struct gp_peer_record) + reader->sampling.format.report_size;
+		return size == sizeof(struct gp_peer_record) + reader->sampling.format->report_size;
 	return size >= sizeof(struct gp_peer_record) + least[kind] && !(size % 4);
 }
 

@@ -21,6 +21,8 @@ struct gp_peer_reader {
 	const struct gpuperf_intel_die *die;
 	struct gpuperf_property properties[8];
 	struct gpuperf_gpu gpu;
+	struct gpuperf_device_info info;
+	struct gpuperf_unit_info unit;
 	struct gpuperf_sampling sampling;
 	struct gpuperf_set *set;
 	struct gp_timeline timeline;

@@ -42,7 +42,7 @@ static void put(struct gpuperf_export *exporter, enum gp_peer_kind kind, const v
 
 static uint64_t property(const struct gpuperf_sampling *sampling, uint16_t id, uint16_t index)
 {
-	struct gp_target target = { sampling->gpu, GPUPERF_UNIT_TILE(sampling->unit.id) };
+	struct gp_target target = { sampling->gpu, GPUPERF_UNIT_TILE(sampling->unit->id) };
 
 	return gp_property(&target, id, index);
 }
@@ -54,12 +54,12 @@ static void put_device(struct gpuperf_export *exporter)
 	const struct gpuperf_set_info *set = gpuperf_set_describe(sampling->set);
 	/* IGT's readers halve the ticks where the ratio is 2, and then need the engine's rate. */
 	struct gp_peer_device device = {
-		.timestamp_hz = sampling->unit.tick_hz / writer->ratio,
-		.device_id = sampling->gpu->info.device_id,
-		.revision = sampling->gpu->info.revision,
+		.timestamp_hz = sampling->unit->tick_hz / writer->ratio,
+		.device_id = sampling->gpu->info->device_id,
+		.revision = sampling->gpu->info->revision,
 		.min_hz = property(sampling, GPUPERF_PROP_MIN_FREQUENCY, 0),
 		.max_hz = property(sampling, GPUPERF_PROP_MAX_FREQUENCY, 0),
-		.format = writer->peer->formats[sampling->format.id],
+		.format = writer->peer->formats[sampling->format->id],
 	};
 
 	snprintf(device.set, sizeof(device.set), "%s",
@@ -83,10 +83,10 @@ static void put_headers(struct gpuperf_export *exporter)
 		.eus = property(sampling, GPUPERF_PROP_EU_MASK, 0),
 	};
 	struct gp_peer_extra extra = {
-		.device_flags = sampling->gpu->info.flags,
+		.device_flags = sampling->gpu->info->flags,
 		.clock = sampling->clock,
 		.period_ns = sampling->period_ns,
-		.tick_hz = sampling->unit.tick_hz,
+		.tick_hz = sampling->unit->tick_hz,
 	};
 	uint8_t topology[GP_PEER_TOPOLOGY_MAX] = {};
 
@@ -102,7 +102,7 @@ static void correlate(struct gpuperf_export *exporter, uint64_t ticks)
 {
 	struct writer *writer = exporter->state;
 	int64_t ahead = (int64_t)(ticks - ticks % writer->ratio - writer->ticks);
-	__int128_t ahead_ns = (__int128_t)ahead * NS_PER_S / writer->sampling->unit.tick_hz;
+	__int128_t ahead_ns = (__int128_t)ahead * NS_PER_S / writer->sampling->unit->tick_hz;
 	struct gp_peer_correlation correlation = {
 		.time_ns = writer->time_ns + (uint64_t)ahead_ns,
 		.engine_ticks = ticks / writer->ratio,
@@ -139,12 +139,12 @@ static void put_report(struct gpuperf_export *exporter, const struct gpuperf_eve
 		correlate(exporter, writer->ticks | (LAP - 1));
 	writer->ticks = ticks;
 	writer->time_ns = event->time_ns[i];
-	if (first || lapped || ticks - writer->correlated >= writer->sampling->unit.tick_hz)
+	if (first || lapped || ticks - writer->correlated >= writer->sampling->unit->tick_hz)
 		correlate(exporter, ticks);
 
 	put_loss(exporter);
 	put(exporter, GP_PEER_SAMPLE, (const uint8_t *)event->reports + i * event->stride,
-	    writer->sampling->format.report_size);
+	    writer->sampling->format->report_size);
 }
 
 static int add_reports(struct gpuperf_export *exporter, const struct gpuperf_event *event)
@@ -172,27 +172,27 @@ static int add_reports(struct gpuperf_export *exporter, const struct gpuperf_eve
 
 static int add_sampling(struct gpuperf_export *exporter, const struct gpuperf_sampling *sampling)
 {
-	const struct gpuperf_device_info *info = &sampling->gpu->info;
+	const struct gpuperf_device_info *info = sampling->gpu->info;
 	struct writer *writer = exporter->state;
 	const struct gp_peer *peer = writer->peer;
-	uint32_t format = sampling->format.id;
+	uint32_t format = sampling->format->id;
 
 	if (writer->sampling)
 		return gp_fail(EINVAL,
 			       "an %s file holds one set of one unit, and this recording has more; choose with -D, -u and -s, such as '-D %u -u %s -s %s'",
 			       peer->name, writer->sampling->gpu->index,
-			       writer->sampling->unit.name,
+			       writer->sampling->unit->name,
 			       gpuperf_set_describe(writer->sampling->set)->symbol);
 
 	writer->die = gpuperf_intel_die(info->device_id);
 	if (info->vendor_id != GPUPERF_INTEL_VENDOR_ID || !writer->die || !sampling->set ||
-	    format >= sizeof(peer->formats) || !sampling->unit.tick_hz)
+	    format >= sizeof(peer->formats) || !sampling->unit->tick_hz)
 		return gp_fail(EINVAL,
 			       "an %s file holds only Intel OA reports, not those of %s %s; choose others with -D and -u, or export to perfetto",
-			       peer->name, info->platform, sampling->unit.name);
+			       peer->name, info->platform, sampling->unit->name);
 	if (!peer->formats[format])
 		return gp_fail(EINVAL, "the %s format cannot hold %s reports; export to %s",
-			       peer->name, sampling->format.name,
+			       peer->name, sampling->format->name,
 			       gp_xe_perf.formats[format] ? gp_xe_perf.name : "perfetto");
 
 	writer->sampling = sampling;
@@ -221,7 +221,7 @@ static int finish(struct gpuperf_export *exporter)
 		return 0;
 
 	put_loss(exporter);
-	end = writer->ticks + writer->sampling->unit.tick_hz / TAIL_DIVISOR;
+	end = writer->ticks + writer->sampling->unit->tick_hz / TAIL_DIVISOR;
 	if ((end ^ writer->ticks) >= LAP)
 		correlate(exporter, writer->ticks | (LAP - 1));
 	correlate(exporter, end);

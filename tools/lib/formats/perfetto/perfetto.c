@@ -117,7 +117,7 @@ static int put_snapshot(struct gpuperf_export *exporter, const struct gpuperf_ev
 	cpu.timestamp = *event->time_ns;
 	gpu.clock_id = FIRST_PRIVATE_CLOCK + sampling->stream;
 	gpu.timestamp = (__uint128_t)event->gpu_ticks[0] * 1000000000 /
-			(sampling->unit.tick_hz ?: 1);
+			(sampling->unit->tick_hz ?: 1);
 	snapshot.n_clocks = GP_COUNT(clocks);
 	snapshot.clocks = clocks;
 	snapshot.has_primary_trace_clock = first;
@@ -191,11 +191,11 @@ static int put_spec(struct gpuperf_export *exporter, const struct lane *lane,
 	char text[2048], name[512], description[4096];
 
 	/* Tracks are told apart by GPU and name, so only a GPU's first unit goes unnamed. */
-	snprintf(text, sizeof(text), "%s%s%s", sampling->unit.index ? sampling->unit.name : "",
-		 sampling->unit.index ? " " : "", metric->symbol);
+	snprintf(text, sizeof(text), "%s%s%s", sampling->unit->index ? sampling->unit->name : "",
+		 sampling->unit->index ? " " : "", metric->symbol);
 	spec.name = gpuperf_printable(name, sizeof(name), text);
 	snprintf(text, sizeof(text), "%s%s [%s]",
-		 sampling->gpu->info.flags & GPUPERF_DEVICE_SIMULATED ? "Simulated. " : "",
+		 sampling->gpu->info->flags & GPUPERF_DEVICE_SIMULATED ? "Simulated. " : "",
 		 metric->description, metric->units);
 	spec.description = gpuperf_printable(description, sizeof(description), text);
 	spec.counter_id = id;

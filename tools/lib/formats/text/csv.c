@@ -3,8 +3,8 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <strings.h>
 
+#include "common/c_locale.h"
 #include "base/error.h"
 #include "writer.h"
 
@@ -28,7 +28,7 @@ static size_t find_heading(const struct gpuperf_output *output, const char *symb
 	size_t count = count_headings(output);
 
 	for (size_t i = 0; i < count; i++)
-		if (!strcasecmp(heading(output, (guess + i) % count), symbol))
+		if (!gp_casecmp(heading(output, (guess + i) % count), symbol))
 			return (guess + i) % count;
 	return NO_COLUMN;
 }
@@ -41,7 +41,7 @@ static void add_heading(struct gpuperf_output *output, const char *symbol)
 static bool is_wanted(const struct gpuperf_output *output, const char *symbol)
 {
 	for (size_t i = 0; i < output->metrics.count; i++)
-		if (!strcasecmp(output->metrics.items[i], symbol))
+		if (!gp_casecmp(output->metrics.items[i], symbol))
 			return true;
 	return !output->metrics.count;
 }
@@ -135,7 +135,7 @@ static int prepare(struct gpuperf_output *output, struct gp_unit *unit,
 	}
 
 	gp_buffer_printf(&unit->label, "%u,", sampling->gpu->index);
-	gp_buffer_quoted(&unit->label, GPUPERF_OUTPUT_CSV, sampling->unit.name);
+	gp_buffer_quoted(&unit->label, GPUPERF_OUTPUT_CSV, sampling->unit->name);
 	gp_buffer_text(&unit->label, gp_is_simulated(sampling) ? ",true" : ",false");
 	return result->profile && !output->has_stalls ? outgrown("EU stall sampling") : 0;
 }

@@ -21,9 +21,9 @@ static int prepare(struct gpuperf_output *output, struct gp_unit *unit,
 	struct gp_buffer *out = &unit->label;
 
 	gp_buffer_count(out, "{\"device\":", sampling->gpu->index);
-	put_string(out, ",\"platform\":", sampling->gpu->info.platform);
+	put_string(out, ",\"platform\":", sampling->gpu->info->platform);
 	gp_buffer_printf(out, ",\"simulated\":%s", gp_is_simulated(sampling) ? "true" : "false");
-	put_string(out, ",\"unit\":", sampling->unit.name);
+	put_string(out, ",\"unit\":", sampling->unit->name);
 	for (size_t i = 0; i < result->nr_samplings; i++)
 		put_string(out, i ? "," : ",\"sets\":[", result->samplings[i]->label);
 	gp_buffer_count(out, "],\"period_ns\":", sampling->period_ns);

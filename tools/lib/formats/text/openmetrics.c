@@ -45,9 +45,9 @@ static int prepare(struct gpuperf_output *output, struct gp_unit *unit,
 
 	gp_buffer_printf(&unit->label, "{device=\"%u\",simulated=\"%s\"", gpu->index,
 			 gp_is_simulated(unit->sampling) ? "true" : "false");
-	put_label(&unit->label, ",address=", gpu->info.address);
-	put_label(&unit->label, ",platform=", gpu->info.platform);
-	put_label(&unit->label, ",unit=", unit->sampling->unit.name);
+	put_label(&unit->label, ",address=", gpu->info->address);
+	put_label(&unit->label, ",platform=", gpu->info->platform);
+	put_label(&unit->label, ",unit=", unit->sampling->unit->name);
 	return 0;
 }
 

@@ -35,7 +35,7 @@ int gp_output_flush(struct gpuperf_output *output)
 static void add_notice(struct gpuperf_output *output, const struct gp_unit *unit, const char *text)
 {
 	gp_buffer_printf(&output->notices, "gpuperf%u %s: %s", unit->sampling->gpu->index,
-			 unit->sampling->unit.name, text);
+			 unit->sampling->unit->name, text);
 	gp_buffer_append(&output->notices, "", 1);
 }
 
@@ -210,7 +210,7 @@ static int judge(struct gpuperf_output *output, const struct gp_unit *unit)
 		why = "nothing was measured, because another profiler had the unit";
 	else
 		why = "nothing was measured; two reports need more time, or a shorter period";
-	return gp_fail(ENODATA, "gpuperf%u %s: %s", sampling->gpu->index, sampling->unit.name, why);
+	return gp_fail(ENODATA, "gpuperf%u %s: %s", sampling->gpu->index, sampling->unit->name, why);
 }
 
 int gpuperf_output_finish(struct gpuperf_output *output)

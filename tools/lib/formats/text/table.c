@@ -79,7 +79,7 @@ static int prepare(struct gpuperf_output *output, struct gp_unit *unit,
 	struct gp_buffer *out = &unit->label;
 
 	gp_buffer_text(out, gpuperf_gpu_title(sampling->gpu).text);
-	put_name(out, " ", sampling->unit.name);
+	put_name(out, " ", sampling->unit->name);
 	for (size_t i = 0; i < result->nr_samplings; i++)
 		put_name(out, i ? ", " : ": ", result->samplings[i]->label);
 	gp_buffer_text(out, result->nr_samplings > 1 ? " in turn" : "");
@@ -87,7 +87,7 @@ static int prepare(struct gpuperf_output *output, struct gp_unit *unit,
 	if (sampling->period_ns)
 		gp_buffer_printf(out, ", every %s%s",
 				 gpuperf_duration_text(sampling->period_ns).text,
-				 sampling->format.id == GPUPERF_FORMAT_SPM ? " at full clock" : "");
+				 sampling->format->id == GPUPERF_FORMAT_SPM ? " at full clock" : "");
 	gp_buffer_text(out, "\n");
 
 	if (output->headed == unit)
@@ -284,7 +284,7 @@ static int finish(struct gpuperf_output *output)
 		if (!unit)
 			continue;
 		gp_buffer_count(&output->text, "gpuperf", unit->sampling->gpu->index);
-		put_name(&output->text, " ", unit->sampling->unit.name);
+		put_name(&output->text, " ", unit->sampling->unit->name);
 		gp_buffer_text(&output->text, " in all: ");
 		/* The first report only starts a row. */
 		put_loss(&output->text, &unit->sum,

@@ -10,7 +10,7 @@
 
 bool gp_is_simulated(const struct gpuperf_sampling *sampling)
 {
-	return sampling->gpu->info.flags & GPUPERF_DEVICE_SIMULATED;
+	return sampling->gpu->info->flags & GPUPERF_DEVICE_SIMULATED;
 }
 
 struct gpuperf_text gp_owner_text(const struct gpuperf_row *row)

@@ -39,6 +39,9 @@ enum gpuperf_request_flags {
  * @ring_size: bytes in each unit's ring
  * @clock: an &enum gpuperf_cpu_clock
  * @wakeup: when a waiting gpuperf_source_next() wakes
+ * @wakeup.threshold: once this many reports are ready
+ * @wakeup.reserved: zero
+ * @wakeup.deadline_ns: or once a report has waited this long
  *
  * Lists are separated by commas, and letter case does not matter.
  */
@@ -55,7 +58,11 @@ struct gpuperf_request {
 	uint64_t rotation_ns;
 	uint32_t ring_size;
 	uint32_t clock;
-	struct gpuperf_wakeup wakeup;
+	struct {
+		uint32_t threshold;
+		uint32_t reserved;
+		uint64_t deadline_ns;
+	} wakeup;
 };
 
 /**

@@ -37,7 +37,7 @@ struct gpuperf_source;
  */
 struct gpuperf_gpu {
 	unsigned int index;
-	struct gpuperf_device_info info;
+	const struct gpuperf_device_info *info;
 	const struct gpuperf_property *properties;
 	size_t nr_properties;
 };
@@ -63,8 +63,8 @@ struct gpuperf_sampling {
 	unsigned int id;
 	unsigned int stream;
 	const struct gpuperf_gpu *gpu;
-	struct gpuperf_unit_info unit;
-	struct gpuperf_format format;
+	const struct gpuperf_unit_info *unit;
+	const struct gpuperf_format *format;
 	uint64_t period_ns;
 	uint32_t clock;
 	char label[GPUPERF_LABEL_SIZE];

@@ -21,13 +21,29 @@ struct gpuperf_stream;
 
 /**
  * struct gpuperf_batch - consecutive reports in the mapped ring
- * @first: the header of the first. The others follow no loss or gap
+ * @first: the header of the first, as in &struct gpuperf_record. The others
+ *	follow no loss or gap
+ * @first.gpu_ticks: its GPU time
+ * @first.time_ns: its CPU time
+ * @first.lost: reports that the reader missed before it
+ * @first.missed: estimate of those that fell in the gap before it
+ * @first.generation: the config that it was written under
+ * @first.flags: &enum gpuperf_record_flags
+ * @first.gap: &enum gpuperf_gap_cause bits of the gap before it, or 0
  * @count: reports
  * @reports: the first raw report
  * @stride: bytes from one report to the next
  */
 struct gpuperf_batch {
-	struct gpuperf_record first;
+	struct {
+		uint64_t gpu_ticks;
+		uint64_t time_ns;
+		uint64_t lost;
+		uint64_t missed;
+		uint32_t generation;
+		uint16_t flags;
+		uint16_t gap;
+	} first;
 	size_t count;
 	const void *reports;
 	size_t stride;

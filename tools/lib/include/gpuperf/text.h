@@ -63,25 +63,6 @@ struct gpuperf_text gpuperf_size_text(uint64_t bytes);
  */
 char *gpuperf_printable(char *buffer, size_t size, const char *text);
 
-/**
- * struct gpuperf_hint - a search for the name that the user meant
- * @typed: the name that was not found. Set it, and zero the rest
- * @distance: edits between it and the best name so far
- * @text: such as " (did you mean 'stat'?)", or "" while no name is close
- */
-struct gpuperf_hint {
-	const char *typed;
-	size_t distance;
-	char text[160];
-};
-
-/**
- * gpuperf_hint_offer() - offer a name that exists; letter case is ignored
- * @hint: the search
- * @name: the name
- */
-void gpuperf_hint_offer(struct gpuperf_hint *hint, const char *name);
-
 #ifdef __cplusplus
 }
 #endif

@@ -45,15 +45,18 @@ const struct gpuperf_gpu *desk_intel(const char *chip, uint64_t cores)
 		PROPERTY(COLOR_PIPES, 9), PROPERTY(DEPTH_PIPES, 11),
 	};
 	static struct gpuperf_property properties[DESK_COUNT(figures)];
+	static struct gpuperf_device_info info;
 	static struct gpuperf_gpu gpu;
 
+	info.vendor_id = GPUPERF_INTEL_VENDOR_ID;
+	info.device_id = die->ids[0];
 	gpu = (struct gpuperf_gpu){
-		.info = { .vendor_id = GPUPERF_INTEL_VENDOR_ID, .device_id = die->ids[0] },
+		.info = &info,
 		.properties = memcpy(properties, figures, sizeof(figures)),
 		.nr_properties = DESK_COUNT(figures),
 	};
-	snprintf(gpu.info.chip, sizeof(gpu.info.chip), "%s", chip);
-	snprintf(gpu.info.platform, sizeof(gpu.info.platform), "%s", platform->name);
+	snprintf(info.chip, sizeof(info.chip), "%s", chip);
+	snprintf(info.platform, sizeof(info.platform), "%s", platform->name);
 	return &gpu;
 }
 
@@ -62,13 +65,16 @@ const struct gpuperf_gpu *desk_amd(unsigned int ip_version)
 	static const struct gpuperf_property properties[] = {
 		PROPERTY(MAX_FREQUENCY, DESK_HZ), PROPERTY(COMPUTE_UNITS, 10),
 	};
-	static struct gpuperf_gpu gpu = {
-		.info = { .vendor_id = 0x1002, .platform = "navi", .chip = "navi" },
+	static struct gpuperf_device_info info = {
+		.vendor_id = 0x1002, .platform = "navi", .chip = "navi"
+	};
+	static const struct gpuperf_gpu gpu = {
+		.info = &info,
 		.properties = properties,
 		.nr_properties = DESK_COUNT(properties),
 	};
 
-	gpu.info.ip_version = ip_version;
+	info.ip_version = ip_version;
 	return &gpu;
 }
 
@@ -134,8 +140,8 @@ static void place(struct desk_sampling *out, const struct gpuperf_set_info *info
 	}
 	out->sampling.placements = out->placements;
 	out->sampling.nr_placements = next - out->placements;
-	out->sampling.format = (struct gpuperf_format){ .id = GPUPERF_FORMAT_SPM,
-							.report_size = (offset + 31) / 32 * 32 };
+	out->format = (struct gpuperf_format){ .id = GPUPERF_FORMAT_SPM,
+					       .report_size = (offset + 31) / 32 * 32 };
 }
 
 void desk_sample(struct desk_sampling *out, const struct gpuperf_gpu *gpu,
@@ -143,17 +149,20 @@ void desk_sample(struct desk_sampling *out, const struct gpuperf_gpu *gpu,
 {
 	const struct gpuperf_set_info *info = gpuperf_set_describe(set);
 
+	out->unit = (struct gpuperf_unit_info){ .id = info->unit, .tick_hz = DESK_HZ,
+						.name = "unit" };
 	out->sampling = (struct gpuperf_sampling){
 		.gpu = gpu,
-		.unit = { .id = info->unit, .tick_hz = DESK_HZ, .name = "unit" },
+		.unit = &out->unit,
+		.format = &out->format,
 		.period_ns = 1000,
 		.set = set,
 	};
 	if (info->format == GPUPERF_FORMAT_SPM) {
 		place(out, info, instances);
 	} else {
-		out->sampling.format = *gpuperf_intel_format(info->format);
-		out->sampling.unit.flags = GPUPERF_UNIT_CONTEXTS;
+		out->format = *gpuperf_intel_format(info->format);
+		out->unit.flags = GPUPERF_UNIT_CONTEXTS;
 	}
 }
 
@@ -270,7 +279,7 @@ int desk_exercise(const struct gpuperf_gpu *gpu, const struct gpuperf_set *set)
 
 	desk_sample(&sampling, gpu, set, 2);
 	for (size_t i = 0; i < event.count; i++)
-		desk_scramble(reports[i], sampling.sampling.format.report_size, &seed);
+		desk_scramble(reports[i], sampling.sampling.format->report_size, &seed);
 
 	for (uint32_t flags = 0; !err && flags <= GPUPERF_QUERY_EACH; flags++) {
 		struct gpuperf_query query = { .size = sizeof(query), .flags = flags };

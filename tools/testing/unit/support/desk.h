@@ -48,6 +48,8 @@ int desk_counters(const struct gpuperf_gpu *gpu, const char *counters, struct gp
 /* A set on its unit. SPM counters get @instances each, laid side by side. */
 struct desk_sampling {
 	struct gpuperf_sampling sampling;
+	struct gpuperf_unit_info unit;
+	struct gpuperf_format format;
 	struct gpuperf_placement placements[4096];
 };
 

@@ -24,7 +24,7 @@ static void check_reports(const struct synth *synth, const struct gpuperf_event 
 		synth_report(synth, number, report);
 		assert_int_equal(event->gpu_ticks[i], synth_ticks(synth, number));
 		assert_memory_equal((const uint8_t *)event->reports + i * event->stride, report,
-				    synth->sampling.format.report_size);
+				    synth->sampling.format->report_size);
 
 		if (!replay->reports++)
 			replay->first = number;
@@ -39,7 +39,7 @@ static void check_reports(const struct synth *synth, const struct gpuperf_event 
 static void take(const struct synth *synth, const struct gpuperf_event *event,
 		 struct replay *replay)
 {
-	replay->tick_hz = event->sampling->unit.tick_hz;
+	replay->tick_hz = event->sampling->unit->tick_hz;
 	replay->samplings += event->type == GPUPERF_EVENT_SAMPLING;
 	replay->clocks += event->type == GPUPERF_EVENT_CLOCK;
 	replay->lost += event->lost;

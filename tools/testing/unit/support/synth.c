@@ -31,16 +31,17 @@ static void describe_gpu(struct synth *synth, uint16_t device_id)
 	};
 
 	memcpy(synth->properties, properties, sizeof(properties));
+	synth->info = (struct gpuperf_device_info){
+		sizeof(synth->info), GPUPERF_DEVICE_SIMULATED, GPUPERF_INTEL_VENDOR_ID, device_id,
+		.ip_version = die->ip_version, .nr_tiles = 1, .nr_units = 1, .address = "synth",
+	};
 	synth->gpu = (struct gpuperf_gpu){
-		.info = { sizeof(synth->gpu.info), GPUPERF_DEVICE_SIMULATED,
-			  GPUPERF_INTEL_VENDOR_ID,
-			  device_id, .ip_version = die->ip_version, .nr_tiles = 1, .nr_units = 1,
-			  .address = "synth" },
+		.info = &synth->info,
 		.properties = synth->properties,
 		.nr_properties = sizeof(properties) / sizeof(*properties),
 	};
-	snprintf(synth->gpu.info.platform, GPUPERF_NAME_SIZE, "%s", platform->name);
-	snprintf(synth->gpu.info.chip, GPUPERF_NAME_SIZE, "%s", die->chip);
+	snprintf(synth->info.platform, GPUPERF_NAME_SIZE, "%s", platform->name);
+	snprintf(synth->info.chip, GPUPERF_NAME_SIZE, "%s", die->chip);
 }
 
 void synth_init(struct synth *synth, uint16_t device_id, const char *xml, const char *set)
@@ -55,11 +56,12 @@ void synth_init(struct synth *synth, uint16_t device_id, const char *xml, const 
 	must(gpuperf_catalog_load(catalog, set, &synth->set));
 	gpuperf_catalog_close(catalog);
 
+	synth->unit = (struct gpuperf_unit_info){ sizeof(synth->unit), 0, GPUPERF_UNIT_OAG,
+						  GPUPERF_UNIT_CONTEXTS, hz, .name = "oag" };
 	synth->sampling = (struct gpuperf_sampling){
 		.gpu = &synth->gpu,
-		.unit = { sizeof(synth->sampling.unit), 0, GPUPERF_UNIT_OAG, GPUPERF_UNIT_CONTEXTS,
-			  hz, .name = "oag" },
-		.format = *gpuperf_intel_format(gpuperf_set_describe(synth->set)->format),
+		.unit = &synth->unit,
+		.format = gpuperf_intel_format(gpuperf_set_describe(synth->set)->format),
 		.period_ns = synth->period_ticks * 1000000000 / hz,
 		.set = synth->set,
 	};
@@ -79,7 +81,7 @@ uint64_t synth_ticks(const struct synth *synth, uint64_t report)
 uint64_t synth_time_ns(const struct synth *synth, uint64_t report)
 {
 	return SYNTH_START_NS + (uint64_t)((__uint128_t)report * synth->period_ticks *
-					   1000000000 / synth->sampling.unit.tick_hz);
+					   1000000000 / synth->sampling.unit->tick_hz);
 }
 
 uint64_t synth_counter(const struct synth *synth, unsigned int number, uint64_t report)
@@ -112,7 +114,7 @@ static uint64_t field_value(const struct synth *synth, const struct gpuperf_fiel
 
 void synth_report(const struct synth *synth, uint64_t report, void *data)
 {
-	const struct gpuperf_format *format = &synth->sampling.format;
+	const struct gpuperf_format *format = synth->sampling.format;
 	uint8_t *bytes = memset(data, 0, format->report_size);
 
 	for (const struct gpuperf_field *field = format->fields; field->kind; field++) {

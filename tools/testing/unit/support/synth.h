@@ -22,6 +22,8 @@
 struct synth {
 	struct gpuperf_property properties[6];
 	struct gpuperf_gpu gpu;
+	struct gpuperf_device_info info;
+	struct gpuperf_unit_info unit;
 	struct gpuperf_sampling sampling;
 	struct gpuperf_set *set;
 	uint64_t first_ticks;

@@ -14,7 +14,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 #include <sys/mman.h>
 #include <time.h>
 #include <unistd.h>
@@ -24,6 +23,7 @@
 
 #include <gpuperf/amd_ring.h>
 
+#include "common/c_locale.h"
 #include "companion.h"
 #include "base/error.h"
 
@@ -93,7 +93,7 @@ static bool is_render_node_of(const drmDevice *device, const char *address)
 		return false;
 	snprintf(name, sizeof(name), "%04x:%02x:%02x.%u", pci->domain, pci->bus, pci->dev,
 		 pci->func);
-	return !strcasecmp(name, address);
+	return !gp_casecmp(name, address);
 }
 
 static int open_render_node(struct gp_companion *companion)

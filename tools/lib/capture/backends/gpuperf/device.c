@@ -4,12 +4,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <gpuperf/text.h>
 
+#include "common/c_locale.h"
+#include "common/hint.h"
 #include "base/error.h"
 #include "device.h"
 
@@ -41,13 +42,13 @@ static int query_units(struct gpuperf_device *device)
 {
 	int ret = 0;
 
-	if (!device->gpu.info.nr_units)
+	if (!device->gpu.info->nr_units)
 		return gp_fail(ENODEV, "gpuperf%u has no unit that can be used", device->gpu.index);
-	device->units = calloc(device->gpu.info.nr_units, sizeof(*device->units));
+	device->units = calloc(device->gpu.info->nr_units, sizeof(*device->units));
 	if (!device->units)
 		return gp_no_memory();
 
-	for (uint32_t i = 0; !ret && i < device->gpu.info.nr_units; i++) {
+	for (uint32_t i = 0; !ret && i < device->gpu.info->nr_units; i++) {
 		device->units[i].size = sizeof(*device->units);
 		device->units[i].index = i;
 		ret = ask(device, GPUPERF_IOC_UNIT_INFO, &device->units[i]);
@@ -63,11 +64,12 @@ int gpuperf_device_open(unsigned int index, struct gpuperf_device **result)
 	if (!device)
 		return gp_no_memory();
 	device->gpu.index = index;
-	device->gpu.info.size = sizeof(device->gpu.info);
+	device->info.size = sizeof(device->info);
+	device->gpu.info = &device->info;
 	device->fd = gp_node_open(index);
 
 	ret = device->fd < 0 ? device->fd :
-	      ask(device, GPUPERF_IOC_DEVICE_INFO, &device->gpu.info);
+	      ask(device, GPUPERF_IOC_DEVICE_INFO, &device->info);
 	ret = ret ?: query_topology(device);
 	ret = ret ?: query_units(device);
 	if (ret) {
@@ -97,12 +99,12 @@ const struct gpuperf_gpu *gpuperf_device_gpu(const struct gpuperf_device *device
 const struct gpuperf_unit_info *gpuperf_device_unit(const struct gpuperf_device *device,
 						    size_t index)
 {
-	return index < device->gpu.info.nr_units ? &device->units[index] : NULL;
+	return index < device->gpu.info->nr_units ? &device->units[index] : NULL;
 }
 
 const struct gpuperf_unit_info *gp_device_unit(const struct gpuperf_device *device, uint32_t id)
 {
-	for (uint32_t i = 0; i < device->gpu.info.nr_units; i++)
+	for (uint32_t i = 0; i < device->gpu.info->nr_units; i++)
 		if (!id || device->units[i].id == id)
 			return &device->units[i];
 	return NULL;
@@ -111,18 +113,18 @@ const struct gpuperf_unit_info *gp_device_unit(const struct gpuperf_device *devi
 int gpuperf_device_find_unit(const struct gpuperf_device *device, const char *name,
 			     const struct gpuperf_unit_info **unit)
 {
-	struct gpuperf_hint hint = { .typed = name };
+	struct gp_hint hint = { .typed = name };
 	char all[512] = "";
 
 	for (size_t i = 0; (*unit = gpuperf_device_unit(device, i)); i++) {
-		if (!strcasecmp(name, (*unit)->name))
+		if (!gp_casecmp(name, (*unit)->name))
 			return 0;
-		gpuperf_hint_offer(&hint, (*unit)->name);
+		gp_hint_offer(&hint, (*unit)->name);
 		snprintf(all + strlen(all), sizeof(all) - strlen(all), "%s%s", i ? ", " : "",
 			 (*unit)->name);
 	}
 	return gp_fail(ENOENT, "gpuperf%u (%s) has no unit '%s'%s; it has %s", device->gpu.index,
-		       device->gpu.info.platform, name, hint.text, all);
+		       device->gpu.info->platform, name, hint.text, all);
 }
 
 int gpuperf_device_format(const struct gpuperf_device *device, const struct gpuperf_unit_info *unit,
@@ -163,7 +165,7 @@ struct gpuperf_text gpuperf_gpu_title(const struct gpuperf_gpu *gpu)
 	char platform[64];
 
 	snprintf(title.text, sizeof(title.text), "gpuperf%u (%s%s)", gpu->index,
-		 gpu->info.flags & GPUPERF_DEVICE_SIMULATED ? "simulated " : "",
-		 gpuperf_printable(platform, sizeof(platform), gpu->info.platform));
+		 gpu->info->flags & GPUPERF_DEVICE_SIMULATED ? "simulated " : "",
+		 gpuperf_printable(platform, sizeof(platform), gpu->info->platform));
 	return title;
 }

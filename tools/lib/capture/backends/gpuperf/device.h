@@ -12,6 +12,7 @@
 struct gpuperf_device {
 	int fd;
 	struct gpuperf_gpu gpu;
+	struct gpuperf_device_info info;
 	struct gpuperf_property *properties;
 	struct gpuperf_unit_info *units;
 };

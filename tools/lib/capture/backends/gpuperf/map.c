@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Reading a stream's ring in place. */
 
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/param.h>
 #include <unistd.h>
@@ -70,11 +71,14 @@ static int peek_now(struct gpuperf_stream *stream, size_t max, struct gpuperf_ba
 	uint32_t state = gpuperf_acquire(&stream->view.control->state);
 	struct gpuperf_cursor *cursor = stream->cursor;
 	struct gpuperf_run *run = &stream->run;
+	struct gpuperf_record first;
 
 	if (gpuperf_cursor_peek(&stream->view, cursor, MIN(max, UINT32_MAX), run) &&
 	    cursor->seq < stream->stop_seq) {
 		run->count = MIN(run->count, stream->stop_seq - cursor->seq);
-		gpuperf_cursor_header(cursor, run, &batch->first);
+		gpuperf_cursor_header(cursor, run, &first);
+		/* The batch repeats the start of a header, which can only grow at its end. */
+		memcpy(&batch->first, &first, sizeof(batch->first));
 		batch->count = run->count;
 		batch->reports = run->reports;
 		batch->stride = stream->view.report_size;

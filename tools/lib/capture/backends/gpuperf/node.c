@@ -6,13 +6,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
-#include <gpuperf/text.h>
-
+#include "common/c_locale.h"
+#include "common/hint.h"
 #include "base/error.h"
 #include "base/names.h"
 #include "device.h"
@@ -24,7 +23,7 @@ static int index_of(const char *name)
 {
 	if (!strncmp(name, "/dev/", strlen("/dev/")))
 		name += strlen("/dev/");
-	if (!strncasecmp(name, NODE_PREFIX, strlen(NODE_PREFIX)))
+	if (!gp_ncasecmp(name, NODE_PREFIX, strlen(NODE_PREFIX)))
 		name += strlen(NODE_PREFIX);
 	if (!*name || strlen(name) > 6 || name[strspn(name, "0123456789")])
 		return -1;
@@ -59,7 +58,7 @@ int gpuperf_device_list(unsigned int indices[GPUPERF_MAX_DEVICES])
 	return count < GPUPERF_MAX_DEVICES ? count : GPUPERF_MAX_DEVICES;
 }
 
-static bool goes_by(unsigned int index, const char *name, struct gpuperf_hint *hint)
+static bool goes_by(unsigned int index, const char *name, struct gp_hint *hint)
 {
 	const struct gpuperf_device_info *info;
 	struct gpuperf_device *device;
@@ -67,12 +66,12 @@ static bool goes_by(unsigned int index, const char *name, struct gpuperf_hint *h
 
 	if (gpuperf_device_open(index, &device))
 		return false;
-	info = &device->gpu.info;
+	info = device->gpu.info;
 	/* lspci leaves out a domain of 0000. */
-	found = !strcasecmp(name, info->platform) || !strcasecmp(name, info->address) ||
-		(!strncmp(info->address, "0000:", 5) && !strcasecmp(name, info->address + 5));
-	gpuperf_hint_offer(hint, info->platform);
-	gpuperf_hint_offer(hint, info->address);
+	found = !gp_casecmp(name, info->platform) || !gp_casecmp(name, info->address) ||
+		(!strncmp(info->address, "0000:", 5) && !gp_casecmp(name, info->address + 5));
+	gp_hint_offer(hint, info->platform);
+	gp_hint_offer(hint, info->address);
 	gpuperf_device_close(device);
 	return found;
 }
@@ -80,7 +79,7 @@ static bool goes_by(unsigned int index, const char *name, struct gpuperf_hint *h
 int gpuperf_device_find(const char *name)
 {
 	unsigned int indices[GPUPERF_MAX_DEVICES] = { 0 };
-	struct gpuperf_hint hint = { .typed = name };
+	struct gp_hint hint = { .typed = name };
 	int count = gpuperf_device_list(indices), number;
 	char *target;
 
@@ -104,7 +103,7 @@ int gpuperf_device_select(const char *list, unsigned int indices[GPUPERF_MAX_DEV
 	struct gp_names names;
 	int count = 0, ret;
 
-	if (list && !strcasecmp(list, "all"))
+	if (list && !gp_casecmp(list, "all"))
 		return gpuperf_device_list(indices);
 
 	ret = gp_names_split(list, &names);

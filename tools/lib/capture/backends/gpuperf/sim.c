@@ -5,12 +5,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <gpuperf/text.h>
-
+#include "common/c_locale.h"
+#include "common/hint.h"
 #include "base/error.h"
 #include "device.h"
 
@@ -29,7 +28,7 @@ static int unusable(int error)
 static int check_model(const char *spec)
 {
 	char models[1024], list[sizeof(models) * 2] = "", name[64], *next;
-	struct gpuperf_hint hint = { .typed = name };
+	struct gp_hint hint = { .typed = name };
 	int ret = gp_attribute_read(models, sizeof(models), SIM_PATH "/models");
 
 	if (ret)
@@ -38,9 +37,9 @@ static int check_model(const char *spec)
 	snprintf(name, sizeof(name), "%.*s", (int)strcspn(spec, ":,"), spec);
 	for (char *model = strtok_r(models, "\n ", &next); model;
 	     model = strtok_r(NULL, "\n ", &next)) {
-		if (!strcasecmp(model, name))
+		if (!gp_casecmp(model, name))
 			return 0;
-		gpuperf_hint_offer(&hint, model);
+		gp_hint_offer(&hint, model);
 		snprintf(list + strlen(list), sizeof(list) - strlen(list), " %s", model);
 	}
 	return gp_fail(ENOENT, "there is no model '%s'%s; the models are%s", name, hint.text, list);

@@ -1,19 +1,19 @@
 // SPDX-License-Identifier: MIT
 /* "Did you mean". */
 
-#include <ctype.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/param.h>
 
-#include <gpuperf/text.h>
+#include "c_locale.h"
+#include "hint.h"
 
 #define MAX_NAME 127
 
 static bool same(char a, char b)
 {
-	return tolower((unsigned char)a) == tolower((unsigned char)b);
+	return gp_lower(a) == gp_lower(b);
 }
 
 /* Insertions, deletions, changes and swaps of neighbours that turn @a into @b. */
@@ -38,8 +38,9 @@ static size_t edits(const char *a, size_t a_length, const char *b, size_t b_leng
 	return rows[a_length % 3][b_length];
 }
 
-void gpuperf_hint_offer(struct gpuperf_hint *hint, const char *name)
+void gp_hint_offer(struct gp_hint *hint, const char *name)
 {
+	GP_IN_C_LOCALE;
 	size_t typed = strlen(hint->typed), length = strlen(name), distance;
 
 	if (typed > MAX_NAME || length > MAX_NAME)
