@@ -1,0 +1,54 @@
+// SPDX-License-Identifier: MIT
+
+#include <stdio.h>
+
+#include "array.h"
+#include "notices.h"
+
+/* Bounds the memory, and the search for repeats, when a file holds millions of notes. */
+#define MAX_NOTICES 4096
+
+void gp_notice_vadd(struct gp_notices *notices, const char *format, va_list args)
+{
+	char text[1024], *copy = NULL;
+
+	if (notices->overflowed)
+		return;
+
+	vsnprintf(text, sizeof(text), format, args);
+	for (size_t i = 0; i < notices->count; i++)
+		if (!strcmp(notices->texts[i], text))
+			return;
+
+	if (notices->count < MAX_NOTICES && gp_extend(&notices->texts, notices->count))
+		copy = strdup(text);
+	if (copy)
+		notices->texts[notices->count++] = copy;
+	else
+		notices->overflowed = true;
+}
+
+void gp_notice_add(struct gp_notices *notices, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	gp_notice_vadd(notices, format, args);
+	va_end(args);
+}
+
+const char *gp_notice_get(const struct gp_notices *notices, size_t index)
+{
+	if (index < notices->count)
+		return notices->texts[index];
+	if (index == notices->count && notices->overflowed)
+		return "there are more notices, and no room to keep them";
+	return NULL;
+}
+
+void gp_notices_free(struct gp_notices *notices)
+{
+	for (size_t i = 0; i < notices->count; i++)
+		free(notices->texts[i]);
+	free((void *)notices->texts);
+}
