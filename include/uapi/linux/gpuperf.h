@@ -191,6 +191,8 @@ struct gpuperf_device_info {
  * @GPUPERF_PROP_SA_PER_SE: AMD: shader arrays in each engine
  * @GPUPERF_PROP_COMPUTE_UNITS: AMD: active compute units
  * @GPUPERF_PROP_BLOCK_INSTANCES: AMD: instances of the &enum gpuperf_block in index
+ * @GPUPERF_PROP_CONTEXT_MASK: Intel: the bits of a report's context id that identify a
+ *	context; 0 if none do. Absent if there is no graphics driver to assign ids
  */
 enum gpuperf_property_id {
 	GPUPERF_PROP_MAX_FREQUENCY = 1,
@@ -212,6 +214,7 @@ enum gpuperf_property_id {
 	GPUPERF_PROP_SA_PER_SE = 17,
 	GPUPERF_PROP_COMPUTE_UNITS = 18,
 	GPUPERF_PROP_BLOCK_INSTANCES = 19,
+	GPUPERF_PROP_CONTEXT_MASK = 20,
 };
 
 /* The value comes from a table, because no register holds it. */
