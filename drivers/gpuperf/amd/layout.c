@@ -256,13 +256,13 @@ static int add_entry(struct walk *walk, struct gpuperf_counter entry, u32 index,
 	return 0;
 }
 
-static int walk_entries(struct walk *walk, const struct gpuperf_setup *setup,
+static int walk_entries(struct walk *walk, const struct gpuperf_unit_config *config,
 			struct gpuperf_refusal *why)
 {
-	const struct gpuperf_counter *entries = setup->entries;
+	const struct gpuperf_counter *entries = config->entries;
 
 	take_timestamp(walk);
-	for (u32 i = 0; i < setup->nr_entries; i++) {
+	for (u32 i = 0; i < config->nr_entries; i++) {
 		int err = add_entry(walk, entries[i], i, why);
 		u32 limit;
 
@@ -276,15 +276,15 @@ static int walk_entries(struct walk *walk, const struct gpuperf_setup *setup,
 }
 
 /* Gives a bank to each instance of the blocks that the entries name. */
-static u32 number_banks(const struct spm_gpu *gpu, const struct gpuperf_setup *setup,
+static u32 number_banks(const struct spm_gpu *gpu, const struct gpuperf_unit_config *config,
 			u16 *first_bank)
 {
-	const struct gpuperf_counter *entries = setup->entries;
+	const struct gpuperf_counter *entries = config->entries;
 	u64 named = 0;
 	u32 count = 0;
 
 	BUILD_BUG_ON(BITS_PER_TYPE(named) < GPUPERF_BLOCK_LIMIT);
-	for (u32 i = 0; i < setup->nr_entries; i++)
+	for (u32 i = 0; i < config->nr_entries; i++)
 		if (entries[i].block < GPUPERF_BLOCK_LIMIT)
 			named |= BIT_ULL(entries[i].block);
 
@@ -312,49 +312,49 @@ static struct spm_layout *alloc_layout(u32 nr_banks, u32 sample_size)
 	return layout;
 }
 
-static int fill_in(const struct walk *measured, struct gpuperf_setup *setup,
+static int fill_in(const struct walk *measured, struct gpuperf_unit_config *config,
 		   struct gpuperf_refusal *why)
 {
 	struct walk walk = { .gpu = measured->gpu, .first_bank = measured->first_bank };
 
-	setup->report_size = measured->layout->lines * SPM_LINE_SIZE;
-	walk.layout = alloc_layout(measured->layout->nr_banks, setup->report_size);
+	config->report_size = measured->layout->lines * SPM_LINE_SIZE;
+	walk.layout = alloc_layout(measured->layout->nr_banks, config->report_size);
 	walk.placements = kvcalloc(measured->nr_placements, sizeof(*walk.placements),
 				   GFP_KERNEL_ACCOUNT);
-	setup->program = walk.layout;
-	setup->placements = walk.placements;
+	config->program = walk.layout;
+	config->placements = walk.placements;
 	if (!walk.layout || !walk.placements)
 		return gpuperf_refuse(why, GPUPERF_REASON_MEMORY, GPUPERF_NO_INDEX, 0);
 
-	setup->nr_placements = measured->nr_placements;
+	config->nr_placements = measured->nr_placements;
 	walk.layout->lines = measured->layout->lines;
 	memcpy(walk.layout->segments, measured->layout->segments, sizeof(walk.layout->segments));
-	return walk_entries(&walk, setup, why);
+	return walk_entries(&walk, config, why);
 }
 
 /**
- * spm_layout_build() - check a setup's entries, and lay out its sample
+ * spm_layout_build() - check a config's entries, and lay out its sample
  * @gpu: the GPU
- * @setup: gains its report size, its placements, and a &struct spm_layout as its
+ * @config: gains its report size, its placements, and a &struct spm_layout as its
  *	program. The caller frees the last two, after a failure too
  * @why: the refusal
  *
  * Return: 0 or a negative errno.
  */
-int spm_layout_build(const struct spm_gpu *gpu, struct gpuperf_setup *setup,
+int spm_layout_build(const struct spm_gpu *gpu, struct gpuperf_unit_config *config,
 		     struct gpuperf_refusal *why)
 {
 	u16 first_bank[GPUPERF_BLOCK_LIMIT];
 	struct walk walk = { .gpu = gpu, .first_bank = first_bank };
 	int err;
 
-	if (!setup->nr_entries)
+	if (!config->nr_entries)
 		return gpuperf_refuse(why, GPUPERF_REASON_ENTRIES, GPUPERF_NO_INDEX, 0);
 
-	walk.layout = alloc_layout(number_banks(gpu, setup, first_bank), 0);
+	walk.layout = alloc_layout(number_banks(gpu, config, first_bank), 0);
 	if (!walk.layout)
 		return gpuperf_refuse(why, GPUPERF_REASON_MEMORY, GPUPERF_NO_INDEX, 0);
-	err = walk_entries(&walk, setup, why) ?: fill_in(&walk, setup, why);
+	err = walk_entries(&walk, config, why) ?: fill_in(&walk, config, why);
 	kvfree(walk.layout);
 	return err;
 }

@@ -56,7 +56,7 @@ struct spm_layout {
 	struct spm_bank banks[];
 };
 
-int spm_layout_build(const struct spm_gpu *gpu, struct gpuperf_setup *setup,
+int spm_layout_build(const struct spm_gpu *gpu, struct gpuperf_unit_config *config,
 		     struct gpuperf_refusal *why);
 
 #endif /* GPUPERF_AMD_LAYOUT_H */

@@ -30,15 +30,15 @@ static void emit_enables(struct spm_program *program, const struct spm_generatio
 	emit(program, CP_PERFMON_CNTL, CP_PERFMON_RESET);
 	emit(program, gen->clock_on.reg, program->found.clock_on | gen->clock_on.mask);
 	emit(program, gen->sqg_events.reg, program->found.sqg_events | gen->sqg_events.mask);
-	emit(program, SQ_PERFCOUNTER_CTRL, program->setup->stages);
+	emit(program, SQ_PERFCOUNTER_CTRL, program->config->stages);
 	if (gen->has_sqg_ctrl)
-		emit(program, SQG_PERFCOUNTER_CTRL, program->setup->stages);
+		emit(program, SQG_PERFCOUNTER_CTRL, program->config->stages);
 }
 
 static void emit_ring(struct spm_program *program, const struct spm_generation *gen)
 {
 	emit(program, RLC_SPM_PERFMON_CNTL,
-	     FIELD_PREP(SAMPLE_INTERVAL, program->setup->native_period));
+	     FIELD_PREP(SAMPLE_INTERVAL, program->config->native_period));
 	emit(program, RLC_SPM_RING_BASE_LO, lower_32_bits(program->ring_address));
 	emit(program, RLC_SPM_RING_BASE_HI, upper_32_bits(program->ring_address));
 	emit(program, RLC_SPM_RING_SIZE, program->ring_size);
@@ -71,7 +71,7 @@ static void emit_sizes(struct spm_program *program, const struct spm_layout *lay
 static void emit_muxsels(struct spm_program *program, u32 index, const struct spm_mux_ram *ram,
 			 const struct spm_segment *segment)
 {
-	const struct spm_layout *layout = program->setup->program;
+	const struct spm_layout *layout = program->config->program;
 	const u16 *muxsels = &layout->muxsels[(size_t)segment->first_line * SPM_LINE_SLOTS];
 
 	if (!segment->lines)
@@ -122,7 +122,7 @@ static void emit_bank(struct spm_program *program, const struct spm_bank *bank)
 void spm_program_build(struct spm_program *program)
 {
 	const struct spm_generation *gen = program->gpu->chip->gen;
-	const struct spm_layout *layout = program->setup->program;
+	const struct spm_layout *layout = program->config->program;
 	unsigned int se;
 
 	program->nr_writes = 0;

@@ -33,16 +33,16 @@ struct spm_found {
 /**
  * struct spm_program - everything to write before starting, in order
  * @gpu: in: the GPU
- * @setup: in: the configuration
+ * @config: in: the configuration
  * @found: in: the values to add bits to
  * @ring_address: in: GPU virtual address of the ring
  * @ring_size: in: its bytes, header included
  * @writes: in: room for the list, or NULL to count it only
- * @nr_writes: out: the list's length, which depends on @gpu and @setup alone
+ * @nr_writes: out: the list's length, which depends on @gpu and @config alone
  */
 struct spm_program {
 	const struct spm_gpu *gpu;
-	const struct gpuperf_setup *setup;
+	const struct gpuperf_unit_config *config;
 	struct spm_found found;
 	u64 ring_address;
 	u32 ring_size;

@@ -69,7 +69,7 @@ static void restore_field(struct spm *spm, const struct spm_field *field, u32 fo
 		gpuperf_write32(spm->host, field->reg, value);
 }
 
-static void undo_setup(struct spm *spm)
+static void undo_programming(struct spm *spm)
 {
 	const struct spm_generation *gen = spm->gpu.chip->gen;
 	const struct spm_found *found = &spm->program.found;
@@ -93,7 +93,7 @@ static int finish_stop(struct spm *spm, struct gpuperf_refusal *why)
 		return refuse(why, GPUPERF_REASON_FOREIGN, CP_PERFMON_CNTL);
 
 	gpuperf_write32(spm->host, CP_PERFMON_CNTL, CP_PERFMON_RESET);
-	undo_setup(spm);
+	undo_programming(spm);
 	if (spm_read(spm->host, CP_PERFMON_CNTL) != CP_PERFMON_RESET)
 		return refuse(why, GPUPERF_REASON_TIMEOUT, CP_PERFMON_CNTL);
 	return 0;
@@ -168,7 +168,7 @@ int spm_start(void *data, struct gpuperf_refusal *why)
 	wmb();
 	err = program_and_go(spm, why);
 	if (err) {
-		undo_setup(spm);
+		undo_programming(spm);
 		return err;
 	}
 	spm->progress_ns = gpuperf_now(spm->host);
@@ -220,7 +220,7 @@ int spm_stop(void *data, struct gpuperf_refusal *why)
 	}
 	gpuperf_write32(spm->host, CP_PERFMON_CNTL, CP_PERFMON_RESET);
 	spm->unstopped = !wait_for_quiet(spm);
-	undo_setup(spm);
+	undo_programming(spm);
 
 	if (tenure == TENURE_UNKNOWN)
 		return refuse(why, GPUPERF_REASON_UNRESPONSIVE, RLC_SPM_RING_BASE_LO);
@@ -239,7 +239,7 @@ void spm_check(struct spm *spm, struct gpuperf_poll *poll)
 	else if (tenure != TENURE_FOREIGN && state == CP_PERFMON_RESET)
 		poll->restart = GPUPERF_GAP_RESET;
 	else if (tenure != TENURE_OURS || state != CP_PERFMON_SPM_START ||
-		 FIELD_GET(SAMPLE_INTERVAL, control) != spm->program.setup->native_period)
+		 FIELD_GET(SAMPLE_INTERVAL, control) != spm->program.config->native_period)
 		poll->failure = GPUPERF_REASON_FOREIGN;
 	else if (read_vmid(spm) != spm->vmid)
 		poll->failure = GPUPERF_REASON_MAPPING;

@@ -30,7 +30,7 @@ static void show_segment(struct seq_file *m, const struct spm *spm,
 			 const struct spm_segment *segment,
 			 const struct gpuperf_placement **by_slot)
 {
-	const struct spm_layout *layout = spm->program.setup->program;
+	const struct spm_layout *layout = spm->program.config->program;
 
 	for (u32 i = 0; i < segment->lines * SPM_LINE_SLOTS; i++) {
 		u32 slot = segment->first_line * SPM_LINE_SLOTS + i;
@@ -48,15 +48,15 @@ static void show_segment(struct seq_file *m, const struct spm *spm,
 
 static void show_muxsels(struct seq_file *m, const struct spm *spm)
 {
-	const struct gpuperf_setup *setup = spm->program.setup;
-	const struct spm_layout *layout = setup->program;
+	const struct gpuperf_unit_config *config = spm->program.config;
+	const struct spm_layout *layout = config->program;
 	const struct gpuperf_placement **by_slot;
 
-	by_slot = kvcalloc(setup->report_size / 2, sizeof(void *), GFP_KERNEL);
+	by_slot = kvcalloc(config->report_size / 2, sizeof(void *), GFP_KERNEL);
 	if (!by_slot)
 		return;
-	for (u32 i = 0; i < setup->nr_placements; i++) {
-		const struct gpuperf_placement *placement = &setup->placements[i];
+	for (u32 i = 0; i < config->nr_placements; i++) {
+		const struct gpuperf_placement *placement = &config->placements[i];
 
 		by_slot[placement->offset / 2] = placement;
 		if (placement->counter.flags & GPUPERF_COUNTER_32BIT)
@@ -79,7 +79,7 @@ void spm_show(void *data, struct seq_file *m)
 	const struct spm *spm = data;
 	const struct spm_program *program = &spm->program;
 
-	seq_printf(m, "interval: %u clocks\n", program->setup->native_period);
+	seq_printf(m, "interval: %u clocks\n", program->config->native_period);
 	seq_printf(m, "hardware ring: %u samples of %u bytes, %s, write pointer %u\n",
 		   spm->ring.nr_samples, spm->ring.sample_size,
 		   spm->memory.attachment ? "imported" : "own", spm_ring_pointer(&spm->ring));

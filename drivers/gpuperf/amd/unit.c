@@ -7,18 +7,18 @@
 #include <linux/time64.h>
 
 #include "mmio.h"
-#include "setup.h"
+#include "config.h"
 #include "spm.h"
 
 /* Registers are looked at this long after samples stop coming, and now and then anyway. */
 #define CHECK_STALLED_NS	NSEC_PER_MSEC
 #define CHECK_FLOWING_NS	(250 * NSEC_PER_MSEC)
 
-static int spm_validate(void *data, struct gpuperf_setup *setup, struct gpuperf_refusal *why)
+static int spm_validate(void *data, struct gpuperf_unit_config *config, struct gpuperf_refusal *why)
 {
 	struct spm *spm = data;
 
-	return spm_setup_validate(&spm->gpu, setup, why);
+	return spm_config_validate(&spm->gpu, config, why);
 }
 
 static int spm_wake(void *data, struct gpuperf_refusal *why)
@@ -61,10 +61,10 @@ static void spm_close(void *data)
 	spm_memory_put(&spm->memory, spm->host);
 }
 
-static int spm_open(void *data, const struct gpuperf_setup *setup,
+static int spm_open(void *data, const struct gpuperf_unit_config *config,
 		    const struct gpuperf_buffer *buffer, struct gpuperf_refusal *why)
 {
-	const struct spm_layout *layout = setup->program;
+	const struct spm_layout *layout = config->program;
 	struct spm *spm = data;
 	struct spm_program *program = &spm->program;
 	int err;
@@ -72,8 +72,8 @@ static int spm_open(void *data, const struct gpuperf_setup *setup,
 	spm->slots = buffer->slots;
 	spm->ring = (struct spm_ring){
 		.watch = layout->watch,
-		.sample_size = setup->report_size,
-		.nr_samples = spm_ring_samples(setup),
+		.sample_size = config->report_size,
+		.nr_samples = spm_ring_samples(config),
 		.pointer_unit = spm->gpu.chip->gen->pointer_unit,
 		.overruns = spm->gpu.chip->overruns,
 	};
@@ -86,7 +86,7 @@ static int spm_open(void *data, const struct gpuperf_setup *setup,
 	/* The RLC would split a sample across the end of any ring but an exact fit. */
 	*program = (struct spm_program){
 		.gpu = &spm->gpu,
-		.setup = setup,
+		.config = config,
 		.ring_address = spm->memory.address,
 		.ring_size = SPM_HEADER_SIZE + spm_ring_bytes(&spm->ring),
 	};

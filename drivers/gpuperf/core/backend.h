@@ -21,7 +21,7 @@ struct seq_file;
 #define GPUPERF_PERIOD_SHIFT	16
 
 /**
- * struct gpuperf_setup - one configuration
+ * struct gpuperf_unit_config - one configuration
  * @flags: &enum gpuperf_config_flags. The core has checked that the unit takes them
  * @format: one of the unit's formats
  * @entries: &struct gpuperf_register or &struct gpuperf_counter; at most the unit's limit
@@ -48,7 +48,7 @@ struct seq_file;
  * It does not change after validation, and stays valid from the operation that
  * is given it until the unit is closed or reprogrammed.
  */
-struct gpuperf_setup {
+struct gpuperf_unit_config {
 	u32 flags;
 	const struct gpuperf_format *format;
 	const void *entries;
@@ -102,7 +102,7 @@ struct gpuperf_buffer {
  * @restart: out: &enum gpuperf_gap_cause. After the @ready reports, the unit must
  *	be stopped and started; for anything but an overflow, closed and opened too
  * @failure: out: an &enum gpuperf_reason. After the @ready reports, the stream ends
- * @period_ticks: out: a measured period that replaces &gpuperf_setup.period_ticks
+ * @period_ticks: out: a measured period that replaces &gpuperf_unit_config.period_ticks
  */
 struct gpuperf_poll {
 	u32 offset;
@@ -121,7 +121,7 @@ struct gpuperf_poll {
 
 /**
  * struct gpuperf_unit_ops - one kind of sampler
- * @validate: check and complete a setup, touching no hardware
+ * @validate: check and complete a config, touching no hardware
  * @wake: make the unit's registers and clock readable; counted
  * @sleep: undo @wake
  * @clock: read the full-width counter behind report timestamps, in their ticks.
@@ -131,7 +131,7 @@ struct gpuperf_poll {
  * @start: start sampling. For a unit with @release, the slots are zero and the
  *	first report goes to offset 0
  * @stop: stop sampling, and wait until hardware writes no more. @poll follows
- * @reprogram: optional: switch a started unit to a setup that differs from its
+ * @reprogram: optional: switch a started unit to a config that differs from its
  *	own in the entries alone, and wait until reports are good again
  * @poll: find new reports, or copy them in. Atomic; between @start and @close
  * @release: only for a unit whose hardware writes the slots itself: everything
@@ -147,16 +147,16 @@ struct gpuperf_poll {
  * An operation that fails returns gpuperf_refuse().
  */
 struct gpuperf_unit_ops {
-	int (*validate)(void *data, struct gpuperf_setup *setup, struct gpuperf_refusal *why);
+	int (*validate)(void *data, struct gpuperf_unit_config *config, struct gpuperf_refusal *why);
 	int (*wake)(void *data, struct gpuperf_refusal *why);
 	void (*sleep)(void *data);
 	bool (*clock)(void *data, u64 *ticks);
-	int (*open)(void *data, const struct gpuperf_setup *setup,
+	int (*open)(void *data, const struct gpuperf_unit_config *config,
 		    const struct gpuperf_buffer *buffer, struct gpuperf_refusal *why);
 	void (*close)(void *data);
 	int (*start)(void *data, struct gpuperf_refusal *why);
 	int (*stop)(void *data, struct gpuperf_refusal *why);
-	int (*reprogram)(void *data, const struct gpuperf_setup *setup,
+	int (*reprogram)(void *data, const struct gpuperf_unit_config *config,
 			 struct gpuperf_refusal *why);
 	void (*poll)(void *data, struct gpuperf_poll *poll);
 	void (*release)(void *data, u32 offset);
@@ -172,6 +172,9 @@ struct gpuperf_unit_ops {
  * @config_flags: which of %GPUPERF_CONFIG_NO_TIMER and
  *	%GPUPERF_CONFIG_NO_CONTEXT_REPORTS it takes
  * @stages: the &enum gpuperf_stage bits that it has
+ * @keeps_pages: the GPU can go on reaching the slot pages after the unit is
+ *	closed, because its TLB cannot be invalidated. Every stream is then given
+ *	the same pages, which last as long as the unit
  * @clock_bits: valid bits from &gpuperf_unit_ops.clock; at least 32
  * @ops: its operations
  * @data: their argument
@@ -181,6 +184,7 @@ struct gpuperf_unit_desc {
 	const struct gpuperf_format *const *formats;
 	u32 config_flags;
 	u32 stages;
+	bool keeps_pages;
 	unsigned int clock_bits;
 	const struct gpuperf_unit_ops *ops;
 	void *data;

@@ -120,7 +120,7 @@ static int apply(struct gpuperf_reader *reader, struct gpuperf_unit *unit,
 static int describe(const struct gpuperf_unit *unit, const struct gpuperf_profile *profile,
 		    struct gpuperf_config *config)
 {
-	const struct gpuperf_setup *setup = &profile->setup;
+	const struct gpuperf_unit_config *setup = &profile->setup;
 
 	config->unit = unit->desc.info.id;
 	config->format = setup->format->id;

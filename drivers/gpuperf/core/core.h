@@ -108,7 +108,7 @@ struct gpuperf_unit {
  */
 struct gpuperf_profile {
 	struct kref ref;
-	struct gpuperf_setup setup;
+	struct gpuperf_unit_config setup;
 	u32 cpu_clock;
 	u64 hash;
 	char label[GPUPERF_LABEL_SIZE];

@@ -100,7 +100,7 @@ static const struct gpuperf_format *find_format(const struct gpuperf_unit *unit,
 	return NULL;
 }
 
-static int copy_entries(struct gpuperf_setup *setup, struct gpuperf_config *config)
+static int copy_entries(struct gpuperf_unit_config *setup, struct gpuperf_config *config)
 {
 	void *entries = kvmalloc_array(config->nr_entries, ENTRY_SIZE, GFP_KERNEL_ACCOUNT);
 
@@ -115,7 +115,7 @@ static int copy_entries(struct gpuperf_setup *setup, struct gpuperf_config *conf
 	return 0;
 }
 
-static int ask_backend(struct gpuperf_unit *unit, struct gpuperf_setup *setup,
+static int ask_backend(struct gpuperf_unit *unit, struct gpuperf_unit_config *setup,
 		       struct gpuperf_refusal *why)
 {
 	guard(mutex)(&unit->lock);
@@ -126,7 +126,7 @@ static int ask_backend(struct gpuperf_unit *unit, struct gpuperf_setup *setup,
 }
 
 /* The key is no secret: it folds the settings into the hash of the entries. */
-static u64 hash_setup(const struct gpuperf_setup *setup)
+static u64 hash_setup(const struct gpuperf_unit_config *setup)
 {
 	const siphash_key_t key = { {
 		(u64)setup->format->id << 32 | setup->native_period,
@@ -140,7 +140,7 @@ static int fill_profile(struct gpuperf_unit *unit, struct gpuperf_profile *profi
 			struct gpuperf_config *config)
 {
 	bool native = config->flags & GPUPERF_CONFIG_NATIVE_PERIOD;
-	struct gpuperf_setup *setup = &profile->setup;
+	struct gpuperf_unit_config *setup = &profile->setup;
 	int err;
 
 	setup->format = find_format(unit, config->format);
@@ -229,7 +229,7 @@ int gpuperf_profile_timestamp(const struct gpuperf_profile *profile)
 /* Bytes of reports per second, or 0 if nothing bounds them. */
 u64 gpuperf_profile_rate(const struct gpuperf_unit *unit, const struct gpuperf_profile *profile)
 {
-	const struct gpuperf_setup *setup = &profile->setup;
+	const struct gpuperf_unit_config *setup = &profile->setup;
 
 	if (!setup->period_ticks)
 		return setup->bytes_per_second;

@@ -12,7 +12,7 @@
  * @ring: where reports are published
  * @clock: the unit's clock
  * @approximate: reports have no timestamp
- * @period_ticks: as &gpuperf_setup.period_ticks
+ * @period_ticks: as &gpuperf_unit_config.period_ticks
  * @generation: the configuration in force
  * @now_ticks: the clock at the latest drain
  * @first_ticks: time of the stream's first report

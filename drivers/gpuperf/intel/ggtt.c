@@ -2,12 +2,13 @@
 /*
  * Buffers in the GPU's global address space.
  *
- * Only the GPU's firmware can invalidate every TLB, so an address never changes
- * its page: each unit gets a range for good, and its mapping only grows.
+ * Each unit has its own range of addresses. Where a register invalidates the OA
+ * unit's TLB, a ring is mapped only while its unit is open.
  *
- * Where no register invalidates the OA unit's TLB either, that must hold from
- * one attachment to the next. The table is still put back, but the host keeps
- * the pages and their bus addresses, so that the same entries are written again.
+ * Elsewhere only the GPU's firmware can invalidate the TLB, so an address never
+ * changes its page, and a mapping only grows. That must hold from one attachment
+ * to the next: the table is put back, but the host keeps the pages and their bus
+ * addresses, so that the same entries are written again.
  */
 #include <kunit/visibility.h>
 #include <linux/device.h>
@@ -186,6 +187,7 @@ static int grow(struct intel_mapping *map, struct page **pages, unsigned int cou
 		if (gpu->host->ops->dma_map(gpu->host, slot->page, gpu->hw->dma_bits,
 					    &slot->address))
 			return gpuperf_refuse(why, GPUPERF_REASON_MAPPING, GPUPERF_NO_INDEX, 0);
+		get_page(slot->page);
 	}
 	return 0;
 }
@@ -247,6 +249,24 @@ static void restore_entries(struct intel_mapping *map)
 	host->ops->power_put(host);
 }
 
+static void release_pages(struct gpuperf_host *host, struct intel_mapping *map)
+{
+	for (unsigned int i = 0; i < map->nr_pages; i++) {
+		host->ops->dma_unmap(host, map->pages[i].address);
+		put_page(map->pages[i].page);
+	}
+	kvfree(map->pages);
+	map->pages = NULL;
+	map->nr_pages = 0;
+}
+
+/* Undo intel_ggtt_map(). The unit has stopped, and its TLB holds none of the entries. */
+void intel_ggtt_unmap(struct intel_mapping *map)
+{
+	restore_entries(map);
+	release_pages(map->gt->gpu->host, map);
+}
+
 static void free_mapping(struct intel_mapping *map)
 {
 	if (map->unit)
@@ -258,8 +278,7 @@ static void free_mapping(struct intel_mapping *map)
 
 static void unmap(struct gpuperf_host *host, struct intel_mapping *map)
 {
-	for (unsigned int i = 0; i < map->nr_pages; i++)
-		host->ops->dma_unmap(host, map->pages[i].address);
+	release_pages(host, map);
 	free_mapping(map);
 }
 
@@ -280,8 +299,6 @@ static void abandon(struct intel_mapping *map)
 	dev_err(map->gt->gpu->host->dev,
 		"a sampler will not stop, so its %lu KiB buffer stays allocated until reboot\n",
 		map->nr_pages * (PAGE_SIZE / SZ_1K));
-	for (unsigned int i = 0; i < map->nr_pages; i++)
-		get_page(map->pages[i].page);
 	free_mapping(map);
 }
 

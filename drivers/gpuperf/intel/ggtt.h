@@ -31,7 +31,7 @@ struct intel_layout {
  * @tile: that tile's number
  * @range: its addresses
  * @pages: what is mapped, from the start of @range
- * @nr_pages: their count, which only grows
+ * @nr_pages: their count; the mapping holds a reference to each
  * @memory: the pages' vmalloc() area, if they are the back end's own
  * @unit: else, while the mapping is kept, the unit that they belong to
  * @next: the next on &gpuperf_host.kept
@@ -53,6 +53,7 @@ struct intel_mapping *intel_ggtt_claim(struct intel_gt *gt, struct intel_range r
 int intel_ggtt_adopt(struct intel_mapping *map, struct gpuperf_unit *unit);
 int intel_ggtt_map(struct intel_mapping *map, struct page **pages, unsigned int count,
 		   struct gpuperf_refusal *why);
+void intel_ggtt_unmap(struct intel_mapping *map);
 void intel_ggtt_retire(struct intel_mapping *map, struct gpuperf_unit *unit,
 		       const struct gpuperf_unit_ops *running, void *data);
 void intel_ggtt_drop_kept(struct gpuperf_host *host);

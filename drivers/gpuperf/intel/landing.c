@@ -28,15 +28,15 @@
 /* A header from the last lap must look older, in 32 bits and with room to spare. */
 #define MAX_LAP_TICKS	BIT_ULL(29)
 
-static bool is_fast(const struct gpuperf_setup *setup, u32 wrap)
+static bool is_fast(const struct gpuperf_unit_config *config, u32 wrap)
 {
-	u64 ticks = setup->period_ticks >> GPUPERF_PERIOD_SHIFT;
+	u64 ticks = config->period_ticks >> GPUPERF_PERIOD_SHIFT;
 
-	return ticks && setup->period_ns <= FAST_PERIOD_NS &&
-	       wrap / setup->report_size * ticks <= MAX_LAP_TICKS;
+	return ticks && config->period_ns <= FAST_PERIOD_NS &&
+	       wrap / config->report_size * ticks <= MAX_LAP_TICKS;
 }
 
-void intel_landing_init(struct intel_landing *ring, const struct gpuperf_setup *setup,
+void intel_landing_init(struct intel_landing *ring, const struct gpuperf_unit_config *config,
 			const struct gpuperf_buffer *buffer)
 {
 	u32 end = 0;
@@ -44,11 +44,11 @@ void intel_landing_init(struct intel_landing *ring, const struct gpuperf_setup *
 	*ring = (struct intel_landing){
 		.slots = buffer->slots,
 		.wrap = buffer->wrap,
-		.report_size = setup->report_size,
+		.report_size = config->report_size,
 	};
 
 	/* Padding may follow the counters, and nothing promises that it is written. */
-	for (const struct gpuperf_field *field = setup->format->fields; field->kind; field++) {
+	for (const struct gpuperf_field *field = config->format->fields; field->kind; field++) {
 		end = max_t(u32, end, field->bit_offset + field->count * field->bit_stride);
 		if (field->kind == GPUPERF_FIELD_TIMESTAMP)
 			ring->timestamp = field->bit_offset / BITS_PER_BYTE;
@@ -58,7 +58,7 @@ void intel_landing_init(struct intel_landing *ring, const struct gpuperf_setup *
 	/* Where reports straddle the end, each lap puts them on other lines. */
 	if (ring->wrap % ring->report_size)
 		ring->mark_stride = LINE_SIZE;
-	else if (!is_fast(setup, ring->wrap))
+	else if (!is_fast(config, ring->wrap))
 		ring->mark_stride = ring->report_size;
 }
 EXPORT_SYMBOL_IF_KUNIT(intel_landing_init);

@@ -33,7 +33,7 @@ struct intel_landing {
 	bool has_last;
 };
 
-void intel_landing_init(struct intel_landing *ring, const struct gpuperf_setup *setup,
+void intel_landing_init(struct intel_landing *ring, const struct gpuperf_unit_config *config,
 			const struct gpuperf_buffer *buffer);
 void intel_landing_start(struct intel_landing *ring);
 void intel_landing_poll(struct intel_landing *ring, u32 tail, struct gpuperf_poll *poll);

@@ -21,10 +21,11 @@
  * @trigger: its MMIO trigger register
  * @map: its ring in the GGTT
  * @clock_high: for intel_clock_read()
- * @setup: its configuration, while open
+ * @config: its configuration, while open
  * @buffer: %OA_BUFFER as this stream writes it
  * @control: %OA_CONTROL as last started
  * @running: it was started, and has not been seen to stop
+ * @tlb_stale: it has run since its TLB was last invalidated
  * @interrupted: at the last stop, its programming was no longer ours
  * @head: offset of the last write to %OA_HEAD
  * @ring: which reports have landed
@@ -38,10 +39,11 @@ struct intel_oa {
 	u32 trigger;
 	struct intel_mapping *map;
 	u32 clock_high;
-	const struct gpuperf_setup *setup;
+	const struct gpuperf_unit_config *config;
 	u32 buffer;
 	u32 control;
 	bool running;
+	bool tlb_stale;
 	bool interrupted;
 	u32 head;
 	struct intel_landing ring;
@@ -67,14 +69,15 @@ u64 intel_oa_period_ns(u64 tick_hz, unsigned int exponent);
 unsigned int intel_oa_exponent(u64 tick_hz, u64 period_ns);
 enum gpuperf_reason intel_oa_check_register(enum gpuperf_intel_platform_id platform,
 					    u32 media_base, const struct gpuperf_register *reg);
-int intel_oa_validate(void *data, struct gpuperf_setup *setup, struct gpuperf_refusal *why);
+int intel_oa_validate(void *data, struct gpuperf_unit_config *config, struct gpuperf_refusal *why);
 
 /* oa_program.c */
-int intel_oa_open(void *data, const struct gpuperf_setup *setup,
+int intel_oa_open(void *data, const struct gpuperf_unit_config *config,
 		  const struct gpuperf_buffer *buffer, struct gpuperf_refusal *why);
 int intel_oa_refresh(struct intel_oa *oa, struct gpuperf_refusal *why);
 void intel_oa_close(void *data);
-int intel_oa_reprogram(void *data, const struct gpuperf_setup *setup, struct gpuperf_refusal *why);
+int intel_oa_reprogram(void *data, const struct gpuperf_unit_config *config,
+		       struct gpuperf_refusal *why);
 void intel_oa_show(void *data, struct seq_file *m);
 
 /* oa_stream.c */
@@ -82,6 +85,7 @@ int intel_oa_claim(struct intel_oa *oa, struct gpuperf_refusal *why);
 int intel_oa_check_ours(struct intel_oa *oa, struct gpuperf_refusal *why);
 int intel_oa_start(void *data, struct gpuperf_refusal *why);
 int intel_oa_stop(void *data, struct gpuperf_refusal *why);
+int intel_oa_unmap_ring(struct intel_oa *oa, struct gpuperf_refusal *why);
 void intel_oa_poll(void *data, struct gpuperf_poll *poll);
 void intel_oa_release(void *data, u32 offset);
 int intel_oa_marker(void *data, u32 tag, struct gpuperf_refusal *why);

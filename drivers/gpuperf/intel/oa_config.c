@@ -121,33 +121,34 @@ unsigned int intel_oa_exponent(u64 tick_hz, u64 period_ns)
 }
 EXPORT_SYMBOL_IF_KUNIT(intel_oa_exponent);
 
-static int apply_period(u64 tick_hz, struct gpuperf_setup *setup, struct gpuperf_refusal *why)
+static int apply_period(u64 tick_hz, struct gpuperf_unit_config *config,
+			struct gpuperf_refusal *why)
 {
-	if (setup->flags & GPUPERF_CONFIG_NO_TIMER) {
-		setup->native_period = 0;
-		setup->period_ns = 0;
+	if (config->flags & GPUPERF_CONFIG_NO_TIMER) {
+		config->native_period = 0;
+		config->period_ns = 0;
 		return 0;
 	}
 
-	if (!(setup->flags & GPUPERF_CONFIG_NATIVE_PERIOD))
-		setup->native_period = intel_oa_exponent(tick_hz,
-							 setup->period_ns ?: DEFAULT_PERIOD_NS);
-	else if (setup->native_period > INTEL_OA_MAX_EXPONENT)
+	if (!(config->flags & GPUPERF_CONFIG_NATIVE_PERIOD))
+		config->native_period = intel_oa_exponent(tick_hz,
+							 config->period_ns ?: DEFAULT_PERIOD_NS);
+	else if (config->native_period > INTEL_OA_MAX_EXPONENT)
 		return gpuperf_refuse(why, GPUPERF_REASON_PERIOD, GPUPERF_NO_INDEX,
 				      INTEL_OA_MAX_EXPONENT);
 
-	setup->period_ns = intel_oa_period_ns(tick_hz, setup->native_period);
-	setup->period_ticks = BIT_ULL(setup->native_period + 1 + GPUPERF_PERIOD_SHIFT);
+	config->period_ns = intel_oa_period_ns(tick_hz, config->native_period);
+	config->period_ticks = BIT_ULL(config->native_period + 1 + GPUPERF_PERIOD_SHIFT);
 	return 0;
 }
 
-int intel_oa_validate(void *data, struct gpuperf_setup *setup, struct gpuperf_refusal *why)
+int intel_oa_validate(void *data, struct gpuperf_unit_config *config, struct gpuperf_refusal *why)
 {
-	const struct gpuperf_register *regs = setup->entries;
+	const struct gpuperf_register *regs = config->entries;
 	const struct intel_oa *oa = data;
 	const struct intel_gpu *gpu = oa->gt->gpu;
 
-	for (u32 i = 0; i < setup->nr_entries; i++) {
+	for (u32 i = 0; i < config->nr_entries; i++) {
 		enum gpuperf_reason reason;
 
 		reason = intel_oa_check_register(gpu->die->platform, oa->media_base, &regs[i]);
@@ -155,7 +156,7 @@ int intel_oa_validate(void *data, struct gpuperf_setup *setup, struct gpuperf_re
 			return gpuperf_refuse(why, reason, i, regs[i].offset);
 	}
 
-	setup->report_size = setup->format->report_size;
-	setup->whole_slots = intel_has(gpu, INTEL_XE2) && !oa->media_base;
-	return apply_period(intel_tick_hz(gpu), setup, why);
+	config->report_size = config->format->report_size;
+	config->whole_slots = intel_has(gpu, INTEL_XE2) && !oa->media_base;
+	return apply_period(intel_tick_hz(gpu), config, why);
 }

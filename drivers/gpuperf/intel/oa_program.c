@@ -24,7 +24,7 @@ static u32 debug_value(const struct intel_oa *oa)
 
 	if (intel_has(oa->gt->gpu, INTEL_XE2))
 		set |= OA_DEBUG_RUN_PEC;
-	if (oa->setup->flags & GPUPERF_CONFIG_NO_CONTEXT_REPORTS)
+	if (oa->config->flags & GPUPERF_CONFIG_NO_CONTEXT_REPORTS)
 		set |= OA_DEBUG_NO_CONTEXT_REPORTS;
 	if (oa->ring.wrap > SZ_16M)
 		set |= OA_DEBUG_SIZE_X8;
@@ -32,12 +32,12 @@ static u32 debug_value(const struct intel_oa *oa)
 	       MASKED_CLEAR(OA_DEBUG_NO_CONTEXT_REPORTS | OA_DEBUG_SIZE_X8 | OA_DEBUG_NO_TRIGGER);
 }
 
-static u32 timer_value(const struct gpuperf_setup *setup)
+static u32 timer_value(const struct gpuperf_unit_config *config)
 {
-	if (setup->flags & GPUPERF_CONFIG_NO_TIMER)
+	if (config->flags & GPUPERF_CONFIG_NO_TIMER)
 		return OA_TIMER_RESUME;
 	return OA_TIMER_RESUME | OA_TIMER_ENABLE |
-	       FIELD_PREP(OA_TIMER_EXPONENT, setup->native_period);
+	       FIELD_PREP(OA_TIMER_EXPONENT, config->native_period);
 }
 
 /* Where this is needed, steering has no semaphore to time out on. */
@@ -91,12 +91,12 @@ static void put_monitors(struct intel_oa *oa, bool power_down)
 
 static int write_set(struct intel_oa *oa, struct gpuperf_refusal *why)
 {
-	const struct gpuperf_setup *setup = oa->setup;
-	const struct gpuperf_register *reg = setup->entries;
+	const struct gpuperf_unit_config *config = oa->config;
+	const struct gpuperf_register *reg = config->entries;
 	struct gpuperf_host *host = oa->gt->gpu->host;
 	int err = 0;
 
-	for (u32 i = 0; i < setup->nr_entries && !err; i++, reg++) {
+	for (u32 i = 0; i < config->nr_entries && !err; i++, reg++) {
 		if (reg->offset >= CORE_REGS_START && reg->offset < CORE_REGS_END)
 			err = intel_cores_write(oa->gt, reg->offset, reg->value);
 		else
@@ -116,33 +116,38 @@ static int program(struct intel_oa *oa, struct gpuperf_refusal *why)
 {
 	set_clock_gating(oa->gt, false);
 	intel_oa_write(oa, OA_DEBUG, debug_value(oa));
-	intel_write(oa->gt, oa->timer, timer_value(oa->setup));
+	intel_write(oa->gt, oa->timer, timer_value(oa->config));
 	return power_monitors(oa, why) ?: write_set(oa, why);
 }
 
 /* Nothing watches an open unit until it starts. A reset or another's stream leaves these traces. */
 int intel_oa_refresh(struct intel_oa *oa, struct gpuperf_refusal *why)
 {
-	if (intel_read(oa->gt, oa->timer) == timer_value(oa->setup) &&
+	if (intel_read(oa->gt, oa->timer) == timer_value(oa->config) &&
 	    intel_read(oa->gt, SQCNT1) & SQCNT1_PMON)
 		return 0;
 	return program(oa, why);
 }
 
-int intel_oa_open(void *data, const struct gpuperf_setup *setup,
+int intel_oa_open(void *data, const struct gpuperf_unit_config *config,
 		  const struct gpuperf_buffer *buffer, struct gpuperf_refusal *why)
 {
 	struct intel_oa *oa = data;
 	int err;
 
-	err = intel_oa_claim(oa, why) ?:
-	      intel_ggtt_map(oa->map, buffer->pages, buffer->size >> PAGE_SHIFT, why);
+	/* A close that could not stop the unit has left the last stream's ring mapped. */
+	err = intel_oa_claim(oa, why) ?: intel_oa_unmap_ring(oa, why);
 	if (err)
 		return err;
+	err = intel_ggtt_map(oa->map, buffer->pages, buffer->size >> PAGE_SHIFT, why);
+	if (err) {
+		intel_oa_unmap_ring(oa, why);
+		return err;
+	}
 
-	oa->setup = setup;
+	oa->config = config;
 	oa->buffer = buffer_value(oa, buffer->size);
-	intel_landing_init(&oa->ring, setup, buffer);
+	intel_landing_init(&oa->ring, config, buffer);
 
 	mutex_lock(&oa->gt->lock);
 	oa->gt->oa_users++;
@@ -170,14 +175,17 @@ void intel_oa_close(void *data)
 			intel_oa_write(oa, OA_DEBUG, MASKED_SET(OA_DEBUG_NO_TRIGGER));
 	}
 	put_monitors(oa, ours);
-	oa->setup = NULL;
+	if (!why.reason)
+		intel_oa_unmap_ring(oa, &why);
+	oa->config = NULL;
 }
 
-int intel_oa_reprogram(void *data, const struct gpuperf_setup *setup, struct gpuperf_refusal *why)
+int intel_oa_reprogram(void *data, const struct gpuperf_unit_config *config,
+		       struct gpuperf_refusal *why)
 {
 	struct intel_oa *oa = data;
 
-	oa->setup = setup;
+	oa->config = config;
 	return intel_oa_check_ours(oa, why) ?: write_set(oa, why);
 }
 
@@ -187,13 +195,13 @@ void intel_oa_show(void *data, struct seq_file *m)
 		"control", "debug", "status", "head", "tail", "buffer"
 	};
 	const struct intel_oa *oa = data;
-	const struct gpuperf_register *regs = oa->setup->entries;
+	const struct gpuperf_register *regs = oa->config->entries;
 	u32 i;
 
 	for (i = 0; i < ARRAY_SIZE(names); i++)
 		seq_printf(m, "%s: 0x%08x\n", names[i], intel_oa_read(oa, i * sizeof(u32)));
 	seq_printf(m, "timer: 0x%08x\n", intel_read(oa->gt, oa->timer));
 	seq_printf(m, "landing: by %s\n", oa->ring.mark_stride ? "marks" : "headers");
-	for (i = 0; i < oa->setup->nr_entries; i++)
+	for (i = 0; i < oa->config->nr_entries; i++)
 		seq_printf(m, "entry %u: 0x%06x = 0x%08x\n", i, regs[i].offset, regs[i].value);
 }

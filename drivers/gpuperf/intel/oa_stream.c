@@ -129,19 +129,37 @@ int intel_oa_start(void *data, struct gpuperf_refusal *why)
 		intel_write(oa->gt, OAG_IRQ_MASK, (u32)~OAG_IRQ_HALF_FULL);
 	}
 	oa->control &= ~control_bits(oa);
-	oa->control |= format_bits(oa->setup->format->id) | OA_CONTROL_ENABLE;
+	oa->control |= format_bits(oa->config->format->id) | OA_CONTROL_ENABLE;
 	intel_oa_write(oa, OA_CONTROL, oa->control);
 	oa->running = true;
+	oa->tlb_stale = true;
 	return 0;
 }
 
-static int invalidate_tlb(struct intel_gt *gt, struct gpuperf_refusal *why)
+static int invalidate_tlb(struct intel_oa *oa, struct gpuperf_refusal *why)
 {
+	struct intel_gt *gt = oa->gt;
+	int err;
+
 	if (!intel_has(gt->gpu, INTEL_OA_TLB))
 		return 0;
 	intel_write(gt, OA_TLB_INVALIDATE, 1);
-	return intel_refuse(gt, OA_TLB_INVALIDATE,
-			    intel_wait(gt, OA_TLB_INVALIDATE, 1, 0, INTEL_TIMEOUT_US), why);
+	err = intel_wait(gt, OA_TLB_INVALIDATE, 1, 0, INTEL_TIMEOUT_US);
+	oa->tlb_stale = err;
+	return intel_refuse(gt, OA_TLB_INVALIDATE, err, why);
+}
+
+/* Let go of the ring's pages, if the TLB can be made to forget them. The unit is claimed. */
+int intel_oa_unmap_ring(struct intel_oa *oa, struct gpuperf_refusal *why)
+{
+	int err;
+
+	if (!intel_has(oa->gt->gpu, INTEL_OA_TLB))
+		return 0;
+	err = oa->tlb_stale ? invalidate_tlb(oa, why) : 0;
+	if (!err)
+		intel_ggtt_unmap(oa->map);
+	return err;
 }
 
 int intel_oa_stop(void *data, struct gpuperf_refusal *why)
@@ -171,7 +189,7 @@ int intel_oa_stop(void *data, struct gpuperf_refusal *why)
 	if (err)
 		return intel_refuse(oa->gt, oa->block + OA_CONTROL, err, why);
 	oa->running = false;
-	return invalidate_tlb(oa->gt, why);
+	return invalidate_tlb(oa, why);
 }
 
 /* The holder is checked after the two registers are read, so that it vouches for them. */

@@ -79,6 +79,7 @@ static struct gpuperf_unit *publish(struct intel_oa *oa, unsigned int index)
 		},
 		.formats = formats,
 		.config_flags = GPUPERF_CONFIG_NO_TIMER | GPUPERF_CONFIG_NO_CONTEXT_REPORTS,
+		.keeps_pages = !intel_has(gpu, INTEL_OA_TLB),
 		.ops = &plain_ops,
 		.data = oa,
 	};

@@ -45,24 +45,25 @@ static u32 rate_for(const struct intel_stall *stall, u64 ns)
 	return rate;
 }
 
-static int stall_validate(void *data, struct gpuperf_setup *setup, struct gpuperf_refusal *why)
+static int stall_validate(void *data, struct gpuperf_unit_config *config,
+			  struct gpuperf_refusal *why)
 {
 	const struct intel_stall *stall = data;
 	u64 cores = bitmap_weight(stall->tile->cores, INTEL_MAX_CORES);
 
-	if (!(setup->flags & GPUPERF_CONFIG_NATIVE_PERIOD))
-		setup->native_period = setup->period_ns ? rate_for(stall, setup->period_ns) :
+	if (!(config->flags & GPUPERF_CONFIG_NATIVE_PERIOD))
+		config->native_period = config->period_ns ? rate_for(stall, config->period_ns) :
 							  DEFAULT_RATE;
-	else if (setup->native_period < MIN_RATE || setup->native_period > MAX_RATE)
+	else if (config->native_period < MIN_RATE || config->native_period > MAX_RATE)
 		return gpuperf_refuse(why, GPUPERF_REASON_PERIOD, GPUPERF_NO_INDEX,
-				      setup->native_period ? MAX_RATE : MIN_RATE);
+				      config->native_period ? MAX_RATE : MIN_RATE);
 
-	setup->period_ns = period_ns(stall, setup->native_period);
-	setup->report_size = INTEL_STALL_RECORD_SIZE;
+	config->period_ns = period_ns(stall, config->native_period);
+	config->report_size = INTEL_STALL_RECORD_SIZE;
 	/* At worst each sample is a record. Come back when that would half fill a buffer. */
-	setup->max_drain_ns = max_t(u64, setup->period_ns * stall->records / 2, MIN_DRAIN_NS);
-	setup->bytes_per_second = cores * INTEL_STALL_RECORD_SIZE * NSEC_PER_SEC /
-				  (setup->period_ns * SAMPLES_PER_RECORD);
+	config->max_drain_ns = max_t(u64, config->period_ns * stall->records / 2, MIN_DRAIN_NS);
+	config->bytes_per_second = cores * INTEL_STALL_RECORD_SIZE * NSEC_PER_SEC /
+				  (config->period_ns * SAMPLES_PER_RECORD);
 	return 0;
 }
 
@@ -115,13 +116,13 @@ static void clear_buffers(const struct intel_mapping *map)
 	}
 }
 
-static int stall_open(void *data, const struct gpuperf_setup *setup,
+static int stall_open(void *data, const struct gpuperf_unit_config *config,
 		      const struct gpuperf_buffer *buffer, struct gpuperf_refusal *why)
 {
 	struct intel_stall *stall = data;
 	int err;
 
-	stall->rate = setup->native_period;
+	stall->rate = config->native_period;
 	stall->slots = buffer->slots;
 	err = intel_stall_claim(stall, why) ?: map_buffers(stall, why);
 	if (!err)

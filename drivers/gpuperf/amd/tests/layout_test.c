@@ -6,7 +6,7 @@
 #include <linux/module.h>
 
 #include "amd/program.h"
-#include "amd/setup.h"
+#include "amd/config.h"
 
 #define BROADCAST	0xe0000000
 #define ALL		GPUPERF_ALL_INSTANCES
@@ -21,7 +21,7 @@ enum { NAVI10 = 0x731f, NAVI21 = 0x73bf, NAVI31 = 0x744c, NAVI33 = 0x7480, STRIX
 
 struct fixture {
 	struct spm_gpu gpu;
-	struct gpuperf_setup setup;
+	struct gpuperf_unit_config config;
 	struct gpuperf_refusal why;
 	struct spm_program program;
 };
@@ -36,9 +36,9 @@ static void fixture_exit(struct kunit *test)
 {
 	struct fixture *f = test->priv;
 
-	kvfree(f->setup.placements);
-	kvfree(f->setup.program);
-	f->setup = (struct gpuperf_setup){};
+	kvfree(f->config.placements);
+	kvfree(f->config.program);
+	f->config = (struct gpuperf_unit_config){};
 }
 
 static struct fixture *use_chip(struct kunit *test, u16 device_id, unsigned long se_mask)
@@ -57,11 +57,11 @@ static int validate(struct kunit *test, const struct gpuperf_counter *entries, u
 	struct fixture *f = test->priv;
 
 	fixture_exit(test);
-	f->setup.entries = entries;
-	f->setup.period_ns = period_ns;
-	while (entries[f->setup.nr_entries].block)
-		f->setup.nr_entries++;
-	return spm_setup_validate(&f->gpu, &f->setup, &f->why);
+	f->config.entries = entries;
+	f->config.period_ns = period_ns;
+	while (entries[f->config.nr_entries].block)
+		f->config.nr_entries++;
+	return spm_config_validate(&f->gpu, &f->config, &f->why);
 }
 
 static void build(struct kunit *test, const struct gpuperf_counter *entries)
@@ -69,7 +69,7 @@ static void build(struct kunit *test, const struct gpuperf_counter *entries)
 	struct fixture *f = test->priv;
 
 	KUNIT_ASSERT_EQ(test, validate(test, entries, 0), 0);
-	f->program = (struct spm_program){ .gpu = &f->gpu, .setup = &f->setup };
+	f->program = (struct spm_program){ .gpu = &f->gpu, .config = &f->config };
 	spm_program_build(&f->program);
 	f->program.writes = kunit_kcalloc(test, f->program.nr_writes, sizeof(struct spm_write),
 					  GFP_KERNEL);
@@ -109,12 +109,12 @@ static void expect_ram(struct kunit *test, u32 index, u32 address_reg, const u32
 
 static void expect_offsets(struct kunit *test, const u16 *offsets)
 {
-	const struct gpuperf_setup *setup = &((struct fixture *)test->priv)->setup;
+	const struct gpuperf_unit_config *config = &((struct fixture *)test->priv)->config;
 
-	for (u32 i = 0; i < setup->nr_placements; i++) {
-		KUNIT_ASSERT_EQ(test, setup->placements[i].offset, *offsets++);
-		if (setup->placements[i].counter.flags & WIDE)
-			KUNIT_ASSERT_EQ(test, setup->placements[i].high_offset, *offsets++);
+	for (u32 i = 0; i < config->nr_placements; i++) {
+		KUNIT_ASSERT_EQ(test, config->placements[i].offset, *offsets++);
+		if (config->placements[i].counter.flags & WIDE)
+			KUNIT_ASSERT_EQ(test, config->placements[i].high_offset, *offsets++);
 	}
 	KUNIT_EXPECT_EQ(test, *offsets, 0);
 }
@@ -127,7 +127,7 @@ static void navi10_example(struct kunit *test)
 
 	build(test, COUNTERS(COUNTER(GL2C, 5, 0x03), COUNTER(GL2C, 5, 0x23), COUNTER(TCP, 37, 0x09),
 			     COUNTER(TCP, 37, 0x12), COUNTER(SQG, 1, 0x12c)));
-	KUNIT_EXPECT_EQ(test, f->setup.report_size, 128);
+	KUNIT_EXPECT_EQ(test, f->config.report_size, 128);
 	EXPECT_OFFSETS(8, 32, 64, 96, 66, 98);
 	EXPECT_WRITES({ BROADCAST, 0x37210, 0 }, { BROADCAST, 0x3727c, 0x200 },
 		      { BROADCAST, 0x37280, 0x204 });
@@ -145,7 +145,7 @@ static void harvested_navi21_example(struct kunit *test)
 	struct fixture *f = use_chip(test, NAVI21, 0xd);
 
 	build(test, COUNTERS(COUNTER(GE2_DIST, 0, 0x01), COUNTER(TCP, 37, 0x09)));
-	KUNIT_EXPECT_EQ(test, f->setup.report_size, 64);
+	KUNIT_EXPECT_EQ(test, f->config.report_size, 64);
 	EXPECT_OFFSETS(8, 32);
 	EXPECT_WRITES({ BROADCAST, 0x37210, 0 }, { BROADCAST, 0x3727c, 0x10000 },
 		      { BROADCAST, 0x37280, 0x102 });
@@ -164,7 +164,7 @@ static void navi31_example(struct kunit *test)
 			     COUNTER(GL2C, 21, 0x63), COUNTER(GL2C, 21, 0x64),
 			     COUNTER(GL2C, 21, 0x65), COUNTER(TCP, 45, 0x09),
 			     COUNTER(SQ_WGP, 23, 0x10e), COUNTER(SQ_WGP, 23, 0x10f)));
-	KUNIT_EXPECT_EQ(test, f->setup.report_size, 448);
+	KUNIT_EXPECT_EQ(test, f->config.report_size, 448);
 	EXPECT_OFFSETS(8, 32, 10, 34, 12, 192, 194, 224);
 	EXPECT_WRITES({ BROADCAST, 0x37210, 0 }, { BROADCAST, 0x3726c, 0 },
 		      { BROADCAST, 0x3721c, 0x0202000e });
@@ -251,11 +251,11 @@ static void default_set_sizes(struct kunit *test)
 	const struct spm_layout *layout;
 
 	KUNIT_ASSERT_EQ(test, validate(test, expand(test, set->events), 0), 0);
-	layout = f->setup.program;
-	KUNIT_EXPECT_EQ(test, f->setup.nr_placements, set->counters);
+	layout = f->config.program;
+	KUNIT_EXPECT_EQ(test, f->config.nr_placements, set->counters);
 	KUNIT_EXPECT_EQ(test, layout->segments[0].lines, set->global_lines);
 	KUNIT_EXPECT_EQ(test, layout->segments[1].lines, set->se_lines);
-	KUNIT_EXPECT_EQ(test, f->setup.report_size, set->bytes);
+	KUNIT_EXPECT_EQ(test, f->config.report_size, set->bytes);
 }
 
 static void expect_too_long(struct kunit *test, const u8 *events, u32 index, u32 limit)
@@ -310,10 +310,10 @@ static void levels_are_wide_and_never_saturate(struct kunit *test)
 	const struct spm_layout *layout;
 
 	build(test, COUNTERS(COUNTER(SQ_WGP, 0, 0x07)));
-	layout = f->setup.program;
-	KUNIT_EXPECT_EQ(test, f->setup.placements[0].counter.flags, WIDE | GPUPERF_COUNTER_LEVEL);
+	layout = f->config.program;
+	KUNIT_EXPECT_EQ(test, f->config.placements[0].counter.flags, WIDE | GPUPERF_COUNTER_LEVEL);
 	EXPECT_WRITES({ 0, 0x36700, 0x00400007 }, { 0, 0x36704, 0 });
-	KUNIT_EXPECT_NULL(test, memchr_inv(layout->watch, 0, f->setup.report_size));
+	KUNIT_EXPECT_NULL(test, memchr_inv(layout->watch, 0, f->config.report_size));
 }
 
 static void periods_come_back_the_same(struct kunit *test)
@@ -325,9 +325,9 @@ static void periods_come_back_the_same(struct kunit *test)
 
 	/* 4096 clocks at 2371 MHz are 1727.5 ns, or 172.75 ticks. */
 	KUNIT_ASSERT_EQ(test, validate(test, entries, 0), 0);
-	KUNIT_EXPECT_EQ(test, f->setup.native_period, 4096);
-	KUNIT_EXPECT_EQ(test, f->setup.period_ns, 1728);
-	KUNIT_EXPECT_EQ(test, f->setup.period_ticks * 100 >> GPUPERF_PERIOD_SHIFT, 17275);
+	KUNIT_EXPECT_EQ(test, f->config.native_period, 4096);
+	KUNIT_EXPECT_EQ(test, f->config.period_ns, 1728);
+	KUNIT_EXPECT_EQ(test, f->config.period_ticks * 100 >> GPUPERF_PERIOD_SHIFT, 17275);
 
 	for (u32 c = 0; c < ARRAY_SIZE(chips); c++) {
 		use_chip(test, chips[c], 0);
@@ -335,8 +335,8 @@ static void periods_come_back_the_same(struct kunit *test)
 			u64 period_ns = spm_period_ns(f->gpu.chip, intervals[i]);
 
 			KUNIT_ASSERT_EQ(test, validate(test, entries, period_ns), 0);
-			KUNIT_EXPECT_EQ(test, f->setup.native_period, intervals[i]);
-			KUNIT_EXPECT_EQ(test, f->setup.period_ns, period_ns);
+			KUNIT_EXPECT_EQ(test, f->config.native_period, intervals[i]);
+			KUNIT_EXPECT_EQ(test, f->config.period_ns, period_ns);
 		}
 	}
 }

@@ -35,7 +35,7 @@ struct rig {
 static void start(struct kunit *test, struct rig *rig, u32 format, bool whole_slots, u32 ticks)
 {
 	struct gpuperf_buffer buffer = { .size = SIZE, .wrap = SIZE };
-	struct gpuperf_setup setup = {
+	struct gpuperf_unit_config config = {
 		.format = gpuperf_intel_format(format),
 		.report_size = gpuperf_intel_format(format)->report_size,
 		.period_ticks = (u64)ticks << GPUPERF_PERIOD_SHIFT,
@@ -45,11 +45,11 @@ static void start(struct kunit *test, struct rig *rig, u32 format, bool whole_sl
 	buffer.slots = kunit_kzalloc(test, SIZE, GFP_KERNEL);
 	KUNIT_ASSERT_NOT_NULL(test, buffer.slots);
 	if (whole_slots)
-		buffer.wrap -= SIZE % setup.report_size;
+		buffer.wrap -= SIZE % config.report_size;
 
 	/* Report 100 has timestamp 0. */
 	*rig = (struct rig){ .ticks = ticks, .first_timestamp = -100 * ticks };
-	intel_landing_init(&rig->ring, &setup, &buffer);
+	intel_landing_init(&rig->ring, &config, &buffer);
 	intel_landing_start(&rig->ring);
 }
 
@@ -165,7 +165,7 @@ static void a_stop_hands_over_no_partial_report(struct kunit *test)
 static void a_long_lap_is_marked(struct kunit *test)
 {
 	struct gpuperf_buffer buffer = { .size = SZ_128M, .wrap = SZ_128M };
-	struct gpuperf_setup setup = {
+	struct gpuperf_unit_config config = {
 		.format = gpuperf_intel_format(GPUPERF_FORMAT_A12),
 		.report_size = 64,
 		.period_ticks = 2048ULL << GPUPERF_PERIOD_SHIFT,
@@ -174,7 +174,7 @@ static void a_long_lap_is_marked(struct kunit *test)
 	struct intel_landing ring;
 
 	/* A lap is exactly one wrap of the timestamp, so old headers would look new. */
-	intel_landing_init(&ring, &setup, &buffer);
+	intel_landing_init(&ring, &config, &buffer);
 	KUNIT_EXPECT_EQ(test, ring.mark_stride, 64);
 }
 

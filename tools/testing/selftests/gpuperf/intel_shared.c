@@ -43,17 +43,17 @@ TEST_F(beside, an_open_unit_keeps_the_gpu_awake)
 
 TEST_F(beside, entries_are_written_once_and_restored_at_removal)
 {
-	/* Lunar Lake's TLB may still point at the pages. */
+	/* Lunar Lake's TLB may still point at the pages. The others' go with their stream. */
 	__u64 kept = strncmp(variant->model, "lnl", 3) ? 0 : 4 * STREAM_SMALL_RING;
 
 	for (int attach = 0; attach < 2; attach++) {
 		EXPECT_TRUE(intel_runs_true(self->sim, &self->config, 100 * SIM_MS));
-		EXPECT_EQ(STREAM_SMALL_RING / 4096, sim_get(self->sim, "ggtt_entries"));
+		EXPECT_EQ(kept / 4 / 4096, sim_get(self->sim, "ggtt_entries"));
 
 		/* The model faults a write through an entry that changed since it was used. */
 		self->config.ring_size = 4 * STREAM_SMALL_RING;
 		EXPECT_TRUE(intel_runs_true(self->sim, &self->config, PERIODS(50)));
-		EXPECT_EQ(4 * STREAM_SMALL_RING / 4096, sim_get(self->sim, "ggtt_entries"));
+		EXPECT_EQ(kept / 4096, sim_get(self->sim, "ggtt_entries"));
 		self->config.ring_size = STREAM_SMALL_RING;
 
 		sim_unplug(self->sim);

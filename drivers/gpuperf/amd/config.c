@@ -7,7 +7,7 @@
 #include <linux/export.h>
 #include <linux/time64.h>
 
-#include "setup.h"
+#include "config.h"
 
 /* The hardware's ring holds this long, memory allowing, and is drained four times a lap. */
 #define RING_NS		(32 * NSEC_PER_MSEC)
@@ -33,44 +33,44 @@ static u32 interval_of(const struct spm_chip *chip, u64 period_ns)
 	return round_down(longest, BIT(__fls(longest ^ too_short)));
 }
 
-static int apply_period(const struct spm_chip *chip, struct gpuperf_setup *setup,
+static int apply_period(const struct spm_chip *chip, struct gpuperf_unit_config *config,
 			struct gpuperf_refusal *why)
 {
 	u32 interval = SPM_DEFAULT_INTERVAL;
 
-	if (setup->flags & GPUPERF_CONFIG_NATIVE_PERIOD)
-		interval = setup->native_period;
-	else if (setup->period_ns)
-		interval = interval_of(chip, setup->period_ns);
+	if (config->flags & GPUPERF_CONFIG_NATIVE_PERIOD)
+		interval = config->native_period;
+	else if (config->period_ns)
+		interval = interval_of(chip, config->period_ns);
 	if (interval < SPM_MIN_INTERVAL || interval > SPM_MAX_INTERVAL)
 		return gpuperf_refuse(why, GPUPERF_REASON_PERIOD, GPUPERF_NO_INDEX,
 				      clamp(interval, SPM_MIN_INTERVAL, SPM_MAX_INTERVAL));
 
-	setup->native_period = interval;
-	setup->period_ns = spm_period_ns(chip, interval);
-	setup->period_ticks = ((u64)interval * SPM_TICK_MHZ << GPUPERF_PERIOD_SHIFT) /
+	config->native_period = interval;
+	config->period_ns = spm_period_ns(chip, interval);
+	config->period_ticks = ((u64)interval * SPM_TICK_MHZ << GPUPERF_PERIOD_SHIFT) /
 			      chip->max_mhz;
 	return 0;
 }
 
-u32 spm_ring_samples(const struct gpuperf_setup *setup)
+u32 spm_ring_samples(const struct gpuperf_unit_config *config)
 {
-	u32 most = (GPUPERF_SPM_BUFFER_SIZE - SPM_RING_OVERHEAD) / setup->report_size;
+	u32 most = (GPUPERF_SPM_BUFFER_SIZE - SPM_RING_OVERHEAD) / config->report_size;
 
-	return min_t(u64, RING_NS / setup->period_ns, most);
+	return min_t(u64, RING_NS / config->period_ns, most);
 }
 
-int spm_setup_validate(const struct spm_gpu *gpu, struct gpuperf_setup *setup,
+int spm_config_validate(const struct spm_gpu *gpu, struct gpuperf_unit_config *config,
 		       struct gpuperf_refusal *why)
 {
-	int err = apply_period(gpu->chip, setup, why) ?: spm_layout_build(gpu, setup, why);
+	int err = apply_period(gpu->chip, config, why) ?: spm_layout_build(gpu, config, why);
 
 	if (err)
 		return err;
-	if (!setup->stages)
-		setup->stages = gpu->chip->gen->stages;
+	if (!config->stages)
+		config->stages = gpu->chip->gen->stages;
 	/* The period is rounded up, by as much as 7% at the shortest. */
-	setup->max_drain_ns = spm_ring_samples(setup) * (setup->period_ns - 1) / DRAINS_PER_LAP;
+	config->max_drain_ns = spm_ring_samples(config) * (config->period_ns - 1) / DRAINS_PER_LAP;
 	return 0;
 }
-EXPORT_SYMBOL_IF_KUNIT(spm_setup_validate);
+EXPORT_SYMBOL_IF_KUNIT(spm_config_validate);

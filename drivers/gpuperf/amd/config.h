@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef GPUPERF_AMD_SETUP_H
-#define GPUPERF_AMD_SETUP_H
+#ifndef GPUPERF_AMD_CONFIG_H
+#define GPUPERF_AMD_CONFIG_H
 
 #include "layout.h"
 
@@ -14,8 +14,8 @@
 #define SPM_MAX_ENTRIES		8192
 
 u64 spm_period_ns(const struct spm_chip *chip, u32 interval);
-u32 spm_ring_samples(const struct gpuperf_setup *setup);
-int spm_setup_validate(const struct spm_gpu *gpu, struct gpuperf_setup *setup,
+u32 spm_ring_samples(const struct gpuperf_unit_config *config);
+int spm_config_validate(const struct spm_gpu *gpu, struct gpuperf_unit_config *config,
 		       struct gpuperf_refusal *why);
 
-#endif /* GPUPERF_AMD_SETUP_H */
+#endif /* GPUPERF_AMD_CONFIG_H */
