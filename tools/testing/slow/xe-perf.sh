@@ -7,7 +7,7 @@
 
 # The guest can reach no mirror, so the reader is built first.
 if [[ $# == 0 ]]; then
-	reader=$("$top/scripts/xe-perf-reader") || exit
+	reader=$("$top/tools/testing/upstream/igt/build")/xe-perf-reader || exit
 	exec "$top/scripts/vm" -- env GPUPERF_TEST="${GPUPERF_TEST-}" "$0" "$reader"
 fi
 reader=$1
