@@ -9,10 +9,21 @@
 #include "error.h"
 
 static __thread char message[1024];
+static __thread uint32_t last_reason;
 
 const char *gpuperf_error(void)
 {
 	return message;
+}
+
+uint32_t gpuperf_error_reason(void)
+{
+	return last_reason;
+}
+
+void gp_set_reason(uint32_t reason)
+{
+	last_reason = reason;
 }
 
 void gp_set_error(const char *format, ...)
@@ -25,4 +36,5 @@ void gp_set_error(const char *format, ...)
 	vsnprintf(next, sizeof(next), format, args);
 	va_end(args);
 	memcpy(message, next, sizeof(message));
+	last_reason = 0;
 }

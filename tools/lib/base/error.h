@@ -10,6 +10,9 @@
 __attribute__((format(__printf__, 1, 2)))
 void gp_set_error(const char *format, ...);
 
+/* Add an enum gpuperf_reason to the message that was just set. */
+void gp_set_reason(uint32_t reason);
+
 /* Set the message and yield -error. A macro, so that analysers see the value. */
 #define gp_fail(error, ...) ({ int gp_error_ = (error); gp_set_error(__VA_ARGS__); -gp_error_; })
 

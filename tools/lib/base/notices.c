@@ -5,9 +5,6 @@
 #include "array.h"
 #include "notices.h"
 
-/* Bounds the memory, and the search for repeats, when a file holds millions of notes. */
-#define MAX_NOTICES 4096
-
 void gp_notice_vadd(struct gp_notices *notices, const char *format, va_list args)
 {
 	char text[1024], *copy = NULL;
@@ -20,7 +17,7 @@ void gp_notice_vadd(struct gp_notices *notices, const char *format, va_list args
 		if (!strcmp(notices->texts[i], text))
 			return;
 
-	if (notices->count < MAX_NOTICES && gp_extend(&notices->texts, notices->count))
+	if (notices->count < GP_MAX_NOTICES && gp_extend(&notices->texts, notices->count))
 		copy = strdup(text);
 	if (copy)
 		notices->texts[notices->count++] = copy;

@@ -7,6 +7,9 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+/* Bounds the memory, and the search for repeats, when a file holds millions of notes. */
+#define GP_MAX_NOTICES 4096
+
 /* It starts zeroed. */
 struct gp_notices {
 	char **texts;

@@ -1,10 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* What live and recorded sources have in common. */
 
-#include <stdarg.h>
-#include <stdio.h>
-#include <string.h>
-
 #include <gpuperf/metrics.h>
 
 #include "source.h"
@@ -27,31 +23,15 @@ int gpuperf_source_next(struct gpuperf_source *source, int64_t timeout_ns,
 	return ret;
 }
 
-void gp_source_notice(struct gpuperf_source *source, const char *format, ...)
-{
-	char *notice = source->notices[source->nr_notices];
-	va_list args;
-
-	if (source->nr_notices == GP_MAX_NOTICES)
-		return;
-
-	va_start(args, format);
-	vsnprintf(notice, sizeof(source->notices[0]), format, args);
-	va_end(args);
-
-	for (size_t i = 0; i < source->nr_notices; i++)
-		if (!strcmp(source->notices[i], notice))
-			return;
-	source->nr_notices++;
-}
-
 const char *gpuperf_source_notice(const struct gpuperf_source *source, size_t index)
 {
-	return index < source->nr_notices ? source->notices[index] : NULL;
+	return gp_notice_get(&source->notices, index);
 }
 
 void gpuperf_source_close(struct gpuperf_source *source)
 {
-	if (source)
-		source->close(source);
+	if (!source)
+		return;
+	gp_notices_free(&source->notices);
+	source->close(source);
 }

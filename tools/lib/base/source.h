@@ -4,7 +4,7 @@
 
 #include <gpuperf/source.h>
 
-#define GP_MAX_NOTICES 16
+#include "notices.h"
 
 /* Each kind of source embeds one, zeroed, and sets the two operations. */
 struct gpuperf_source {
@@ -12,12 +12,9 @@ struct gpuperf_source {
 		    struct gpuperf_event *event);
 	void (*close)(struct gpuperf_source *source);
 	struct gpuperf_event event;
-	char notices[GP_MAX_NOTICES][512];
-	size_t nr_notices;
+	struct gp_notices notices;
 };
 
-/* Add a notice, unless the source has the same one already. */
-__attribute__((format(__printf__, 2, 3)))
-void gp_source_notice(struct gpuperf_source *source, const char *format, ...);
+#define gp_source_notice(source, ...) gp_notice_add(&(source)->notices, __VA_ARGS__)
 
 #endif /* LIB_SOURCE_H */

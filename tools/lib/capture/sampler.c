@@ -20,7 +20,7 @@
 
 void gp_feed_notice(const struct gp_feed *feed, const char *format, ...)
 {
-	char text[sizeof(feed->live->source.notices[0])];
+	char text[512];
 	va_list args;
 
 	va_start(args, format);

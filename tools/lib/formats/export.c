@@ -94,6 +94,7 @@ void gpuperf_export_close(struct gpuperf_export *exporter)
 	gp_outfile_close(&exporter->file);
 	free(exporter->state);
 	free(exporter->path);
+	gp_notices_free(&exporter->notices.notices);
 	free(exporter);
 }
 

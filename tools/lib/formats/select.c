@@ -10,6 +10,7 @@
 
 #include "common/c_locale.h"
 #include "base/error.h"
+#include "base/gpu.h"
 #include "formats/gpr/format.h"
 #include "select.h"
 #include "base/source.h"
@@ -36,17 +37,16 @@ struct selection {
 	unsigned int nr_streams;
 };
 
-/* Whether @choice takes what goes by any of @aliases, which end with NULL. */
-static bool allows(struct choice *choice, const char *const *aliases)
+/* Whether @choice takes @gpu or, if that is NULL, the unit or set called @own_name. */
+static bool allows(struct choice *choice, const struct gpuperf_gpu *gpu, const char *own_name)
 {
 	bool allowed = !choice->names.count;
 
 	for (size_t i = 0; i < choice->names.count; i++) {
 		const char *name = choice->names.items[i];
-		bool match = !gp_casecmp(name, "all");
+		bool match = !gp_casecmp(name, "all") ||
+			     (gpu ? gp_gpu_matches(gpu, name) : !gp_casecmp(name, own_name));
 
-		for (size_t a = 0; aliases[a]; a++)
-			match |= !gp_casecmp(name, aliases[a]);
 		choice->found[i] |= match;
 		allowed |= match;
 	}
@@ -69,18 +69,10 @@ static const char *set_name(const struct gpuperf_sampling *sampling)
 
 static bool wanted(struct selection *selection, const struct gpuperf_sampling *sampling)
 {
-	const struct gpuperf_gpu *gpu = sampling->gpu;
-	char node[32];
-	const char *const aliases[] = {
-		node, node + strlen("/dev/"), node + strlen("/dev/gpuperf"), gpu->info->platform,
-		gpu->info->address, NULL,
-	};
-	bool device, unit, set;
+	bool device = allows(&selection->devices, sampling->gpu, NULL);
+	bool unit = allows(&selection->units, NULL, sampling->unit->name);
+	bool set = allows(&selection->sets, NULL, set_name(sampling));
 
-	snprintf(node, sizeof(node), "/dev/gpuperf%u", gpu->index);
-	device = allows(&selection->devices, aliases);
-	unit = allows(&selection->units, (const char *[]){ sampling->unit->name, NULL });
-	set = allows(&selection->sets, (const char *[]){ set_name(sampling), NULL });
 	return device && unit && set;
 }
 
@@ -175,6 +167,6 @@ int gp_select(const struct gpuperf_request *request, struct gpuperf_source **sou
 	      gp_names_split(request->units, &selection->units.names) ?:
 	      gp_names_split(request->sets, &selection->sets.names);
 	if (ret)
-		close_selection(*source);
+		gpuperf_source_close(*source);
 	return ret;
 }

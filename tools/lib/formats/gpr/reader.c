@@ -11,7 +11,7 @@
 #include "reader.h"
 #include "base/source.h"
 
-/* A source has room for few notices, and the recorder's must leave some for what is missing. */
+/* The recorder's notes must leave room for the notices of what is missing. */
 #define MAX_NOTES		(GP_MAX_NOTICES - 9)
 
 struct stream {

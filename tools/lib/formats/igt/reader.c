@@ -226,7 +226,7 @@ int gp_peer_open(const struct gp_peer *peer, struct gp_input *input, const char 
 	reader->input = input;
 	ret = gp_peer_read_head(reader, metrics_file);
 	if (ret)
-		close_reader(&reader->source);
+		gpuperf_source_close(&reader->source);
 	else
 		*source = &reader->source;
 	return ret;

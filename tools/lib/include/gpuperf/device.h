@@ -109,14 +109,6 @@ int gpuperf_device_clock(const struct gpuperf_device *device, const struct gpupe
 			 uint32_t clock, struct gpuperf_clock_pair *pair);
 
 /**
- * gpuperf_gpu_title() - name a GPU for people
- * @gpu: the GPU
- *
- * Return: printable text such as "gpuperf0 (simulated dg2)".
- */
-struct gpuperf_text gpuperf_gpu_title(const struct gpuperf_gpu *gpu);
-
-/**
  * gpuperf_sim_add() - add a simulated GPU; this needs root and the gpuperf_sim module
  * @spec: MODEL[:PCIID][,key=value...], where each key is a setting of the simulator
  *

@@ -2,6 +2,8 @@
 #ifndef LIBGPUPERF_ERROR_H
 #define LIBGPUPERF_ERROR_H
 
+#include <stdint.h>
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -15,6 +17,13 @@ extern "C" {
  * Return: the sentence, valid until the thread's next failure.
  */
 const char *gpuperf_error(void);
+
+/**
+ * gpuperf_error_reason() - the driver's code for that failure
+ *
+ * Return: an &enum gpuperf_reason; 0 if the failure did not come from the driver.
+ */
+uint32_t gpuperf_error_reason(void);
 
 #ifdef __cplusplus
 }

@@ -7,6 +7,8 @@
 
 #include <linux/gpuperf.h>
 
+#include <gpuperf/text.h>
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -41,6 +43,14 @@ struct gpuperf_gpu {
 	const struct gpuperf_property *properties;
 	size_t nr_properties;
 };
+
+/**
+ * gpuperf_gpu_title() - name a GPU for people
+ * @gpu: the GPU
+ *
+ * Return: printable text such as "gpuperf0 (simulated dg2)".
+ */
+struct gpuperf_text gpuperf_gpu_title(const struct gpuperf_gpu *gpu);
 
 /**
  * struct gpuperf_sampling - one unit under one configuration

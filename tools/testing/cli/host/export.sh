@@ -141,10 +141,11 @@ test_every_block_of_version_1_keeps_its_meaning() {
 }
 
 test_many_notes_do_not_hide_a_cut() {
-	record Work - busy=9 note=$'\e[2J'{1..30} busy=9 | head -c -1 >rec
+	record Work - busy=9 note=$'\e[2J'{1..4100} busy=9 | head -c -1 >rec
 	run 0 gpuperf report rec
 	has err 'is cut short'
-	has err 'more notices, and the last is: .x1b\[2J30$'
+	has err 'this notice: .x1b\[2J4000$'
+	has err 'more notices, and the last is: .x1b\[2J4100$'
 }
 
 test_an_empty_time_range_is_an_error_that_says_so() {

@@ -158,14 +158,3 @@ int gpuperf_device_clock(const struct gpuperf_device *device, const struct gpupe
 		return gp_refuse(device, unit->id, errno, &pair->refusal, NULL);
 	return 0;
 }
-
-struct gpuperf_text gpuperf_gpu_title(const struct gpuperf_gpu *gpu)
-{
-	struct gpuperf_text title;
-	char platform[64];
-
-	snprintf(title.text, sizeof(title.text), "gpuperf%u (%s%s)", gpu->index,
-		 gpu->info->flags & GPUPERF_DEVICE_SIMULATED ? "simulated " : "",
-		 gpuperf_printable(platform, sizeof(platform), gpu->info->platform));
-	return title;
-}
