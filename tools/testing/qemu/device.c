@@ -16,6 +16,12 @@
 #define INTEL_GSM_BASE		0x108100
 #define INTEL_TABLE_OFFSET	(8 * MiB)
 
+/* Configuration space, laid out as on an Intel GPU. */
+#define INTEL_GRAPHICS_CONTROL	0x50
+#define  INTEL_TABLE_IS_8_MIB	0xc0
+#define EXPRESS_CAPABILITY	0x70
+#define MSI_CAPABILITY		0xac
+
 static bool is_powered(struct gpu *gpu)
 {
 	if (gpu->off)
@@ -28,6 +34,8 @@ static uint64_t bar_read(void *opaque, hwaddr offset, unsigned int size)
 	struct gpu *gpu = opaque;
 	u64 value;
 
+	if (gfx_is_owner_access(gpu))
+		return gfx_bar_read(gpu->gfx, offset, size);
 	if (!is_powered(gpu))
 		return ~0ULL;
 	if (offset == INTEL_GSM_BASE || offset == INTEL_GSM_BASE + 4)
@@ -43,6 +51,10 @@ static void bar_write(void *opaque, hwaddr offset, uint64_t value, unsigned int 
 {
 	struct gpu *gpu = opaque;
 
+	if (gfx_is_owner_access(gpu)) {
+		gfx_bar_write(gpu->gfx, offset, value, size);
+		return;
+	}
 	if (!is_powered(gpu))
 		return;
 
@@ -72,13 +84,33 @@ static void add_registers(struct gpu *gpu)
 	pci_config_set_revision(config, id->revision);
 	memory_region_init_io(&gpu->registers, OBJECT(gpu), &bar_ops, gpu, "gpuperf-registers",
 			      id->mmio_size);
-	if (id->vendor_id == VENDOR_AMD)
+	if (id->vendor_id == VENDOR_AMD) {
 		pci_register_bar(&gpu->pci, AMD_REGISTER_BAR, 0, &gpu->registers);
-	else
-		pci_register_bar(&gpu->pci, 0, PCI_BASE_ADDRESS_MEM_TYPE_64, &gpu->registers);
+		return;
+	}
+	pci_register_bar(&gpu->pci, 0, PCI_BASE_ADDRESS_MEM_TYPE_64, &gpu->registers);
+	pci_set_word(config + INTEL_GRAPHICS_CONTROL, INTEL_TABLE_IS_8_MIB);
 }
 
-/* The guest applies the settings in the property, as it does those that come later. */
+static bool apply_settings(struct gpu *gpu, Error **errp)
+{
+	g_auto(GStrv) words = g_strsplit(gpu->spec, ",", 0);
+
+	for (char **setting = words + 1; *setting; setting++) {
+		enum model_status status = model_set(gpu->model, *setting);
+
+		if (status != MODEL_OK) {
+			error_setg(errp, "%s: %s", *setting, model_status_text(status));
+			return false;
+		}
+	}
+	return true;
+}
+
+/*
+ * A real graphics driver must find the settings in the property applied. Otherwise
+ * the guest applies them, as it does those that come later.
+ */
 static void realize(PCIDevice *pci, Error **errp)
 {
 	struct gpu *gpu = container_of(pci, struct gpu, pci);
@@ -92,13 +124,20 @@ static void realize(PCIDevice *pci, Error **errp)
 		error_setg(errp, "there is no model '%s'; the models are%s", gpu->name, names->str);
 		return;
 	}
-	if (msi_init(pci, 0, 1, true, false, errp))
+	if (gpu->owner) {
+		gpu->gfx = gfx_create(gpu, errp);
+		if (!gpu->gfx)
+			return;
+	}
+	if (msi_init(pci, MSI_CAPABILITY, 1, true, false, errp))
 		return;
 
-	pcie_endpoint_cap_init(pci, 0);
+	pcie_endpoint_cap_init(pci, EXPRESS_CAPABILITY);
 	gpu->timer = timer_new_ns(QEMU_CLOCK_VIRTUAL, gpu_tick, gpu);
 	gpu->pages = g_hash_table_new(NULL, NULL);
 	gpu_renew(gpu, 0, false);
+	if (gpu->gfx && !apply_settings(gpu, errp))
+		return;
 	add_registers(gpu);
 	gpu_add_mailbox(gpu);
 	gpu_prepare_sleep(gpu);
@@ -109,6 +148,8 @@ static void unrealize(PCIDevice *pci)
 	struct gpu *gpu = container_of(pci, struct gpu, pci);
 
 	gpu_lose_power(gpu, "still sampling when it was unplugged");
+	if (gpu->gfx)
+		gfx_destroy(gpu->gfx);
 	timer_free(gpu->timer);
 	g_hash_table_destroy(gpu->pages);
 	g_free(gpu->model);
@@ -124,8 +165,18 @@ static void reset(DeviceState *device)
 		       "still sampling when the machine slept or restarted");
 }
 
+static void write_config(PCIDevice *pci, uint32_t address, uint32_t value, int size)
+{
+	struct gpu *gpu = container_of(pci, struct gpu, pci);
+
+	pci_default_write_config(pci, address, value, size);
+	if (gpu->gfx)
+		gfx_config_written(gpu->gfx);
+}
+
 static Property properties[] = {
 	DEFINE_PROP_STRING("model", struct gpu, spec),
+	DEFINE_PROP_STRING("owner", struct gpu, owner),
 	DEFINE_PROP_END_OF_LIST()
 };
 
@@ -137,6 +188,7 @@ static void class_init(ObjectClass *class, void *data)
 
 	pci->realize = realize;
 	pci->exit = unrealize;
+	pci->config_write = write_config;
 	pci->class_id = PCI_CLASS_DISPLAY_OTHER;
 	device->desc = "gpuperf's register-level model of a GPU";
 	device->reset = reset;

@@ -15,7 +15,11 @@
  * @pci: QEMU's part
  * @spec: its "model" property: "MODEL[:PCIID][,key=value...]"
  * @name: what comes before the first comma
+ * @owner: its "owner" property: the real graphics driver that will bind, or NULL
  * @model: the GPU
+ * @gfx: the rest of it, which only that driver needs
+ * @code_start: where gpuperf's code begins in the guest's kernel
+ * @code_end: where it ends
  * @stepped: the guest moves its clock
  * @offset: its time less QEMU's
  * @off: the guest has cut its power
@@ -33,7 +37,11 @@ struct gpu {
 	PCIDevice pci;
 	char *spec;
 	char *name;
+	char *owner;
 	struct model *model;
+	struct gfx *gfx;
+	u64 code_start;
+	u64 code_end;
 	bool stepped;
 	u64 offset;
 	bool off;
@@ -55,7 +63,21 @@ void gpu_catch_up(struct gpu *gpu);
 void gpu_schedule(struct gpu *gpu);
 void gpu_tick(void *gpu);
 void gpu_violation(struct gpu *gpu, const char *text);
+void gpu_require_stopped(struct gpu *gpu, const char *violation);
 void gpu_lose_power(struct gpu *gpu, const char *violation);
+
+/* gfx.c */
+struct gfx *gfx_create(struct gpu *gpu, Error **errp);
+void gfx_destroy(struct gfx *gfx);
+void gfx_extend_env(struct gfx *gfx, struct model_env *env);
+void gfx_renew(struct gfx *gfx);
+void gfx_lose_power(struct gfx *gfx);
+
+/* gfx_bus.c */
+bool gfx_is_owner_access(struct gpu *gpu);
+u64 gfx_bar_read(struct gfx *gfx, u32 offset, unsigned int size);
+void gfx_bar_write(struct gfx *gfx, u32 offset, u64 value, unsigned int size);
+void gfx_config_written(struct gfx *gfx);
 
 /* mailbox.c */
 void gpu_add_mailbox(struct gpu *gpu);

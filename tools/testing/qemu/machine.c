@@ -72,7 +72,7 @@ void gpu_violation(struct gpu *gpu, const char *text)
 
 void gpu_renew(struct gpu *gpu, u64 now_ns, bool stepped)
 {
-	const struct model_env env = {
+	struct model_env env = {
 		.context = gpu,
 		.dma_write = dma_write,
 		.gpu_write = gpu_write,
@@ -81,12 +81,16 @@ void gpu_renew(struct gpu *gpu, u64 now_ns, bool stepped)
 		.out_of_time = stepped ? NULL : out_of_time,
 	};
 
+	if (gpu->gfx)
+		gfx_extend_env(gpu->gfx, &env);
 	g_free(gpu->model);
 	gpu->stepped = stepped;
 	gpu->offset = now_ns - qemu_clock_get_ns(QEMU_CLOCK_VIRTUAL);
 	gpu->held = false;
 	gpu->off = false;
 	gpu->model = model_init(g_malloc0(model_size(gpu->name)), gpu->name, &env, now_ns);
+	if (gpu->gfx)
+		gfx_renew(gpu->gfx);
 }
 
 void gpu_catch_up(struct gpu *gpu)
@@ -116,9 +120,16 @@ void gpu_tick(void *gpu)
 }
 
 /* @violation says what happened, in case the GPU was sampling. */
-void gpu_lose_power(struct gpu *gpu, const char *violation)
+void gpu_require_stopped(struct gpu *gpu, const char *violation)
 {
 	if (is_set(gpu, "running"))
 		gpu_violation(gpu, violation);
+}
+
+void gpu_lose_power(struct gpu *gpu, const char *violation)
+{
+	gpu_require_stopped(gpu, violation);
 	model_set(gpu->model, "power_loss");
+	if (gpu->gfx)
+		gfx_lose_power(gpu->gfx);
 }

@@ -42,6 +42,10 @@ static u64 execute(struct gpu *gpu, u64 command)
 		if (gpu->off)
 			gpu_lose_power(gpu, "still sampling when its owner powered it off");
 		return 0;
+	case MAILBOX_CODE:
+		gpu->code_start = QEMU_ALIGN_DOWN(gpu->arguments[0], MODEL_PAGE_SIZE);
+		gpu->code_end = QEMU_ALIGN_UP(gpu->arguments[1], MODEL_PAGE_SIZE);
+		return 0;
 	default:
 		gpu_violation(gpu, "unknown mailbox command");
 		return 0;

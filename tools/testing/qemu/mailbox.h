@@ -6,7 +6,7 @@
 #ifndef GPUPERF_QEMU_MAILBOX_H
 #define GPUPERF_QEMU_MAILBOX_H
 
-#define MAILBOX_BAR		2
+#define MAILBOX_BAR		4
 #define MAILBOX_SIZE		0x2000
 
 /* Registers of 64 bits. */
@@ -36,6 +36,8 @@
  * @MAILBOX_UNMAP: it goes nowhere
  * @MAILBOX_POWER: switch the GPU on or off. To find it sampling then is a
  *	violation, and so is any access while it is off
+ * @MAILBOX_CODE: gpuperf's accesses come from the code between these two kernel
+ *	addresses. Beside a real graphics driver, all others count as that driver's
  */
 enum mailbox_command {
 	MAILBOX_NAME,
@@ -48,6 +50,7 @@ enum mailbox_command {
 	MAILBOX_MAP,
 	MAILBOX_UNMAP,
 	MAILBOX_POWER,
+	MAILBOX_CODE,
 };
 
 #endif /* GPUPERF_QEMU_MAILBOX_H */
