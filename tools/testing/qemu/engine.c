@@ -17,24 +17,26 @@ struct engine *engine_find(struct gfx *gfx, enum gfx_class class, unsigned int i
 /* The model runs one context at a time: that of the first engine with a user's batch. */
 static void show_workload(struct gfx *gfx)
 {
-	char setting[40] = "load=0";
-
 	for_each_engine(engine, gfx) {
 		if (engine->working) {
-			snprintf(setting, sizeof(setting), "workload=0:100:%u", engine->id);
-			break;
+			gfx_set_model(gfx, "workload=0:100:%u", engine->id);
+			return;
 		}
 	}
-	gpu_catch_up(gfx->gpu);
-	model_set(gfx->gpu->model, setting);
+	gfx_set_model(gfx, "load=0");
 }
 
 /* Only render and compute work moves the counters. */
-void engine_begin_work(struct engine *engine)
+static bool uses_eus(const struct engine *engine)
 {
 	u8 class = engine->info->source.class;
 
-	if (engine->working || (class != CLASS_RENDER && class != CLASS_COMPUTE))
+	return class == CLASS_RENDER || class == CLASS_COMPUTE;
+}
+
+void engine_begin_work(struct engine *engine)
+{
+	if (engine->working || !uses_eus(engine))
 		return;
 
 	engine->working = true;
@@ -88,6 +90,8 @@ void engine_preempt(struct engine *engine)
 void engine_reset(struct engine *engine)
 {
 	become_idle(engine);
+	if (uses_eus(engine))
+		gfx_set_model(engine->gfx, "engine_reset");
 	engine->execlists = (struct execlists){ };
 	memset(engine_reg(engine, 0), 0, ENGINE_SIZE);
 }

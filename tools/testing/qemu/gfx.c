@@ -71,6 +71,18 @@ void gfx_fault(struct gfx *gfx, const char *format, ...)
 	gpu_violation(gfx->gpu, text);
 }
 
+void gfx_set_model(struct gfx *gfx, const char *format, ...)
+{
+	g_autofree char *setting = NULL;
+	va_list arguments;
+
+	va_start(arguments, format);
+	setting = g_strdup_vprintf(format, arguments);
+	va_end(arguments);
+	gpu_catch_up(gfx->gpu);
+	model_set(gfx->gpu->model, setting);
+}
+
 void gfx_lose_power(struct gfx *gfx)
 {
 	memset(gfx->stored, 0, GFX_GGTT_OFFSET);
@@ -99,9 +111,8 @@ void gfx_extend_env(struct gfx *gfx, struct model_env *env)
 
 void gfx_renew(struct gfx *gfx)
 {
-	g_autofree char *owner = g_strconcat("owner=", gfx->platform->driver, NULL);
-
-	model_set(gfx->gpu->model, owner);
+	gfx_set_model(gfx, "owner=%s", gfx->platform->driver);
+	gfx_set_model(gfx, "revision=%u", gfx->platform->revision);
 	for_each_block(block)
 		if ((*block)->renew)
 			(*block)->renew(gfx);

@@ -69,6 +69,7 @@ struct gfx_preset {
  * @model: the model's name for it
  * @driver: the driver's name
  * @version: graphics version
+ * @revision: the PCI revision of a production part
  * @engines: ended by one with no name
  * @presets: ended by offset 0
  */
@@ -76,6 +77,7 @@ struct gfx_platform {
 	const char *model;
 	const char *driver;
 	unsigned int version;
+	u8 revision;
 	const struct engine_info *engines;
 	const struct gfx_preset *presets;
 };
@@ -217,6 +219,7 @@ extern const struct gfx_platform gfx_platforms[];
 u32 gfx_read(struct gfx *gfx, u32 offset);
 void gfx_write(struct gfx *gfx, u32 offset, u32 value);
 void gfx_reset(struct gfx *gfx, u32 gt, u32 domains);
+void gfx_set_model(struct gfx *gfx, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void gfx_fault(struct gfx *gfx, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* gfx_bus.c */

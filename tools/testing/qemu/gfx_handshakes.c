@@ -27,7 +27,7 @@ static bool handshake_write(struct gfx *gfx, u32 offset, u32 value)
 
 	if (offset - gt == RESET_DOMAINS) {
 		if (!gt && value & GFX_RESET_GT)
-			model_set(gfx->gpu->model, "reset");
+			gfx_set_model(gfx, "reset");
 		gfx_reset(gfx, gt, value);
 		return true;
 	}

@@ -7,10 +7,13 @@
  */
 #include "gfx.h"
 
+#define POWER_EVENTS	0x0444e8
+#define MISC_EVENTS	0x0444f8
 #define TILE_MASTER	0x190008
 #define MASTER		0x190010
 #define  MASTER_ENABLE	BIT(31)
 #define BANK		0x190018
+#define RENDER_ENABLE	0x190030
 #define IDENTITY	0x190060
 #define  IDENTITY_VALID	BIT(31)
 #define SELECTOR	0x190070
@@ -88,6 +91,16 @@ static void acknowledge_sources(struct gfx_irq *irq, unsigned int bank, u32 bits
 			irq->banks[bank] &= ~(bits & BIT(bit));
 }
 
+/* Only with execlists does the driver want to hear of context switches. */
+static void show_submission(struct gfx *gfx)
+{
+	u32 enabled = *gfx_stored(gfx, RENDER_ENABLE);
+
+	if (enabled)
+		gfx_set_model(gfx, "submission=%s",
+			      enabled & ENGINE_CONTEXT_SWITCH ? "execlists" : "guc");
+}
+
 static bool irq_write(struct gfx *gfx, u32 offset, u32 value)
 {
 	struct gfx_irq *irq = &gfx->irq;
@@ -113,6 +126,12 @@ static bool irq_write(struct gfx *gfx, u32 offset, u32 value)
 	case 0x190030 ... 0x190048:
 	case 0x190090 ... 0x1900fc:
 		*gfx_stored(gfx, offset) = value;
+		if (offset == RENDER_ENABLE)
+			show_submission(gfx);
+		break;
+	case POWER_EVENTS:
+	case MISC_EVENTS:
+		/* A write clears events, and there are none. */
 		break;
 	default:
 		return false;
@@ -124,4 +143,5 @@ static bool irq_write(struct gfx *gfx, u32 offset, u32 value)
 const struct gfx_block gfx_irq_block = {
 	.read = irq_read,
 	.write = irq_write,
+	.renew = show_submission,
 };

@@ -20,6 +20,6 @@ static const struct gfx_preset tgl_presets[] = {
 };
 
 const struct gfx_platform gfx_platforms[] = {
-	{ "tgl", "i915", 12, tgl_engines, tgl_presets },
+	{ "tgl", "i915", 12, 1, tgl_engines, tgl_presets },
 	{ }
 };
