@@ -7,28 +7,31 @@
 #define COMMON_C_LOCALE_H
 
 #include <locale.h>
-#include <stdbool.h>
-#include <strings.h>
+#include <stddef.h>
+#include <stdint.h>
 
-/* For the C library's *_l() functions. This locale is static, so nothing fails or needs freeing. */
+/* This locale is static, so nothing can fail, and nothing needs freeing. */
 static inline locale_t gp_c_locale(void)
 {
 	return newlocale(LC_ALL_MASK, "C", (locale_t)0);
 }
 
-static inline int gp_casecmp(const char *a, const char *b)
+static inline char gp_lower(char c)
 {
-	return strcasecmp_l(a, b, gp_c_locale());
+	return (char)(c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c);
 }
 
 static inline int gp_ncasecmp(const char *a, const char *b, size_t length)
 {
-	return strncasecmp_l(a, b, length, gp_c_locale());
+	for (size_t i = 0; i < length && (a[i] || b[i]); i++)
+		if (gp_lower(a[i]) != gp_lower(b[i]))
+			return (unsigned char)gp_lower(a[i]) - (unsigned char)gp_lower(b[i]);
+	return 0;
 }
 
-static inline char gp_lower(char c)
+static inline int gp_casecmp(const char *a, const char *b)
 {
-	return (char)(c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c);
+	return gp_ncasecmp(a, b, SIZE_MAX);
 }
 
 static inline void gp_restore_locale(const locale_t *saved)

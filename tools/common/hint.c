@@ -11,13 +11,13 @@
 
 #define MAX_NAME 127
 
-static bool same(char a, char b)
+static bool same_letter(char a, char b)
 {
 	return gp_lower(a) == gp_lower(b);
 }
 
 /* Insertions, deletions, changes and swaps of neighbours that turn @a into @b. */
-static size_t edits(const char *a, size_t a_length, const char *b, size_t b_length)
+static size_t edit_distance(const char *a, size_t a_length, const char *b, size_t b_length)
 {
 	size_t rows[3][MAX_NAME + 1] = { 0 };
 
@@ -30,8 +30,9 @@ static size_t edits(const char *a, size_t a_length, const char *b, size_t b_leng
 				continue;
 			}
 			row[j] = MIN(last[j], row[j - 1]) + 1;
-			row[j] = MIN(row[j], last[j - 1] + !same(a[i - 1], b[j - 1]));
-			if (i > 1 && j > 1 && same(a[i - 1], b[j - 2]) && same(a[i - 2], b[j - 1]))
+			row[j] = MIN(row[j], last[j - 1] + !same_letter(a[i - 1], b[j - 1]));
+			if (i > 1 && j > 1 && same_letter(a[i - 1], b[j - 2]) &&
+			    same_letter(a[i - 2], b[j - 1]))
 				row[j] = MIN(row[j], before[j - 2] + 1);
 		}
 	}
@@ -42,14 +43,19 @@ void gp_hint_offer(struct gp_hint *hint, const char *name)
 {
 	GP_IN_C_LOCALE;
 	size_t typed = strlen(hint->typed), length = strlen(name), distance;
+	size_t most = (typed + 2) / 3;
 
 	if (typed > MAX_NAME || length > MAX_NAME)
 		return;
 
-	distance = edits(hint->typed, typed, name, length);
-	if (distance > (typed + 2) / 3 && (typed < 3 || !strcasestr(name, hint->typed)))
+	/* A name that holds what was typed is close, however much longer it is. */
+	if (typed >= 3 && strcasestr(name, hint->typed))
+		most = SIZE_MAX;
+	if (MAX(typed, length) - MIN(typed, length) > most)
 		return;
-	if (hint->text[0] && distance >= hint->distance)
+
+	distance = edit_distance(hint->typed, typed, name, length);
+	if (distance > most || (hint->text[0] && distance >= hint->distance))
 		return;
 	hint->distance = distance;
 	snprintf(hint->text, sizeof(hint->text), " (did you mean '%s'?)", name);

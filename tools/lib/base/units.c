@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Durations and sizes, to and from text. No floating point, so no locale and no rounding. */
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -34,13 +33,13 @@ static const struct unit sizes[] = {
 	{ "TiB", 1ULL << 40 }, { "T", 1ULL << 40 }, { "TB", 1ULL << 40 }, { NULL, 0 },
 };
 
-static bool parse(const char *text, const struct unit *unit, uint64_t *value)
+static bool parse_quantity(const char *text, const struct unit *unit, uint64_t *value)
 {
 	const char *point = text + strspn(text, "0123456789");
 	const char *end = *point == '.' ? point + 1 + strspn(point + 1, "0123456789") : point;
 	uint64_t whole = 0, part = 0;
 
-	if (!isdigit((unsigned char)text[*text == '.']))
+	if (!strspn(text + (*text == '.'), "0123456789"))
 		return false;
 	while (unit->name && gp_casecmp(unit->name, end + (*end == ' ')))
 		unit++;
@@ -58,7 +57,7 @@ static bool parse(const char *text, const struct unit *unit, uint64_t *value)
 	       !__builtin_add_overflow(*value, part, value) && *value <= INT64_MAX;
 }
 
-static struct gpuperf_text format(uint64_t value, const struct unit *unit)
+static struct gpuperf_text quantity_text(uint64_t value, const struct unit *unit)
 {
 	const struct unit *best = unit;
 	unsigned int part, digits = 3;
@@ -78,7 +77,7 @@ static struct gpuperf_text format(uint64_t value, const struct unit *unit)
 
 int gpuperf_parse_duration(const char *text, uint64_t *ns)
 {
-	if (parse(strcmp(text, "0") ? text : "0ns", durations, ns))
+	if (parse_quantity(strcmp(text, "0") ? text : "0ns", durations, ns))
 		return 0;
 	return gp_fail(EINVAL,
 		       "'%s' is not a duration: give a number and one of ns, us, ms, s, min, h and d, such as 100ms, up to 290 years",
@@ -87,7 +86,7 @@ int gpuperf_parse_duration(const char *text, uint64_t *ns)
 
 int gpuperf_parse_size(const char *text, uint64_t *bytes)
 {
-	if (parse(text, sizes, bytes))
+	if (parse_quantity(text, sizes, bytes))
 		return 0;
 	return gp_fail(EINVAL, "'%s' is not a size: give bytes, or K, M, G or T, such as 16M",
 		       text);
@@ -95,10 +94,10 @@ int gpuperf_parse_size(const char *text, uint64_t *bytes)
 
 struct gpuperf_text gpuperf_duration_text(uint64_t ns)
 {
-	return format(ns, durations);
+	return quantity_text(ns, durations);
 }
 
 struct gpuperf_text gpuperf_size_text(uint64_t bytes)
 {
-	return format(bytes, sizes);
+	return quantity_text(bytes, sizes);
 }

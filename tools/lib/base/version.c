@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 
-#include <gpuperf/gpuperf.h>
+#include <gpuperf/error.h>
 
 const char *gpuperf_version(void)
 {

@@ -22,7 +22,7 @@ struct parser {
 	unsigned int depth;
 };
 
-#define refuse(p, error, ...) ({ \
+#define refuse_line(p, error, ...) ({ \
 	const struct parser *p_ = (p); \
 	gp_fail_at(p_->program->def, p_->line, error, __VA_ARGS__); \
 })
@@ -54,26 +54,26 @@ void gp_program_release(struct gp_program *program)
 }
 
 /* Returns 1, 0 at the end, or a negative errno. */
-static int advance(struct parser *p)
+static int next_word(struct parser *p)
 {
 	size_t length = gp_next_token(&p->rest, p->token);
 
 	if (length >= GP_MAX_TOKEN_SIZE)
-		return refuse(p, E2BIG, "a word of the equation is longer than %d bytes",
-			      GP_MAX_TOKEN_SIZE - 1);
+		return refuse_line(p, E2BIG, "a word of the equation is longer than %d bytes",
+				   GP_MAX_TOKEN_SIZE - 1);
 	if (!length)
 		return 0;
 	if (++p->tokens > GP_MAX_EQUATION_TOKENS)
-		return refuse(p, E2BIG, "the equation has more than %d words",
-			      GP_MAX_EQUATION_TOKENS);
+		return refuse_line(p, E2BIG, "the equation has more than %d words",
+				   GP_MAX_EQUATION_TOKENS);
 	if (++p->program->tokens > GP_MAX_PROGRAM_TOKENS)
-		return refuse(p, E2BIG, "the set's equations have more than %d words in all",
-			      GP_MAX_PROGRAM_TOKENS);
+		return refuse_line(p, E2BIG, "the set's equations have more than %d words in all",
+				   GP_MAX_PROGRAM_TOKENS);
 	return 1;
 }
 
 /* Not by strtod(), whose decimal point follows the program's locale. */
-static int literal(struct parser *p)
+static int compile_literal(struct parser *p)
 {
 	size_t whole = strspn(p->token, "0123456789");
 	const char *fraction = p->token + whole + 1;
@@ -92,10 +92,10 @@ static int literal(struct parser *p)
 		if (!strpbrk(digits, "xX") && gp_parse_number(digits, &value))
 			return gp_node_real(p->program, (double)value / divisor);
 	}
-	return refuse(p, EINVAL, "'%s' is not a number of up to 64 bits", p->token);
+	return refuse_line(p, EINVAL, "'%s' is not a number of up to 64 bits", p->token);
 }
 
-static int reference(struct parser *p)
+static int compile_reference(struct parser *p)
 {
 	struct gp_program *program = p->program;
 	const char *name = p->token + 1;
@@ -109,10 +109,10 @@ static int reference(struct parser *p)
 	err = gp_variable(&program->target, name, &value);
 	if (!err)
 		return gp_node_integer(program, value);
-	if (err == -ENODATA || program->def->lenient)
+	if (err == -ENODATA || program->def->mdapi)
 		return GP_ABSENT;
-	return refuse(p, EINVAL, "'%s' is neither a device variable nor a metric of set %s",
-		      p->token, program->def->symbol);
+	return refuse_line(p, EINVAL, "'%s' is neither a device variable nor a metric of set %s",
+			   p->token, program->def->symbol);
 }
 
 /* "A", "GL2C" or "GL2C[3]". */
@@ -149,36 +149,36 @@ static int read_input(struct parser *p)
 	int err;
 
 	if (!parse_source(p, &input))
-		return refuse(p, EINVAL, "unknown word '%s' in the equation", p->token);
+		return refuse_line(p, EINVAL, "unknown word '%s' in the equation", p->token);
 
-	err = advance(p);
+	err = next_word(p);
 	if (err < 0)
 		return err;
 	if (!gp_parse_number(p->token, &number) || number > UINT16_MAX)
-		return refuse(p, EINVAL, "expected a counter's number, not '%s'", p->token);
+		return refuse_line(p, EINVAL, "expected a counter's number, not '%s'", p->token);
 	input.number = number;
 
-	err = advance(p);
+	err = next_word(p);
 	if (err < 0)
 		return err;
 	input.largest = input.block && !strcmp(p->token, "READ_MAX");
 	if (!input.largest && strcmp(p->token, "READ") != 0)
-		return refuse(p, EINVAL, "expected READ, not '%s'", p->token);
+		return refuse_line(p, EINVAL, "expected READ, not '%s'", p->token);
 
 	if (format && !gp_format_field(format, input.kind, input.number))
-		return refuse(p, EINVAL, "format %s has no counter %s %u", format->name,
-			      gp_source_name(input.kind), input.number);
+		return refuse_line(p, EINVAL, "format %s has no counter %s %u", format->name,
+				   gp_source_name(input.kind), input.number);
 	return gp_node_input(p->program, &input);
 }
 
-static int word(struct parser *p)
+static int compile_word(struct parser *p)
 {
 	enum gp_op op;
 
 	if (p->token[0] == '$')
-		return reference(p);
+		return compile_reference(p);
 	if (p->token[0] >= '0' && p->token[0] <= '9')
-		return literal(p);
+		return compile_literal(p);
 	if (!strcmp(p->token, "true"))
 		return gp_node_integer(p->program, 1);
 
@@ -186,7 +186,7 @@ static int word(struct parser *p)
 	if (op == GP_CONSTANT)
 		return read_input(p);
 	if (p->depth < 2)
-		return refuse(p, EINVAL, "%s needs two operands before it", p->token);
+		return refuse_line(p, EINVAL, "%s needs two operands before it", p->token);
 
 	p->depth -= 2;
 	return gp_node_operator(p->program, op, p->stack[p->depth], p->stack[p->depth + 1]);
@@ -197,20 +197,20 @@ int gp_compile_equation(struct gp_program *program, const char *equation, unsign
 	struct parser p = { .program = program, .line = line, .rest = equation };
 	int ret;
 
-	while ((ret = advance(&p)) > 0) {
-		int node = word(&p);
+	while ((ret = next_word(&p)) > 0) {
+		int node = compile_word(&p);
 
 		if (node < 0)
 			return node;
 		if (p.depth == GP_MAX_STACK)
-			return refuse(&p, E2BIG, "the equation is more than %d operands deep",
-				      GP_MAX_STACK);
+			return refuse_line(&p, E2BIG, "the equation is more than %d operands deep",
+					   GP_MAX_STACK);
 		p.stack[p.depth++] = node;
 	}
 	if (ret)
 		return ret;
 	if (p.depth != 1)
-		return refuse(&p, EINVAL, "the equation leaves %u values, not one", p.depth);
+		return refuse_line(&p, EINVAL, "the equation leaves %u values, not one", p.depth);
 	return p.stack[0];
 }
 
@@ -222,10 +222,8 @@ int gp_compile_condition(struct gp_program *program, const char *equation, unsig
 		return 1;
 
 	node = gp_node_convert(program, gp_compile_equation(program, equation, line), false);
-	if (node < 0)
+	if (node < 0 || node == GP_ABSENT)
 		return node;
-	if (node == GP_ABSENT)
-		return 0;
 	if (program->nodes[node].op != GP_CONSTANT)
 		return gp_fail_at(program->def, line, EINVAL,
 				  "availability may depend on device variables only");
@@ -236,7 +234,7 @@ static int compile_available(struct gp_program *program, const struct gp_counter
 {
 	int ret = gp_compile_condition(program, counter->text[GP_AVAILABILITY], counter->line);
 
-	if (ret <= 0 || counter->unsupported)
+	if (ret != 1 || counter->unsupported)
 		return ret < 0 ? ret : GP_ABSENT;
 
 	ret = gp_compile_equation(program, counter->text[GP_EQUATION], counter->line);

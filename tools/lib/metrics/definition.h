@@ -56,8 +56,12 @@ struct gp_definition {
 	unsigned long line;
 	uint32_t format;
 	bool builtin;
-	/* Leave out a counter that names an unknown variable, and do not fail. */
-	bool lenient;
+	/* From an MDAPI file, where a metric that names an unknown variable is left out. */
+	bool mdapi;
+	/* Why this GPU cannot sample it, to follow "set NAME", or NULL. */
+	const char *unusable;
+	/* The first element in it that means nothing here, or "". */
+	char unknown_element[32];
 	/* SPM: ask for 32-bit counters where they are sure to fit. */
 	bool wide;
 	struct gp_counter *counters;

@@ -12,7 +12,7 @@ struct output {
 	size_t length;
 };
 
-static int put(struct output *out, const char *words)
+static int put_words(struct output *out, const char *words)
 {
 	size_t length = strlen(words);
 
@@ -32,7 +32,7 @@ static int put_read(struct output *out, unsigned int kind, unsigned int number)
 	if (!gp_source_name(kind))
 		return -EOPNOTSUPP;
 	snprintf(words, sizeof(words), "%s %u READ", gp_source_name(kind), number);
-	return put(out, words);
+	return put_words(out, words);
 }
 
 /* Words that mean the same in both languages. */
@@ -54,7 +54,7 @@ bool gp_mdapi_is_plain(const char *equation)
 
 static int put_plain(struct output *out, const char *token)
 {
-	return is_plain(token) ? put(out, token) : -EOPNOTSUPP;
+	return is_plain(token) ? put_words(out, token) : -EOPNOTSUPP;
 }
 
 /* The counter at a byte of the report. @high, if not 0, must be the byte of its top bits. */
@@ -130,7 +130,7 @@ static int put_self(struct output *out, const char *read, const char *then)
 {
 	if (!read)
 		return -EOPNOTSUPP;
-	return put(out, read) ?: then ? put(out, then) : 0;
+	return put_words(out, read) ?: then ? put_words(out, then) : 0;
 }
 
 static int put_word(struct output *out, const struct gp_mdapi_metrics *metrics, size_t self,
@@ -152,9 +152,9 @@ static int put_word(struct output *out, const struct gp_mdapi_metrics *metrics, 
 	/* $$Name is a metric's result, and $Name its count before normalization. */
 	gp_mdapi_symbol(token);
 	if (token[1] == '$')
-		return put(out, token + 1);
+		return put_words(out, token + 1);
 	other = gp_definition_find(metrics->def, token + 1, strlen(token + 1));
-	return put(out, other >= 0 && metrics->reads[other] ? metrics->reads[other] : token);
+	return put_words(out, other >= 0 && metrics->reads[other] ? metrics->reads[other] : token);
 }
 
 int gp_mdapi_normalize(const struct gp_mdapi_metrics *metrics, size_t self, const char *equation,

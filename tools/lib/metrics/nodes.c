@@ -25,7 +25,7 @@ static bool is_same(const struct gp_node *a, const struct gp_node *b)
 }
 
 /* Equations have much in common, such as the clocks that they divide by. */
-static int append(struct gp_program *program, const struct gp_node *node)
+static int append_node(struct gp_program *program, const struct gp_node *node)
 {
 	for (size_t back = 1; back <= SHARE_WINDOW && back <= program->nr_nodes; back++)
 		if (is_same(&program->nodes[program->nr_nodes - back], node))
@@ -40,12 +40,12 @@ static int append(struct gp_program *program, const struct gp_node *node)
 
 int gp_node_integer(struct gp_program *program, __int128_t value)
 {
-	return append(program, &(struct gp_node){ .constant.integer = value });
+	return append_node(program, &(struct gp_node){ .constant.integer = value });
 }
 
 int gp_node_real(struct gp_program *program, double value)
 {
-	return append(program, &(struct gp_node){ .constant.real = value, .real = true });
+	return append_node(program, &(struct gp_node){ .constant.real = value, .real = true });
 }
 
 int gp_node_input(struct gp_program *program, const struct gp_input *input)
@@ -61,10 +61,10 @@ int gp_node_input(struct gp_program *program, const struct gp_input *input)
 		return gp_no_memory();
 	node.a = (int)program->nr_inputs++;
 	program->inputs[node.a] = *input;
-	return append(program, &node);
+	return append_node(program, &node);
 }
 
-static int degree(enum gp_op op, int a, int b)
+static int result_degree(enum gp_op op, int a, int b)
 {
 	switch (op) {
 	case GP_UMUL:
@@ -85,11 +85,11 @@ static int degree(enum gp_op op, int a, int b)
 	}
 }
 
-static int operation(struct gp_program *program, enum gp_op op, int a, int b)
+static int append_operation(struct gp_program *program, enum gp_op op, int a, int b)
 {
 	const struct gp_node *left = &program->nodes[a], *right = &program->nodes[b];
 	struct gp_node node = { .op = op, .a = a, .b = b };
-	int power = degree(op, left->degree, right->degree);
+	int power = result_degree(op, left->degree, right->degree);
 
 	node.real = op == GP_TO_REAL || op >= GP_FADD;
 	node.degree = (int8_t)(abs(power) < MAX_DEGREE ? power : MAX_DEGREE);
@@ -101,7 +101,7 @@ static int operation(struct gp_program *program, enum gp_op op, int a, int b)
 		node.constant = gp_evaluate_node(&node, &left->constant, &right->constant);
 		node.op = GP_CONSTANT;
 	}
-	return append(program, &node);
+	return append_node(program, &node);
 }
 
 static bool is_node(int node)
@@ -113,7 +113,7 @@ int gp_node_convert(struct gp_program *program, int node, bool real)
 {
 	if (!is_node(node) || program->nodes[node].real == real)
 		return node;
-	return operation(program, real ? GP_TO_REAL : GP_TO_INTEGER, node, node);
+	return append_operation(program, real ? GP_TO_REAL : GP_TO_INTEGER, node, node);
 }
 
 /* Given a fraction, IGT and Mesa do these in floating point, and truncate the result. */
@@ -144,5 +144,5 @@ int gp_node_operator(struct gp_program *program, enum gp_op op, int a, int b)
 	b = gp_node_convert(program, b, applied >= GP_FADD);
 	if (a < 0 || b < 0)
 		return a < 0 ? a : b;
-	return gp_node_convert(program, operation(program, applied, a, b), op >= GP_FADD);
+	return gp_node_convert(program, append_operation(program, applied, a, b), op >= GP_FADD);
 }

@@ -76,7 +76,10 @@ int gp_compile_counter(struct gp_program *program, size_t counter, unsigned int 
 /* Likewise for any equation, which messages place on @line. */
 int gp_compile_equation(struct gp_program *program, const char *equation, unsigned long line);
 
-/* Whether an availability equation, which may be empty, holds: 1, 0 or a negative errno. */
+/*
+ * Whether an availability equation, which may be empty, holds: 1, 0, %GP_ABSENT
+ * if it needs a variable that is not known, or a negative errno.
+ */
 int gp_compile_condition(struct gp_program *program, const char *equation, unsigned long line);
 
 /* Append a node, folded if its operands are constant. Each returns as the above do. */

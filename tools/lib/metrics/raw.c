@@ -66,7 +66,7 @@ static int add_with_events(struct gp_definition *def, const struct gp_definition
 	return err;
 }
 
-static int refuse_event(const char *name)
+int gp_refuse_raw_event(const char *name)
 {
 	size_t length = strcspn(name, ":");
 	char block[GP_MAX_TOKEN_SIZE];
@@ -82,38 +82,41 @@ static int refuse_event(const char *name)
 	return gp_fail(ENOENT, "there is no block '%s'%s", block, hint.text);
 }
 
+/* Returns 1, 0 if @name is neither a raw event nor a built-in metric, or a negative errno. */
 static int add_name(struct gp_definition *def, const struct gp_definition *full, const char *name)
 {
 	char symbol[GP_MAX_TOKEN_SIZE], equation[GP_MAX_TOKEN_SIZE];
-	struct gp_hint hint = { .typed = name };
+	const struct gp_counter raw = {
+		.text = { symbol, NULL, "A raw event.", "Events", "events", equation },
+	};
 
 	if (gp_raw_event(name, symbol, equation))
-		return add_once(def, &(struct gp_counter){
-			.text = { symbol, NULL, "A raw event.", "Events", "events", equation } });
-	if (strchr(name, ':'))
-		return refuse_event(name);
-
-	for (size_t i = 0; i < full->nr_counters; i++) {
+		return add_once(def, &raw) ?: 1;
+	for (size_t i = 0; i < full->nr_counters; i++)
 		if (!gp_casecmp(full->counters[i].text[GP_SYMBOL], name))
-			return add_with_events(def, full, &full->counters[i]);
-		gp_hint_offer(&hint, full->counters[i].text[GP_SYMBOL]);
-	}
-	return gp_fail(ENOENT, "there is no built-in metric '%s'%s", name, hint.text);
+			return add_with_events(def, full, &full->counters[i]) ?: 1;
+	return 0;
 }
 
-int gp_raw_definition(const struct gpuperf_gpu *gpu, const struct gp_names *names,
-		      struct gp_definition **def)
+int gp_raw_set(const struct gp_target *target, const struct gp_names *names, bool *found,
+	       struct gpuperf_set **set)
 {
-	struct gp_definition *full = NULL;
-	int err = gp_builtin_amd(gpu, FULL_SET, &full);
+	struct gp_definition *full = NULL, *def = NULL;
+	int ret = gp_builtin_amd(target->gpu, FULL_SET, &full);
+	bool any = false;
 
-	if (err > 0)
-		err = gp_builtin_start("Raw", "Raw events", GPUPERF_FORMAT_SPM, GP_SPM_CLOCK, def);
-	if (!err)
-		(*def)->wide = true;
-	for (size_t i = 0; !err && i < names->count; i++)
-		err = add_name(*def, full, names->items[i]);
-
+	if (ret > 0)
+		ret = gp_builtin_start("Raw", "Raw events", GPUPERF_FORMAT_SPM, GP_SPM_CLOCK, &def);
+	for (size_t i = 0; def && ret >= 0 && i < names->count; i++) {
+		ret = add_name(def, full, names->items[i]);
+		found[i] |= ret > 0;
+		any |= ret > 0;
+	}
+	if (ret >= 0 && any) {
+		def->wide = true;
+		ret = gp_set_new(def, target, set) ?: 1;
+	}
+	gp_definition_put(def);
 	gp_definition_put(full);
-	return err;
+	return ret;
 }

@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 
 #include "common/c_locale.h"
-#include "reader.h"
+#include "xml.h"
 #include "base/array.h"
 
 struct chip {
@@ -18,6 +18,7 @@ struct chip {
 
 static struct chip parse_chip(const char *name, size_t max)
 {
+	GP_IN_C_LOCALE;
 	struct chip chip = { 0 };
 	size_t length = 0;
 	char *suffix;
@@ -81,7 +82,7 @@ static int search_folder(const struct gp_search *search, const char *folder, cha
 	return 0;
 }
 
-/* A file is taken at its word, and the reader then checks its chip. */
+/* A file is taken at its word, and its chip is checked as it is read. */
 static int search_path(const struct gp_search *search, const char *path, char **found)
 {
 	struct stat status;

@@ -6,7 +6,7 @@
 
 #include <gpuperf/intel_formats.h>
 
-#include "reader.h"
+#include "xml.h"
 #include "serial.h"
 #include "set.h"
 
@@ -72,14 +72,14 @@ int gp_set_deserialize(const char *text, size_t size, const struct gpuperf_gpu *
 {
 	const struct gp_target target = { .gpu = gpu, .tile = tile };
 	FILE *file = fmemopen((void *)text, size, "r");
-	struct gp_reader reader;
+	struct gp_xml xml;
 	int ret;
 
 	if (!file)
 		return gp_no_memory();
 
-	ret = gp_reader_init(&reader, file, "the recorded set", &target) ?:
-	      gp_reader_need(&reader, SIZE_MAX) ?: gp_set_new(reader.defs[0], &target, set);
-	gp_reader_release(&reader);
+	ret = gp_xml_init(&xml, file, "the recorded set", &target) ?:
+	      gp_xml_read_sets(&xml, SIZE_MAX) ?: gp_set_new(xml.defs[0], &target, set);
+	gp_xml_release(&xml);
 	return ret;
 }

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include <gpuperf/intel_formats.h>
 
@@ -36,16 +37,14 @@ uint32_t gp_definition_unit(const struct gp_definition *def, unsigned int tile)
 	return GPUPERF_UNIT_ID(GPUPERF_UNIT_OAM, tile, 0);
 }
 
-/* That a GPU lacks the hardware for a metric is no news, but any other absence is. */
-static int note_absence(struct gpuperf_set *set, struct gp_program *program,
-			const struct gp_counter *counter)
+/* Name a metric that is left out, unless its availability says that the GPU lacks the hardware. */
+static int note_left_out(struct gpuperf_set *set, struct gp_program *program,
+			 const struct gp_counter *counter)
 {
 	size_t used = strlen(set->notice), room = sizeof(set->notice) - used;
 	const char *symbol = counter->text[GP_SYMBOL];
-	int ret = 0;
+	int ret = gp_compile_condition(program, counter->text[GP_AVAILABILITY], counter->line);
 
-	if (set->def->lenient)
-		ret = gp_compile_condition(program, counter->text[GP_AVAILABILITY], counter->line);
 	if (ret <= 0)
 		return ret;
 
@@ -57,7 +56,6 @@ static int note_absence(struct gpuperf_set *set, struct gp_program *program,
 		snprintf(set->notice + used, room, ", %s", symbol);
 	else if (!strstr(set->notice, ", ..."))
 		snprintf(set->notice + used, room, ", ...");
-	set->info.notice = set->notice;
 	return 0;
 }
 
@@ -73,7 +71,7 @@ static int add_metric(struct gpuperf_set *set, struct gp_program *program, size_
 
 	node = gp_compile_counter(program, index, GPUPERF_ALL_INSTANCES);
 	if (node < 0 || node == GP_ABSENT)
-		return node < 0 ? node : note_absence(set, program, counter);
+		return node < 0 ? node : note_left_out(set, program, counter);
 
 	set->counters[set->info.nr_metrics] = index;
 	set->blocks[set->info.nr_metrics] = program->nodes[node].block;
@@ -108,7 +106,7 @@ static int find_max(struct gpuperf_set *set, struct gp_program *program, size_t 
 	return 0;
 }
 
-static int compile(struct gpuperf_set *set, struct gp_program *program)
+static int compile_metrics(struct gpuperf_set *set, struct gp_program *program)
 {
 	int err = 0;
 
@@ -165,7 +163,7 @@ static int list_events(struct gpuperf_set *set)
 	return 0;
 }
 
-static int resolve(struct gpuperf_set *set, const struct gp_target *target)
+static int resolve_for_gpu(struct gpuperf_set *set, const struct gp_target *target)
 {
 	struct gp_program program;
 	int err;
@@ -179,7 +177,7 @@ static int resolve(struct gpuperf_set *set, const struct gp_target *target)
 	err = gp_program_init(&program, set->def, target);
 	if (err)
 		return err;
-	err = compile(set, &program);
+	err = compile_metrics(set, &program);
 	gp_program_release(&program);
 
 	return err || set->def->format != GPUPERF_FORMAT_SPM ? err : list_events(set);
@@ -204,11 +202,17 @@ int gp_set_new(struct gp_definition *def, const struct gp_target *target, struct
 		.entries = def->registers,
 		.nr_entries = def->nr_registers,
 	};
-	err = resolve(set, target);
+	err = resolve_for_gpu(set, target);
 	if (err) {
 		gpuperf_set_free(set);
 		return err;
 	}
+
+	if (*def->unknown_element && !*set->notice)
+		snprintf(set->notice, sizeof(set->notice),
+			 "set %.64s has a <%s> element, which is ignored; only <counter> gives a metric",
+			 def->symbol, def->unknown_element);
+	set->info.notice = *set->notice ? set->notice : NULL;
 	*out = set;
 	return 0;
 }
@@ -267,11 +271,6 @@ int gpuperf_set_find(const struct gpuperf_set *set, const char *symbol)
 	return gp_fail(ENOENT, "set %s has no metric '%s'%s", set->info.symbol, symbol, hint.text);
 }
 
-static uint64_t min_ns(uint64_t a, uint64_t b)
-{
-	return a < b ? a : b;
-}
-
 uint64_t gpuperf_set_safe_period(const struct gpuperf_set *set, const struct gpuperf_gpu *gpu)
 {
 	const struct gp_target target = { .gpu = gpu, .tile = GPUPERF_UNIT_TILE(set->info.unit) };
@@ -279,7 +278,7 @@ uint64_t gpuperf_set_safe_period(const struct gpuperf_set *set, const struct gpu
 	uint64_t ns = UINT64_MAX;
 
 	for (size_t i = 0; set->events && i < set->info.nr_entries; i++)
-		ns = min_ns(ns, gp_spm_safe_ns(&target, set->events[i].flags));
+		ns = MIN(ns, gp_spm_safe_ns(&target, set->events[i].flags));
 
 	for (size_t i = 0; format && i < set->nr_inputs; i++) {
 		const struct gp_input *input = &set->inputs[i];
@@ -287,8 +286,7 @@ uint64_t gpuperf_set_safe_period(const struct gpuperf_set *set, const struct gpu
 
 		/* The driver extends the timestamp. */
 		if (input->kind != GPUPERF_FIELD_TIMESTAMP)
-			ns = min_ns(ns,
-				    gp_safe_ns(&target, format, input->kind, input->number, bits));
+			ns = MIN(ns, gp_safe_ns(&target, format, input->kind, input->number, bits));
 	}
 	return ns;
 }

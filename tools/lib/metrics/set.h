@@ -35,8 +35,11 @@ int gp_set_lookup(const struct gpuperf_set *set, const char *symbol);
 bool gp_raw_event(const char *name, char symbol[GP_MAX_TOKEN_SIZE],
 		  char equation[GP_MAX_TOKEN_SIZE]);
 
-/* A set of the raw events and built-in AMD metrics among @names. */
-int gp_raw_definition(const struct gpuperf_gpu *gpu, const struct gp_names *names,
-		      struct gp_definition **def);
+/* Fail with why @name, which has a colon, is no raw event. */
+int gp_refuse_raw_event(const char *name);
+
+/* As gp_catalog_cover(): one set of the raw events and built-in AMD metrics among @names. */
+int gp_raw_set(const struct gp_target *target, const struct gp_names *names, bool *found,
+	       struct gpuperf_set **set);
 
 #endif /* LIB_METRICS_SET_H */

@@ -11,8 +11,8 @@
 
 #define MAX_CORES 256
 
-static const struct gpuperf_property *find(const struct gp_target *target, unsigned int id,
-					   unsigned int index)
+static const struct gpuperf_property *find_property(const struct gp_target *target, unsigned int id,
+						    unsigned int index)
 {
 	for (size_t i = 0; i < target->gpu->nr_properties; i++) {
 		const struct gpuperf_property *property = &target->gpu->properties[i];
@@ -26,7 +26,7 @@ static const struct gpuperf_property *find(const struct gp_target *target, unsig
 
 uint64_t gp_property(const struct gp_target *target, unsigned int id, unsigned int index)
 {
-	const struct gpuperf_property *property = find(target, id, index);
+	const struct gpuperf_property *property = find_property(target, id, index);
 
 	return property ? property->value : 0;
 }
@@ -86,6 +86,12 @@ static uint64_t core_mask(const struct gp_target *target)
 	return mask;
 }
 
+/* Intel's library packs the cores with no room between slices. */
+static uint64_t flat_core_mask(const struct gp_target *target)
+{
+	return gp_property(target, GPUPERF_PROP_CORE_MASK, 0);
+}
+
 static uint64_t low_slice_cores(const struct gp_target *target)
 {
 	return __builtin_popcount((uint32_t)core_mask(target));
@@ -96,7 +102,7 @@ static uint64_t tick_hz(const struct gp_target *target)
 	return target->tick_hz;
 }
 
-static uint64_t revision(const struct gp_target *target)
+static uint64_t pci_revision(const struct gp_target *target)
 {
 	return target->gpu->info->revision;
 }
@@ -114,7 +120,7 @@ static const struct variable {
 	uint64_t (*derive)(const struct gp_target *target);
 } variables[] = {
 	{ "GpuTimestampFrequency", 0, tick_hz },
-	{ "SkuRevisionId", 0, revision },
+	{ "SkuRevisionId", 0, pci_revision },
 	{ "QueryMode", 0, query_mode },
 	{ "GpuMaxFrequency", GPUPERF_PROP_MAX_FREQUENCY, NULL },
 	{ "GpuMinFrequency", GPUPERF_PROP_MIN_FREQUENCY, NULL },
@@ -134,6 +140,9 @@ static const struct variable {
 	{ "SubliceMask", GPUPERF_PROP_CORES_PER_SLICE, core_mask },
 	{ "DualSubsliceMask", GPUPERF_PROP_CORES_PER_SLICE, core_mask },
 	{ "XeCoreMask", GPUPERF_PROP_CORES_PER_SLICE, core_mask },
+	{ "GtSliceMask", GPUPERF_PROP_CORES_PER_SLICE, slice_mask },
+	{ "GtDualSubsliceMask", GPUPERF_PROP_CORE_MASK, flat_core_mask },
+	{ "GtXeCoreMask", GPUPERF_PROP_CORE_MASK, flat_core_mask },
 	{ "ComputeEngineTotalCount", GPUPERF_PROP_COMPUTE_ENGINES, NULL },
 	{ "CopyEngineTotalCount", GPUPERF_PROP_COPY_ENGINES, NULL },
 	{ "L3BankTotalCount", GPUPERF_PROP_L3_BANKS, NULL },
@@ -146,7 +155,7 @@ static const struct variable {
 };
 
 /* Step over a word and the number after it, if *@name starts that way. */
-static bool numbered(const char **name, const char *word, unsigned long *number)
+static bool skip_numbered(const char **name, const char *word, unsigned long *number)
 {
 	size_t length = strlen(word), digits;
 
@@ -162,15 +171,16 @@ static bool numbered(const char **name, const char *word, unsigned long *number)
 }
 
 /* GtSliceN, GtSliceNXeCoreM and GtXeCoreM say whether that part is enabled. */
-static int presence(const struct gp_target *target, const char *name, uint64_t *value)
+static int presence_variable(const struct gp_target *target, const char *name, uint64_t *value)
 {
 	unsigned long slice, core;
 
-	if (numbered(&name, "GtXeCore", &core)) {
+	if (skip_numbered(&name, "GtXeCore", &core)) {
 		*value = has_core(target, core);
-	} else if (numbered(&name, "GtSlice", &slice)) {
+	} else if (skip_numbered(&name, "GtSlice", &slice)) {
 		*value = slice_cores(target, slice);
-		if (numbered(&name, "XeCore", &core) || numbered(&name, "DualSubslice", &core))
+		if (skip_numbered(&name, "XeCore", &core) ||
+		    skip_numbered(&name, "DualSubslice", &core))
 			*value = core < 64 && (*value >> core & 1);
 		*value = !!*value;
 	} else {
@@ -184,11 +194,11 @@ int gp_variable(const struct gp_target *target, const char *name, uint64_t *valu
 	for (const struct variable *v = variables; v < variables + GP_COUNT(variables); v++) {
 		if (strcmp(v->name, name) != 0)
 			continue;
-		if (v->property && !find(target, v->property, 0))
+		if (v->property && !find_property(target, v->property, 0))
 			return -ENODATA;
 
 		*value = v->derive ? v->derive(target) : gp_property(target, v->property, 0);
 		return 0;
 	}
-	return presence(target, name, value);
+	return presence_variable(target, name, value);
 }

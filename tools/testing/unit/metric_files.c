@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "metrics/catalog.h"
 #include "metrics/serial.h"
 #include "support/desk.h"
 
@@ -209,6 +210,125 @@ static void mdapi_is_read_directly(void **state)
 	assert_string_equal(metric("M")->equation, "PEC 63 READ");
 }
 
+#define IF_METRIC(symbol, condition) \
+	"<Metric SymbolName='" symbol "' AvailabilityEquation='" condition \
+	"' NormalizationEquation='1'/>"
+
+static void mdapi_masks_decide_availability(void **state)
+{
+	static const char xml[] =
+		"<M><MetricSet SymbolName='S'>"
+		IF_METRIC("Slice0", "$GtSliceMask 1 AND") IF_METRIC("Slice1", "$GtSliceMask 2 AND")
+		IF_METRIC("Core4", "$GtXeCoreMask 16 AND")
+		IF_METRIC("Core5", "$GtXeCoreMask 32 AND")
+		IF_METRIC("Dual5", "$GtDualSubsliceMask 32 AND")
+		IF_METRIC("New", "$GtNewMask 1 AND")
+		"</MetricSet>"
+		"<MetricSet SymbolName='Has' AvailabilityEquation='$GtSliceMask 2 AND'/>"
+		"<MetricSet SymbolName='Lacks' AvailabilityEquation='$GtSliceMask 1 AND'/>"
+		"<MetricSet SymbolName='Query' SupportedAPI='DX11'/>"
+		"<MetricSet SymbolName='Guess'><RegConfigStart AvailabilityEquation='$GtNewMask'/>"
+		"</MetricSet></M>";
+	/* The second core of the second slice, of four cores each. */
+	const struct gpuperf_gpu *gpu = desk_intel("mtlgt3", 0x20);
+
+	load(gpu, desk_file(xml, strlen(xml)), "S");
+	assert_int_equal(info->nr_metrics, 3 + 3);
+	assert_true(metric("Slice1") && metric("Core5") && metric("Dual5"));
+	assert_string_equal(strrchr(info->notice, ':'), ": New");
+
+	load(gpu, desk_file(xml, strlen(xml)), "Has");
+	assert_refused(gpuperf_catalog_load(catalog, "Lacks", &set), ENOENT, "this GPU lacks");
+	assert_refused(gpuperf_catalog_load(catalog, "Query", &set), ENOENT, "is for queries");
+	assert_refused(gpuperf_catalog_load(catalog, "Guess", &set), ENOENT, "is not known");
+}
+
+#define MEDIA_GROUP(offset) \
+	"<ConcurrentGroup><MetricSet SymbolName='MediaSet1' ReportType='128B_MPEC8_NOA16'>" \
+	"<RegConfigStart><Register type='OA' offset='" offset "' value='1'/></RegConfigStart>" \
+	"</MetricSet></ConcurrentGroup>"
+
+static void media_units_may_share_a_name(void **state)
+{
+	/* The order and the registers of Intel's groups OAM0, OAM1 and OAMG. */
+	static const char xml[] =
+		"<M>" MEDIA_GROUP("394200") MEDIA_GROUP("394a00") MEDIA_GROUP("393200") "</M>";
+	static const unsigned int instances[] = { 1, 2, 0 };
+	size_t all = 0;
+
+	load(desk_intel("bmg", 0xff), desk_file(xml, strlen(xml)), "MediaSet1");
+	for (size_t i = 0; i < DESK_COUNT(instances); i++) {
+		uint32_t unit = GPUPERF_UNIT_ID(GPUPERF_UNIT_OAM, 0, instances[i]);
+		struct gpuperf_set *sets[3];
+		size_t one = 0;
+
+		assert_int_equal(gp_catalog_next_named(catalog, "mediaset1", 0, &all, sets), 1);
+		assert_int_equal(gp_catalog_next_named(catalog, "MediaSet1", unit, &one, sets + 1),
+				 1);
+		assert_int_equal(gpuperf_catalog_set(catalog, i, sets + 2), 1);
+		for (size_t s = 0; s < DESK_COUNT(sets); s++) {
+			info = gpuperf_set_describe(sets[s]);
+			assert_int_equal(info->unit, unit);
+			assert_int_equal(*(const uint32_t *)info->entries,
+					 ((uint32_t []){ 0x394200, 0x394a00, 0x393200 })[i]);
+			gpuperf_set_free(sets[s]);
+		}
+	}
+	assert_int_equal(gp_catalog_next_named(catalog, "MediaSet1", 0, &all, &set), 0);
+}
+
+static void files_as_people_save_them_read_alike(void **state)
+{
+	static const char *const files[] = {
+		"<?xml version='1.0' encoding='windows-1252'?><set symbol_name='S'>"
+		"<counter symbol_name='X' name='\x80\xb5' data_type='float' equation='1'/></set>",
+		"<?xml version='1.0' encoding='ISO-8859-15'?><set symbol_name='S'>"
+		"<counter symbol_name='X' name='\xa4\xb5' data_type='float' equation='1'/></set>",
+		"\xef\xbb\xbf<Metrics>\r\n\r\n<SET Symbol_Name='S'><Counter SYMBOL_NAME='X'\r\n"
+		"Name='\u20ac\u00b5' Data_Type='Float' Equation='1'/></SET></Metrics>",
+		"<metricset symbolname='S'>"
+		"<metric symbolname='X' shortname='\u20ac\u00b5' normalizationequation='1'/>"
+		"</metricset>",
+	};
+	const struct gpuperf_gpu *gpu = desk_intel("mtlgt3", 1);
+
+	for (size_t i = 0; i < DESK_COUNT(files); i++) {
+		load(gpu, desk_file(files[i], strlen(files[i])), "S");
+		assert_string_equal(metric("X")->name, "\u20ac\u00b5");
+		assert_null(info->notice);
+	}
+
+	release(NULL);
+	assert_refused(desk_load(gpu, "<set symbol_name='\xb5'/>", "S", &set), EINVAL, "as UTF-8");
+	assert_refused(desk_load(gpu, "<sett><counter/></sett>", "S", &set), EINVAL,
+		       "outside any <set>");
+	assert_ok(desk_counters(gpu, "<countr symbol_name='X'/>", &set));
+	assert_non_null(strstr(gpuperf_set_describe(set)->notice, "a <countr> element"));
+}
+
+/* Compiling every set once for each name took seconds. The second set cannot be compiled. */
+static void unknown_names_compile_no_set(void **state)
+{
+	static const char xml[] =
+		"<m><set symbol_name='S'>" COUNTER("Known", "uint64", "1") "</set>"
+		"<set symbol_name='T'>" COUNTER("Broken", "uint64", "UADD") "</set></m>";
+	char list[400 * 8] = "known", *end = list + strlen(list);
+	bool found[GP_MAX_NAMES] = { 0 };
+	struct gpuperf_set *sets[GPUPERF_MAX_COVER];
+	struct gp_names names;
+
+	for (int i = 1; i < 400; i++)
+		end += sprintf(end, ",No%d", i);
+	load(desk_intel("mtlgt3", 1), desk_file(xml, strlen(xml)), "S");
+	assert_refused(gpuperf_catalog_cover(catalog, 0, list, sets), ENOENT, "no metric 'No1'");
+
+	assert_ok(gp_names_split(list, &names));
+	assert_int_equal(gp_catalog_cover(catalog, 0, &names, found, sets), 1);
+	assert_true(found[0] && !memchr(found + 1, true, 399));
+	gpuperf_set_free(sets[0]);
+	gp_names_free(&names);
+}
+
 /* How many sets a file has, counted without the library. */
 static size_t count_sets(const char *path)
 {
@@ -277,6 +397,10 @@ int main(void)
 		TEST(bad_files_are_refused),
 		TEST(a_cover_takes_few_sets),
 		TEST(mdapi_is_read_directly),
+		TEST(mdapi_masks_decide_availability),
+		TEST(media_units_may_share_a_name),
+		TEST(files_as_people_save_them_read_alike),
+		TEST(unknown_names_compile_no_set),
 		TEST(every_upstream_set_loads_and_evaluates),
 	};
 

@@ -19,6 +19,13 @@ extern "C" {
 const char *gpuperf_error(void);
 
 /**
+ * gpuperf_version() - the library's version
+ *
+ * Return: such as "1.2.3".
+ */
+const char *gpuperf_version(void);
+
+/**
  * gpuperf_error_reason() - the driver's code for that failure
  *
  * Return: an &enum gpuperf_reason; 0 if the failure did not come from the driver.

@@ -19,19 +19,4 @@
 #include <gpuperf/stream.h>
 #include <gpuperf/text.h>
 
-#ifdef __cplusplus
-extern "C" {
-#endif
-
-/**
- * gpuperf_version() - the library's version
- *
- * Return: such as "1.2.3".
- */
-const char *gpuperf_version(void);
-
-#ifdef __cplusplus
-}
-#endif
-
 #endif /* LIBGPUPERF_GPUPERF_H */

@@ -118,10 +118,23 @@ const char *gpuperf_catalog_path(const struct gpuperf_catalog *catalog);
 int gpuperf_catalog_name(struct gpuperf_catalog *catalog, size_t index, const char **name);
 
 /**
+ * gpuperf_catalog_set() - load a set by its place in the list
+ * @catalog: the catalog
+ * @index: which set, from 0
+ * @set: set to the set, for gpuperf_set_free()
+ *
+ * Return: 1, 0 after the last, or a negative errno.
+ */
+int gpuperf_catalog_set(struct gpuperf_catalog *catalog, size_t index, struct gpuperf_set **set);
+
+/**
  * gpuperf_catalog_load() - load a set by name
  * @catalog: the catalog
  * @name: its symbol
  * @set: set to the set, for gpuperf_set_free()
+ *
+ * A file may use one name for a set of each media unit. This loads the first;
+ * gpuperf_catalog_set() reaches the others.
  *
  * Return: 0 or a negative errno.
  */
