@@ -5,7 +5,6 @@
  */
 #include "engine.h"
 
-#define MI_MASK			0xff800000
 #define MI_SET_PREDICATE	MI(0x01)
 #define MI_GLOBAL		BIT(22)
 
@@ -212,10 +211,10 @@ static const struct command_kind kinds[] = {
 	{ MI_MASK, MI(0x0e), do_nothing },			/* MI_SET_APPID */
 	{ MI_MASK, MI(0x1a), command_math },			/* MI_MATH */
 	{ MI_MASK, MI(0x1c), wait_for_semaphore },		/* MI_SEMAPHORE_WAIT */
-	{ MI_MASK, MI(0x20), store_data },			/* MI_STORE_DATA_IMM */
+	{ MI_MASK, MI_STORE_DATA_IMM, store_data },
 	{ MI_MASK, MI_LOAD_REGISTER_IMM, load_registers },
 	{ MI_MASK, MI(0x24), store_register },			/* MI_STORE_REGISTER_MEM */
-	{ MI_MASK, MI(0x26), flush },				/* MI_FLUSH_DW */
+	{ MI_MASK, MI_FLUSH_DW, flush },
 	{ MI_MASK, MI(0x28), command_report_perf_count },	/* MI_REPORT_PERF_COUNT */
 	{ MI_MASK, MI(0x29), load_register_from_memory },	/* MI_LOAD_REGISTER_MEM */
 	{ MI_MASK, MI(0x2a), copy_register },			/* MI_LOAD_REGISTER_REG */

@@ -37,7 +37,10 @@
 #define ENGINE_SIZE		0x800
 
 #define MI(opcode)		((opcode) << 23)
+#define MI_MASK			0xff800000
+#define MI_STORE_DATA_IMM	MI(0x20)
 #define MI_LOAD_REGISTER_IMM	MI(0x22)
+#define MI_FLUSH_DW		MI(0x26)
 
 /* What a command, or a run of them, came to. */
 enum command_result {

@@ -125,14 +125,23 @@ static void move(struct engine *engine, int dwords)
 		*head = (*head + ring_size(engine) + 4 * dwords) % ring_size(engine);
 }
 
+static u32 mi_length_mask(u32 header)
+{
+	switch (header & MI_MASK) {
+	case MI_STORE_DATA_IMM:
+		return 0x3ff;
+	case MI_FLUSH_DW:
+		return 0x3f;
+	default:
+		return 0xff;
+	}
+}
+
 static unsigned int command_length(u32 header)
 {
 	switch (header >> 29) {
 	case CLIENT_MI:
-		if (header < MI(0x10))
-			return 1;
-		/* MI_STORE_DATA_IMM has the widest length field. */
-		return (header & (header >> 23 == 0x20 ? 0x3ff : 0xff)) + 2;
+		return header < MI(0x10) ? 1 : (header & mi_length_mask(header)) + 2;
 	case CLIENT_PIPELINE:
 		/* PIPELINE_SELECT and its like have none. */
 		return extract32(header, 27, 2) == 1 ? 1 : (header & 0xff) + 2;
