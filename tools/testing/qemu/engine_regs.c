@@ -3,6 +3,8 @@
 #include "engine.h"
 
 #define RENDER_BASE		0x2000
+#define IDLE_WAIT		0x054
+#define  IDLE_WAIT_DEFAULT	10
 #define RESET_REQUESTED		BIT(0)
 #define RESET_READY		BIT(1)
 
@@ -52,6 +54,10 @@ static bool engine_read(struct gfx *gfx, u32 offset, u32 *value)
 		return true;
 	case RESET_CONTROL:
 		*value |= *value & RESET_REQUESTED ? RESET_READY : 0;
+		return true;
+	case IDLE_WAIT:
+		/* xe warns if this is 0. */
+		*value = *value ?: IDLE_WAIT_DEFAULT;
 		return true;
 	case CONTEXT_ID:
 		*value = engine->lrc ? engine->id : 0;

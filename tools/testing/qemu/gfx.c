@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The life of the graphics driver's part of the GPU, and the way to each block's registers. */
-#include "gfx.h"
+#include "guc.h"
 
 #include "qapi/error.h"
 #include "qemu/error-report.h"
@@ -8,6 +8,7 @@
 static const struct gfx_block *const blocks[] = {
 	&gfx_irq_block,
 	&execlists_block,
+	&guc_block,
 	&engine_regs_block,
 	&engine_block,
 	&gfx_power_block,

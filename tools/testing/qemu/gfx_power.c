@@ -2,6 +2,8 @@
 /* What the driver sees of the GT's power: its own forcewake, time in RC6, and the clock. */
 #include "gfx.h"
 
+#define WORK_POINT		0xc60
+#define  WORK_POINT_C6		(3 << 9)
 #define FORCEWAKE_GT		0xa188
 #define FORCEWAKE_RENDER	0xa278
 #define RC6_RESIDENCY		0x138108
@@ -20,15 +22,22 @@ static const struct {
 	{ GFX_MEDIA + 0xa540, GFX_MEDIA + 0xa56c },
 };
 
-/* Call it before anything wakes the GT or lets it sleep. gpuperf's forcewake is not counted. */
-void gfx_count_rc6(struct gfx *gfx)
+/* gpuperf's forcewake is not counted. */
+static bool gt_is_awake(struct gfx *gfx)
 {
 	bool awake = *gfx_stored(gfx, FORCEWAKE_GT) || *gfx_stored(gfx, FORCEWAKE_RENDER);
-	u64 now = gfx_now();
 
 	for_each_engine(engine, gfx)
 		awake |= engine->lrc && !engine->info->media;
-	if (!awake)
+	return awake;
+}
+
+/* Call it before anything wakes the GT or lets it sleep. */
+void gfx_count_rc6(struct gfx *gfx)
+{
+	u64 now = gfx_now();
+
+	if (!gt_is_awake(gfx))
 		gfx->rc6_ns += now - gfx->rc6_counted_ns;
 	gfx->rc6_counted_ns = now;
 }
@@ -45,6 +54,10 @@ static bool power_read(struct gfx *gfx, u32 offset, u32 *value)
 	case FREQUENCY_STATUS:
 		model_value(gfx->gpu->model, "gpu_mhz", &mhz);
 		*value = mhz * 3 / 50 << FREQUENCY_SHIFT;
+		return true;
+	case WORK_POINT:
+		model_value(gfx->gpu->model, "gpu_mhz", &mhz);
+		*value = gt_is_awake(gfx) ? mhz * 3 / 50 : WORK_POINT_C6;
 		return true;
 	default:
 		return false;

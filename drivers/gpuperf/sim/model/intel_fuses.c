@@ -6,6 +6,7 @@
 #define CLOCK_OVERRIDE		0x44074
 #define DEFAULT_CLOCK_SHIFT	2
 #define MIN_MHZ			300
+#define STEPPING_B0		4
 #define MEDIA_STEPPING_B0	4
 #define MEDIA_STEPPING_C0	8
 
@@ -70,7 +71,9 @@ void intel_fuse(struct intel_tile *tile)
 	blow(tile, 0x138914, 1);
 	blow(tile, 0xc000, 0x8000f000);
 
-	blow(tile, GMD_ID, gmd_id(gpu->part->version, 0));
+	/* Lunar Lake is sold from B0, and xe's workarounds for earlier steppings clash. */
+	blow(tile, GMD_ID,
+	     gmd_id(gpu->part->version, gpu->part->version == 2004 ? STEPPING_B0 : 0));
 	if (intel_is(gpu, GEN_MTL))
 		blow(tile, INTEL_MEDIA + GMD_ID, gmd_id(1300, MEDIA_STEPPING_C0));
 	else if (platform->flush_reads)
