@@ -249,7 +249,7 @@ static void restore_entries(struct intel_mapping *map)
 	host->ops->power_put(host);
 }
 
-static void release_pages(struct gpuperf_host *host, struct intel_mapping *map)
+static void free_mapping_pages(struct gpuperf_host *host, struct intel_mapping *map)
 {
 	for (unsigned int i = 0; i < map->nr_pages; i++) {
 		host->ops->dma_unmap(host, map->pages[i].address);
@@ -264,7 +264,7 @@ static void release_pages(struct gpuperf_host *host, struct intel_mapping *map)
 void intel_ggtt_unmap(struct intel_mapping *map)
 {
 	restore_entries(map);
-	release_pages(map->gt->gpu->host, map);
+	free_mapping_pages(map->gt->gpu->host, map);
 }
 
 static void free_mapping(struct intel_mapping *map)
@@ -278,7 +278,7 @@ static void free_mapping(struct intel_mapping *map)
 
 static void unmap(struct gpuperf_host *host, struct intel_mapping *map)
 {
-	release_pages(host, map);
+	free_mapping_pages(host, map);
 	free_mapping(map);
 }
 
