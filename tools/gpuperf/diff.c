@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* gpuperf diff: the totals of two recordings, side by side. */
 
+#include <math.h>
 #include <string.h>
 
 #include "cli.h"
@@ -17,11 +18,49 @@ static int add(void *data, const struct gpuperf_event *event)
 	return gpuperf_diff_add(side->diff, side->index, event);
 }
 
+static void put_change(struct gpuperf_sheet *sheet, const struct gpuperf_change *change)
+{
+	gpuperf_sheet_text(sheet, change->unit);
+	gpuperf_sheet_text(sheet, change->metric->symbol);
+	for (size_t i = 0; i < 2; i++) {
+		if (!GPUPERF_HAS_VALUE(change->states[i]))
+			gpuperf_sheet_real(sheet, NAN);
+		else if (change->metric->flags & GPUPERF_METRIC_REAL)
+			gpuperf_sheet_real(sheet, change->values[i].real);
+		else
+			gpuperf_sheet_count(sheet, change->values[i].integer);
+	}
+	gpuperf_sheet_real(sheet, change->change);
+	gpuperf_sheet_real(sheet, change->percent);
+	gpuperf_sheet_real(sheet, change->rate_percent);
+	gpuperf_sheet_text(sheet, change->metric->units);
+	gpuperf_sheet_text(sheet, change->note);
+}
+
+/* A comparison that fails its verdict is still shown, before the failure. */
+static int show_changes(const struct options *options, struct gpuperf_diff *diff)
+{
+	static const char *const columns[] = {
+		"unit", "metric", "a", "b", "change", "percent", "rate_percent", "units", "note",
+		NULL
+	};
+	const struct gpuperf_change *changes;
+	struct gpuperf_sheet *sheet;
+	size_t count;
+	int ret = gpuperf_diff_finish(diff, &changes, &count);
+
+	if (!count)
+		return fail_library();
+
+	sheet = gpuperf_sheet_new(columns);
+	for (size_t i = 0; i < count; i++)
+		put_change(sheet, &changes[i]);
+	return show_sheet(options, sheet) ?: ret ? fail_library() : EXIT_SUCCESS;
+}
+
 static int compare(const struct options *options, struct gpuperf_diff *diff,
 		   struct gpuperf_source **sources)
 {
-	struct gpuperf_sheet *sheet;
-
 	for (unsigned int i = 0; i < 2; i++)
 		if (gpuperf_recording_open(options->args[i], &options->request, &sources[i]))
 			return fail_library();
@@ -32,7 +71,7 @@ static int compare(const struct options *options, struct gpuperf_diff *diff,
 		if (run_file(sources[i], &sink))
 			return EXIT_FAILURE;
 	}
-	return gpuperf_diff_finish(diff, &sheet) ? fail_library() : show_sheet(options, sheet);
+	return show_changes(options, diff);
 }
 
 static int run(struct options *options)

@@ -1,16 +1,50 @@
 // SPDX-License-Identifier: MIT
-/* The public face of an analysis: it sends each event to its unit's track. */
+/*
+ * The public face of an analysis, which sends each event to its stream's account.
+ * From there time goes, as stretches, through intervals.c to totals.c or each.c,
+ * and results.c hands it over.
+ */
 
 #include <stdlib.h>
 
-#include "track.h"
+#include "account.h"
 #include "base/array.h"
 #include "base/sized.h"
+#include "common/hint.h"
+#include "each.h"
+#include "metrics/set.h"
 
-#define KNOWN_FLAGS (GPUPERF_QUERY_EACH | GPUPERF_QUERY_PER_CONTEXT | \
-		     GPUPERF_QUERY_PER_INSTANCE | GPUPERF_QUERY_REGIONS)
+#define KNOWN_FLAGS (GPUPERF_QUERY_EACH | GPUPERF_QUERY_PER_CONTEXT | GPUPERF_QUERY_PER_INSTANCE | \
+		     GPUPERF_QUERY_REGIONS | GPUPERF_QUERY_TIME_ONLY)
 
-static int take_query(struct gpuperf_analysis *analysis, const struct gpuperf_query *given)
+#define MAX_CONFIGS 4096
+
+struct stream {
+	unsigned int number;
+	/* One for each of the results' samplings. */
+	struct gp_evaluator **evaluators;
+	struct gp_account account;
+};
+
+struct gpuperf_analysis {
+	struct gpuperf_query query;
+	struct gp_names names;
+	bool names_checked;
+	gpuperf_result_fn handler;
+	void *data;
+	struct gp_notices notices;
+	struct stream **streams;
+	size_t nr_streams;
+	/* The time of the first report, or UINT64_MAX. */
+	uint64_t origin_ns;
+};
+
+static struct gp_results *results_of(struct stream *stream)
+{
+	return &stream->account.intervals.results;
+}
+
+static int copy_query(struct gpuperf_analysis *analysis, const struct gpuperf_query *given)
 {
 	struct gpuperf_query *query = &analysis->query;
 	int err = gp_copy_sized(query, sizeof(*query), given, "gpuperf_query");
@@ -26,10 +60,7 @@ static int take_query(struct gpuperf_analysis *analysis, const struct gpuperf_qu
 
 	err = gp_names_split(query->metrics, &analysis->names);
 	query->metrics = NULL;
-	if (err)
-		return err;
-	analysis->found = calloc(analysis->names.count + 1, sizeof(*analysis->found));
-	return analysis->found ? 0 : gp_no_memory();
+	return err;
 }
 
 int gpuperf_analysis_new(const struct gpuperf_query *query, gpuperf_result_fn handler, void *data,
@@ -43,7 +74,8 @@ int gpuperf_analysis_new(const struct gpuperf_query *query, gpuperf_result_fn ha
 
 	analysis->handler = handler;
 	analysis->data = data;
-	err = take_query(analysis, query);
+	analysis->origin_ns = UINT64_MAX;
+	err = copy_query(analysis, query);
 	if (err)
 		gpuperf_analysis_free(analysis);
 	else
@@ -51,102 +83,169 @@ int gpuperf_analysis_new(const struct gpuperf_query *query, gpuperf_result_fn ha
 	return err;
 }
 
-static struct gp_track *find_track(struct gpuperf_analysis *analysis, unsigned int stream)
+/* Whether some set has the metric. If not, and with a @hint, offers it all those that they have. */
+static bool has_metric(const struct gpuperf_analysis *analysis, const char *name,
+		       struct gp_hint *hint)
 {
-	struct gp_track *track;
+	for (size_t i = 0; i < analysis->nr_streams; i++) {
+		const struct gp_results *results = results_of(analysis->streams[i]);
 
-	for (size_t i = 0; i < analysis->nr_tracks; i++)
-		if (analysis->tracks[i]->stream == stream)
-			return analysis->tracks[i];
+		for (size_t s = 0; s < results->nr_samplings; s++) {
+			const struct gpuperf_set *set = results->samplings[s]->set;
 
-	if (!gp_extend(&analysis->tracks, analysis->nr_tracks))
+			if (set && gp_set_lookup(set, name) >= 0)
+				return true;
+			for (size_t m = 0; set && hint && m < set->info.nr_metrics; m++)
+				gp_hint_offer(hint, set->metrics[m].symbol);
+		}
+	}
+	return false;
+}
+
+/* A name may belong to any unit's set, so this waits for the first result. */
+static int check_metric_names(struct gpuperf_analysis *analysis)
+{
+	for (size_t i = 0; !analysis->names_checked && i < analysis->names.count; i++) {
+		const char *name = analysis->names.items[i];
+		struct gp_hint hint = { .typed = name };
+
+		if (!has_metric(analysis, name, NULL) && !has_metric(analysis, name, &hint))
+			return gp_fail(ENOENT, "no sampled set has a metric '%s'%s", name,
+				       hint.text);
+	}
+	analysis->names_checked = true;
+	return 0;
+}
+
+static int call_handler(const struct gpuperf_result *result, void *data)
+{
+	struct gpuperf_analysis *analysis = data;
+
+	return check_metric_names(analysis) ?:
+	       analysis->handler ? analysis->handler(result, analysis->data) : 0;
+}
+
+static struct stream *find_stream(struct gpuperf_analysis *analysis, unsigned int number)
+{
+	struct stream *stream;
+
+	for (size_t i = 0; i < analysis->nr_streams; i++)
+		if (analysis->streams[i]->number == number)
+			return analysis->streams[i];
+
+	stream = gp_extend(&analysis->streams, analysis->nr_streams) ? calloc(1, sizeof(*stream)) :
+								       NULL;
+	if (!stream)
 		return NULL;
-	track = calloc(1, sizeof(*track));
-	if (!track)
-		return NULL;
 
-	track->analysis = analysis;
-	track->stream = stream;
-	analysis->tracks[analysis->nr_tracks++] = track;
-	return track;
+	stream->number = number;
+	*results_of(stream) = (struct gp_results){
+		.query = &analysis->query,
+		.handler = call_handler,
+		.data = analysis,
+		.notices = &analysis->notices,
+	};
+	analysis->streams[analysis->nr_streams++] = stream;
+	return stream;
+}
+
+static int prepare_evaluator(const struct gpuperf_analysis *analysis, struct stream *stream,
+			     struct gp_evaluator *evaluator)
+{
+	const struct gpuperf_format *format = evaluator->sampling->format;
+	struct gp_results *results = results_of(stream);
+	uint32_t flags = analysis->query.flags;
+	int err = flags & GPUPERF_QUERY_PER_CONTEXT ? gp_contexts_prepare(evaluator) : 0;
+
+	if (err)
+		return err;
+	if (results->nr_samplings && (evaluator->stall || stream->evaluators[0]->stall) &&
+	    memcmp(format, results->samplings[0]->format, sizeof(*format)) != 0)
+		return gp_fail(EINVAL, "a unit changes to another kind of record");
+	if (evaluator->stall)
+		return results->stalls || flags & GPUPERF_QUERY_TIME_ONLY ? 0 :
+		       gpuperf_stalls_new(format, &results->stalls);
+
+	if (evaluator->sampling->set && !(flags & GPUPERF_QUERY_TIME_ONLY))
+		err = gp_columns_bind(&results->columns, evaluator, &analysis->names,
+				      flags & GPUPERF_QUERY_PER_INSTANCE);
+	err = err ?: gp_evaluator_finish(evaluator);
+	return err ?: flags & GPUPERF_QUERY_EACH ? gp_each_prepare(evaluator) : 0;
+}
+
+static int add_config(const struct gpuperf_analysis *analysis, struct stream *stream,
+		      const struct gpuperf_sampling *sampling)
+{
+	struct gp_results *results = results_of(stream);
+	struct gp_evaluator *evaluator = NULL;
+	size_t count = results->nr_samplings;
+	int err;
+
+	if (count == MAX_CONFIGS)
+		return gp_fail(E2BIG, "a unit has more than %d configurations", MAX_CONFIGS);
+	if (gp_extend(&stream->evaluators, count) && gp_extend(&results->samplings, count))
+		evaluator = calloc(1, sizeof(*evaluator));
+	if (!evaluator)
+		return gp_no_memory();
+
+	err = gp_evaluator_start(evaluator, sampling) ?:
+	      prepare_evaluator(analysis, stream, evaluator);
+	if (err) {
+		gp_evaluator_free(evaluator);
+		return err;
+	}
+	stream->evaluators[count] = evaluator;
+	results->samplings[results->nr_samplings++] = sampling;
+	return 0;
 }
 
 int gpuperf_analysis_feed(struct gpuperf_analysis *analysis, const struct gpuperf_event *event)
 {
-	struct gp_track *track = find_track(analysis, event->sampling->stream);
-	size_t lane = 0;
+	struct stream *stream = find_stream(analysis, event->sampling->stream);
+	const struct gp_results *results;
+	size_t i = 0;
+	int err = 0;
 
-	if (!track)
+	if (!stream)
 		return gp_no_memory();
 
-	while (lane < track->nr_lanes && track->samplings[lane] != event->sampling)
-		lane++;
-	if (lane == track->nr_lanes) {
-		int err = gp_track_add_lane(track, event->sampling);
-
-		if (err)
-			return err;
-	}
-
-	if (event->type == GPUPERF_EVENT_REPORTS)
-		return gp_track_reports(track, track->lanes[lane], event);
-	if (event->type == GPUPERF_EVENT_MARKER && (analysis->query.flags & GPUPERF_QUERY_REGIONS))
-		return gp_track_marker(track, event);
-	return 0;
-}
-
-int gp_deliver(struct gp_track *track, const struct gpuperf_row *rows, size_t nr_rows)
-{
-	struct gpuperf_analysis *analysis = track->analysis;
-	struct gpuperf_result result = {
-		.samplings = track->samplings,
-		.nr_samplings = track->nr_lanes,
-		.origin_ns = analysis->origin_ns,
-		.rows = rows,
-		.nr_rows = nr_rows,
-		.columns = track->columns,
-		.nr_columns = track->nr_columns,
-	};
-	int err = gp_check_names(analysis);
-
-	if (err)
-		return err;
-	if (analysis->query.flags & GPUPERF_QUERY_REGIONS)
-		result.region = track->region ?: "";
-	track->delivered = true;
-	if (track->stalls)
-		result.profile = gpuperf_stalls_take(track->stalls);
-	return analysis->handler(&result, analysis->data);
+	results = results_of(stream);
+	while (i < results->nr_samplings && results->samplings[i] != event->sampling)
+		i++;
+	if (i == results->nr_samplings)
+		err = add_config(analysis, stream, event->sampling);
+	return err ?: gp_account_feed(&stream->account, stream->evaluators[i], event,
+				      &analysis->origin_ns);
 }
 
 int gpuperf_analysis_flush(struct gpuperf_analysis *analysis)
 {
-	int err = gp_check_names(analysis);
+	int err = check_metric_names(analysis);
 
-	for (size_t i = 0; !err && i < analysis->nr_tracks; i++)
-		err = gp_track_flush(analysis->tracks[i]);
+	for (size_t i = 0; !err && i < analysis->nr_streams; i++) {
+		struct stream *stream = analysis->streams[i];
+
+		if (!results_of(stream)->nr_samplings)
+			continue;
+		err = gp_account_flush(&stream->account, stream->evaluators[0]);
+		gp_results_summarise(results_of(stream));
+	}
 	return err;
 }
 
-static void free_track(struct gp_track *track)
+const char *gpuperf_analysis_notice(const struct gpuperf_analysis *analysis, size_t index)
 {
-	gp_totals_clear(track);
-	for (size_t i = 0; i < track->nr_lanes; i++)
-		gp_lane_free(track->lanes[i]);
-	for (size_t i = 0; i < track->nr_columns; i++)
-		free((void *)track->columns[i].metric);
-	for (size_t i = track->next_marker; i < track->nr_markers; i++)
-		free(track->markers[i].name);
-	gpuperf_stalls_free(track->stalls);
-	free(track->lanes);
-	free(track->samplings);
-	free(track->columns);
-	free(track->by_symbol);
-	free(track->report);
-	free(track->tallies);
-	free(track->region);
-	free(track->markers);
-	free(track);
+	return gp_notice_get(&analysis->notices, index);
+}
+
+int gpuperf_analysis_verdict(const struct gpuperf_analysis *analysis)
+{
+	int err = analysis->nr_streams ? 0 : gp_fail(ENODATA, "there are no reports");
+
+	for (size_t i = 0; !err && i < analysis->nr_streams; i++)
+		if (results_of(analysis->streams[i])->nr_samplings)
+			err = gp_results_verdict(results_of(analysis->streams[i]));
+	return err;
 }
 
 void gpuperf_analysis_free(struct gpuperf_analysis *analysis)
@@ -154,10 +253,17 @@ void gpuperf_analysis_free(struct gpuperf_analysis *analysis)
 	if (!analysis)
 		return;
 
-	for (size_t i = 0; i < analysis->nr_tracks; i++)
-		free_track(analysis->tracks[i]);
-	free(analysis->tracks);
-	free(analysis->found);
+	for (size_t i = 0; i < analysis->nr_streams; i++) {
+		struct stream *stream = analysis->streams[i];
+
+		for (size_t s = 0; s < results_of(stream)->nr_samplings; s++)
+			gp_evaluator_free(stream->evaluators[s]);
+		free((void *)stream->evaluators);
+		gp_account_release(&stream->account);
+		free(stream);
+	}
+	free((void *)analysis->streams);
+	gp_notices_free(&analysis->notices);
 	gp_names_free(&analysis->names);
 	free(analysis);
 }

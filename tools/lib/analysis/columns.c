@@ -1,14 +1,11 @@
 // SPDX-License-Identifier: MIT
-/* Which metrics a unit's results show, and which lanes supply each. */
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <strings.h>
 
-#include "common/hint.h"
-#include "metrics/set.h"
-#include "track.h"
 #include "base/array.h"
+#include "columns.h"
+#include "metrics/set.h"
 
 #define MAX_COLUMNS 16384
 
@@ -36,15 +33,15 @@ static struct gpuperf_metric *copy_metric(const struct gpuperf_metric *metric,
 }
 
 /* Whether a column has @symbol. Either way, *@place is where it belongs in the sorted list. */
-static bool search_columns(const struct gp_track *track, const char *symbol, size_t *place)
+static bool search_columns(const struct gp_columns *columns, const char *symbol, size_t *place)
 {
-	size_t low = 0, high = track->nr_columns;
+	size_t low = 0, high = columns->count;
 
 	while (low < high) {
 		int order;
 
 		*place = (low + high) / 2;
-		order = strcmp(track->columns[track->by_symbol[*place]].metric->symbol, symbol);
+		order = strcmp(columns->items[columns->by_symbol[*place]].metric->symbol, symbol);
 		if (!order)
 			return true;
 		if (order < 0)
@@ -56,123 +53,101 @@ static bool search_columns(const struct gp_track *track, const char *symbol, siz
 	return false;
 }
 
-/* Sets that take turns share the column of a symbol. Takes over @metric; returns the index. */
-static int find_column(struct gp_track *track, struct gpuperf_metric *metric)
+/* Sets that rotate share the column of a symbol. Takes over @metric; returns the index. */
+static int find_column(struct gp_columns *columns, struct gpuperf_metric *metric)
 {
-	size_t count = track->nr_columns, place;
+	size_t count = columns->count, place;
 
-	if (search_columns(track, metric->symbol, &place)) {
+	if (search_columns(columns, metric->symbol, &place)) {
 		free(metric);
-		return track->by_symbol[place];
+		return columns->by_symbol[place];
 	}
 
-	if (count == MAX_COLUMNS || !gp_extend(&track->columns, count) ||
-	    !gp_extend(&track->by_symbol, count)) {
+	if (count == MAX_COLUMNS || !gp_extend(&columns->items, count) ||
+	    !gp_extend(&columns->by_symbol, count)) {
 		free(metric);
 		return count < MAX_COLUMNS ? gp_no_memory() :
 		       gp_fail(E2BIG, "there are more than %d metrics; name some", MAX_COLUMNS);
 	}
-	memmove(track->by_symbol + place + 1, track->by_symbol + place,
-		(count - place) * sizeof(*track->by_symbol));
-	track->by_symbol[place] = (int)count;
-	track->columns[count] = (struct gpuperf_column){ .metric = metric };
-	return (int)track->nr_columns++;
+	memmove(columns->by_symbol + place + 1, columns->by_symbol + place,
+		(count - place) * sizeof(*columns->by_symbol));
+	columns->by_symbol[place] = (int)count;
+	columns->items[count] = (struct gpuperf_column){ .metric = metric };
+	return (int)columns->count++;
 }
 
-static int add_output(struct gp_track *track, struct gp_lane *lane, size_t index,
-		      unsigned int instance)
+static int bind_instance(struct gp_columns *columns, struct gp_evaluator *evaluator, size_t index,
+			 unsigned int instance)
 {
-	const struct gpuperf_set *set = lane->sampling->set;
+	const struct gpuperf_set *set = evaluator->sampling->set;
 	struct gpuperf_metric *metric = copy_metric(&set->metrics[index], instance);
-	struct gp_output output;
-	int column = metric ? find_column(track, metric) : gp_no_memory();
+	size_t known = columns->count;
+	int column = metric ? find_column(columns, metric) : gp_no_memory();
+	struct gp_binding binding;
 
 	if (column < 0)
 		return column;
-	for (size_t i = 0; i < lane->nr_outputs; i++)
-		if (lane->outputs[i].column == (size_t)column)
+	for (size_t i = 0; (size_t)column < known && i < evaluator->nr_bindings; i++)
+		if (evaluator->bindings[i].column == (size_t)column)
 			return 0;
 
-	output.column = column;
-	output.real = track->columns[column].metric->flags & GPUPERF_METRIC_REAL;
-	output.node = gp_compile_counter(&lane->program, set->counters[index], instance);
-	output.node = gp_node_convert(&lane->program, output.node, output.real);
-	if (output.node < 0 || output.node == GP_ABSENT)
-		return output.node < 0 ? output.node : 0;
+	binding.column = column;
+	binding.real = columns->items[column].metric->flags & GPUPERF_METRIC_REAL;
+	binding.node = gp_compile_counter(&evaluator->program, set->counters[index], instance);
+	binding.node = gp_node_convert(&evaluator->program, binding.node, binding.real);
+	if (binding.node < 0 || binding.node == GP_ABSENT)
+		return binding.node < 0 ? binding.node : 0;
 
-	if (!gp_extend(&lane->outputs, lane->nr_outputs))
+	if (!gp_extend(&evaluator->bindings, evaluator->nr_bindings))
 		return gp_no_memory();
-	lane->outputs[lane->nr_outputs++] = output;
+	evaluator->bindings[evaluator->nr_bindings++] = binding;
 	return 0;
 }
 
 /* A metric has instances if all that it reads is in one block, which has several. */
-static int add_metric(struct gp_track *track, struct gp_lane *lane, size_t index)
+static int bind_metric(struct gp_columns *columns, struct gp_evaluator *evaluator, size_t index,
+		       bool per_instance)
 {
-	const struct gpuperf_sampling *sampling = lane->sampling;
+	const struct gpuperf_sampling *sampling = evaluator->sampling;
 	int block = sampling->set->blocks[index], err;
 	unsigned int count = 0;
 
-	if ((track->analysis->query.flags & GPUPERF_QUERY_PER_INSTANCE) &&
-	    !strchr(sampling->set->metrics[index].symbol, '['))
+	if (per_instance && !strchr(sampling->set->metrics[index].symbol, '['))
 		for (size_t i = 0; i < sampling->nr_placements; i++)
 			if (sampling->placements[i].counter.block == block &&
 			    sampling->placements[i].counter.instance >= count)
 				count = sampling->placements[i].counter.instance + 1;
 
-	err = add_output(track, lane, index, GPUPERF_ALL_INSTANCES);
+	err = bind_instance(columns, evaluator, index, GPUPERF_ALL_INSTANCES);
 	for (unsigned int instance = 0; !err && count > 1 && instance < count; instance++)
-		err = add_output(track, lane, index, instance);
+		err = bind_instance(columns, evaluator, index, instance);
 	return err;
 }
 
-int gp_lane_add_outputs(struct gp_track *track, struct gp_lane *lane)
+int gp_columns_bind(struct gp_columns *columns, struct gp_evaluator *evaluator,
+		    const struct gp_names *names, bool per_instance)
 {
-	struct gpuperf_analysis *analysis = track->analysis;
-	const struct gpuperf_set *set = lane->sampling->set;
+	const struct gpuperf_sampling *sampling = evaluator->sampling;
+	const struct gpuperf_set *set = sampling->set;
 	int err = 0;
 
-	if ((analysis->query.flags & GPUPERF_QUERY_PER_INSTANCE) &&
-	    set->info.format != GPUPERF_FORMAT_SPM)
+	if (per_instance && set->info.format != GPUPERF_FORMAT_SPM)
 		return gp_fail(EOPNOTSUPP, "unit %.32s of %.32s sums over instances in hardware",
-			       lane->sampling->unit->name, lane->sampling->gpu->info->platform);
+			       sampling->unit->name, sampling->gpu->info->platform);
 
-	for (size_t i = 0; !err && !analysis->names.count && i < set->info.nr_metrics; i++)
-		err = add_metric(track, lane, i);
+	for (size_t i = 0; !err && i < (names->count ?: set->info.nr_metrics); i++) {
+		int index = names->count ? gp_set_lookup(set, names->items[i]) : (int)i;
 
-	for (size_t i = 0; !err && i < analysis->names.count; i++) {
-		int index = gp_set_lookup(set, analysis->names.items[i]);
-
-		if (index >= 0) {
-			analysis->found[i] = true;
-			err = add_metric(track, lane, index);
-		}
+		if (index >= 0)
+			err = bind_metric(columns, evaluator, index, per_instance);
 	}
 	return err;
 }
 
-static int refuse_name(const struct gpuperf_analysis *analysis, const char *name)
+void gp_columns_release(struct gp_columns *columns)
 {
-	struct gp_hint hint = { .typed = name };
-
-	for (size_t t = 0; t < analysis->nr_tracks; t++) {
-		for (size_t s = 0; s < analysis->tracks[t]->nr_lanes; s++) {
-			const struct gpuperf_set *set = analysis->tracks[t]->samplings[s]->set;
-
-			for (size_t i = 0; set && i < set->info.nr_metrics; i++)
-				gp_hint_offer(&hint, set->metrics[i].symbol);
-		}
-	}
-	return gp_fail(ENOENT, "no sampled set has a metric '%s'%s", name, hint.text);
-}
-
-/* A name may belong to any unit's set, so this waits for the first result. */
-int gp_check_names(struct gpuperf_analysis *analysis)
-{
-	for (size_t i = 0; !analysis->names_checked && i < analysis->names.count; i++)
-		if (!analysis->found[i])
-			return refuse_name(analysis, analysis->names.items[i]);
-
-	analysis->names_checked = true;
-	return 0;
+	for (size_t i = 0; i < columns->count; i++)
+		free((void *)columns->items[i].metric);
+	free(columns->items);
+	free(columns->by_symbol);
 }

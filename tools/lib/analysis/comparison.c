@@ -2,46 +2,54 @@
 /* The totals of two sources, side by side. */
 
 #include <math.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include <gpuperf/diff.h>
-#include <gpuperf/stall.h>
 
-#include "base/error.h"
-#include "formats/export.h"
+#include "base/array.h"
 #include "base/sized.h"
+#include "stretch.h"
+#include "words.h"
+
+#define MAX_UNITS 64
+
+/* Counts from a side that missed more than this part of its time say little about the work. */
+#define MAX_MISSING_PART 0.01
 
 struct figure {
 	const struct gpuperf_metric *metric;
 	union gpuperf_value value;
 	uint8_t state;
-	double measured_ns;	/* the time that a count stands for */
-	bool shown;
+	uint64_t covered_ns;
+	bool paired;
 };
 
 struct unit {
 	const struct gpuperf_sampling *sampling;
 	struct figure *figures;
 	size_t nr_figures;
+	/* The same figures, sorted by symbol and units. */
+	struct figure **sorted;
 	struct gpuperf_metric reasons[GPUPERF_STALL_REASONS];
-	bool shown;
+	/* The cause that took most of the missing time, and whether that is too much. */
+	unsigned int cause;
+	bool incomplete;
+	struct unit *partner;
+	char title[2 * sizeof(struct gpuperf_text) + 4];
 };
 
 struct side {
 	struct gpuperf_analysis *analysis;
-	struct unit units[GP_EXPORT_STREAMS];
+	struct unit units[MAX_UNITS];
 	size_t nr_units;
 	bool measured;
 };
 
 struct gpuperf_diff {
 	struct side sides[2];
-};
-
-static const char *const columns[] = {
-	"unit", "metric", "a", "b", "change", "percent", "rate_percent", "units", "note", NULL
+	struct gpuperf_change *changes;
+	size_t nr_changes;
 };
 
 /* Every unit has these, before its metrics. */
@@ -50,15 +58,19 @@ static const struct gpuperf_metric facts[] = {
 	{ .symbol = "reports", .units = "reports" },
 	{ .symbol = "lost", .units = "reports" },
 	{ .symbol = "gaps", .units = "gaps" },
+	{ .symbol = "measured_ns", .units = "ns" },
 };
 
-#define NR_FACTS (sizeof(facts) / sizeof(*facts))
-
 /* Addresses change from build to build, so only the sums over them are compared. */
-static void add_stalls(struct unit *unit, const struct gpuperf_profile *profile, uint64_t ns)
+static void add_stall_figures(struct unit *unit, const struct gpuperf_result *result)
 {
+	const struct gpuperf_profile *profile = result->profile;
+
 	for (unsigned int reason = 0; reason < GPUPERF_STALL_REASONS; reason++) {
-		struct figure figure = { &unit->reasons[reason], .measured_ns = (double)ns };
+		struct figure figure = {
+			.metric = &unit->reasons[reason],
+			.covered_ns = result->rows->measured_ns,
+		};
 
 		if (!(profile->reasons >> reason & 1))
 			continue;
@@ -67,44 +79,79 @@ static void add_stalls(struct unit *unit, const struct gpuperf_profile *profile,
 			.units = "samples",
 			.flags = GPUPERF_METRIC_ADDITIVE,
 		};
+		if (!result->rows->measured_ns && !result->rows->reports)
+			figure.state = GPUPERF_VALUE_UNMEASURED;
 		for (size_t i = 0; i < profile->nr_hotspots; i++)
 			figure.value.integer += profile->hotspots[i].counts[reason];
 		unit->figures[unit->nr_figures++] = figure;
 	}
 }
 
-static int take_totals(const struct gpuperf_result *result, void *data)
+static void note_missing_time(struct unit *unit, const struct gpuperf_result *result)
+{
+	uint64_t most_ns = 0, missing_ns = 0;
+
+	for (size_t i = 0; i < result->nr_unmeasured; i++) {
+		const struct gpuperf_unmeasured *part = &result->unmeasured[i];
+
+		if (part->cause & GP_ROUTINE_CAUSES)
+			continue;
+		missing_ns += part->ns;
+		if (part->ns > most_ns) {
+			most_ns = part->ns;
+			unit->cause = part->cause;
+		}
+	}
+	unit->incomplete = (double)missing_ns > MAX_MISSING_PART * (double)result->rows->elapsed_ns;
+}
+
+static int compare_figures(const void *left, const void *right)
+{
+	const struct gpuperf_metric *a = (*(struct figure *const *)left)->metric;
+	const struct gpuperf_metric *b = (*(struct figure *const *)right)->metric;
+
+	return strcmp(a->symbol, b->symbol) ?: strcmp(a->units, b->units);
+}
+
+static int keep_totals(const struct gpuperf_result *result, void *data)
 {
 	const struct gpuperf_row *row = result->rows;
-	const uint64_t values[NR_FACTS] = { row->elapsed_ns, row->reports, row->lost, row->gaps };
+	const uint64_t values[GP_COUNT(facts)] = {
+		row->elapsed_ns, row->reports, row->lost, row->gaps, row->measured_ns
+	};
+	size_t room = GP_COUNT(facts) + result->nr_columns + GPUPERF_STALL_REASONS;
 	struct side *side = data;
-	struct unit *unit = &side->units[side->nr_units];
+	struct unit *unit;
 
-	if (side->nr_units == GP_EXPORT_STREAMS)
-		return gp_fail(E2BIG, "at most %d units can be compared; choose with -D and -u",
-			       GP_EXPORT_STREAMS);
+	if (side->nr_units == MAX_UNITS)
+		return gp_fail(E2BIG,
+			       "at most %d units can be compared; choose with request.devices and request.units",
+			       MAX_UNITS);
 
+	unit = &side->units[side->nr_units++];
 	unit->sampling = result->samplings[0];
-	unit->nr_figures = NR_FACTS + result->nr_columns;
-	unit->figures = calloc(unit->nr_figures + GPUPERF_STALL_REASONS, sizeof(*unit->figures));
-	if (!unit->figures)
+	unit->figures = calloc(room, sizeof(*unit->figures));
+	unit->sorted = (struct figure **)calloc(room, sizeof(*unit->sorted));
+	if (!unit->figures || !unit->sorted)
 		return gp_no_memory();
-	side->nr_units++;
 
-	for (size_t i = 0; i < NR_FACTS; i++)
-		unit->figures[i] = (struct figure){ &facts[i], { values[i] } };
+	for (size_t i = 0; i < GP_COUNT(facts); i++)
+		unit->figures[unit->nr_figures++] = (struct figure){ &facts[i], { values[i] } };
 	for (size_t i = 0; i < result->nr_columns; i++) {
 		const struct gpuperf_column *column = &result->columns[i];
-		double share = column->states[0] == GPUPERF_VALUE_SCALED ? 1 : column->shares[0];
 
-		unit->figures[NR_FACTS + i] = (struct figure){
-			column->metric, column->values[0], column->states[0],
-			share * (double)row->elapsed_ns
+		unit->figures[unit->nr_figures++] = (struct figure){
+			column->metric, column->values[0], column->states[0], column->covered_ns[0]
 		};
 	}
 	if (result->profile)
-		add_stalls(unit, result->profile, row->elapsed_ns);
-	side->measured |= row->measured_ns || (result->profile && row->reports);
+		add_stall_figures(unit, result);
+
+	for (size_t i = 0; i < unit->nr_figures; i++)
+		unit->sorted[i] = &unit->figures[i];
+	qsort((void *)unit->sorted, unit->nr_figures, sizeof(*unit->sorted), compare_figures);
+	note_missing_time(unit, result);
+	side->measured |= row->measured_ns || row->problems || (result->profile && row->reports);
 	return 0;
 }
 
@@ -125,7 +172,7 @@ int gpuperf_diff_new(const struct gpuperf_query *query, struct gpuperf_diff **di
 
 	copy.size = sizeof(copy);
 	for (struct side *side = new->sides; side < new->sides + 2 && !ret; side++)
-		ret = gpuperf_analysis_new(&copy, take_totals, side, &side->analysis);
+		ret = gpuperf_analysis_new(&copy, keep_totals, side, &side->analysis);
 	if (ret)
 		gpuperf_diff_free(new);
 	else
@@ -139,10 +186,48 @@ int gpuperf_diff_add(struct gpuperf_diff *diff, unsigned int side,
 	return gpuperf_analysis_feed(diff->sides[!!side].analysis, event);
 }
 
-static bool is_count(const struct figure *figure)
+/* How closely two units must match. A GPU's number is no part of it: boots hand those out anew. */
+enum likeness { SAME_ADDRESS, SAME_DEVICE };
+
+static bool are_alike(const struct unit *a, const struct unit *b, enum likeness likeness)
 {
-	return figure && GPUPERF_HAS_VALUE(figure->state) &&
-	       !(figure->metric->flags & GPUPERF_METRIC_REAL);
+	const struct gpuperf_device_info *x = a->sampling->gpu->info, *y = b->sampling->gpu->info;
+
+	return !a->partner && !b->partner &&
+	       !strcmp(a->sampling->unit->name, b->sampling->unit->name) &&
+	       x->vendor_id == y->vendor_id && x->device_id == y->device_id &&
+	       (likeness == SAME_DEVICE || !strcmp(x->address, y->address));
+}
+
+/* Sets *@first to the first of them. */
+static size_t count_alike(struct side *side, const struct unit *unit, enum likeness likeness,
+			  struct unit **first)
+{
+	size_t count = 0;
+
+	for (size_t i = side->nr_units; i--;) {
+		if (are_alike(&side->units[i], unit, likeness)) {
+			*first = &side->units[i];
+			count++;
+		}
+	}
+	return count;
+}
+
+static void pair_units(struct side *a, struct side *b, enum likeness likeness)
+{
+	for (struct unit *unit = a->units; unit < a->units + a->nr_units; unit++) {
+		struct unit *partner = b->units, *twin;
+		size_t count = count_alike(b, unit, likeness, &partner);
+
+		/* Identical cards that moved cannot be told apart, and are not guessed at. */
+		if (likeness == SAME_DEVICE && count * count_alike(a, unit, likeness, &twin) > 1)
+			continue;
+		if (count || (a->nr_units == 1 && b->nr_units == 1)) {
+			unit->partner = partner;
+			partner->partner = unit;
+		}
+	}
 }
 
 /* A long double holds any count exactly, so the difference of two is exact too. */
@@ -150,116 +235,154 @@ static long double value_of(const struct figure *figure)
 {
 	if (!figure || !GPUPERF_HAS_VALUE(figure->state))
 		return NAN;
-	return is_count(figure) ? (long double)figure->value.integer : figure->value.real;
+	return figure->metric->flags & GPUPERF_METRIC_REAL ? figure->value.real :
+							     (long double)figure->value.integer;
 }
 
 static long double rate_of(const struct figure *figure)
 {
 	return figure && figure->metric->flags & GPUPERF_METRIC_ADDITIVE ?
-	       value_of(figure) / figure->measured_ns : NAN;
+	       value_of(figure) / figure->covered_ns : NAN;
 }
 
-static double percent(long double a, long double b)
+static double percent_change(long double a, long double b)
 {
 	double change = a == b ? 0 : (double)(100 * (b - a) / fabsl(a));
 
 	return isfinite(change) ? change : NAN;
 }
 
-static const char *remark(const struct figure *figure)
+static bool is_fact(const struct figure *figure)
 {
-	return !figure ? "absent" : figure->state ? gpuperf_state_name(figure->state) : NULL;
+	return (uintptr_t)figure->metric - (uintptr_t)facts < sizeof(facts);
 }
 
-static void put_figure(struct gpuperf_sheet *sheet, const char *title, struct figure *a,
-		       struct figure *b)
+static void append_note(char *note, size_t size, char side, const char *text)
 {
-	/* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): one side has the figure. */
-	const struct gpuperf_metric *metric = (a ?: b)->metric;
-	struct figure *both[] = { a, b };
+	size_t used = strlen(note);
+
+	snprintf(note + used, size - used, "%s%c: %s", used ? ", " : "", side, text);
+}
+
+/* Either of @figures may be NULL, and then its unit may be too. */
+static int add_change(struct gpuperf_diff *diff, struct unit *const units[2],
+		      struct figure *const figures[2])
+{
+	long double a = value_of(figures[0]), b = value_of(figures[1]);
+	struct gpuperf_change change = {
+		.unit = (units[0] ?: units[1])->title,
+		.states = { GPUPERF_VALUE_UNMEASURED, GPUPERF_VALUE_UNMEASURED },
+		.rate_percent = percent_change(rate_of(figures[0]), rate_of(figures[1])),
+	};
 	char note[128] = "";
 
-	gpuperf_sheet_text(sheet, title);
-	gpuperf_sheet_text(sheet, metric->symbol);
 	for (size_t i = 0; i < 2; i++) {
-		if (is_count(both[i]))
-			gpuperf_sheet_count(sheet, both[i]->value.integer);
-		else
-			gpuperf_sheet_real(sheet, (double)value_of(both[i]));
-		if (remark(both[i]))
-			snprintf(note + strlen(note), sizeof(note) - strlen(note), "%s%c: %s",
-				 *note ? ", " : "", "ab"[i], remark(both[i]));
-		if (both[i])
-			both[i]->shown = true;
+		struct figure *figure = figures[i];
+
+		if (!figure) {
+			append_note(note, sizeof(note), "ab"[i], "absent");
+			continue;
+		}
+		figure->paired = true;
+		change.metric = change.metric ?: figure->metric;
+		change.states[i] = figure->state;
+		change.values[i] = figure->value;
+		if (change.metric->flags & ~figure->metric->flags & GPUPERF_METRIC_REAL)
+			change.values[i].real = (double)figure->value.integer;
+		/* A count and a real under one symbol are both shown as reals. */
+		if (figure->metric->flags & ~change.metric->flags & GPUPERF_METRIC_REAL) {
+			change.metric = figure->metric;
+			change.values[0].real = (double)change.values[0].integer;
+		}
+
+		if (figure->state)
+			append_note(note, sizeof(note), "ab"[i], gpuperf_state_name(figure->state));
+		if (is_fact(figure) || !GPUPERF_HAS_VALUE(figure->state) || !units[i]->cause)
+			continue;
+		append_note(note, sizeof(note), "ab"[i], gpuperf_gap_name(units[i]->cause));
+		if (units[i]->incomplete && figure->metric->flags & GPUPERF_METRIC_ADDITIVE)
+			a = NAN;
 	}
-	gpuperf_sheet_real(sheet, (double)(value_of(b) - value_of(a)));
-	gpuperf_sheet_real(sheet, percent(value_of(a), value_of(b)));
-	gpuperf_sheet_real(sheet, percent(rate_of(a), rate_of(b)));
-	gpuperf_sheet_text(sheet, metric->units);
-	gpuperf_sheet_text(sheet, *note ? note : NULL);
+	change.change = (double)(b - a);
+	change.percent = percent_change(a, b);
+
+	if (!gp_extend(&diff->changes, diff->nr_changes))
+		return gp_no_memory();
+	change.note = *note ? strdup(note) : NULL;
+	diff->changes[diff->nr_changes++] = change;
+	return *note && !change.note ? gp_no_memory() : 0;
 }
 
-static struct figure *figure_like(struct unit *unit, const struct figure *like)
+static struct figure *find_figure(const struct unit *unit, struct figure *like)
 {
-	for (size_t i = 0; unit && i < unit->nr_figures; i++)
-		if (!unit->figures[i].shown &&
-		    !strcmp(unit->figures[i].metric->symbol, like->metric->symbol) &&
-		    !strcmp(unit->figures[i].metric->units, like->metric->units))
-			return &unit->figures[i];
-	return NULL;
+	struct figure **found;
+
+	if (!unit)
+		return NULL;
+	found = (struct figure **)bsearch((const void *)&like, (const void *)unit->sorted,
+					  unit->nr_figures, sizeof(*unit->sorted), compare_figures);
+	return found && !(*found)->paired ? *found : NULL;
 }
 
-static void put_unit(struct gpuperf_sheet *sheet, struct unit *a, struct unit *b)
+/* One of @a and @b may be NULL. */
+static int compare_units(struct gpuperf_diff *diff, struct unit *a, struct unit *b)
 {
-	char titles[2][128] = {}, title[sizeof(titles) + 4];
+	struct unit *const units[] = { a, b }, *first = a ?: b;
+	struct gpuperf_text title = gp_stream_title(first->sampling);
+	struct gpuperf_text other = gp_stream_title((b ?: a)->sampling);
+	bool same = !strcmp(title.text, other.text);
+	int err = 0;
 
-	gp_export_title((a ?: b)->sampling, titles[0], sizeof(titles[0]));
-	gp_export_title((b ?: a)->sampling, titles[1], sizeof(titles[1]));
-	if (strcmp(titles[0], titles[1]) != 0)
-		snprintf(title, sizeof(title), "%s / %s", titles[0], titles[1]);
-	else
-		snprintf(title, sizeof(title), "%s", titles[0]);
+	snprintf(first->title, sizeof(first->title), "%s%s%s", title.text, same ? "" : " / ",
+		 same ? "" : other.text);
 
-	for (size_t i = 0; a && i < a->nr_figures; i++)
-		put_figure(sheet, title, &a->figures[i], figure_like(b, &a->figures[i]));
-	for (size_t i = 0; b && i < b->nr_figures; i++)
-		if (!b->figures[i].shown)
-			put_figure(sheet, title, NULL, &b->figures[i]);
-	if (b)
-		b->shown = true;
+	for (size_t i = 0; !err && a && i < a->nr_figures; i++)
+		err = add_change(diff, units, (struct figure *[]){
+			&a->figures[i], find_figure(b, &a->figures[i])
+		});
+	for (size_t i = 0; !err && b && i < b->nr_figures; i++)
+		if (!b->figures[i].paired)
+			err = add_change(diff, units, (struct figure *[]){ NULL, &b->figures[i] });
+	return err;
 }
 
-static struct unit *unit_like(struct side *side, const struct unit *like)
+static int judge_side(const struct side *side, const char *name)
 {
-	for (struct unit *unit = side->units; unit < side->units + side->nr_units; unit++)
-		if (!unit->shown && !strcmp(unit->sampling->unit->name, like->sampling->unit->name))
-			return unit;
-	return NULL;
+	if (!gpuperf_analysis_verdict(side->analysis) && side->measured)
+		return 0;
+	if (side->measured)
+		return gp_fail(ENODATA, "in the %s recording, %s", name, gpuperf_error());
+	return gp_fail(ENODATA,
+		       "the %s recording measured nothing, or nothing in the time range; a report of it says why",
+		       name);
 }
 
-int gpuperf_diff_finish(struct gpuperf_diff *diff, struct gpuperf_sheet **sheet)
+int gpuperf_diff_finish(struct gpuperf_diff *diff, const struct gpuperf_change **changes,
+			size_t *count)
 {
 	struct side *a = &diff->sides[0], *b = &diff->sides[1];
-	int ret = gpuperf_analysis_flush(a->analysis) ?: gpuperf_analysis_flush(b->analysis);
-	bool single = a->nr_units == 1 && b->nr_units == 1;
+	int err = gpuperf_analysis_flush(a->analysis) ?: gpuperf_analysis_flush(b->analysis);
 
-	if (ret)
-		return ret;
+	*changes = NULL;
+	*count = 0;
+	if (err)
+		return err;
 	if (!a->measured || !b->measured)
-		return gp_fail(ENODATA,
-			       "the %s recording measured nothing, or nothing in the time range; 'gpuperf report' says why",
-			       a->measured ? "second" : "first");
+		return a->measured ? judge_side(b, "second") : judge_side(a, "first");
 
-	*sheet = gpuperf_sheet_new(columns);
-	if (!*sheet)
-		return gp_no_memory();
+	pair_units(a, b, SAME_ADDRESS);
+	pair_units(a, b, SAME_DEVICE);
+	for (size_t i = 0; !err && i < a->nr_units; i++)
+		err = compare_units(diff, &a->units[i], a->units[i].partner);
+	for (size_t i = 0; !err && i < b->nr_units; i++)
+		if (!b->units[i].partner)
+			err = compare_units(diff, NULL, &b->units[i]);
+	if (err)
+		return err;
 
-	for (struct unit *unit = a->units; unit < a->units + a->nr_units; unit++)
-		put_unit(*sheet, unit, single ? b->units : unit_like(b, unit));
-	for (struct unit *unit = b->units; unit < b->units + b->nr_units; unit++)
-		if (!unit->shown)
-			put_unit(*sheet, NULL, unit);
-	return 0;
+	*changes = diff->changes;
+	*count = diff->nr_changes;
+	return judge_side(a, "first") ?: judge_side(b, "second");
 }
 
 void gpuperf_diff_free(struct gpuperf_diff *diff)
@@ -268,9 +391,14 @@ void gpuperf_diff_free(struct gpuperf_diff *diff)
 		return;
 
 	for (struct side *side = diff->sides; side < diff->sides + 2; side++) {
-		for (size_t i = 0; i < side->nr_units; i++)
+		for (size_t i = 0; i < side->nr_units; i++) {
 			free(side->units[i].figures);
+			free((void *)side->units[i].sorted);
+		}
 		gpuperf_analysis_free(side->analysis);
 	}
+	for (size_t i = 0; i < diff->nr_changes; i++)
+		free((void *)diff->changes[i].note);
+	free(diff->changes);
 	free(diff);
 }

@@ -9,7 +9,7 @@
 #include "metrics/program.h"
 
 /* The most reports that one call takes, which keeps the vector sums within 32 bits. */
-#define GP_MAX_SPAN	256
+#define GP_MAX_RUN	256
 
 #define GP_CHUNK_SIZE	32
 #define GP_CHUNK_LANES	(GP_CHUNK_SIZE / 4)

@@ -1,178 +1,184 @@
 // SPDX-License-Identifier: MIT
-/* A row for each report, evaluated a column at a time. */
 
 #include <stdlib.h>
 
-#include "track.h"
+#include "contexts.h"
+#include "each.h"
 
-/* A lane's columns should fit the L2 cache; a huge program gets short ones. */
+/* A batch's columns should fit the L2 cache; a huge program gets short ones. */
 #define BATCH_BYTES (512 << 10)
 
 /* An odd number of cache lines, or all the values of a row would compete for one cache set. */
 #define MAX_HEIGHT 120UL
 
-_Static_assert(MAX_HEIGHT <= GP_MAX_SPAN, "a batch is one span");
+_Static_assert(MAX_HEIGHT <= GP_MAX_RUN, "a batch is one stretch");
 
-static const union gpuperf_value no_values[GP_MAX_SPAN];
-static const double no_shares[GP_MAX_SPAN];
-static const double whole_shares[GP_MAX_SPAN] = { [0 ... GP_MAX_SPAN - 1] = 1 };
-static const uint8_t unmeasured[GP_MAX_SPAN] = {
-	[0 ... GP_MAX_SPAN - 1] = GPUPERF_VALUE_UNMEASURED
-};
+static const union gpuperf_value no_values[MAX_HEIGHT];
+static const uint64_t no_time[MAX_HEIGHT];
+static const double no_shares[MAX_HEIGHT];
+static const double whole_shares[MAX_HEIGHT] = { [0 ... MAX_HEIGHT - 1] = 1 };
+static const uint8_t unmeasured[MAX_HEIGHT] = { [0 ... MAX_HEIGHT - 1] = GPUPERF_VALUE_UNMEASURED };
 
-int gp_each_prepare(struct gp_lane *lane)
+int gp_each_prepare(struct gp_evaluator *evaluator)
 {
-	const struct gp_program *program = &lane->program;
+	const struct gp_program *program = &evaluator->program;
+	size_t height = BATCH_BYTES / sizeof(*evaluator->batch) / (program->nr_nodes + 1) + 1;
 
-	lane->height = BATCH_BYTES / sizeof(*lane->batch) / (program->nr_nodes + 1) + 1;
-	if (lane->height > MAX_HEIGHT)
-		lane->height = MAX_HEIGHT;
-
-	lane->batch = calloc((program->nr_nodes + 1) * lane->height, sizeof(*lane->batch));
-	lane->batch_states = calloc(lane->nr_outputs + 1, lane->height);
-	if (!lane->batch || !lane->batch_states)
+	if (height > MAX_HEIGHT)
+		height = MAX_HEIGHT;
+	evaluator->height = height;
+	evaluator->batch = calloc((program->nr_nodes + 1) * height, sizeof(*evaluator->batch));
+	evaluator->batch_states = calloc(evaluator->nr_bindings + 1, height);
+	if (!evaluator->batch || !evaluator->batch_states)
 		return gp_no_memory();
 
 	for (size_t n = 0; n < program->nr_nodes; n++)
-		for (size_t i = 0; program->nodes[n].op == GP_CONSTANT && i < lane->height; i++)
+		for (size_t i = 0; program->nodes[n].op == GP_CONSTANT && i < height; i++)
 			gp_number_value(&program->nodes[n].constant, program->nodes[n].real,
-					&lane->batch[n * lane->height + i]);
-	return gp_sums_init(&lane->row_sums, &lane->decoder);
+					&evaluator->batch[n * height + i]);
+	return 0;
 }
 
-/* The part of a span that ends in its report @i. */
-static struct gp_span one_report(const struct gp_span *span, size_t i)
+/* The part of a stretch that ends in its report @i. */
+static struct gp_stretch one_report(const struct gp_stretch *stretch, size_t i)
 {
-	struct gp_span one = *span;
+	struct gp_stretch one = *stretch;
 
 	one.reports.count = 1;
-	one.end_ns = span->times[i];
+	one.end_ns = stretch->times[i];
 	if (!i)
 		return one;
 
-	one.loss = (struct gp_loss){ 0 };
-	one.reports.first += i * span->reports.stride;
-	one.reports.previous = one.reports.first - span->reports.stride;
-	one.times += i;
+	one.reports.first += i * stretch->reports.stride;
+	one.reports.previous = one.reports.first - stretch->reports.stride;
 	one.ticks += i;
-	one.start_ns = span->times[i - 1];
-	one.start_ticks = span->ticks[i - 1];
+	one.start_ticks = stretch->ticks[i - 1];
 	return one;
 }
 
-static void fill_rows(const struct gp_span *span, struct gpuperf_row *rows, size_t count)
+static void fill_rows(const struct gp_stretch *stretch, struct gpuperf_row *rows,
+		      uint64_t *covered_ns)
 {
-	rows[0] = (struct gpuperf_row){ .start_ns = span->start_ns, .end_ns = span->end_ns };
-	if (span->kind == GP_SPAN_HOLE) {
-		gp_row_add(rows, span);
-	} else {
-		struct gp_span first = one_report(span, 0);
+	const struct gp_stretch first = stretch->cause ? *stretch : one_report(stretch, 0);
+	const struct gp_reports *reports = &stretch->reports;
 
-		rows[0].end_ns = first.end_ns;
-		gp_row_add(rows, &first);
-	}
+	rows[0] = (struct gpuperf_row){
+		.start_ns = first.start_ns,
+		.end_ns = first.end_ns,
+		.owner = first.owner.kind,
+		.context = first.owner.context,
+	};
+	gp_row_add(rows, &first);
+	covered_ns[0] = rows[0].measured_ns;
 
-	for (size_t i = 1; i < count; i++)
+	for (size_t i = 1; i < reports->count; i++) {
+		covered_ns[i] = stretch->times[i] - stretch->times[i - 1];
 		rows[i] = (struct gpuperf_row){
-			.start_ns = span->times[i - 1],
-			.end_ns = span->times[i],
-			.elapsed_ns = span->times[i] - span->times[i - 1],
-			.measured_ns = span->times[i] - span->times[i - 1],
+			.start_ns = stretch->times[i - 1],
+			.end_ns = stretch->times[i],
+			.elapsed_ns = covered_ns[i],
+			.measured_ns = covered_ns[i],
 			.reports = 1,
-			.owner = span->owner.kind,
-			.context = span->owner.context,
+			.owner = first.owner.kind,
+			.context = first.owner.context,
 		};
-	for (size_t i = 0; i < span->reports.count; i++)
-		rows[i].trigger = gp_report_trigger(span->lane,
-						    span->reports.first + i * span->reports.stride);
+	}
+	for (size_t i = 0; i < reports->count; i++)
+		rows[i].trigger = gp_report_trigger(stretch->evaluator,
+						    reports->first + i * reports->stride);
 }
 
-static void decode(const struct gp_span *span, uint8_t *redo)
+static void decode_inputs(const struct gp_stretch *stretch, uint8_t *redo)
 {
-	const struct gp_lane *lane = span->lane;
+	const struct gp_evaluator *evaluator = stretch->evaluator;
 
-	for (size_t n = 0; n < lane->program.nr_nodes; n++) {
-		const struct gp_node *node = &lane->program.nodes[n];
-		union gpuperf_value *column = lane->batch + n * lane->height;
+	for (size_t n = 0; n < evaluator->program.nr_nodes; n++) {
+		const struct gp_node *node = &evaluator->program.nodes[n];
+		union gpuperf_value *column = evaluator->batch + n * evaluator->height;
 
 		if (node->op != GP_INPUT)
 			continue;
-		if (lane->program.inputs[node->a].kind != GPUPERF_FIELD_TIMESTAMP) {
-			gp_decode_column(&lane->decoder, node->a, &span->reports, column, redo);
+		if (evaluator->program.inputs[node->a].kind != GPUPERF_FIELD_TIMESTAMP) {
+			gp_decode_column(&evaluator->decoder, node->a, &stretch->reports, column,
+					 redo);
 			continue;
 		}
 
-		for (size_t i = 0; i < span->reports.count; i++) {
-			column[i].integer = span->ticks[i] -
-					    (i ? span->ticks[i - 1] : span->start_ticks);
+		for (size_t i = 0; i < stretch->reports.count; i++) {
+			column[i].integer = stretch->ticks[i] -
+					    (i ? stretch->ticks[i - 1] : stretch->start_ticks);
 			redo[i] |= column[i].integer > INT64_MAX;
 		}
 	}
 }
 
 /* The slow way, as for totals, which also finds each value's state. */
-static void redo_row(const struct gp_span *span, size_t i, struct gpuperf_row *row)
+static void redo_row(const struct gp_stretch *stretch, size_t i, struct gpuperf_row *row)
 {
-	struct gp_span one = one_report(span, i);
-	struct gp_lane *lane = span->lane;
+	const struct gp_stretch one = one_report(stretch, i);
+	struct gp_evaluator *evaluator = stretch->evaluator;
+	size_t height = evaluator->height;
 
-	gp_sums_clear(&lane->row_sums, &lane->decoder);
-	gp_span_accumulate(&one, &lane->row_sums);
-	gp_lane_evaluate(lane, &lane->row_sums);
+	gp_stretch_evaluate(&one);
+	for (size_t b = 0; b < evaluator->nr_bindings; b++) {
+		const struct gp_binding *binding = &evaluator->bindings[b];
+		uint8_t state = gp_number_value(&evaluator->numbers[binding->node], binding->real,
+						&evaluator->batch[binding->node * height + i]);
 
-	for (size_t o = 0; o < lane->nr_outputs; o++) {
-		const struct gp_output *output = &lane->outputs[o];
-		uint8_t state = gp_number_value(&lane->numbers[output->node], output->real,
-						&lane->batch[output->node * lane->height + i]);
-
-		lane->batch_states[o * lane->height + i] = state;
+		evaluator->batch_states[b * height + i] = state;
 		row->problems |= gp_problem(state);
 	}
 }
 
-static void evaluate(const struct gp_span *span, struct gpuperf_row *rows)
+static void evaluate_rows(const struct gp_stretch *stretch, struct gpuperf_row *rows)
 {
-	const struct gp_lane *lane = span->lane;
-	uint8_t redo[GP_MAX_SPAN] = { 0 };
+	const struct gp_evaluator *evaluator = stretch->evaluator;
+	size_t count = stretch->reports.count;
+	uint8_t redo[GP_MAX_RUN] = { 0 };
 
-	redo[0] = span->ticks[0] - span->start_ticks > lane->decoder.safe_ticks;
-	decode(span, redo);
-	gp_evaluate_batch(&lane->program, lane->batch, lane->height, span->reports.count, redo);
+	redo[0] = stretch->ticks[0] - stretch->start_ticks > evaluator->decoder.safe_ticks;
+	decode_inputs(stretch, redo);
+	gp_evaluate_batch(&evaluator->program, evaluator->batch, evaluator->height, count, redo);
 
-	for (size_t i = 0; i < span->reports.count; i++)
+	for (size_t i = 0; i < count; i++)
 		if (redo[i])
-			redo_row(span, i, &rows[i]);
+			redo_row(stretch, i, &rows[i]);
 }
 
-int gp_each_emit(struct gp_track *track, const struct gp_span *span)
+int gp_each_deliver(const struct gp_stretch *stretch, struct gp_results *results)
 {
-	size_t count = span->reports.count ?: 1;
-	struct gpuperf_row rows[GP_MAX_SPAN];
-	struct gp_lane *lane = span->lane;
+	struct gp_evaluator *evaluator = stretch->evaluator;
+	struct gpuperf_column *columns = results->columns.items;
+	const struct gpuperf_unmeasured gap = {
+		.cause = stretch->cause,
+		.ns = stretch->end_ns - stretch->start_ns,
+	};
+	struct gpuperf_row rows[MAX_HEIGHT];
+	uint64_t covered_ns[MAX_HEIGHT];
+	struct gpuperf_result result = {
+		.rows = rows,
+		.nr_rows = stretch->reports.count ?: 1,
+		.unmeasured = &gap,
+		.nr_unmeasured = gap.cause && gap.ns,
+	};
 
-	/* The report that starts the count has no row. */
-	if (span->kind == GP_SPAN_HOLE && span->start_ns == span->end_ns && !span->loss.lost &&
-	    !span->loss.gaps)
-		return 0;
+	for (size_t c = 0; c < results->columns.count; c++)
+		columns[c] = (struct gpuperf_column){
+			columns[c].metric, no_values, unmeasured, no_shares, no_time
+		};
+	for (size_t b = 0; !gp_stretch_is_gap(stretch) && b < evaluator->nr_bindings; b++) {
+		struct gpuperf_column *column = &columns[evaluator->bindings[b].column];
+		uint8_t state = stretch->cause ? GPUPERF_VALUE_NOT_COUNTING : GPUPERF_VALUE_EXACT;
 
-	for (size_t c = 0; c < track->nr_columns; c++) {
-		track->columns[c].values = no_values;
-		track->columns[c].states = unmeasured;
-		track->columns[c].shares = no_shares;
+		column->values = evaluator->batch + evaluator->bindings[b].node * evaluator->height;
+		column->shares = stretch->cause ? no_shares : whole_shares;
+		column->covered_ns = covered_ns;
+		column->states = memset(evaluator->batch_states + b * evaluator->height, state,
+					result.nr_rows);
 	}
-	for (size_t o = 0; span->kind != GP_SPAN_HOLE && o < lane->nr_outputs; o++) {
-		struct gpuperf_column *column = &track->columns[lane->outputs[o].column];
-		bool counted = span->kind == GP_SPAN_COUNTED;
 
-		column->values = lane->batch + lane->outputs[o].node * lane->height;
-		column->shares = counted ? whole_shares : no_shares;
-		column->states = memset(lane->batch_states + o * lane->height,
-					counted ? GPUPERF_VALUE_EXACT : GPUPERF_VALUE_NOT_COUNTING,
-					count);
-	}
-
-	fill_rows(span, rows, count);
-	if (span->kind == GP_SPAN_COUNTED)
-		evaluate(span, rows);
-	return gp_deliver(track, rows, count);
+	fill_rows(stretch, rows, covered_ns);
+	if (!stretch->cause)
+		evaluate_rows(stretch, rows);
+	return gp_results_deliver(results, &result);
 }

@@ -1,188 +1,187 @@
 // SPDX-License-Identifier: MIT
-/* Summing spans by owner and lane, and evaluating the sums once. */
 
 #include <stdlib.h>
 
-#include "track.h"
 #include "base/array.h"
+#include "totals.h"
 
 #define MAX_CONTEXTS 16384
 
-/* A column's value in one row, gathered over the lanes that have it. */
+/* What one config counted for one owner. */
+struct config_sums {
+	struct gp_evaluator *evaluator;
+	struct gp_sums sums;
+	uint64_t measured_ns;
+	bool measured;
+	bool still;
+};
+
+struct gp_owner_sums {
+	struct gp_tally tally;
+	struct config_sums *configs;
+	size_t nr_configs;
+};
+
+/* A column's value in one row, gathered over the configs that have it. */
 struct cell {
 	union gpuperf_value value;
-	/* Over the lanes: the sum of the counts, or of each ratio times its time. */
+	/* The sum of their counts, or of each ratio times its time. */
 	long double sum;
 	uint64_t measured_ns;
-	unsigned int lanes;
+	unsigned int configs;
 	uint8_t state;
 	bool still;
 };
 
-void gp_row_add(struct gpuperf_row *row, const struct gp_span *span)
-{
-	row->owner = span->owner.kind;
-	row->context = span->owner.context;
-	row->elapsed_ns += span->end_ns - span->start_ns;
-	row->reports += span->reports.count;
-	row->lost += span->loss.lost;
-	row->estimated += span->loss.estimated;
-	row->gaps += span->loss.gaps;
-	row->gap |= span->loss.gap;
-	if (span->kind == GP_SPAN_COUNTED)
-		row->measured_ns += span->end_ns - span->start_ns;
-	if (span->kind == GP_SPAN_STILL)
-		row->problems |= gp_problem(GPUPERF_VALUE_NOT_COUNTING);
-}
-
-void gp_span_accumulate(const struct gp_span *span, struct gp_sums *sums)
-{
-	/* Only a span's first report can be too far from the one before. */
-	gp_accumulate(&span->lane->decoder, &span->reports, span->ticks[0] - span->start_ticks,
-		      sums);
-	sums->ticks += span->ticks[span->reports.count - 1] - span->start_ticks;
-}
-
-static uint64_t rank(unsigned int kind, uint32_t context)
+static uint64_t owner_key(unsigned int kind, uint32_t context)
 {
 	return (uint64_t)kind << 32 | context;
 }
 
-static int find_tally(struct gp_track *track, struct gp_owner owner, struct gp_tally **tally)
+static int find_owner(struct gp_totals *totals, struct gp_owner owner, struct gp_owner_sums **sums)
 {
-	size_t low = 0, high = track->nr_tallies;
+	size_t low = 0, high = totals->nr_owners;
 
 	while (low < high) {
 		size_t middle = (low + high) / 2;
 		uint64_t there;
 
-		*tally = &track->tallies[middle];
-		there = rank((*tally)->row.owner, (*tally)->row.context);
-		if (there == rank(owner.kind, owner.context))
+		*sums = &totals->owners[middle];
+		there = owner_key((*sums)->tally.row.owner, (*sums)->tally.row.context);
+		if (there == owner_key(owner.kind, owner.context))
 			return 0;
-		if (there < rank(owner.kind, owner.context))
+		if (there < owner_key(owner.kind, owner.context))
 			low = middle + 1;
 		else
 			high = middle;
 	}
 
-	if (track->nr_tallies == MAX_CONTEXTS)
+	if (totals->nr_owners == MAX_CONTEXTS)
 		return gp_fail(E2BIG, "there are more than %d contexts; use shorter intervals",
 			       MAX_CONTEXTS);
-	if (!gp_extend(&track->tallies, track->nr_tallies))
+	if (!gp_extend(&totals->owners, totals->nr_owners))
 		return gp_no_memory();
 
-	*tally = &track->tallies[low];
-	memmove(*tally + 1, *tally, (track->nr_tallies++ - low) * sizeof(**tally));
-	**tally = (struct gp_tally){ .row = { .owner = owner.kind, .context = owner.context } };
+	*sums = &totals->owners[low];
+	memmove(*sums + 1, *sums, (totals->nr_owners++ - low) * sizeof(**sums));
+	**sums = (struct gp_owner_sums){
+		.tally.row = { .owner = owner.kind, .context = owner.context }
+	};
 	return 0;
 }
 
-static struct gp_share *find_share(struct gp_tally *tally, struct gp_lane *lane)
+static struct config_sums *find_config(struct gp_owner_sums *owner, struct gp_evaluator *evaluator)
 {
-	struct gp_share *share;
+	struct config_sums *config;
 
-	for (size_t i = 0; i < tally->nr_shares; i++)
-		if (tally->shares[i].lane == lane)
-			return &tally->shares[i];
+	for (size_t i = 0; i < owner->nr_configs; i++)
+		if (owner->configs[i].evaluator == evaluator)
+			return &owner->configs[i];
 
-	if (!gp_extend(&tally->shares, tally->nr_shares))
+	if (!gp_extend(&owner->configs, owner->nr_configs))
 		return NULL;
-	share = &tally->shares[tally->nr_shares];
-	*share = (struct gp_share){ .lane = lane };
-	if (gp_sums_init(&share->sums, &lane->decoder))
+	config = &owner->configs[owner->nr_configs];
+	*config = (struct config_sums){ .evaluator = evaluator };
+	if (gp_sums_init(&config->sums, &evaluator->decoder))
 		return NULL;
 
-	tally->nr_shares++;
-	return share;
+	owner->nr_configs++;
+	return config;
 }
 
-int gp_totals_add(struct gp_track *track, const struct gp_span *span)
+int gp_totals_add(struct gp_totals *totals, const struct gp_stretch *stretch)
 {
-	struct gp_tally *tally;
-	struct gp_share *share;
+	struct gp_owner_sums *owner;
+	struct config_sums *config;
 	int err;
 
-	if (!track->nr_tallies)
-		track->start_ns = span->start_ns;
-	if (!track->nr_tallies || span->end_ns > track->end_ns)
-		track->end_ns = span->end_ns;
+	if (!totals->nr_owners)
+		totals->start_ns = stretch->start_ns;
+	if (!totals->nr_owners || stretch->end_ns > totals->end_ns)
+		totals->end_ns = stretch->end_ns;
 
-	err = find_tally(track, span->owner, &tally);
+	err = find_owner(totals, stretch->owner, &owner);
 	if (err)
 		return err;
-	gp_row_add(&tally->row, span);
-	if (span->kind == GP_SPAN_HOLE || track->stalls)
+	gp_tally_add(&owner->tally, stretch);
+	if (gp_stretch_is_gap(stretch) || !stretch->evaluator->nr_bindings)
 		return 0;
 
-	share = find_share(tally, span->lane);
-	if (!share)
+	config = find_config(owner, stretch->evaluator);
+	if (!config)
 		return gp_no_memory();
-	if (span->kind == GP_SPAN_STILL) {
-		share->still = true;
+	if (stretch->cause) {
+		config->still = true;
 		return 0;
 	}
 
-	share->measured = true;
-	share->measured_ns += span->end_ns - span->start_ns;
-	gp_span_accumulate(span, &share->sums);
+	config->measured = true;
+	config->measured_ns += stretch->end_ns - stretch->start_ns;
+	gp_stretch_accumulate(stretch, &config->sums);
 	return 0;
 }
 
-void gp_totals_clear(struct gp_track *track)
+static void clear_totals(struct gp_totals *totals)
 {
-	for (size_t i = 0; i < track->nr_tallies; i++) {
-		for (size_t s = 0; s < track->tallies[i].nr_shares; s++)
-			free(track->tallies[i].shares[s].sums.values);
-		free(track->tallies[i].shares);
+	for (size_t i = 0; i < totals->nr_owners; i++) {
+		for (size_t c = 0; c < totals->owners[i].nr_configs; c++)
+			free(totals->owners[i].configs[c].sums.values);
+		free(totals->owners[i].configs);
 	}
-	track->nr_tallies = 0;
-	track->start_ns = track->end_ns;
+	totals->nr_owners = 0;
+	totals->start_ns = totals->end_ns;
 }
 
-/* Each lane is evaluated apart, so that a ratio takes all its inputs from the same reports. */
-static void gather(const struct gp_track *track, const struct gp_share *share, struct cell *cells)
+void gp_totals_release(struct gp_totals *totals)
 {
-	struct gp_lane *lane = share->lane;
+	clear_totals(totals);
+	free(totals->owners);
+}
 
-	if (share->measured)
-		gp_lane_evaluate(lane, &share->sums);
+/* Each config is evaluated apart, so that a ratio takes all its inputs from the same reports. */
+static void gather_config(const struct gp_columns *columns, const struct config_sums *config,
+			  struct cell *cells)
+{
+	struct gp_evaluator *evaluator = config->evaluator;
 
-	for (size_t i = 0; i < lane->nr_outputs; i++) {
-		const struct gp_output *output = &lane->outputs[i];
-		struct cell *cell = &cells[output->column];
+	if (config->measured)
+		gp_evaluator_run(evaluator, &config->sums);
+
+	for (size_t i = 0; i < evaluator->nr_bindings; i++) {
+		const struct gp_binding *binding = &evaluator->bindings[i];
+		struct cell *cell = &cells[binding->column];
 		union gpuperf_value value;
 		uint8_t state;
 		bool additive;
 
-		cell->still |= share->still;
-		if (!share->measured)
+		cell->still |= config->still;
+		if (!config->measured)
 			continue;
-		state = gp_number_value(&lane->numbers[output->node], output->real, &value);
+		state = gp_number_value(&evaluator->numbers[binding->node], binding->real, &value);
 		if (state == GPUPERF_VALUE_UNMEASURED)
 			continue;
 
-		additive = track->columns[output->column].metric->flags & GPUPERF_METRIC_ADDITIVE;
+		additive = columns->items[binding->column].metric->flags & GPUPERF_METRIC_ADDITIVE;
 		cell->value = value;
-		cell->sum += (output->real ? value.real : (long double)value.integer) *
-			     (additive ? 1 : share->measured_ns);
-		cell->measured_ns += share->measured_ns;
-		cell->lanes++;
+		cell->sum += (binding->real ? value.real : (long double)value.integer) *
+			     (additive ? 1 : config->measured_ns);
+		cell->measured_ns += config->measured_ns;
+		cell->configs++;
 		cell->state = state > cell->state ? state : cell->state;
 	}
 }
 
-/* Work out the cell's value from its lanes', and return its state. */
-static uint8_t settle(struct cell *cell, uint32_t flags, bool take_turns, uint64_t elapsed_ns)
+/* Work out the cell's value over @covered_ns from its configs', and return its state. */
+static uint8_t combine_configs(struct cell *cell, uint32_t flags, uint64_t covered_ns)
 {
 	long double result = cell->sum;
 	bool additive = flags & GPUPERF_METRIC_ADDITIVE;
-	bool scale = additive && take_turns && cell->measured_ns < elapsed_ns;
+	bool scale = cell->measured_ns < covered_ns;
 	struct gp_number number = { .state = cell->state };
 
-	if (!cell->lanes)
+	if (!cell->configs)
 		return cell->still ? GPUPERF_VALUE_NOT_COUNTING : GPUPERF_VALUE_UNMEASURED;
-	if (cell->lanes == 1 && !scale)
+	if (cell->configs == 1 && !scale)
 		return cell->state;
 	if (!cell->measured_ns && (scale || !additive))
 		return GPUPERF_VALUE_UNMEASURED;
@@ -190,7 +189,7 @@ static uint8_t settle(struct cell *cell, uint32_t flags, bool take_turns, uint64
 	if (!additive)
 		result /= cell->measured_ns;
 	if (scale) {
-		result = result * elapsed_ns / cell->measured_ns;
+		result = result * covered_ns / cell->measured_ns;
 		number.state = number.state ?: GPUPERF_VALUE_SCALED;
 	}
 
@@ -204,82 +203,110 @@ static uint8_t settle(struct cell *cell, uint32_t flags, bool take_turns, uint64
 /* The arrays of a result. Those of the columns lie one after another. */
 struct table {
 	struct gpuperf_row *rows;
+	struct gpuperf_unmeasured *unmeasured;
+	size_t nr_unmeasured;
 	struct cell *cells;
 	union gpuperf_value *values;
 	double *shares;
+	uint64_t *covered_ns;
 	uint8_t *states;
 };
 
-static void fill_row(const struct gp_track *track, const struct table *table, size_t r)
+static void fill_row(const struct gp_totals *totals, const struct gp_results *results,
+		     struct table *table, size_t r)
 {
-	const struct gp_tally *tally = &track->tallies[r];
+	const struct gp_owner_sums *owner = &totals->owners[r];
+	const struct gp_columns *columns = &results->columns;
+	/* Scaling makes up for the rotation, and invents no counts for any other gap. */
+	uint64_t scaled_ns = owner->tally.row.elapsed_ns - gp_tally_missing_ns(&owner->tally);
 	struct gpuperf_row *row = &table->rows[r];
 
-	*row = tally->row;
-	row->start_ns = track->start_ns;
-	row->end_ns = track->end_ns;
+	*row = owner->tally.row;
+	row->start_ns = totals->start_ns;
+	row->end_ns = totals->end_ns;
+	for (unsigned int bit = 0; bit < GP_CAUSES; bit++)
+		if (owner->tally.unmeasured_ns[bit])
+			table->unmeasured[table->nr_unmeasured++] = (struct gpuperf_unmeasured){
+				r, 1U << bit, owner->tally.unmeasured_ns[bit]
+			};
 
-	memset(table->cells, 0, track->nr_columns * sizeof(*table->cells));
-	for (size_t i = 0; i < tally->nr_shares; i++)
-		gather(track, &tally->shares[i], table->cells);
+	memset(table->cells, 0, columns->count * sizeof(*table->cells));
+	for (size_t i = 0; i < owner->nr_configs; i++)
+		gather_config(columns, &owner->configs[i], table->cells);
 
-	for (size_t c = 0; c < track->nr_columns; c++) {
+	for (size_t c = 0; c < columns->count; c++) {
+		uint32_t flags = columns->items[c].metric->flags;
 		struct cell *cell = &table->cells[c];
-		size_t at = c * track->nr_tallies + r;
+		size_t at = c * totals->nr_owners + r;
+		bool scale = cell->configs && results->nr_samplings > 1 &&
+			     (flags & GPUPERF_METRIC_ADDITIVE);
 
-		table->states[at] = settle(cell, track->columns[c].metric->flags,
-					   track->nr_lanes > 1, row->elapsed_ns);
+		table->covered_ns[at] = scale ? scaled_ns : cell->measured_ns;
+		table->states[at] = combine_configs(cell, flags, table->covered_ns[at]);
 		table->values[at] = cell->value;
 		table->shares[at] = row->elapsed_ns ?
 					    (double)cell->measured_ns / (double)row->elapsed_ns :
-					    !!cell->lanes;
+					    !!cell->configs;
 		row->problems |= gp_problem(table->states[at]);
 	}
 }
 
-static int deliver_table(struct gp_track *track, const struct table *table)
+static int deliver_table(const struct gp_totals *totals, struct gp_results *results,
+			 struct table *table)
 {
-	for (size_t r = 0; r < track->nr_tallies; r++)
-		fill_row(track, table, r);
+	size_t height = totals->nr_owners;
 
-	for (size_t c = 0; c < track->nr_columns; c++) {
-		track->columns[c].values = table->values + c * track->nr_tallies;
-		track->columns[c].states = table->states + c * track->nr_tallies;
-		track->columns[c].shares = table->shares + c * track->nr_tallies;
+	for (size_t r = 0; r < height; r++)
+		fill_row(totals, results, table, r);
+
+	for (size_t c = 0; c < results->columns.count; c++) {
+		struct gpuperf_column *column = &results->columns.items[c];
+
+		column->values = table->values + c * height;
+		column->states = table->states + c * height;
+		column->shares = table->shares + c * height;
+		column->covered_ns = table->covered_ns + c * height;
 	}
-	return gp_deliver(track, table->rows, track->nr_tallies);
+	return gp_results_deliver(results, &(struct gpuperf_result){
+		.rows = table->rows,
+		.nr_rows = height,
+		.unmeasured = table->unmeasured,
+		.nr_unmeasured = table->nr_unmeasured,
+	});
 }
 
-int gp_totals_emit(struct gp_track *track)
+int gp_totals_deliver(struct gp_totals *totals, struct gp_results *results)
 {
-	struct gp_tally *empty;
+	struct gp_owner_sums *empty;
+	int err = totals->nr_owners ? 0 : find_owner(totals, (struct gp_owner){ 0 }, &empty);
+	size_t size = results->columns.count * totals->nr_owners + 1;
 	struct table table;
-	size_t size;
-	int err;
 
-	/* Even with no reports, totals say so. */
-	err = track->nr_tallies ? 0 : find_tally(track, (struct gp_owner){ 0 }, &empty);
 	if (err)
 		return err;
 
-	size = track->nr_columns * track->nr_tallies + 1;
 	table = (struct table){
-		.rows = calloc(track->nr_tallies, sizeof(*table.rows)),
-		.cells = calloc(track->nr_columns + 1, sizeof(*table.cells)),
+		.rows = calloc(totals->nr_owners, sizeof(*table.rows)),
+		.unmeasured = calloc(totals->nr_owners * GP_CAUSES, sizeof(*table.unmeasured)),
+		.cells = calloc(results->columns.count + 1, sizeof(*table.cells)),
 		.values = calloc(size, sizeof(*table.values)),
 		.shares = calloc(size, sizeof(*table.shares)),
+		.covered_ns = calloc(size, sizeof(*table.covered_ns)),
 		.states = calloc(size, sizeof(*table.states)),
 	};
-	if (table.rows && table.cells && table.values && table.shares && table.states)
-		err = deliver_table(track, &table);
+	if (table.rows && table.unmeasured && table.cells && table.values && table.shares &&
+	    table.covered_ns && table.states)
+		err = deliver_table(totals, results, &table);
 	else
 		err = gp_no_memory();
 
 	free(table.rows);
+	free(table.unmeasured);
 	free(table.cells);
 	free(table.values);
 	free(table.shares);
+	free(table.covered_ns);
 	free(table.states);
-	gp_totals_clear(track);
+	clear_totals(totals);
 	return err;
 }

@@ -4,9 +4,9 @@
 #include <stdio.h>
 
 #include <gpuperf/analysis.h>
-#include <gpuperf/text.h>
 
 #include "base/array.h"
+#include "words.h"
 
 const char *gpuperf_state_name(unsigned int state)
 {
@@ -82,11 +82,23 @@ const char *gpuperf_trigger_name(unsigned int trigger)
 const char *gpuperf_gap_name(unsigned int cause)
 {
 	static const char *const names[] = {
-		"overflow", "dropped", "reset", "switch", "suspend", "yield", "stop", "fault"
+		"overflow", "dropped", "reset", "switch", "suspend", "yield", "stop", "fault",
+		"unknown", "unknown", "ended", "gone", "silent", "lost", "not counting", "edge",
 	};
 
 	for (size_t bit = 0; bit < GP_COUNT(names); bit++)
 		if (cause >> bit & 1)
 			return names[bit];
 	return "";
+}
+
+struct gpuperf_text gp_stream_title(const struct gpuperf_sampling *sampling)
+{
+	const struct gpuperf_gpu *gpu = sampling->gpu;
+	struct gpuperf_text title;
+
+	snprintf(title.text, sizeof(title.text), "gpuperf%u %.32s %.32s%s", gpu->index,
+		 gpu->info->platform, sampling->unit->name,
+		 gpu->info->flags & GPUPERF_DEVICE_SIMULATED ? " (simulated)" : "");
+	return title;
 }

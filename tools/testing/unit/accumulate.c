@@ -96,7 +96,7 @@ static void the_portable_loops_equal_the_chosen_ones(void **state)
 	uint64_t seed = 2;
 
 	desk_scramble(reports, sizeof(reports), &seed);
-	for (size_t count = 1; count <= GP_MAX_SPAN; count++) {
+	for (size_t count = 1; count <= GP_MAX_RUN; count++) {
 		const struct gp_reports run = { reports[0], reports[1], STRIDE, count };
 
 		for (int k = 0; k < 2; k++)

@@ -172,8 +172,8 @@ static void intervals_and_ranges_cut_at_reports(void **state)
 	steady(11, 50);
 	end();
 	assert_int_equal(desk.rows[0].reports, 6);
-	assert_int_equal(desk.rows[0].elapsed_ns, 5000);
-	assert_int_equal(desk_integer(0, "Work"), 5000);
+	assert_int_equal(desk.rows[0].elapsed_ns, 6000);
+	assert_int_equal(desk_integer(0, "Work"), 6000);
 }
 
 static void mark(const char *name)

@@ -402,7 +402,7 @@ static int timelines_in_a_page(size_t count)
 
 static int units_in_a_diff(size_t count)
 {
-	struct gpuperf_sheet *sheet = NULL;
+	const struct gpuperf_change *changes;
 	const struct gpuperf_event *event;
 	struct gpuperf_diff *diff;
 	int ret = 0;
@@ -410,8 +410,7 @@ static int units_in_a_diff(size_t count)
 	assert_ok(gpuperf_diff_new(NULL, &diff));
 	for (size_t i = 0; !ret && (event = unit_event(gpu.set, count, i)); i++)
 		ret = gpuperf_diff_add(diff, 0, event) ?: gpuperf_diff_add(diff, 1, event);
-	ret = ret ?: gpuperf_diff_finish(diff, &sheet);
-	gpuperf_sheet_free(sheet);
+	ret = ret ?: gpuperf_diff_finish(diff, &changes, &count);
 	gpuperf_diff_free(diff);
 	return ret;
 }

@@ -14,26 +14,34 @@ extern "C" {
  *
  * An analysis is fed a source's events and hands results to a function of the
  * caller's. A result is a table for one unit: a row for each stretch of time,
- * and a column for each metric of the sets that take turns on the unit. Close
- * the source only after the last flush.
+ * and a column for each metric of the sets that rotate on the unit. Close the
+ * source only after the last flush.
+ *
+ * A unit's results divide its span, each starting where the last one ended. The
+ * time between two reports belongs to the interval or range in which it ends,
+ * and a gap is split where they meet. So the parts add up to the whole.
  */
 
 struct gpuperf_analysis;
 
 /**
  * enum gpuperf_query_flags - how to divide the reports; by default into totals
- * @GPUPERF_QUERY_EACH: a row from each report to the next, and one for each gap.
- *	EU stall samples have no time of their own, and still give totals
+ * @GPUPERF_QUERY_EACH: a row from each report to the next, and rows for the gaps
+ *	but %GPUPERF_GAP_EDGE. EU stall samples have no time of their own, and
+ *	still give totals
  * @GPUPERF_QUERY_PER_CONTEXT: a row for each context, in each total or interval
  * @GPUPERF_QUERY_PER_INSTANCE: SPM: after a metric of one block, a column for each instance
  * @GPUPERF_QUERY_REGIONS: a result from each marker to the next. A region starts
- *	at the first report fed after its marker that is no earlier than the marker
+ *	at the first report fed after its marker that is no earlier than the marker,
+ *	or at the marker if that lies in a gap
+ * @GPUPERF_QUERY_TIME_ONLY: no columns and no profile, only the account of time
  */
 enum gpuperf_query_flags {
 	GPUPERF_QUERY_EACH = 1 << 0,
 	GPUPERF_QUERY_PER_CONTEXT = 1 << 1,
 	GPUPERF_QUERY_PER_INSTANCE = 1 << 2,
 	GPUPERF_QUERY_REGIONS = 1 << 3,
+	GPUPERF_QUERY_TIME_ONLY = 1 << 4,
 };
 
 /**
@@ -42,8 +50,9 @@ enum gpuperf_query_flags {
  * @flags: &enum gpuperf_query_flags
  * @metrics: the columns, separated by commas; by default all
  * @interval_ns: give a result for each stretch of this length that holds a report
- * @from_ns: leave out what starts earlier than this after the first report
- * @to_ns: leave out what ends later than this after the first report
+ *	or a gap. More than 1,000 that lie in one gap give one result
+ * @from_ns: leave out what has ended by this long after the span's start
+ * @to_ns: leave out what ends later than this after the span's start
  */
 struct gpuperf_query {
 	uint32_t size;
@@ -57,7 +66,8 @@ struct gpuperf_query {
 /**
  * enum gpuperf_value_state - how far a value can be trusted
  * @GPUPERF_VALUE_EXACT: as counted, in the column's share of the time
- * @GPUPERF_VALUE_SCALED: a count from a set that took turns, scaled to the whole time
+ * @GPUPERF_VALUE_SCALED: a count from a set that rotated, scaled to the whole time
+ *	but for gaps that the rotation did not cause
  * @GPUPERF_VALUE_SATURATED: a counter behind it stopped at its largest value,
  *	so a count is too low. Show it only with a mark
  * @GPUPERF_VALUE_UNMEASURED: no value: no report covers it
@@ -94,12 +104,15 @@ union gpuperf_value {
  * @states: an &enum gpuperf_value_state for each row
  * @shares: for each row, the part of &gpuperf_row.elapsed_ns in which the metric
  *	was measured, from 0 to 1
+ * @covered_ns: for each row, the time that the value stands for. Divide a count
+ *	by this for a rate
  */
 struct gpuperf_column {
 	const struct gpuperf_metric *metric;
 	const union gpuperf_value *values;
 	const uint8_t *states;
 	const double *shares;
+	const uint64_t *covered_ns;
 };
 
 /**
@@ -145,8 +158,8 @@ enum gpuperf_trigger {
  * @reports: reports in it
  * @lost: reports that are not: the reader's exact loss, plus @estimated
  * @estimated: the part of @lost that fell in gaps, which is an estimate
- * @gaps: how many gaps it has
- * @gap: &enum gpuperf_gap_cause bits of them all
+ * @gaps: how many gaps it has, or has a part of
+ * @gap: &enum gpuperf_gap_cause and &enum gpuperf_span_cause bits of them all
  * @owner: an &enum gpuperf_owner
  * @trigger: with %GPUPERF_QUERY_EACH, &enum gpuperf_trigger bits of its last report
  * @context: the hardware's id, with %GPUPERF_OWNER_CONTEXT
@@ -170,16 +183,31 @@ struct gpuperf_row {
 };
 
 /**
+ * struct gpuperf_unmeasured - time in a row that was not measured
+ * @row: the row's index
+ * @cause: one bit of &enum gpuperf_gap_cause or &enum gpuperf_span_cause
+ * @ns: how long. A row's entries add up to its elapsed less its measured time
+ */
+struct gpuperf_unmeasured {
+	uint32_t row;
+	uint32_t cause;
+	uint64_t ns;
+};
+
+/**
  * struct gpuperf_result - a table for one unit; valid until the handler returns
- * @samplings: the unit's samplings so far; more than one if sets take turns
+ * @samplings: the unit's samplings so far; more than one if sets rotate
  * @nr_samplings: their count, at least 1
- * @origin_ns: the time of the source's first report
+ * @origin_ns: the start of the span, from which intervals and the range count
  * @region: with %GPUPERF_QUERY_REGIONS, the marker that opened it, or ""; else NULL
  * @rows: one, but for contexts, and for %GPUPERF_QUERY_EACH, which gives batches
  * @nr_rows: their count
  * @columns: the same in each of a unit's results, unless a new sampling adds some
  * @nr_columns: their count
  * @profile: for an EU stall unit, which has one row and no columns; else NULL
+ * @unmeasured: where the rows' time went that was not measured, sorted by row
+ * @nr_unmeasured: their count
+ * @total: the sum of the unit's rows so far, these included
  */
 struct gpuperf_result {
 	const struct gpuperf_sampling *const *samplings;
@@ -191,6 +219,9 @@ struct gpuperf_result {
 	const struct gpuperf_column *columns;
 	size_t nr_columns;
 	const struct gpuperf_profile *profile;
+	const struct gpuperf_unmeasured *unmeasured;
+	size_t nr_unmeasured;
+	const struct gpuperf_row *total;
 };
 
 /**
@@ -205,7 +236,7 @@ typedef int (*gpuperf_result_fn)(const struct gpuperf_result *result, void *data
 /**
  * gpuperf_analysis_new() - start an analysis
  * @query: what to compute; it is copied
- * @handler: takes the results
+ * @handler: takes the results, or NULL
  * @data: for @handler
  * @analysis: set to the analysis
  *
@@ -232,6 +263,26 @@ int gpuperf_analysis_feed(struct gpuperf_analysis *analysis, const struct gpuper
  * Return: 0 or a negative errno.
  */
 int gpuperf_analysis_flush(struct gpuperf_analysis *analysis);
+
+/**
+ * gpuperf_analysis_notice() - what the user should know about the results
+ * @analysis: the analysis
+ * @index: which notice, from 0
+ *
+ * Advice comes with the first result that has a problem, and the sums of loss
+ * and gaps come with a flush.
+ *
+ * Return: a sentence, or NULL after the last.
+ */
+const char *gpuperf_analysis_notice(const struct gpuperf_analysis *analysis, size_t index);
+
+/**
+ * gpuperf_analysis_verdict() - whether the results so far can be relied on
+ * @analysis: the analysis, after a flush
+ *
+ * Return: 0, or -ENODATA if a unit measured nothing, or was not counting at some time.
+ */
+int gpuperf_analysis_verdict(const struct gpuperf_analysis *analysis);
 
 /**
  * gpuperf_analysis_free() - free an analysis
@@ -267,7 +318,8 @@ const char *gpuperf_trigger_name(unsigned int trigger);
 
 /**
  * gpuperf_gap_name() - name the cause of a gap
- * @cause: &enum gpuperf_gap_cause bits, of which the lowest is named
+ * @cause: &enum gpuperf_gap_cause or &enum gpuperf_span_cause bits, of which the
+ *	lowest is named
  *
  * Return: a word such as "reset"; "" for no bits.
  */

@@ -3,7 +3,6 @@
 #define LIBGPUPERF_DIFF_H
 
 #include <gpuperf/analysis.h>
-#include <gpuperf/sheet.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -12,12 +11,37 @@ extern "C" {
 /**
  * DOC: Comparing
  *
- * A diff sets the totals of two sources, A and B, side by side. Units are paired
- * by name, in order, and metrics by symbol; if each source has one unit, those
- * two are paired. What only one side measured is shown, with no change.
+ * A diff sets the totals of two sources, A and B, side by side. A unit is paired
+ * with the one of its name on the same GPU: the same device at the same address,
+ * or else the only such device that each side has left. If each source has one
+ * unit, those two are paired. Metrics are paired by symbol. What only one side
+ * measured is shown, with no change.
  */
 
 struct gpuperf_diff;
+
+/**
+ * struct gpuperf_change - one figure of both sides. This structure never grows
+ * @unit: names the GPU and unit, or both of them if they differ
+ * @metric: the metric, or a fact such as "elapsed_ns"
+ * @values: A's and B's, meaningless unless GPUPERF_HAS_VALUE()
+ * @states: their &enum gpuperf_value_state; unmeasured if a side lacks the metric
+ * @change: B less A, or NAN if they cannot be compared. Counts cannot if gaps
+ *	took more than 1% of either side's time
+ * @percent: the same as a percentage of A, or NAN
+ * @rate_percent: for a count, the change in its rate over measured time, or NAN
+ * @note: what is amiss on each side, such as "b: not counting", or NULL
+ */
+struct gpuperf_change {
+	const char *unit;
+	const struct gpuperf_metric *metric;
+	union gpuperf_value values[2];
+	uint8_t states[2];
+	double change;
+	double percent;
+	double rate_percent;
+	const char *note;
+};
 
 /**
  * gpuperf_diff_new() - start a comparison
@@ -42,11 +66,14 @@ int gpuperf_diff_add(struct gpuperf_diff *diff, unsigned int side,
 /**
  * gpuperf_diff_finish() - compare, while both sources are still open
  * @diff: the comparison, which can then only be freed
- * @sheet: set to a row for each figure, for gpuperf_sheet_free()
+ * @changes: set to a row for each figure, valid until @diff is freed
+ * @count: set to their count
  *
- * Return: 0 or a negative errno; -ENODATA if a side measured nothing.
+ * Return: 0 or a negative errno. With -ENODATA, for a side that fails
+ * gpuperf_analysis_verdict(), there are still rows unless it measured nothing.
  */
-int gpuperf_diff_finish(struct gpuperf_diff *diff, struct gpuperf_sheet **sheet);
+int gpuperf_diff_finish(struct gpuperf_diff *diff, const struct gpuperf_change **changes,
+			size_t *count);
 
 /**
  * gpuperf_diff_free() - free a comparison

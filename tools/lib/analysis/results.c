@@ -1,0 +1,97 @@
+// SPDX-License-Identifier: MIT
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include <gpuperf/text.h>
+
+#include "results.h"
+
+static void add_notice(const struct gp_results *results, const char *text)
+{
+	const struct gpuperf_sampling *sampling = results->samplings[0];
+
+	gp_notice_add(results->notices, "gpuperf%u %s: %s", sampling->gpu->index,
+		      sampling->unit->name, text);
+}
+
+int gp_results_deliver(struct gp_results *results, struct gpuperf_result *result)
+{
+	struct gpuperf_row *total = &results->total.row;
+
+	for (size_t i = 0; i < result->nr_rows; i++)
+		total->problems |= result->rows[i].problems;
+	for (uint64_t new = total->problems & ~results->advised; new; new &= new - 1)
+		add_notice(results, gpuperf_state_advice(__builtin_ctzll(new),
+							 results->samplings[0]));
+	results->advised = total->problems;
+	total->start_ns = total->end_ns ? total->start_ns : result->rows->start_ns;
+	total->end_ns = result->rows[result->nr_rows - 1].end_ns;
+
+	result->samplings = results->samplings;
+	result->nr_samplings = results->nr_samplings;
+	result->origin_ns = results->origin_ns;
+	result->columns = results->columns.items;
+	result->nr_columns = results->columns.count;
+	result->total = total;
+	if (results->query->flags & GPUPERF_QUERY_REGIONS)
+		result->region = results->region ?: "";
+	if (results->stalls)
+		result->profile = gpuperf_stalls_take(results->stalls);
+	return results->handler(result, results->data);
+}
+
+void gp_results_summarise(const struct gp_results *results)
+{
+	const struct gp_tally *total = &results->total;
+	const struct gpuperf_row *row = &total->row;
+	const char *separator = ": ";
+	char text[768];
+	int used;
+
+	/* Reports that were due while sets were switched are no loss. */
+	if (row->lost && (row->lost != row->estimated || row->gap != GPUPERF_GAP_SWITCH)) {
+		snprintf(text, sizeof(text),
+			 "%" PRIu64 " reports were lost, %" PRIu64 " of them by estimate",
+			 row->lost, row->estimated);
+		add_notice(results, text);
+	}
+	if (!gp_tally_missing_ns(total))
+		return;
+
+	used = snprintf(text, sizeof(text), "%s of %s was not measured",
+			gpuperf_duration_text(gp_tally_missing_ns(total)).text,
+			gpuperf_duration_text(row->elapsed_ns).text);
+	for (unsigned int bit = 0; bit < GP_CAUSES; bit++) {
+		if (!total->unmeasured_ns[bit] || GP_ROUTINE_CAUSES >> bit & 1)
+			continue;
+		used += snprintf(text + used, sizeof(text) - used, "%s%s %.24s", separator,
+				 gpuperf_gap_name(1U << bit),
+				 gpuperf_duration_text(total->unmeasured_ns[bit]).text);
+		separator = ", ";
+	}
+	add_notice(results, text);
+}
+
+int gp_results_verdict(const struct gp_results *results)
+{
+	const struct gpuperf_sampling *sampling = results->samplings[0];
+	const struct gpuperf_row *row = &results->total.row;
+	const char *why;
+
+	/* A config with no set is EU stall sampling, for which no records is a result too. */
+	if (row->problems & gp_problem(GPUPERF_VALUE_NOT_COUNTING))
+		why = "metrics are missing where it was not counting";
+	else if (row->measured_ns || (!sampling->set && (row->reports || !row->gap)))
+		return 0;
+	else if (row->gap & GPUPERF_GAP_YIELD)
+		why = "nothing was measured, because another profiler had the unit";
+	else if (row->gap & ~GPUPERF_GAP_SWITCH)
+		why = "nothing was measured, because all the time lay in a gap";
+	else if (results->query->from_ns || results->query->to_ns)
+		why = "no two reports lie in the time range, which counts from the start";
+	else
+		why = "nothing was measured; two reports need more time, or a shorter period";
+	return gp_fail(ENODATA, "gpuperf%u %s: %s", sampling->gpu->index, sampling->unit->name,
+		       why);
+}

@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: MIT */
+/* Handing over a stream's results, and judging what they add up to. */
+#ifndef LIB_ANALYSIS_RESULTS_H
+#define LIB_ANALYSIS_RESULTS_H
+
+#include "base/notices.h"
+#include "columns.h"
+#include "stretch.h"
+
+struct gp_results {
+	const struct gpuperf_query *query;
+	gpuperf_result_fn handler;
+	void *data;
+	struct gp_notices *notices;
+
+	const struct gpuperf_sampling **samplings;
+	size_t nr_samplings;
+	struct gp_columns columns;
+	struct gpuperf_stalls *stalls;
+	uint64_t origin_ns;
+	char *region;
+
+	/* Every stretch that has gone into a result, or is about to. */
+	struct gp_tally total;
+	/* The problems that have had their advice. */
+	uint64_t advised;
+};
+
+/* @result comes with its rows and their unmeasured time; the values are in the columns. */
+int gp_results_deliver(struct gp_results *results, struct gpuperf_result *result);
+
+/* Add notices of all loss and gaps so far. */
+void gp_results_summarise(const struct gp_results *results);
+
+/* As gpuperf_analysis_verdict(). */
+int gp_results_verdict(const struct gp_results *results);
+
+#endif /* LIB_ANALYSIS_RESULTS_H */
