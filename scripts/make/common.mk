@@ -17,9 +17,13 @@ deps = $(sort $(shell sed 's/\#.*//' /dev/null $(call find,$(1),deps)))
 dep_cflags = $(if $(1),$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(1) 2>/dev/null)))
 dep_libs = $(if $(1),$(shell $(PKG_CONFIG) --libs $(1)))
 
-# This comes before the flags, which are read from what it installs.
-ifneq ($(filter all tools install,$(or $(MAKECMDGOALS),all)),)
-$(shell $(PKG_CONFIG) --exists $(call deps,tools/lib tools/gpuperf) 2>/dev/null || \
+# This comes before the flags, which are read from what it installs. Modules
+# for a kernel whose headers are at hand need none of the libraries.
+needs_nothing := clean help uninstall \
+		 $(if $(KDIR)$(wildcard /lib/modules/$(shell uname -r)/build),modules modules_install)
+ifneq ($(filter-out $(needs_nothing),$(or $(MAKECMDGOALS),all)),)
+$(shell command -v protoc >/dev/null && \
+	$(PKG_CONFIG) --exists $(call deps,tools/lib tools/gpuperf) 2>/dev/null || \
 	scripts/prerequisites build >&2)
 $(if $(filter-out 0,$(.SHELLSTATUS)),$(error a library is missing))
 endif

@@ -13,6 +13,7 @@ metric-files:
 	$(Q)test -d $(B)/metrics/mesa -a -d $(B)/metrics/igt || scripts/metrics
 
 qemu:
+	$(Q)scripts/prerequisites qemu
 	$(Q)scripts/qemu >/dev/null
 
 check:
