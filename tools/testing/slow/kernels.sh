@@ -12,7 +12,7 @@ builds() {
 	ls "$build/modules/$1"/ko/gpuperf{,_intel,_amd,_sim,_pci}.ko
 }
 
-# samples KERNEL: boot it with the modules that were just built for it.
+# samples KERNEL RELEASE: boot it with the modules that were just built for it.
 samples() {
 	mkdir modules
 	cp -r "$build/bin" .
@@ -21,30 +21,27 @@ samples() {
 	GPUPERF_BUILD=$PWD run 0 "$top/scripts/vm" --no-build --kernel "$1" \
 		--sim dg2 --sim lnl --sim navi31 -- sh -ec \
 		'uname -r >release; for n in 0 1 2; do gpuperf stat -D $n -n 20 --format json; done'
-	has release "^$1\."
+	has release "^$2"
 	equal "$(jq -s 'map(select(.reports >= 20 and (.metrics | length) > 0)) | length' out)" 3
 }
 
 test_6_1() {
 	builds strict-6.1 "$("$top/scripts/kernel/get" 6.1)"
-	samples 6.1
+	samples 6.1 '6\.1\.'
 }
 
 test_6_12() {
 	builds strict-6.12 "$("$top/scripts/kernel/get" 6.12)"
-	samples 6.12
+	samples 6.12 '6\.12\.'
 }
 
 test_newest() {
-	builds newest-amd64 "$("$top/scripts/kernel/newest" amd64)"
+	builds strict-newest "$("$top/scripts/kernel/get" newest)"
+	samples newest '[7-9]\.'
 }
 
 test_newest_arm64() {
-	local kernel
-
-	kernel=$("$top/scripts/kernel/newest" arm64)
-	builds newest-arm64 "$kernel" ARCH=arm64 \
-		CROSS_COMPILE="$kernel/cross/usr/bin/aarch64-linux-gnu-"
+	builds newest-arm64 "$("$top/scripts/kernel/newest" arm64)"
 	run 0 readelf -h "$build/modules/newest-arm64/ko/gpuperf.ko"
 	has out AArch64
 }
