@@ -25,7 +25,8 @@ $(B)/gen/harness/kselftest_harness.h:
 	cp "$$source"/tools/testing/selftests/kselftest.h \
 	   "$$source"/tools/testing/selftests/kselftest_harness.h $(@D)
 
-harness_sources := $(call find,$(selftest_dir) $(T_)/qemu/pci $(T_)/bench,*.c)
+harness_sources := $(call find,$(selftest_dir) $(T_)/qemu/pci $(T_)/bench \
+		     $(T_)/upstream/drivers,*.c) $(T_)/helpers/submit.c
 harness_objects := $(foreach flavour,obj m32,$(call objects,$(flavour),$(harness_sources)))
 harness_cflags := -isystem $(B)/gen/harness -I$(selftest_dir)
 $(harness_objects): extra_cflags := $(harness_cflags) -Wno-sign-compare -Wno-shadow -Wno-missing-prototypes

@@ -11,9 +11,10 @@ stem() {
 	echo "${name%.*}"
 }
 
-# guest_options FILE: the OPTIONS of each comment "vm: OPTIONS" in it.
+# guest_options FILE: the OPTIONS of each comment "vm: OPTIONS" in it, and among
+# the slow suites those of each "slow vm: OPTIONS".
 guest_options() {
-	sed -nE 's,^[ /*#]*vm: (--.*[^ */]).*,\1,p' "$1"
+	sed -nE "s,^[ /*#]*(${slow:+slow })?vm: (--.*[^ */]).*,\\2,p" "$1"
 }
 
 # guests FILE OPTIONS: a run for each such comment.
@@ -69,6 +70,9 @@ discover() {
 	done
 	grep -ohE 'gpuperf_\w+_kunit\.o' /dev/null drivers/gpuperf/*/{,tests/}Kbuil[d] | sort -u |
 		sed -E 's,gpuperf_(.*)_kunit\.o,kunit/\1 --debug,' || true
+	for file in tools/testing/upstream/{drivers,igt}/*.{c,sh}; do
+		guests "$file" ''
+	done
 	for file in tools/testing/cli/guest/*.sh; do
 		guests "$file" '' | grep . || echo "$(stem "$file") --kernel 6.12"
 	done

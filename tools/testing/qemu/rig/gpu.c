@@ -2,6 +2,7 @@
 /* /sys/kernel/config/gpuperf-pci: a simulated GPU's life, lived on a QEMU device. */
 #include <linux/module.h>
 #include <linux/slab.h>
+#include <linux/version.h>
 
 #include "rig.h"
 
@@ -50,6 +51,16 @@ static bool take_device(struct rig *rig, const char *name)
 	return false;
 }
 
+/* Detaches gpuperf, if the guest attached it as it started. A real graphics driver stays. */
+static void release_device(struct pci_dev *pdev)
+{
+	const char *why;
+
+	gpuperf_pci_detach(pdev, &why);
+	if (owner_is_stand_in(pdev))
+		device_release_driver(&pdev->dev);
+}
+
 struct sim_gpu *sim_gpu_create(const char *name, bool stepped, char *error)
 {
 	struct rig *rig = kzalloc(sizeof(*rig), GFP_KERNEL);
@@ -63,8 +74,7 @@ struct sim_gpu *sim_gpu_create(const char *name, bool stepped, char *error)
 		kfree(rig);
 		return ERR_PTR(-ENOENT);
 	}
-	/* That detaches gpuperf too, if the guest attached it as it started. */
-	device_release_driver(&rig->pdev->dev);
+	release_device(rig->pdev);
 
 	init_completion(&rig->handled);
 	rig->sim.stepped = stepped;
@@ -82,7 +92,7 @@ void sim_gpu_destroy(struct sim_gpu *gpu)
 	struct rig *rig = to_rig(gpu);
 
 	sim_gpu_unplug(gpu);
-	device_release_driver(&rig->pdev->dev);
+	release_device(rig->pdev);
 	sim_clock_fini(gpu);
 	if (pci_device_is_present(rig->pdev))
 		mailbox_call(rig->model.mailbox, MAILBOX_RENEW, ktime_get_ns(), false);
@@ -108,7 +118,7 @@ int sim_gpu_plug(struct sim_gpu *gpu, char *error)
 	/* Of the stand-ins, the one that the model's "owner" names will bind. */
 	owner = mailbox_value(rig->model.mailbox, "owner");
 	if (owner != rig->owner)
-		device_release_driver(&rig->pdev->dev);
+		release_device(rig->pdev);
 	rig->owner = owner;
 	if (device_attach(&rig->pdev->dev) < 0)
 		return -ENODEV;
@@ -163,6 +173,29 @@ static void __init spare_virtio(void)
 		dev_pm_syscore_device(&pdev->dev, true);
 }
 
+/* Beside a real graphics driver, a device tells gpuperf's accesses by where they come from. */
+static void __init announce_code(void)
+{
+	const struct module *host = driver_find("gpuperf", &pci_bus_type)->owner;
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 4, 0)
+	unsigned long start = (unsigned long)host->core_layout.base;
+	unsigned long size = host->core_layout.text_size;
+#else
+	unsigned long start = (unsigned long)host->mem[MOD_TEXT].base;
+	unsigned long size = host->mem[MOD_TEXT].size;
+#endif
+	struct pci_dev *pdev = NULL;
+
+	for_each_pci_dev(pdev) {
+		void __iomem *mailbox = mailbox_open(pdev);
+
+		if (!mailbox)
+			continue;
+		mailbox_call(mailbox, MAILBOX_CODE, start, start + size);
+		pci_iounmap(pdev, mailbox);
+	}
+}
+
 static int __init rig_init(void)
 {
 	int err = owner_register();
@@ -171,6 +204,7 @@ static int __init rig_init(void)
 		return err;
 
 	spare_virtio();
+	announce_code();
 	err = sim_configfs_init("gpuperf-pci");
 	if (err)
 		owner_unregister();

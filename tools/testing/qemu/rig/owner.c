@@ -144,7 +144,13 @@ static const struct pci_device_id ids[] = {
 static void unregister_drivers(unsigned int count)
 {
 	while (count--)
-		pci_unregister_driver(&drivers[count]);
+		if (drivers[count].name)
+			pci_unregister_driver(&drivers[count]);
+}
+
+bool owner_is_stand_in(const struct pci_dev *pdev)
+{
+	return pdev->dev.driver && pdev->dev.driver->owner == THIS_MODULE;
 }
 
 int owner_register(void)
@@ -153,6 +159,10 @@ int owner_register(void)
 
 	for (unsigned int i = 0; i < ARRAY_SIZE(drivers); i++) {
 		int err;
+
+		/* The real driver of this name is loaded. */
+		if (driver_find(names[i], &pci_bus_type))
+			continue;
 
 		drivers[i] = (struct pci_driver){
 			.name = names[i],
