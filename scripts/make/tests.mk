@@ -45,6 +45,8 @@ $(B)/tests/unit/%: $(B)/asan/$(T_)/unit/%.o $(B)/asan/$(T_)/filter.o \
 		  $(addprefix $(B)/asan/lib,support.a model.a gpuperf.a)
 	$(call link,asan,-lcmocka $(test_libs))
 
+$(B)/tests/unit/output: $(B)/asan/tools/gpuperf/sheet.o
+
 $(B)/tests/fuzz/%: $(B)/fuzz/$(T_)/fuzz/%.o $(addprefix $(B)/fuzz/lib,support.a model.a gpuperf.a)
 	$(call link,fuzz,-fsanitize=fuzzer -lcmocka $(test_libs))
 

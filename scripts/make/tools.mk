@@ -3,12 +3,12 @@
 
 # tools/common is private code that the library and the CLI both need. Each links its own copy.
 lib_sources := $(call find,tools/lib tools/common,*.c)
-lib_deps := $(call deps,tools/lib)
+lib_deps := $(call deps,tools/lib tools/common)
 lib_libs = $(call dep_libs,$(lib_deps)) -lm
 cli_sources := $(call find,tools/gpuperf tools/common,*.c)
 cli_libs = $(call dep_libs,$(call deps,tools/gpuperf)) $(lib_libs)
 examples := $(patsubst %.c,$(B)/%,$(wildcard examples/*.c))
-soname := libgpuperf.so.0
+soname := libgpuperf.so.1
 
 .PHONY: tools examples
 tools: $(B)/bin/gpuperf $(B)/lib/libgpuperf.a $(B)/lib/libgpuperf.so

@@ -8,6 +8,8 @@
 
 #include <gpuperf/gpuperf.h>
 
+#include "sheet.h"
+
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof(*(array)))
 
 #define EXIT_USAGE 2
@@ -94,25 +96,13 @@ struct verb {
 extern const struct verb list_verb, stat_verb, top_verb, record_verb, report_verb, diff_verb,
 			 export_verb, sim_verb, attach_verb, detach_verb, doctor_verb;
 
-/* Where events go. Each call returns 0, or a negative errno with gpuperf_error() set. */
-struct sink {
-	int (*event)(void *data, const struct gpuperf_event *event);
-	/* Optional: when no event has come for a moment. */
-	int (*idle)(void *data);
-	/* Optional: for each of the source's notices, and the error that ends it. */
-	int (*notice)(void *data, const char *text);
-	/* Optional: on SIGUSR2. */
-	int (*snapshot)(void *data);
-	/* Optional: after the last event, even if the source failed; it is still open. */
-	int (*finish)(void *data);
-	void *data;
-};
-
 /* options.c: returns 0 or EXIT_USAGE. */
 int parse_options(const struct verb *verb, int argc, char **argv, struct options *options);
 void print_help(const struct verb *verb);
 /* Returns the index of @word in @words, which end with NULL, or complains and returns -1. */
 int choose(const char *what, const char *word, const char *const *words);
+/* The same for a format, whose names the library gives. */
+int choose_format(const char *what, const char *word, const char *(*name)(unsigned int format));
 
 /* message.c: a line on standard error, made printable. The last three return an exit status. */
 __attribute__((format(__printf__, 1, 2))) void say(const char *format, ...);
@@ -129,8 +119,8 @@ void progress_disable(void);
 uint64_t monotonic_ns(void);
 
 /* run.c: each feeds a sink, prints notices and errors, and returns the exit status. */
-int run_live(const struct options *options, const struct sink *sink);
-int run_file(struct gpuperf_source *source, const struct sink *sink);
+int run_live(const struct options *options, struct gpuperf_sink *sink);
+int run_file(struct gpuperf_source *source, struct gpuperf_sink *sink);
 /* Start sampling within the limits that the options set; returns 0 or a negative errno. */
 uint64_t intervals_span(const struct options *options);
 int open_live(const struct options *options, struct gpuperf_source **source);
@@ -138,7 +128,7 @@ int open_live(const struct options *options, struct gpuperf_source **source);
 /* results.c: write the results of a file, or of GPUs if @source is NULL. */
 int show_results(const struct options *options, struct gpuperf_source *source);
 /* Write a sheet to standard output in the chosen format, and free it. */
-int show_sheet(const struct options *options, struct gpuperf_sheet *sheet);
+int show_sheet(const struct options *options, struct sheet *sheet);
 
 /* command.c: the COMMAND after "--", and the signals that end a run. */
 struct signals {

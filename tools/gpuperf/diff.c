@@ -6,35 +6,23 @@
 
 #include "cli.h"
 
-struct side {
-	struct gpuperf_diff *diff;
-	unsigned int index;
-};
-
-static int add(void *data, const struct gpuperf_event *event)
+static void put_change(struct sheet *sheet, const struct gpuperf_change *change)
 {
-	const struct side *side = data;
-
-	return gpuperf_diff_add(side->diff, side->index, event);
-}
-
-static void put_change(struct gpuperf_sheet *sheet, const struct gpuperf_change *change)
-{
-	gpuperf_sheet_text(sheet, change->unit);
-	gpuperf_sheet_text(sheet, change->metric->symbol);
+	sheet_text(sheet, change->unit);
+	sheet_text(sheet, change->metric->symbol);
 	for (size_t i = 0; i < 2; i++) {
 		if (!GPUPERF_HAS_VALUE(change->states[i]))
-			gpuperf_sheet_real(sheet, NAN);
+			sheet_real(sheet, NAN);
 		else if (change->metric->flags & GPUPERF_METRIC_REAL)
-			gpuperf_sheet_real(sheet, change->values[i].real);
+			sheet_real(sheet, change->values[i].real);
 		else
-			gpuperf_sheet_count(sheet, change->values[i].integer);
+			sheet_count(sheet, change->values[i].integer);
 	}
-	gpuperf_sheet_real(sheet, change->change);
-	gpuperf_sheet_real(sheet, change->percent);
-	gpuperf_sheet_real(sheet, change->rate_percent);
-	gpuperf_sheet_text(sheet, change->metric->units);
-	gpuperf_sheet_text(sheet, change->note);
+	sheet_real(sheet, change->change);
+	sheet_real(sheet, change->percent);
+	sheet_real(sheet, change->rate_percent);
+	sheet_text(sheet, change->metric->units);
+	sheet_text(sheet, change->note);
 }
 
 /* A comparison that fails its verdict is still shown, before the failure. */
@@ -45,14 +33,14 @@ static int show_changes(const struct options *options, struct gpuperf_diff *diff
 		NULL
 	};
 	const struct gpuperf_change *changes;
-	struct gpuperf_sheet *sheet;
+	struct sheet *sheet;
 	size_t count;
 	int ret = gpuperf_diff_finish(diff, &changes, &count);
 
 	if (!count)
 		return fail_library();
 
-	sheet = gpuperf_sheet_new(columns);
+	sheet = sheet_new(columns);
 	for (size_t i = 0; i < count; i++)
 		put_change(sheet, &changes[i]);
 	return show_sheet(options, sheet) ?: ret ? fail_library() : EXIT_SUCCESS;
@@ -66,9 +54,14 @@ static int compare(const struct options *options, struct gpuperf_diff *diff,
 			return fail_library();
 
 	for (unsigned int i = 0; i < 2; i++) {
-		struct sink sink = { .event = add, .data = &(struct side){ diff, i } };
+		struct gpuperf_sink *sink;
+		int status;
 
-		if (run_file(sources[i], &sink))
+		if (gpuperf_diff_sink(diff, i, &sink))
+			return fail_library();
+		status = run_file(sources[i], sink);
+		gpuperf_sink_close(sink);
+		if (status)
 			return EXIT_FAILURE;
 	}
 	return show_changes(options, diff);

@@ -3,29 +3,8 @@
 
 #include "cli.h"
 
-static int add(void *exporter, const struct gpuperf_event *event)
-{
-	return gpuperf_export_add(exporter, event);
-}
-
-static int note(void *exporter, const char *text)
-{
-	gpuperf_export_note(exporter, text);
-	return 0;
-}
-
-static int finish(void *exporter)
-{
-	int ret = gpuperf_export_finish(exporter);
-
-	for (size_t i = 0; gpuperf_export_notice(exporter, i); i++)
-		say("%s", gpuperf_export_notice(exporter, i));
-	return ret;
-}
-
 static int run(struct options *options)
 {
-	static const char * const formats[] = { "perfetto", "html", "i915-perf", "xe-perf", NULL };
 	struct gpuperf_query query = {
 		.size = sizeof(query),
 		.metrics = options->output.metrics,
@@ -33,9 +12,8 @@ static int run(struct options *options)
 		.from_ns = options->output.from_ns,
 		.to_ns = options->output.to_ns,
 	};
-	struct sink sink = { .event = add, .notice = note, .finish = finish };
-	int status, format = choose("--to", options->to, formats);
-	struct gpuperf_export *exporter = NULL;
+	int status, format = choose_format("--to", options->to, gpuperf_export_name);
+	struct gpuperf_sink *exporter = NULL;
 	struct gpuperf_source *source = NULL;
 
 	if (format < 0)
@@ -43,13 +21,11 @@ static int run(struct options *options)
 
 	if (gpuperf_recording_check_output(options->args[0], options->output.path) ||
 	    gpuperf_export_open(format, options->output.path, &query, &exporter) ||
-	    gpuperf_recording_open(options->args[0], &options->request, &source)) {
+	    gpuperf_recording_open(options->args[0], &options->request, &source))
 		status = fail_library();
-	} else {
-		sink.data = exporter;
-		status = run_file(source, &sink);
-	}
-	gpuperf_export_close(exporter);
+	else
+		status = run_file(source, exporter);
+	gpuperf_sink_close(exporter);
 	gpuperf_source_close(source);
 	return status;
 }

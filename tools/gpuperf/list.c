@@ -22,7 +22,7 @@ static const char * const columns[][9] = {
 struct listing {
 	const struct options *options;
 	enum topic topic;
-	struct gpuperf_sheet *sheet;
+	struct sheet *sheet;
 	struct gpuperf_device *device;
 	const struct gpuperf_gpu *gpu;
 	const struct gpuperf_unit_info *unit;	/* list only what suits this one */
@@ -40,14 +40,14 @@ static void list_device(struct listing *list)
 		snprintf(units + strlen(units), sizeof(units) - strlen(units), "%s%s", i ? " " : "",
 			 unit->name);
 
-	gpuperf_sheet_count(list->sheet, list->gpu->index);
-	gpuperf_sheet_text(list->sheet, info->platform);
-	gpuperf_sheet_text(list->sheet, info->chip);
-	gpuperf_sheet_text(list->sheet, id);
-	gpuperf_sheet_text(list->sheet, info->address);
-	gpuperf_sheet_flag(list->sheet, !!(info->flags & GPUPERF_DEVICE_SIMULATED));
-	gpuperf_sheet_flag(list->sheet, !!(info->flags & GPUPERF_DEVICE_SHARED));
-	gpuperf_sheet_text(list->sheet, units);
+	sheet_count(list->sheet, list->gpu->index);
+	sheet_text(list->sheet, info->platform);
+	sheet_text(list->sheet, info->chip);
+	sheet_text(list->sheet, id);
+	sheet_text(list->sheet, info->address);
+	sheet_flag(list->sheet, !!(info->flags & GPUPERF_DEVICE_SIMULATED));
+	sheet_flag(list->sheet, !!(info->flags & GPUPERF_DEVICE_SHARED));
+	sheet_text(list->sheet, units);
 }
 
 static void list_set(struct listing *list, const struct gpuperf_set *set)
@@ -58,12 +58,12 @@ static void list_set(struct listing *list, const struct gpuperf_set *set)
 	for (size_t i = 0; (unit = gpuperf_device_unit(list->device, i)); i++)
 		if (unit->id == info->unit)
 			break;
-	gpuperf_sheet_count(list->sheet, list->gpu->index);
-	gpuperf_sheet_text(list->sheet, info->symbol);
-	gpuperf_sheet_text(list->sheet, unit ? unit->name : NULL);
-	gpuperf_sheet_count(list->sheet, info->nr_metrics);
-	gpuperf_sheet_flag(list->sheet, !!info->builtin);
-	gpuperf_sheet_text(list->sheet, info->name);
+	sheet_count(list->sheet, list->gpu->index);
+	sheet_text(list->sheet, info->symbol);
+	sheet_text(list->sheet, unit ? unit->name : NULL);
+	sheet_count(list->sheet, info->nr_metrics);
+	sheet_flag(list->sheet, !!info->builtin);
+	sheet_text(list->sheet, info->name);
 }
 
 static int compare(const void *a, const void *b)
@@ -91,11 +91,11 @@ static void list_metrics(struct listing *list, const struct gpuperf_set *set)
 	for (size_t i = 0; (metric = gpuperf_set_metric(set, i)); i++) {
 		if (!list->options->request.sets && !is_new(list, metric->symbol))
 			continue;
-		gpuperf_sheet_count(list->sheet, list->gpu->index);
-		gpuperf_sheet_text(list->sheet, metric->symbol);
-		gpuperf_sheet_text(list->sheet, gpuperf_set_describe(set)->symbol);
-		gpuperf_sheet_text(list->sheet, metric->units);
-		gpuperf_sheet_text(list->sheet, metric->description);
+		sheet_count(list->sheet, list->gpu->index);
+		sheet_text(list->sheet, metric->symbol);
+		sheet_text(list->sheet, gpuperf_set_describe(set)->symbol);
+		sheet_text(list->sheet, metric->units);
+		sheet_text(list->sheet, metric->description);
 	}
 }
 
@@ -186,7 +186,7 @@ static int run(struct options *options)
 
 	if (topic < 0)
 		return EXIT_USAGE;
-	list.sheet = gpuperf_sheet_new(columns[topic]);
+	list.sheet = sheet_new(columns[topic]);
 	count = gpuperf_device_select(devices, indices);
 	ret = count < 0 ? count : 0;
 	for (int i = 0; !ret && i < count; i++)
@@ -196,7 +196,7 @@ static int run(struct options *options)
 	if (count == -ENODEV && topic == DEVICES && !options->request.devices) {
 		say("%s", gpuperf_error());
 	} else if (ret) {
-		gpuperf_sheet_free(list.sheet);
+		sheet_free(list.sheet);
 		return fail_library();
 	}
 	return show_sheet(options, list.sheet);

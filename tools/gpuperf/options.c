@@ -83,11 +83,21 @@ static bool one_of(const char *option, const char *text, const char *const *word
 	return index >= 0;
 }
 
+int choose_format(const char *what, const char *word, const char *(*name)(unsigned int format))
+{
+	const char *words[32] = {};
+
+	for (unsigned int i = 0; i < ARRAY_SIZE(words) - 1; i++)
+		words[i] = name(i);
+	return choose(what, word, words);
+}
+
 static bool format(const char *option, const char *text, uint64_t *number)
 {
-	static const char * const words[] = { "table", "csv", "json", "openmetrics", NULL };
+	int index = choose_format(option, text, gpuperf_output_name);
 
-	return one_of(option, text, words, number);
+	*number = index;
+	return index >= 0;
 }
 
 static bool cpu_clock(const char *option, const char *text, uint64_t *number)

@@ -1,43 +1,9 @@
 // SPDX-License-Identifier: MIT
 /* gpuperf record: sample GPUs into a file. */
 
+#include <unistd.h>
+
 #include "cli.h"
-
-static int add(void *recorder, const struct gpuperf_event *event)
-{
-	return gpuperf_recorder_add(recorder, event);
-}
-
-static int note(void *recorder, const char *text)
-{
-	return gpuperf_recorder_note(recorder, text);
-}
-
-static int flush(void *recorder)
-{
-	return gpuperf_recorder_flush(recorder);
-}
-
-/* A snapshot that fails is no reason to stop recording. */
-static int dump(void *recorder)
-{
-	const char *path;
-
-	if (gpuperf_recorder_snapshot(recorder, &path))
-		say("no snapshot: %s", gpuperf_error());
-	else
-		say("wrote a snapshot to %s", path);
-	return 0;
-}
-
-static int finish(void *recorder)
-{
-	int ret = gpuperf_recorder_finish(recorder);
-
-	if (!ret)
-		say("%s", gpuperf_recorder_summary(recorder));
-	return ret;
-}
 
 static int run(struct options *options)
 {
@@ -47,18 +13,19 @@ static int run(struct options *options)
 		.path = options->output.path,
 		.last = options->last,
 	};
-	struct sink sink = {
-		.event = add, .notice = note, .idle = flush, .snapshot = dump, .finish = finish,
-	};
-	struct gpuperf_recorder *recorder;
+	struct gpuperf_sink *recorder;
 	int status;
 
 	if (gpuperf_recorder_open(&how, &recorder))
 		return fail_library();
 
-	sink.data = recorder;
-	status = run_live(options, &sink);
-	gpuperf_recorder_close(recorder);
+	if (gpuperf_sink_writes_to(recorder, STDERR_FILENO))
+		status = fail("standard error goes into the recording; send it elsewhere");
+	else
+		status = run_live(options, recorder);
+	if (*gpuperf_recorder_summary(recorder))
+		say("%s", gpuperf_recorder_summary(recorder));
+	gpuperf_sink_close(recorder);
 	return status;
 }
 

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "cli.h"
 
@@ -11,17 +12,29 @@
 
 struct run {
 	struct gpuperf_source *source;
-	const struct sink *sink;
+	struct gpuperf_sink *sink;
 	size_t notices;
+	size_t sink_notices;
 	uint64_t reports;
 	uint64_t lost;
 	bool dry;		/* the last step found no event */
 };
 
-static int tell(const struct sink *sink, const char *text)
+/* A recording or a page keeps it too, as the user saw it. */
+static int tell(struct gpuperf_sink *sink, const char *text)
 {
-	say("%s", text);
-	return sink->notice ? sink->notice(sink->data, text) : 0;
+	char named[2048];
+
+	snprintf(named, sizeof(named), "%s", text);
+	say("%s", name_options(named));
+	return gpuperf_sink_note(sink, named);
+}
+
+static int say_sink_notices(struct run *run, int ret)
+{
+	while (gpuperf_sink_notice(run->sink, run->sink_notices))
+		say("%s", gpuperf_sink_notice(run->sink, run->sink_notices++));
+	return ret;
 }
 
 static int tell_notices(struct run *run)
@@ -36,7 +49,7 @@ static int tell_notices(struct run *run)
 /* Returns 1 while there is more, 0 at the end, or a negative errno that was reported. */
 static int step_within(struct run *run, int64_t timeout_ns)
 {
-	const struct sink *sink = run->sink;
+	struct gpuperf_sink *sink = run->sink;
 	const struct gpuperf_event *event;
 	int got = gpuperf_source_next(run->source, timeout_ns, &event);
 	int ret = tell_notices(run);
@@ -51,27 +64,34 @@ static int step_within(struct run *run, int64_t timeout_ns)
 		run->lost += event->lost + event->missed;
 	}
 	if (!ret && got > 0)
-		ret = sink->event(sink->data, event);
-	else if (!ret && got && sink->idle)
-		ret = sink->idle(sink->data);
+		ret = say_sink_notices(run, gpuperf_sink_add(sink, event));
+	else if (!ret && got)
+		ret = gpuperf_sink_flush(sink);
 	return ret ? -fail_library() : !!got;
 }
 
 static int step(struct run *run)
 {
-	return step_within(run, run->sink->idle ? IDLE_NS : NS_PER_S);
+	return step_within(run, IDLE_NS);
 }
 
 /* The newest reports are those that the user wants, so first take all that wait. */
-static int snapshot(struct run *run)
+static int dump_flight(struct run *run)
 {
 	uint64_t goal = run->reports + gpuperf_live_flush(run->source);
+	const char *path;
 	int ret;
 
 	do {
 		ret = step_within(run, 0);
 	} while (ret > 0 && !run->dry && run->reports < goal);
-	return run->sink->snapshot(run->sink->data) ? -fail_library() : ret;
+
+	/* A snapshot that fails is no reason to stop recording. */
+	if (gpuperf_recorder_snapshot(run->sink, &path))
+		say("no snapshot: %s", gpuperf_error());
+	else
+		say("wrote a snapshot to %s", path);
+	return ret;
 }
 
 /* What came before a failure is still written. */
@@ -81,12 +101,12 @@ static int finish(struct run *run, int ret)
 
 	snprintf(reported, sizeof(reported), "%s", ret < 0 ? gpuperf_error() : "");
 	progress_clear();
-	if (!run->sink->finish || !run->sink->finish(run->sink->data))
+	if (!say_sink_notices(run, gpuperf_sink_finish(run->sink)))
 		return ret < 0 ? EXIT_FAILURE : EXIT_SUCCESS;
 	return strcmp(reported, gpuperf_error()) ? fail_library() : EXIT_FAILURE;
 }
 
-int run_file(struct gpuperf_source *source, const struct sink *sink)
+int run_file(struct gpuperf_source *source, struct gpuperf_sink *sink)
 {
 	struct run run = { .source = source, .sink = sink };
 	int ret;
@@ -125,7 +145,7 @@ static int sample(struct run *run, const char *region)
 		}
 		progress("%" PRIu64 " reports, %" PRIu64 " lost; Ctrl-C stops", run->reports,
 			 run->lost);
-		ret = signals.snapshot && run->sink->snapshot ? snapshot(run) : step(run);
+		ret = signals.snapshot ? dump_flight(run) : step(run);
 	} while (ret > 0);
 	return ret;
 }
@@ -165,10 +185,11 @@ static int begin_command(const struct options *options, struct run *run)
 	progress_disable();
 	if (tell_notices(run) || gpuperf_live_begin(run->source, options->command[0]))
 		return fail_library();
-	return command_start(options->command, path && !strcmp(path, "-"));
+	return command_start(options->command, path && (!strcmp(path, "-") ||
+						gpuperf_sink_writes_to(run->sink, STDOUT_FILENO)));
 }
 
-int run_live(const struct options *options, const struct sink *sink)
+int run_live(const struct options *options, struct gpuperf_sink *sink)
 {
 	struct run run = { .sink = sink };
 	int status = 0;

@@ -38,7 +38,7 @@ struct gp_ahead {
 	uint8_t ring[RING + MAX_PEEK] __attribute__((__aligned__(64)));
 };
 
-/* Read the next chunk, with the lock dropped. Returns false if it has no room, or is no use. */
+/* Read the next chunk, with the lock dropped. Returns false if the ring is full or at the end. */
 static bool read_chunk(struct gp_ahead *ahead)
 {
 	uint64_t chunk = ahead->claimed;
@@ -61,7 +61,7 @@ static bool read_chunk(struct gp_ahead *ahead)
 	return true;
 }
 
-static void *read_on(void *data)
+static void *read_ahead_thread(void *data)
 {
 	struct gp_ahead *ahead = data;
 
@@ -99,7 +99,7 @@ struct gp_ahead *gp_ahead_start(int fd, off_t offset)
 	/* The caller's signals are for its own threads. */
 	sigfillset(&all);
 	pthread_sigmask(SIG_SETMASK, &all, &old);
-	error = pthread_create(&ahead->thread, NULL, read_on, ahead);
+	error = pthread_create(&ahead->thread, NULL, read_ahead_thread, ahead);
 	pthread_sigmask(SIG_SETMASK, &old, NULL);
 	if (error)
 		free(ahead);

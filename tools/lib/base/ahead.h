@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-#ifndef LIB_RECORDING_AHEAD_H
-#define LIB_RECORDING_AHEAD_H
+#ifndef LIB_BASE_AHEAD_H
+#define LIB_BASE_AHEAD_H
 
 #include <stdint.h>
 #include <sys/types.h>
@@ -18,4 +18,4 @@ void gp_ahead_stop(struct gp_ahead *ahead);
  */
 size_t gp_ahead_peek(struct gp_ahead *ahead, off_t offset, size_t size, const uint8_t **data);
 
-#endif /* LIB_RECORDING_AHEAD_H */
+#endif /* LIB_BASE_AHEAD_H */

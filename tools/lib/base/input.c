@@ -5,6 +5,7 @@
  */
 
 #include <fcntl.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -24,7 +25,7 @@
 
 #define PIPE_SIZE	(1 << 20)
 
-static int open_fd(struct gp_input *input, const char *path)
+static int open_input_file(struct gp_input *input, const char *path)
 {
 	bool standard = !strcmp(path, "-");
 	struct stat st;
@@ -60,7 +61,7 @@ int gp_input_open(const char *path, struct gp_input **input)
 
 	new->fd = -1;
 	new->ahead_from = AHEAD_AFTER;
-	ret = open_fd(new, path);
+	ret = open_input_file(new, path);
 	if (ret)
 		gp_input_close(new);
 	else
@@ -103,7 +104,7 @@ void gp_input_align(struct gp_input *input)
 	input->window = input->buffer;
 }
 
-/* The ring keeps the file's alignment, so it is of no use where that is lost. */
+/* Data read ahead has its alignment in the file, and blocks must be aligned to 8 bytes. */
 static bool fill_ahead(struct gp_input *input, size_t size)
 {
 	off_t at = input->origin + (off_t)input->offset;
@@ -118,7 +119,7 @@ static bool fill_ahead(struct gp_input *input, size_t size)
 	return have;
 }
 
-static int fill(struct gp_input *input, size_t size)
+static int fill_window(struct gp_input *input, size_t size)
 {
 	size_t goal = (size < MIN_READ ? MIN_READ : size) + OVERSHOOT;
 
@@ -142,13 +143,16 @@ static int fill(struct gp_input *input, size_t size)
 		size_t most = goal - input->have;
 		ssize_t got;
 
-		/* A pipe is read ahead in small steps, which must not each cost a call. */
+		/* Looking ahead in a pipe asks for a little more each time, so read plenty. */
 		if (gp_input_can_seek(input))
 			got = pread(input->fd, to, most, at);
 		else
 			got = read(input->fd, to, most < MIN_READ / 2 ? MIN_READ / 2 : most);
 
-		if (got < 0 && errno != EINTR)
+		/* Whoever shares the descriptor may have made it non-blocking. */
+		if (got < 0 && errno == EAGAIN)
+			poll(&(struct pollfd){ input->fd, POLLIN }, 1, -1);
+		else if (got < 0 && errno != EINTR)
 			return gp_fail(errno, "cannot read %s: %m", input->name);
 		input->have += got > 0 ? got : 0;
 		input->ended = !got;
@@ -158,7 +162,7 @@ static int fill(struct gp_input *input, size_t size)
 
 ssize_t gp_input_peek(struct gp_input *input, size_t size, const uint8_t **data)
 {
-	int ret = input->have < size && !input->ended ? fill(input, size) : 0;
+	int ret = input->have < size && !input->ended ? fill_window(input, size) : 0;
 
 	*data = input->window;
 	return ret ?: (ssize_t)input->have;

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-#ifndef LIB_RECORDING_INPUT_H
-#define LIB_RECORDING_INPUT_H
+#ifndef LIB_BASE_INPUT_H
+#define LIB_BASE_INPUT_H
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -47,4 +47,4 @@ static inline bool gp_input_can_seek(const struct gp_input *input)
 
 void gp_input_seek(struct gp_input *input, uint64_t offset);
 
-#endif /* LIB_RECORDING_INPUT_H */
+#endif /* LIB_BASE_INPUT_H */

@@ -8,17 +8,21 @@
 
 #include <gpuperf/metrics.h>
 
-#include "common/c_locale.h"
 #include "base/error.h"
 #include "base/gpu.h"
-#include "formats/gpr/format.h"
-#include "select.h"
-#include "base/source.h"
 #include "base/names.h"
+#include "base/source.h"
+#include "common/c_locale.h"
+#include "select.h"
 
 struct choice {
 	struct gp_names names;
 	bool found[GP_MAX_NAMES];
+};
+
+struct chosen_stream {
+	const struct gpuperf_sampling *first;	/* chosen sampling; NULL if it has none */
+	uint16_t gap;				/* causes since its last chosen report */
 };
 
 struct selection {
@@ -28,17 +32,17 @@ struct selection {
 	struct choice units;
 	struct choice sets;
 	size_t inner_notices;
-	char offered[512];
+	char offered[896];
 
-	/* By the inner numbers. Those that callers see have no holes. */
+	/* Indexed by the inner source's numbers. Callers see consecutive ones. */
 	struct gpuperf_sampling *chosen[GP_MAX_SAMPLINGS];
-	unsigned int stream_plus_1[GP_MAX_SAMPLINGS];
+	struct chosen_stream streams[GP_MAX_SAMPLINGS];
 	unsigned int nr_chosen;
 	unsigned int nr_streams;
 };
 
 /* Whether @choice takes @gpu or, if that is NULL, the unit or set called @own_name. */
-static bool allows(struct choice *choice, const struct gpuperf_gpu *gpu, const char *own_name)
+static bool is_chosen(struct choice *choice, const struct gpuperf_gpu *gpu, const char *own_name)
 {
 	bool allowed = !choice->names.count;
 
@@ -67,40 +71,67 @@ static const char *set_name(const struct gpuperf_sampling *sampling)
 	return sampling->set ? gpuperf_set_describe(sampling->set)->symbol : "";
 }
 
-static bool wanted(struct selection *selection, const struct gpuperf_sampling *sampling)
+static bool is_sampling_wanted(struct selection *selection, const struct gpuperf_sampling *sampling)
 {
-	bool device = allows(&selection->devices, sampling->gpu, NULL);
-	bool unit = allows(&selection->units, NULL, sampling->unit->name);
-	bool set = allows(&selection->sets, NULL, set_name(sampling));
+	bool device = is_chosen(&selection->devices, sampling->gpu, NULL);
+	bool unit = is_chosen(&selection->units, NULL, sampling->unit->name);
+	bool set = is_chosen(&selection->sets, NULL, set_name(sampling));
 
 	return device && unit && set;
 }
 
-static int consider(struct selection *selection, const struct gpuperf_sampling *sampling)
+static int consider_sampling(struct selection *selection, const struct gpuperf_sampling *sampling)
 {
-	unsigned int *stream = &selection->stream_plus_1[sampling->stream];
+	struct chosen_stream *stream = &selection->streams[sampling->stream];
 	size_t used = strlen(selection->offered);
 	struct gpuperf_sampling *copy;
 
-	snprintf(selection->offered + used, sizeof(selection->offered) - used, "%s-D %u -u %s%s%s",
+	snprintf(selection->offered + used, sizeof(selection->offered) - used,
+		 "%srequest.devices %u request.units %s%s%s",
 		 used ? ", " : "", sampling->gpu->index, sampling->unit->name,
-		 sampling->set ? " -s " : "", set_name(sampling));
-	if (!wanted(selection, sampling))
+		 sampling->set ? " request.sets " : "", set_name(sampling));
+	if (!is_sampling_wanted(selection, sampling))
 		return 0;
 
 	copy = malloc(sizeof(*copy));
 	if (!copy)
 		return gp_no_memory();
 
-	*stream = *stream ?: ++selection->nr_streams;
 	*copy = *sampling;
 	copy->id = selection->nr_chosen++;
-	copy->stream = *stream - 1;
+	copy->stream = stream->first ? stream->first->stream : selection->nr_streams++;
+	stream->first = stream->first ?: copy;
 	selection->chosen[sampling->id] = copy;
 	return 0;
 }
 
-static int next(struct gpuperf_source *source, int64_t timeout_ns, struct gpuperf_event *event)
+/*
+ * Returns false for an event that is left out. Markers and the ends of the span belong to
+ * the stream, whichever set they name, and the turns of other sets become gaps.
+ */
+static bool choose_event(struct selection *selection, const struct gpuperf_event *inner,
+			 struct gpuperf_event *event)
+{
+	struct chosen_stream *stream = &selection->streams[inner->sampling->stream];
+	const struct gpuperf_sampling *chosen = selection->chosen[inner->sampling->id];
+	bool reports = inner->type == GPUPERF_EVENT_REPORTS;
+
+	if (!chosen && reports)
+		stream->gap |= inner->gap | GPUPERF_GAP_SWITCH;
+	if (!chosen && (reports || !stream->first || inner->type == GPUPERF_EVENT_SAMPLING))
+		return false;
+
+	*event = *inner;
+	event->sampling = chosen ?: stream->first;
+	if (reports || inner->type == GPUPERF_EVENT_PROGRESS || inner->type == GPUPERF_EVENT_END) {
+		event->gap |= stream->gap;
+		stream->gap = 0;
+	}
+	return true;
+}
+
+static int next_chosen_event(struct gpuperf_source *source, int64_t timeout_ns,
+			     struct gpuperf_event *event)
 {
 	struct selection *selection = (struct selection *)source;
 	const struct gpuperf_event *inner;
@@ -110,8 +141,8 @@ static int next(struct gpuperf_source *source, int64_t timeout_ns, struct gpuper
 	do {
 		ret = gpuperf_source_next(selection->inner, timeout_ns, &inner);
 		if (ret > 0 && inner->type == GPUPERF_EVENT_SAMPLING)
-			ret = consider(selection, inner->sampling) ?: 1;
-	} while (ret > 0 && !selection->chosen[inner->sampling->id]);
+			ret = consider_sampling(selection, inner->sampling) ?: 1;
+	} while (ret > 0 && !choose_event(selection, inner, event));
 
 	while ((notice = gpuperf_source_notice(selection->inner, selection->inner_notices))) {
 		gp_source_notice(source, "%s", notice);
@@ -124,10 +155,6 @@ static int next(struct gpuperf_source *source, int64_t timeout_ns, struct gpuper
 		return check_found(selection, &selection->devices) ?:
 		       check_found(selection, &selection->units) ?:
 		       check_found(selection, &selection->sets);
-	if (ret > 0) {
-		*event = *inner;
-		event->sampling = selection->chosen[inner->sampling->id];
-	}
 	return ret;
 }
 
@@ -158,7 +185,7 @@ int gp_select(const struct gpuperf_request *request, struct gpuperf_source **sou
 		return gp_no_memory();
 	}
 
-	selection->source.next = next;
+	selection->source.next = next_chosen_event;
 	selection->source.close = close_selection;
 	selection->inner = *source;
 	*source = &selection->source;

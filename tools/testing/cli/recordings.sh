@@ -71,7 +71,7 @@ agrees_with_igt() {
 	awk -v excused=" $* " -f "$top/tools/testing/cli/igt-reader.awk" FS=, ours.csv FS=' ' theirs.txt
 
 	gpuperf export theirs --to "$format" -o again
-	gpuperf report again --each --format csv -m GpuTime,GpuCoreClocks | cut -d , -f 6- >again.csv
-	gpuperf report ours --each --format csv -m GpuTime,GpuCoreClocks | cut -d , -f 6- |
+	gpuperf report again --each --format csv -m GpuTime,GpuCoreClocks | cut -d , -f 6-10,13- >again.csv
+	gpuperf report ours --each --format csv -m GpuTime,GpuCoreClocks | cut -d , -f 6-10,13- |
 		cmp - again.csv
 }

@@ -2,8 +2,10 @@
 /*
  * synth_record PCIID XML SET FILE STEP...: record a synthetic GPU, with no driver.
  *
- * A step is busy=N or idle=N (so many reports), lost=N or reset=N (so many are
- * missing), mark=NAME or note=TEXT. Counter 0 counts half of the clocks while busy.
+ * A step is busy=N or idle=N (so many reports); lost=N, reset=N, yield=N or suspend=N
+ * (so many are missing); mark=NAME or note=TEXT; span=begin, at the time of the next
+ * report, or span=end, at that of the last, be it missing or not. Counter 0 counts
+ * half of the clocks while busy.
  */
 
 #include <err.h>
@@ -37,7 +39,7 @@ int main(int argc, char **argv)
 
 	for (int i = 5; i < argc; i++) {
 		char *value = argv[i], *step = strsep(&value, "=");
-		bool text = !strcmp(step, "mark") || !strcmp(step, "note");
+		bool text = !strcmp(step, "mark") || !strcmp(step, "note") || !strcmp(step, "span");
 		uint64_t count = text ? 0 : strtoull(value, NULL, 10);
 
 		idle = !strcmp(step, "idle");
@@ -46,6 +48,17 @@ int main(int argc, char **argv)
 		} else if (!strcmp(step, "note")) {
 			if (gpuperf_recorder_note(recorder, value))
 				errx(1, "%s", gpuperf_error());
+		} else if (!strcmp(step, "span") && !strcmp(value, "begin")) {
+			synth_span(&gpu, recorder, step_start, GPUPERF_EVENT_BEGIN, 0);
+		} else if (!strcmp(step, "span")) {
+			synth_span(&gpu, recorder, step_start - 1, GPUPERF_EVENT_END, before.gap);
+		} else if (!strcmp(step, "yield")) {
+			before.gap = GPUPERF_GAP_YIELD;
+			synth_span(&gpu, recorder, step_start + count - 1, GPUPERF_EVENT_PROGRESS,
+				   before.gap);
+		} else if (!strcmp(step, "suspend")) {
+			before.gap = GPUPERF_GAP_SUSPEND;
+			gpu.restarted_ticks = synth_ticks(&gpu, step_start + count - 1);
 		} else if (!strcmp(step, "lost")) {
 			before.lost = count;
 		} else if (!strcmp(step, "reset")) {

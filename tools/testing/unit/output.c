@@ -14,6 +14,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "gpuperf/sheet.h"
 #include "support/synth.h"
 
 #define NASTY "=a\"b,\\<script>\033[2J\n"
@@ -23,21 +24,21 @@ static char text[1 << 16];
 static const char *sheet_as(enum gpuperf_output_format format)
 {
 	static const char * const columns[] = { "name", "n", "x", "on", NULL };
-	struct gpuperf_sheet *sheet = gpuperf_sheet_new(columns);
+	struct sheet *sheet = sheet_new(columns);
 	FILE *file = fmemopen(text, sizeof(text), "w");
 
-	gpuperf_sheet_text(sheet, NASTY);
-	gpuperf_sheet_count(sheet, UINT64_MAX);
-	gpuperf_sheet_real(sheet, NAN);
-	gpuperf_sheet_flag(sheet, 1);
-	gpuperf_sheet_text(sheet, "\u00e9\xff");
-	assert_int_equal(gpuperf_sheet_write(sheet, format, file), -EINVAL);
-	gpuperf_sheet_count(sheet, 0);
-	gpuperf_sheet_real(sheet, 1.126);
-	gpuperf_sheet_flag(sheet, 0);
+	sheet_text(sheet, NASTY);
+	sheet_count(sheet, UINT64_MAX);
+	sheet_real(sheet, NAN);
+	sheet_flag(sheet, 1);
+	sheet_text(sheet, "\u00e9\xff");
+	assert_int_equal(sheet_write(sheet, format, file), -EINVAL);
+	sheet_count(sheet, 0);
+	sheet_real(sheet, 1.126);
+	sheet_flag(sheet, 0);
 
-	assert_int_equal(gpuperf_sheet_write(sheet, format, file), 0);
-	gpuperf_sheet_free(sheet);
+	assert_int_equal(sheet_write(sheet, format, file), 0);
+	sheet_free(sheet);
 	fclose(file);
 	return text;
 }

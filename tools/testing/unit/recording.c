@@ -329,7 +329,7 @@ static void other_files_are_named_for_what_they_are(void **state)
 	assert_says(replay_bytes(&gpu, "hello, this is text\n", 20), "is not a recording");
 	assert_says(replay_bytes(&gpu, "\x1f\x8b\x08", 3), "zcat");
 	assert_says(replay_bytes(&gpu, "\x89GPUPERF\n\x1a\n\1\0\0\0\0", 16), "text conversion");
-	assert_says(replay_file(&gpu, SYNTH_XML), "--metrics-file");
+	assert_says(replay_file(&gpu, SYNTH_XML), "request.metrics_file");
 	assert_says(replay_file(&gpu, "tools"), "is a folder");
 	assert_says(replay_file(&gpu, "absent"), "No such file");
 }

@@ -16,7 +16,7 @@
 #include <gpuperf/gpuperf.h>
 
 #include "common/hint.h"
-#include "formats/text/number.h"
+#include "common/number.h"
 #include "base/names.h"
 
 static uint64_t parsed(int (*parse)(const char *text, uint64_t *value), const char *text)

@@ -4,15 +4,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "block.h"
 #include "base/error.h"
+#include "block.h"
 
 /* The fastest level that still codes entropy: a recorder must keep up. */
 #define ZSTD_LEVEL	1
 
 #define SEARCH_WINDOW	(64 << 10)
 
-static void checksum(struct gp_block_header *header)
+static void set_checksums(struct gp_block_header *header)
 {
 	memset((uint8_t *)(header + 1) + header->size, 0, gp_padded(header->size) - header->size);
 	header->payload_crc = gp_payload_crc(header);
@@ -24,10 +24,11 @@ void gp_block_seal(struct gp_block_header *header, enum gp_block_type type, size
 	*header = (struct gp_block_header){
 		.sync = GP_BLOCK_SYNC,
 		.type = type,
+		.flags = type > GP_BLOCK_END ? GP_BLOCK_OPTIONAL : 0,
 		.size = size,
 		.plain_size = size,
 	};
-	checksum(header);
+	set_checksums(header);
 }
 
 const struct gp_block_header *gp_block_compress(ZSTD_CCtx *zstd,
@@ -43,27 +44,23 @@ const struct gp_block_header *gp_block_compress(ZSTD_CCtx *zstd,
 	packed->header = *plain;
 	packed->header.flags |= GP_BLOCK_ZSTD;
 	packed->header.size = size;
-	checksum(&packed->header);
+	set_checksums(&packed->header);
 	return &packed->header;
 }
 
-int gp_block_writer_open(struct gp_block_writer *writer, const char *path)
+struct gp_block_writer gp_block_writer_start(struct gp_writer *out)
 {
 	struct gp_file_header header = { .version = GP_VERSION };
-	int ret = gp_outfile_open(&writer->file, path);
 
-	if (ret)
-		return ret;
-
-	writer->blocks = 0;
 	memcpy(header.magic, GP_MAGIC, sizeof(header.magic));
-	gp_outfile_write(&writer->file, &header, sizeof(header));
-	return 0;
+	gp_write(out, &header, sizeof(header));
+	return (struct gp_block_writer){ out };
 }
 
 void gp_block_write(struct gp_block_writer *writer, const struct gp_block_header *header)
 {
-	gp_outfile_write(&writer->file, header, gp_block_size(header));
+	gp_write(writer->out, header, gp_block_size(header));
+	gp_writer_spill(writer->out);
 	writer->blocks++;
 }
 
@@ -77,12 +74,11 @@ void gp_block_write_head(struct gp_block_writer *writer, enum gp_block_type type
 	gp_block_write(writer, block);
 }
 
-int gp_block_writer_finish(struct gp_block_writer *writer)
+void gp_block_write_end(struct gp_block_writer *writer)
 {
 	struct gp_end_head end = { .size = sizeof(end), .blocks = writer->blocks };
 
 	gp_block_write_head(writer, GP_BLOCK_END, &end, sizeof(end));
-	return gp_outfile_close(&writer->file);
 }
 
 static bool is_header(const uint8_t *data, struct gp_block_header *header)
@@ -92,7 +88,7 @@ static bool is_header(const uint8_t *data, struct gp_block_header *header)
 	       header->size <= GP_BLOCK_MAX && header->plain_size <= GP_BLOCK_MAX;
 }
 
-static void pass_over(struct gp_block_reader *reader, size_t size)
+static void skip_damage(struct gp_block_reader *reader, size_t size)
 {
 	if (!reader->damaged)
 		reader->first_damage = reader->input->offset;
@@ -116,7 +112,7 @@ static int find_header(struct gp_block_reader *reader, struct gp_block_header *h
 		while (at + sizeof(*header) <= (size_t)have && !is_header(data + at, header))
 			at++;
 		if (at)
-			pass_over(reader, at);
+			skip_damage(reader, at);
 		if (at + sizeof(*header) <= (size_t)have) {
 			if ((uintptr_t)(data + at) % 8)
 				gp_input_align(reader->input);
@@ -126,8 +122,8 @@ static int find_header(struct gp_block_reader *reader, struct gp_block_header *h
 }
 
 /* Returns 1, 0 if the payload is not what its header says, or a negative errno. */
-static int unpack(struct gp_block_reader *reader, const struct gp_block_header *header,
-		  struct gp_payload *payload)
+static int unpack_payload(struct gp_block_reader *reader, const struct gp_block_header *header,
+			  struct gp_payload *payload)
 {
 	bool known = !(header->flags & ~(GP_BLOCK_OPTIONAL | GP_BLOCK_ZSTD));
 
@@ -169,12 +165,12 @@ int gp_block_read(struct gp_block_reader *reader, struct gp_payload *payload)
 			return have < 0 ? (int)have : 0;
 		}
 
-		ret = unpack(reader, (const struct gp_block_header *)data, payload);
+		ret = unpack_payload(reader, (const struct gp_block_header *)data, payload);
 		if (ret) {
 			gp_input_skip(reader->input, size);
 			break;
 		}
-		pass_over(reader, size);
+		skip_damage(reader, size);
 	}
 	return ret;
 }

@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: MIT */
-#ifndef LIB_RECORDING_BLOCK_H
-#define LIB_RECORDING_BLOCK_H
+#ifndef LIB_FORMATS_GPR_BLOCK_H
+#define LIB_FORMATS_GPR_BLOCK_H
 
 #include <zstd.h>
 
-#include "format.h"
 #include "base/input.h"
-#include "base/outfile.h"
+#include "base/writer.h"
+#include "format.h"
 
 /* Room for a block of any size. Its pages cost nothing until they are used. */
 struct gp_block {
@@ -23,19 +23,19 @@ const struct gp_block_header *gp_block_compress(ZSTD_CCtx *zstd,
 						struct gp_block *packed);
 
 struct gp_block_writer {
-	struct gp_outfile file;
+	struct gp_writer *out;
 	uint64_t blocks;
 };
 
-int gp_block_writer_open(struct gp_block_writer *writer, const char *path);
+/* Write the file's header. */
+struct gp_block_writer gp_block_writer_start(struct gp_writer *out);
 void gp_block_write(struct gp_block_writer *writer, const struct gp_block_header *header);
 
 /* Write a block whose payload is one small head. */
 void gp_block_write_head(struct gp_block_writer *writer, enum gp_block_type type, const void *head,
 			 size_t size);
 
-/* Write the end block, and close the file. */
-int gp_block_writer_finish(struct gp_block_writer *writer);
+void gp_block_write_end(struct gp_block_writer *writer);
 
 struct gp_block_reader {
 	struct gp_input *input;
@@ -57,4 +57,4 @@ struct gp_payload {
 int gp_block_read(struct gp_block_reader *reader, struct gp_payload *payload);
 void gp_block_reader_free(struct gp_block_reader *reader);
 
-#endif /* LIB_RECORDING_BLOCK_H */
+#endif /* LIB_FORMATS_GPR_BLOCK_H */

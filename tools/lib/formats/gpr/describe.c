@@ -9,8 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "describe.h"
 #include "base/error.h"
+#include "describe.h"
 #include "format.h"
 #include "metrics/serial.h"
 
@@ -86,7 +86,7 @@ struct cursor {
 	bool overrun;
 };
 
-static bool advance(struct cursor *cursor, uint64_t size)
+static bool advance_cursor(struct cursor *cursor, uint64_t size)
 {
 	cursor->overrun |= size > cursor->size - cursor->at;
 	if (!cursor->overrun)
@@ -94,9 +94,9 @@ static bool advance(struct cursor *cursor, uint64_t size)
 	return !cursor->overrun;
 }
 
-static void put(uint8_t *payload, struct cursor *cursor, const void *data, size_t size)
+static void put_bytes(uint8_t *payload, struct cursor *cursor, const void *data, size_t size)
 {
-	if (size && advance(cursor, size))
+	if (size && advance_cursor(cursor, size))
 		memcpy(payload + cursor->at - size, data, size);
 }
 
@@ -107,12 +107,12 @@ static void put_list(uint8_t *payload, struct cursor *cursor, const struct membe
 
 	for (const struct member *m = members; m->size; m++)
 		head.item_size += m->size;
-	put(payload, cursor, &head, sizeof(head));
+	put_bytes(payload, cursor, &head, sizeof(head));
 
 	for (size_t i = 0; i < count; i++)
 		for (const struct member *m = members; m->size; m++)
-			put(payload, cursor, (const uint8_t *)items + i * stride + m->offset,
-			    m->size);
+			put_bytes(payload, cursor, (const uint8_t *)items + i * stride + m->offset,
+				  m->size);
 }
 
 ssize_t gp_sampling_write(const struct gpuperf_sampling *sampling, uint8_t *payload, size_t room)
@@ -130,7 +130,8 @@ ssize_t gp_sampling_write(const struct gpuperf_sampling *sampling, uint8_t *payl
 		nr_fields++;
 
 	put_list(payload, &cursor, sampling_members, sampling, 0, 1);
-	put_list(payload, &cursor, gpu_members, &(struct stored_gpu){ gpu->index, *gpu->info }, 0, 1);
+	put_list(payload, &cursor, gpu_members, &(struct stored_gpu){ gpu->index, *gpu->info },
+		 0, 1);
 	put_list(payload, &cursor, unit_members, sampling->unit, 0, 1);
 	put_list(payload, &cursor, format_members, sampling->format, 0, 1);
 	put_list(payload, &cursor, field_members, fields, sizeof(*fields), nr_fields);
@@ -138,8 +139,8 @@ ssize_t gp_sampling_write(const struct gpuperf_sampling *sampling, uint8_t *payl
 		 gpu->nr_properties);
 	put_list(payload, &cursor, placement_members, sampling->placements,
 		 sizeof(*sampling->placements), sampling->nr_placements);
-	put(payload, &cursor, &(struct list_head){ size, 1 }, sizeof(struct list_head));
-	put(payload, &cursor, text, size);
+	put_bytes(payload, &cursor, &(struct list_head){ size, 1 }, sizeof(struct list_head));
+	put_bytes(payload, &cursor, text, size);
 	free(text);
 
 	if (cursor.overrun || sampling->format->report_size > GP_MAX_REPORT_SIZE)
@@ -158,18 +159,18 @@ static struct list get_list(const uint8_t *payload, struct cursor *cursor, uint3
 {
 	struct list list = {};
 
-	if (!advance(cursor, sizeof(list.head)))
+	if (!advance_cursor(cursor, sizeof(list.head)))
 		return list;
 
 	memcpy(&list.head, payload + cursor->at - sizeof(list.head), sizeof(list.head));
 	list.data = payload + cursor->at;
 	cursor->overrun = list.head.count > most || !list.head.item_size;
-	if (!advance(cursor, (uint64_t)list.head.count * list.head.item_size))
+	if (!advance_cursor(cursor, (uint64_t)list.head.count * list.head.item_size))
 		list.head.count = 0;
 	return list;
 }
 
-static void unpack(struct list list, const struct member *members, void *items, size_t stride)
+static void unpack_list(struct list list, const struct member *members, void *items, size_t stride)
 {
 	for (size_t i = 0; i < list.head.count; i++) {
 		const uint8_t *item = list.data + i * list.head.item_size;
@@ -195,7 +196,7 @@ static bool field_fits(const struct gpuperf_field *field, uint64_t size)
 	       (!field->high_offset || (uint64_t)field->high_offset + field->count <= size);
 }
 
-static bool makes_sense(const struct gpuperf_sampling *sampling)
+static bool is_sampling_possible(const struct gpuperf_sampling *sampling)
 {
 	const struct gpuperf_field *fields = sampling->format->fields;
 	uint32_t size = sampling->format->report_size;
@@ -214,7 +215,7 @@ static bool makes_sense(const struct gpuperf_sampling *sampling)
 	return true;
 }
 
-static int read_into(struct gp_sampling *new, const uint8_t *payload, size_t size)
+static int read_description(struct gp_sampling *new, const uint8_t *payload, size_t size)
 {
 	struct gpuperf_sampling *sampling = &new->sampling;
 	struct stored_gpu gpu = { .info.size = sizeof(gpu.info) };
@@ -222,17 +223,17 @@ static int read_into(struct gp_sampling *new, const uint8_t *payload, size_t siz
 	struct cursor cursor = { .size = size };
 	int ret;
 
-	unpack(get_list(payload, &cursor, 1), sampling_members, sampling, 0);
-	unpack(get_list(payload, &cursor, 1), gpu_members, &gpu, 0);
-	unpack(get_list(payload, &cursor, 1), unit_members, &new->unit, 0);
-	unpack(get_list(payload, &cursor, 1), format_members, &new->format, 0);
-	unpack(get_list(payload, &cursor, GPUPERF_MAX_FIELDS), field_members,
-	       new->format.fields, sizeof(struct gpuperf_field));
+	unpack_list(get_list(payload, &cursor, 1), sampling_members, sampling, 0);
+	unpack_list(get_list(payload, &cursor, 1), gpu_members, &gpu, 0);
+	unpack_list(get_list(payload, &cursor, 1), unit_members, &new->unit, 0);
+	unpack_list(get_list(payload, &cursor, 1), format_members, &new->format, 0);
+	unpack_list(get_list(payload, &cursor, GPUPERF_MAX_FIELDS), field_members,
+		    new->format.fields, sizeof(struct gpuperf_field));
 	properties = get_list(payload, &cursor, MAX_ITEMS);
 	placements = get_list(payload, &cursor, MAX_ITEMS);
 	text = get_list(payload, &cursor, GP_BLOCK_MAX);
 
-	/* Items shorter than the first release's would cost memory that the file does not. */
+	/* Refuse short items, with which a small file could make us allocate much memory. */
 	if (cursor.overrun || properties.head.item_size < 16 || placements.head.item_size < 16)
 		return gp_fail(EBADMSG, "its description of a unit is malformed");
 
@@ -240,8 +241,8 @@ static int read_into(struct gp_sampling *new, const uint8_t *payload, size_t siz
 	new->placements = calloc(placements.head.count + 1, sizeof(*new->placements));
 	if (!new->properties || !new->placements)
 		return gp_no_memory();
-	unpack(properties, property_members, new->properties, sizeof(*new->properties));
-	unpack(placements, placement_members, new->placements, sizeof(*new->placements));
+	unpack_list(properties, property_members, new->properties, sizeof(*new->properties));
+	unpack_list(placements, placement_members, new->placements, sizeof(*new->placements));
 
 	new->info = gpu.info;
 	new->gpu.index = gpu.index;
@@ -254,7 +255,7 @@ static int read_into(struct gp_sampling *new, const uint8_t *payload, size_t siz
 	sampling->format = &new->format;
 	sampling->placements = new->placements;
 	sampling->nr_placements = placements.head.count;
-	if (!makes_sense(sampling))
+	if (!is_sampling_possible(sampling))
 		return gp_fail(EBADMSG, "its description of a unit's reports is impossible");
 	if (!text.head.count)
 		return 0;
@@ -268,7 +269,7 @@ static int read_into(struct gp_sampling *new, const uint8_t *payload, size_t siz
 int gp_sampling_read(const uint8_t *payload, size_t size, struct gp_sampling **sampling)
 {
 	struct gp_sampling *new = calloc(1, sizeof(*new));
-	int ret = new ? read_into(new, payload, size) : gp_no_memory();
+	int ret = new ? read_description(new, payload, size) : gp_no_memory();
 
 	if (ret)
 		gp_sampling_free(new);

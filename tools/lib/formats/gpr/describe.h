@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-#ifndef LIB_RECORDING_DESCRIBE_H
-#define LIB_RECORDING_DESCRIBE_H
+#ifndef LIB_FORMATS_GPR_DESCRIBE_H
+#define LIB_FORMATS_GPR_DESCRIBE_H
 
 #include <sys/types.h>
 
@@ -25,4 +25,4 @@ ssize_t gp_sampling_write(const struct gpuperf_sampling *sampling, uint8_t *payl
 int gp_sampling_read(const uint8_t *payload, size_t size, struct gp_sampling **sampling);
 void gp_sampling_free(struct gp_sampling *sampling);
 
-#endif /* LIB_RECORDING_DESCRIBE_H */
+#endif /* LIB_FORMATS_GPR_DESCRIBE_H */

@@ -2,6 +2,8 @@
 /*
  * The flight recorder's memory: the newest blocks, and whatever older ones they
  * need. Those are every sampling and note, and each stream's last clock pair.
+ * The beginning of a span is dropped with its first reports, so that the span of
+ * a trimmed stream starts at the first report that is kept.
  */
 
 #include <stdlib.h>
@@ -63,7 +65,7 @@ void gp_flight_free(struct gp_flight *flight)
 	free(flight);
 }
 
-static size_t cost(const struct gp_block_header *header)
+static size_t held_size(const struct gp_block_header *header)
 {
 	return sizeof(struct held) + gp_block_size(header);
 }
@@ -74,7 +76,7 @@ static void drop_oldest(struct gp_flight *flight)
 	typeof(*flight->streams) *stream = &flight->streams[held->stream];
 
 	STAILQ_REMOVE_HEAD(&flight->recent, link);
-	flight->used -= cost(held->header);
+	flight->used -= held_size(held->header);
 	stream->trimmed += held->reports;
 
 	if (held->header->type == GP_BLOCK_CLOCK) {
@@ -88,7 +90,7 @@ static void drop_oldest(struct gp_flight *flight)
 int gp_flight_add(struct gp_flight *flight, const struct gp_block_header *header,
 		  unsigned int stream, uint32_t reports)
 {
-	struct held *held = malloc(cost(header));
+	struct held *held = malloc(held_size(header));
 
 	if (!held)
 		return gp_no_memory();
@@ -101,7 +103,7 @@ int gp_flight_add(struct gp_flight *flight, const struct gp_block_header *header
 		return 0;
 	}
 
-	flight->used += cost(header);
+	flight->used += held_size(header);
 	while (flight->used > flight->limit && !STAILQ_EMPTY(&flight->recent))
 		drop_oldest(flight);
 	STAILQ_INSERT_TAIL(&flight->recent, held, link);

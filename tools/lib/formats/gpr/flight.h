@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-#ifndef LIB_RECORDING_FLIGHT_H
-#define LIB_RECORDING_FLIGHT_H
+#ifndef LIB_FORMATS_GPR_FLIGHT_H
+#define LIB_FORMATS_GPR_FLIGHT_H
 
 #include "block.h"
 
@@ -16,4 +16,4 @@ int gp_flight_add(struct gp_flight *flight, const struct gp_block_header *header
 /* Write all that is held. Returns the number of reports. */
 uint64_t gp_flight_write(const struct gp_flight *flight, struct gp_block_writer *writer);
 
-#endif /* LIB_RECORDING_FLIGHT_H */
+#endif /* LIB_FORMATS_GPR_FLIGHT_H */

@@ -3,13 +3,15 @@
  * gpuperf's recording format. Documentation/recording-format.rst is the
  * specification, and files in users' hands depend on every line of both.
  */
-#ifndef LIB_RECORDING_FORMAT_H
-#define LIB_RECORDING_FORMAT_H
+#ifndef LIB_FORMATS_GPR_FORMAT_H
+#define LIB_FORMATS_GPR_FORMAT_H
 
 #include <stddef.h>
 #include <stdint.h>
 
 #include <isa-l/crc.h>
+
+#include "formats/select.h"
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "files are read in place");
 
@@ -25,8 +27,7 @@ struct gp_file_header {
 #define GP_BLOCK_SYNC		0xb10c9ef7U
 #define GP_BLOCK_MAX		(4U << 20)
 
-/* Limits on what a reader must keep. */
-#define GP_MAX_SAMPLINGS	4096
+/* Limits on what a reader must keep, beside GP_MAX_SAMPLINGS. */
 #define GP_MAX_REPORT_SIZE	(32U << 10)
 #define GP_MAX_DESCRIPTIONS	(32U << 20)
 
@@ -38,6 +39,21 @@ enum gp_block_type {
 	GP_BLOCK_NOTE = 5,
 	GP_BLOCK_TRIMMED = 6,
 	GP_BLOCK_END = 7,
+	/* From here on, blocks are optional. */
+	GP_BLOCK_SPAN_BEGIN = 8,
+	GP_BLOCK_SPAN_PROGRESS = 9,
+	GP_BLOCK_SPAN_END = 10,
+};
+
+/* The block that holds each type of event. */
+static const uint8_t gp_event_blocks[] = {
+	[GPUPERF_EVENT_SAMPLING] = GP_BLOCK_SAMPLING,
+	[GPUPERF_EVENT_REPORTS] = GP_BLOCK_REPORTS,
+	[GPUPERF_EVENT_CLOCK] = GP_BLOCK_CLOCK,
+	[GPUPERF_EVENT_MARKER] = GP_BLOCK_MARKER,
+	[GPUPERF_EVENT_BEGIN] = GP_BLOCK_SPAN_BEGIN,
+	[GPUPERF_EVENT_PROGRESS] = GP_BLOCK_SPAN_PROGRESS,
+	[GPUPERF_EVENT_END] = GP_BLOCK_SPAN_END,
 };
 
 enum gp_block_flags {
@@ -70,14 +86,15 @@ struct gp_reports_head {
 	uint16_t flags;
 };
 
-/* A clock pair, or a marker, whose name follows. */
+/* A clock pair, a moment of the span, or a marker, whose name follows. */
 struct gp_moment_head {
 	uint32_t size;
 	uint32_t sampling;
 	uint64_t gpu_ticks;
 	uint64_t time_ns;
 	uint32_t tag;
-	uint32_t reserved;
+	uint16_t gap;
+	uint16_t reserved;
 };
 
 /* A flight recorder let go of the stream's first @index reports. */
@@ -114,4 +131,4 @@ static inline uint32_t gp_header_crc(const struct gp_block_header *header)
 			       offsetof(struct gp_block_header, header_crc));
 }
 
-#endif /* LIB_RECORDING_FORMAT_H */
+#endif /* LIB_FORMATS_GPR_FORMAT_H */

@@ -5,14 +5,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/source.h"
 #include "block.h"
 #include "describe.h"
-#include "base/error.h"
-#include "reader.h"
-#include "base/source.h"
+#include "formats/sink.h"
 
 /* The recorder's notes must leave room for the notices of what is missing. */
-#define MAX_NOTES		(GP_MAX_NOTICES - 9)
+#define MAX_NOTES (GP_MAX_NOTICES - 9)
 
 struct stream {
 	bool known;
@@ -27,7 +26,7 @@ struct reader {
 	const char *name;
 	bool ended;
 
-	/* By the file's numbers. Those that callers see have no holes. */
+	/* Indexed by the file's numbers. Callers see consecutive ones. */
 	struct gp_sampling *samplings[GP_MAX_SAMPLINGS];
 	struct stream *stream_of[GP_MAX_SAMPLINGS];
 	struct stream streams[GP_MAX_SAMPLINGS];
@@ -50,7 +49,7 @@ struct reader {
 	struct reader *of_ = (of); \
 	gp_source_notice(&of_->source, "%s " format, of_->name, ##__VA_ARGS__); })
 
-static int refuse(const struct reader *reader, const char *what)
+static int refuse_malformed(const struct reader *reader, const char *what)
 {
 	return gp_fail(EBADMSG,
 		       "%s has a malformed %s before byte %ju, under a good checksum; the program that wrote it is at fault",
@@ -81,7 +80,7 @@ static const struct gpuperf_sampling *sampling_of(const struct reader *reader, u
 								NULL;
 }
 
-static void adopt(struct reader *reader, struct gp_sampling *new)
+static void number_sampling(struct reader *reader, struct gp_sampling *new)
 {
 	struct gpuperf_sampling *sampling = &new->sampling;
 	struct stream *stream = &reader->streams[sampling->stream];
@@ -122,7 +121,7 @@ static int read_sampling(struct reader *reader, const struct gp_payload *payload
 		return 0;
 	}
 
-	adopt(reader, new);
+	number_sampling(reader, new);
 	event->type = GPUPERF_EVENT_SAMPLING;
 	event->sampling = &new->sampling;
 	return 1;
@@ -137,7 +136,7 @@ static int read_reports(struct reader *reader, struct gp_payload *payload,
 	size_t size;
 
 	if (!take_head(payload, &head, sizeof(head)))
-		return refuse(reader, "block of reports");
+		return refuse_malformed(reader, "block of reports");
 	sampling = sampling_of(reader, head.sampling);
 	if (!sampling) {
 		reader->undescribed += head.count;
@@ -146,7 +145,7 @@ static int read_reports(struct reader *reader, struct gp_payload *payload,
 
 	size = (size_t)head.count * sampling->format->report_size;
 	if (payload->size < size + 2 * sizeof(uint64_t) * head.count)
-		return refuse(reader, "block of reports");
+		return refuse_malformed(reader, "block of reports");
 	stream = reader->stream_of[head.sampling];
 	if (head.index < stream->index) {
 		reader->repeated++;
@@ -189,26 +188,32 @@ static int read_moment(struct reader *reader, struct gp_payload *payload,
 	struct gp_moment_head *head = &reader->moment;
 
 	if (!take_head(payload, head, sizeof(*head)) || (marker && !text_of(payload)))
-		return refuse(reader, marker ? "marker" : "clock pair");
+		return refuse_malformed(reader, marker ? "marker" : "clock pair or time");
 	if (!sampling_of(reader, head->sampling))
 		return 0;
 
 	*event = (struct gpuperf_event){
-		.type = marker ? GPUPERF_EVENT_MARKER : GPUPERF_EVENT_CLOCK,
 		.sampling = sampling_of(reader, head->sampling),
 		.count = 1,
 		.gpu_ticks = &head->gpu_ticks,
 		.time_ns = &head->time_ns,
 		.tag = head->tag,
 		.name = marker ? text_of(payload) : NULL,
+		.gap = head->gap,
 	};
+	while (gp_event_blocks[event->type] != payload->type)
+		event->type++;
+	/* The stream's last reports may have been among what could not be read. */
+	if (event->type == GPUPERF_EVENT_END &&
+	    reader->stream_of[head->sampling]->damaged != reader->blocks.damaged)
+		event->gap |= GPUPERF_GAP_FAULT;
 	return 1;
 }
 
 static int read_note(struct reader *reader, const struct gp_payload *payload)
 {
 	if (!text_of(payload))
-		return refuse(reader, "note");
+		return refuse_malformed(reader, "note");
 	if (++reader->notes <= MAX_NOTES)
 		notice(reader, "was recorded with this notice: %s", text_of(payload));
 	snprintf(reader->last_note, sizeof(reader->last_note), "%s", text_of(payload));
@@ -220,7 +225,7 @@ static int read_trimmed(struct reader *reader, struct gp_payload *payload)
 	struct gp_trimmed_head head;
 
 	if (!take_head(payload, &head, sizeof(head)) || head.stream >= GP_MAX_SAMPLINGS)
-		return refuse(reader, "flight recorder's block");
+		return refuse_malformed(reader, "flight recorder's block");
 	if (!reader->streams[head.stream].index) {
 		reader->streams[head.stream].index = head.index;
 		reader->trimmed += head.index;
@@ -234,7 +239,7 @@ static int read_end(struct reader *reader, struct gp_payload *payload)
 	const uint8_t *data;
 
 	if (!take_head(payload, &head, sizeof(head)))
-		return refuse(reader, "end block");
+		return refuse_malformed(reader, "end block");
 
 	reader->ended = true;
 	if (head.blocks > reader->nr_blocks && !reader->blocks.damaged)
@@ -256,6 +261,9 @@ static int read_block(struct reader *reader, struct gp_payload *payload,
 		return read_reports(reader, payload, event);
 	case GP_BLOCK_CLOCK:
 	case GP_BLOCK_MARKER:
+	case GP_BLOCK_SPAN_BEGIN:
+	case GP_BLOCK_SPAN_PROGRESS:
+	case GP_BLOCK_SPAN_END:
 		return read_moment(reader, payload, event);
 	case GP_BLOCK_NOTE:
 		return read_note(reader, payload);
@@ -281,7 +289,7 @@ static void tell_of_cut(struct reader *reader)
 	       blocks->partial ? "inside a block" : "between blocks", reader->reports);
 }
 
-static int conclude(struct reader *reader)
+static int tell_of_omissions(struct reader *reader)
 {
 	const struct gp_block_reader *blocks = &reader->blocks;
 
@@ -313,7 +321,8 @@ static int conclude(struct reader *reader)
 	return 0;
 }
 
-static int next(struct gpuperf_source *source, int64_t timeout_ns, struct gpuperf_event *event)
+static int next_recorded_event(struct gpuperf_source *source, int64_t timeout_ns,
+			       struct gpuperf_event *event)
 {
 	struct reader *reader = (struct reader *)source;
 
@@ -332,7 +341,7 @@ static int next(struct gpuperf_source *source, int64_t timeout_ns, struct gpuper
 		if (ret)
 			return ret;
 	}
-	return conclude(reader);
+	return tell_of_omissions(reader);
 }
 
 static void close_reader(struct gpuperf_source *source)
@@ -364,7 +373,13 @@ static int read_file_header(struct gp_input *input)
 	return 0;
 }
 
-int gp_reader_open(struct gp_input *input, struct gpuperf_source **source)
+static bool is_recording(const uint8_t *start, size_t size)
+{
+	return !memcmp(start, GP_MAGIC, size < GP_MAGIC_SIZE ? size : GP_MAGIC_SIZE);
+}
+
+static int open_recording(struct gp_input *input, const char *metrics_file,
+			  struct gpuperf_source **source)
 {
 	int ret = read_file_header(input);
 	struct reader *reader = ret ? NULL : calloc(1, sizeof(*reader));
@@ -374,10 +389,12 @@ int gp_reader_open(struct gp_input *input, struct gpuperf_source **source)
 		return ret ?: gp_no_memory();
 	}
 
-	reader->source.next = next;
+	reader->source.next = next_recorded_event;
 	reader->source.close = close_reader;
 	reader->blocks.input = input;
 	reader->name = input->name;
 	*source = &reader->source;
 	return 0;
 }
+
+const struct gp_source_format gp_gpr_source = { is_recording, open_recording };

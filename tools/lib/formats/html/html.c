@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 /*
- * One offline page: the files in page/, with the data as JSON in script elements
- * between them. Each timeline has an element of its own, so that neither we nor
- * the browser need hold them all as objects.
+ * One offline page: page.html, page.css and page.js, with the data as JSON in
+ * script elements between them. Each timeline has an element of its own, so that
+ * neither we nor the browser need hold them all as objects.
  */
 
 #include <jansson.h>
@@ -11,10 +11,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include <gpuperf/text.h>
-
-#include "base/error.h"
-#include "formats/export.h"
+#include "analysis/words.h"
+#include "common/c_locale.h"
+#include "formats/sink.h"
 #include "page.h"
 #include "series.h"
 
@@ -25,17 +24,29 @@
 #define PLOT_DIGITS	6
 
 struct page {
-	struct gpuperf_analysis *timelines;
+	struct gpuperf_sink sink;
+	/* The sink's own analysis gives the timelines. */
 	struct gpuperf_analysis *totals;
-	struct gp_series *series[GP_EXPORT_STREAMS];
+	struct gp_notices notes;
 	size_t nr_lines;
 	uint64_t origin_ns;
-	bool has_origin;
 	json_t *units;
 	json_t *markers;
 };
 
-static json_t *text(const char *raw)
+struct page_stream {
+	struct gp_sink_stream base;
+	struct gp_series series;
+};
+
+static struct gp_series *series_of(const struct page *page, size_t stream)
+{
+	struct page_stream *found = (struct page_stream *)page->sink.streams[stream];
+
+	return found && found->series.nr_lines ? &found->series : NULL;
+}
+
+static json_t *page_text(const char *raw)
 {
 	char safe[4096];
 
@@ -48,7 +59,7 @@ static json_t *since_origin(const struct page *page, uint64_t time_ns)
 }
 
 /* As text, because JavaScript's numbers hold only 53 bits. */
-static json_t *count(uint64_t value)
+static json_t *page_count(uint64_t value)
 {
 	return json_sprintf("%ju", value);
 }
@@ -59,23 +70,22 @@ static json_t *describe_metric(const struct gpuperf_column *column)
 	uint8_t state = column->states[0];
 	json_t *total = !GPUPERF_HAS_VALUE(state) ? json_null() :
 			metric->flags & GPUPERF_METRIC_REAL ? json_real(column->values[0].real) :
-							      count(column->values[0].integer);
+							      page_count(column->values[0].integer);
 
-	return json_pack("{so,so,so,so,so,sb,so,so,sf}", "symbol", text(metric->symbol),
-			 "name", text(metric->name), "description", text(metric->description),
-			 "group", text(metric->group), "units", text(metric->units),
+	return json_pack("{so,so,so,so,so,sb,so,so,sf}", "symbol", page_text(metric->symbol),
+			 "name", page_text(metric->name),
+			 "description", page_text(metric->description),
+			 "group", page_text(metric->group), "units", page_text(metric->units),
 			 "rate", gp_plots_rate(metric), "total", total,
-			 "state", text(state ? gpuperf_state_name(state) : NULL),
+			 "state", page_text(state ? gpuperf_state_name(state) : NULL),
 			 "share", column->shares[0]);
 }
 
 static json_t *describe_hole(const struct page *page, const struct gp_hole *hole)
 {
-	char words[128];
-
 	return json_pack("{so,so,sb,so}", "start", since_origin(page, hole->span.start_ns),
 			 "end", since_origin(page, hole->span.end_ns), "partial", !!hole->merged,
-			 "text", text(gp_export_hole(&hole->row, words, sizeof(words))));
+			 "text", page_text(gp_gap_text(hole->causes, &hole->row).text));
 }
 
 static json_t *describe_timeline(const struct page *page, const struct gp_series *series)
@@ -96,123 +106,114 @@ static json_t *describe_timeline(const struct page *page, const struct gp_series
 			 failed ? NULL : json_integer((int64_t)series->rows_per_cell));
 }
 
-static int take_totals(const struct gpuperf_result *result, void *data)
+static int describe_totals(const struct gpuperf_result *result, void *data)
 {
 	const struct gpuperf_sampling *sampling = result->samplings[0];
 	json_t *metrics = json_array(), *sets = json_array(), *advice = json_array();
-	struct gpuperf_export *exporter = data;
-	struct page *page = exporter->state;
-	const struct gp_series *series = page->series[sampling->stream];
+	struct page *page = data;
 	const struct gpuperf_row *row = result->rows;
-	char title[128];
-	json_t *unit;
+	json_t *unit, *unmeasured = json_object();
 	int failed = 0;
 
 	for (size_t i = 0; i < result->nr_columns; i++)
 		failed |= json_array_append_new(metrics, describe_metric(&result->columns[i]));
 	for (size_t i = 0; i < result->nr_samplings; i++)
-		failed |= json_array_append_new(sets, text(result->samplings[i]->label));
+		failed |= json_array_append_new(sets, page_text(result->samplings[i]->label));
 	for (unsigned int state = 0; state <= GPUPERF_VALUE_RANGE; state++)
 		if (row->problems >> state & 1)
 			failed |= json_array_append_new(advice,
-							text(gpuperf_state_advice(state,
-										  sampling)));
+							page_text(gpuperf_state_advice(state,
+										       sampling)));
 	if (result->profile)
-		failed |= json_array_append_new(advice, text(GP_EXPORT_NO_STALLS));
+		failed |= json_array_append_new(advice, page_text(GP_NO_STALL_TIMELINE));
+	for (size_t i = 0; i < result->nr_unmeasured; i++)
+		failed |= json_object_set_new(unmeasured,
+					      gpuperf_gap_name(result->unmeasured[i].cause),
+					      page_count(result->unmeasured[i].ns));
 
-	gp_export_title(sampling, title, sizeof(title));
-	unit = json_pack("{si,so,so,so,so,so,so,so,so,so,so,so}",
-			 "stream", sampling->stream, "title", text(title), "sets", sets,
-			 "period", count(sampling->period_ns),
-			 "elapsed", count(row->elapsed_ns), "reports", count(row->reports),
-			 "lost", count(row->lost), "estimated", count(row->estimated),
-			 "gaps", count(row->gaps), "advice", advice, "metrics", metrics,
-			 "timeline", series ? describe_timeline(page, series) : json_null());
+	unit = json_pack("{si,so,so,so,so,so,so,so,so,so,so,so,so}",
+			 "stream", sampling->stream,
+			 "title", page_text(gp_stream_title(sampling).text),
+			 "sets", sets, "period", page_count(sampling->period_ns),
+			 "measured", page_count(row->measured_ns), "unmeasured", unmeasured,
+			 "elapsed", page_count(row->elapsed_ns),
+			 "reports", page_count(row->reports),
+			 "lost", page_count(row->lost), "estimated", page_count(row->estimated),
+			 "gaps", page_count(row->gaps), "advice", advice, "metrics", metrics);
 	return json_array_append_new(page->units, unit) || failed ? gp_no_memory() : 0;
 }
 
-static int take_rows(const struct gpuperf_result *result, void *data)
+static int page_result(struct gpuperf_sink *sink, struct gp_sink_stream *stream,
+		       const struct gpuperf_result *result)
 {
-	struct gpuperf_export *exporter = data;
-	struct page *page = exporter->state;
-	struct gp_series **series = &page->series[result->samplings[0]->stream];
+	struct gp_series *series = &((struct page_stream *)stream)->series;
+	struct page *page = (struct page *)sink;
 
-	if (!result->nr_columns)
-		return 0;
-
-	*series = *series ?: calloc(1, sizeof(**series));
-	if (!*series)
-		return gp_no_memory();
-
-	page->nr_lines += result->nr_columns - (*series)->nr_lines;
+	page->origin_ns = page->nr_lines ? page->origin_ns : result->origin_ns;
+	page->nr_lines += result->nr_columns - series->nr_lines;
 	if (page->nr_lines > MAX_LINES)
 		return gp_fail(E2BIG,
-			       "a page holds at most %d timelines; choose with -m, -D, -u or -s",
+			       "a page holds at most %d timelines; choose with query.metrics, request.devices, request.units or request.sets",
 			       MAX_LINES);
-	return gp_series_add(*series, result);
+	return result->nr_columns ? gp_series_add(series, result) : 0;
 }
 
-static int add_marker(struct gpuperf_export *exporter, const struct gpuperf_event *event)
+static int add_marker(struct page *page, const struct gpuperf_event *event)
 {
-	struct page *page = exporter->state;
 	json_t *marker;
 
 	if (json_array_size(page->markers) == MAX_MARKERS) {
-		gp_source_notice(&exporter->notices, "the page shows only the first %d markers",
-				 MAX_MARKERS);
+		gp_notice_add(&page->sink.notices, "the page shows only the first %d markers",
+			      MAX_MARKERS);
 		return 0;
 	}
 	marker = json_pack("{si,sI,so}", "stream", event->sampling->stream,
-			   "time", (json_int_t)*event->time_ns, "name", text(event->name));
-	return json_array_append_new(page->markers, marker);
+			   "time", (json_int_t)*event->time_ns, "name", page_text(event->name));
+	return json_array_append_new(page->markers, marker) ? gp_no_memory() : 0;
 }
 
-static int add(struct gpuperf_export *exporter, const struct gpuperf_event *event)
+static int page_event(struct gpuperf_sink *sink, struct gp_sink_stream *stream,
+		      const struct gpuperf_event *event)
 {
-	struct page *page = exporter->state;
+	struct page *page = (struct page *)sink;
 
-	if (event->type == GPUPERF_EVENT_REPORTS && event->count && !page->has_origin) {
-		page->origin_ns = *event->time_ns;
-		page->has_origin = true;
-	}
-	if (event->type == GPUPERF_EVENT_MARKER && add_marker(exporter, event))
-		return gp_no_memory();
-	return gpuperf_analysis_feed(page->timelines, event) ?:
+	return (event->type == GPUPERF_EVENT_MARKER ? add_marker(page, event) : 0) ?:
 	       gpuperf_analysis_feed(page->totals, event);
 }
 
-static void put(struct gp_outfile *file, const char *string)
+static int page_note(struct gpuperf_sink *sink, const char *note)
 {
-	gp_outfile_write(file, string, strlen(string));
+	gp_notice_add(&((struct page *)sink)->notes, "%s", note);
+	return 0;
 }
 
 /* With no "<" in it, no text can end its element or open a comment. */
 static int put_json(const char *json, size_t size, void *file)
 {
 	for (const char *open; (open = memchr(json, '<', size)); json = open + 1) {
-		gp_outfile_write(file, json, open - json);
-		put(file, "\\u003c");
+		gp_write(file, json, open - json);
+		gp_write_text(file, "\\u003c");
 		size -= open + 1 - json;
 	}
-	gp_outfile_write(file, json, size);
+	gp_write(file, json, size);
 	return 0;
 }
 
 /* Takes @value, which is NULL if building it failed. */
-static int put_element(struct gp_outfile *file, const char *id, json_t *value, size_t flags)
+static int put_element(struct gp_writer *file, const char *id, json_t *value, size_t flags)
 {
 	int failed;
 
-	put(file, "<script type=\"application/json\" id=\"");
-	put(file, id);
-	put(file, "\">");
+	gp_write_text(file, "<script type=\"application/json\" id=\"");
+	gp_write_text(file, id);
+	gp_write_text(file, "\">");
 	failed = json_dump_callback(value, put_json, file, JSON_COMPACT | flags);
-	put(file, "</script>\n");
+	gp_write_text(file, "</script>\n");
 	json_decref(value);
-	return failed ? gp_no_memory() : 0;
+	return failed ? gp_no_memory() : gp_writer_spill(file);
 }
 
-static json_t *plotted(const struct gp_cell *cell, double value)
+static json_t *plotted_value(const struct gp_cell *cell, double value)
 {
 	return cell->weight && isfinite(value) ? json_real(value) : json_null();
 }
@@ -226,12 +227,13 @@ static json_t *describe_line(const struct gp_series *series, const struct gp_lin
 	for (size_t i = 0; i < series->nr_cells; i++) {
 		const struct gp_cell *cell = &line->cells[i];
 
-		failed |= json_array_append_new(mean, plotted(cell, cell->sum / cell->weight));
+		failed |= json_array_append_new(mean,
+						plotted_value(cell, cell->sum / cell->weight));
 		if (cell->saturated)
 			failed |= json_array_append_new(saturated, json_integer((json_int_t)i));
 		if (series->rows_per_cell > 1)
-			failed |= json_array_append_new(min, plotted(cell, cell->min)) |
-				  json_array_append_new(max, plotted(cell, cell->max));
+			failed |= json_array_append_new(min, plotted_value(cell, cell->min)) |
+				  json_array_append_new(max, plotted_value(cell, cell->max));
 	}
 
 	object = json_pack("{so,so,so,so}", "mean", mean, "min", min, "max", max,
@@ -241,106 +243,112 @@ static json_t *describe_line(const struct gp_series *series, const struct gp_lin
 	return failed ? NULL : object;
 }
 
-static int put_data(struct gpuperf_export *exporter)
+static int put_data(struct page *page)
 {
-	struct page *page = exporter->state;
-	json_t *notes = json_array(), *marker;
+	json_t *notes = json_array(), *marker, *unit;
+	int ret, failed = 0;
 	size_t index;
-	int ret;
 
-	for (size_t i = 0; gpuperf_source_notice(&exporter->notes, i); i++)
-		json_array_append_new(notes, text(gpuperf_source_notice(&exporter->notes, i)));
+	for (size_t i = 0; gp_notice_get(&page->notes, i); i++)
+		json_array_append_new(notes, page_text(gp_notice_get(&page->notes, i)));
+	json_array_foreach(page->units, index, unit) {
+		const struct gp_series *series;
+
+		series = series_of(page, json_integer_value(json_object_get(unit, "stream")));
+		if (series)
+			failed |= json_object_set_new(unit, "timeline",
+						      describe_timeline(page, series));
+	}
 	json_array_foreach(page->markers, index, marker) {
 		json_t *time = json_object_get(marker, "time");
 
 		json_integer_set(time, (int64_t)(json_integer_value(time) - page->origin_ns));
 	}
-	ret = put_element(&exporter->file, "data",
+	ret = put_element(&page->sink.out, "data",
 			  json_pack("{sO,sO,so}", "units", page->units, "markers", page->markers,
 				    "notes", notes), 0);
 
-	for (size_t stream = 0; stream < GP_EXPORT_STREAMS; stream++) {
-		const struct gp_series *series = page->series[stream];
+	for (size_t stream = 0; stream < page->sink.nr_streams; stream++) {
+		const struct gp_series *series = series_of(page, stream);
 
 		for (size_t i = 0; series && i < series->nr_lines && !ret; i++) {
 			char id[64];
 
 			snprintf(id, sizeof(id), "line-%zu-%zu", stream, i);
-			ret = put_element(&exporter->file, id,
+			ret = put_element(&page->sink.out, id,
 					  describe_line(series, &series->lines[i]),
 					  JSON_REAL_PRECISION(PLOT_DIGITS));
 		}
 	}
-	return ret;
+	return failed ? gp_no_memory() : ret;
 }
 
 /* Write the page's markup up to @tag, and step over that. */
-static const char *put_until(struct gp_outfile *file, const char *html, const char *tag)
+static const char *put_until(struct gp_writer *file, const char *html, const char *tag)
 {
 	size_t size = strstr(html, tag) - html;
 
-	gp_outfile_write(file, html, size);
+	gp_write(file, html, size);
 	return html + size + strlen(tag);
 }
 
-static int finish(struct gpuperf_export *exporter)
+static int page_finish(struct gpuperf_sink *sink)
 {
-	struct gp_outfile *file = &exporter->file;
-	struct page *page = exporter->state;
+	GP_IN_C_LOCALE;
+	struct page *page = (struct page *)sink;
+	struct gp_writer *out = &sink->out;
 	const char *html;
-	int ret;
+	int ret = gpuperf_analysis_flush(page->totals) ?: gp_timeline_check(sink);
 
-	ret = gpuperf_analysis_flush(page->timelines) ?: gpuperf_analysis_flush(page->totals);
-	if (ret || !page->nr_lines)
-		return ret;
-	ret = gp_export_start(exporter);
 	if (ret)
 		return ret;
 
-	html = put_until(file, gp_page_html, "<link rel=\"stylesheet\" href=\"page.css\">");
-	put(file, "<style>\n");
-	put(file, gp_page_css);
-	put(file, "</style>");
-	html = put_until(file, html, "<script src=\"page.js\">");
-	ret = put_data(exporter);
-	put(file, "<script>\n");
-	put(file, gp_page_js);
-	put(file, html);
+	html = put_until(out, gp_page_html, "<link rel=\"stylesheet\" href=\"page.css\">");
+	gp_write_format(out, "<style>\n%s</style>", gp_page_css);
+	html = put_until(out, html, "<script src=\"page.js\">");
+	ret = put_data(page);
+	gp_write_format(out, "<script>\n%s%s", gp_page_js, html);
 	return ret;
 }
 
-static int open_page(struct gpuperf_export *exporter, const struct gpuperf_query *query)
+static int page_open(struct gpuperf_sink *sink)
 {
-	struct page *page = exporter->state;
-	struct gpuperf_query totals = *query;
+	struct page *page = (struct page *)sink;
+	struct gpuperf_query totals = sink->query;
 
-	totals.flags = 0;
 	totals.interval_ns = 0;
+	gp_timeline_query(&sink->query);
 	page->units = json_array();
 	page->markers = json_array();
-	return gpuperf_analysis_new(query, take_rows, exporter, &page->timelines) ?:
-	       gpuperf_analysis_new(&totals, take_totals, exporter, &page->totals);
+	return gpuperf_analysis_new(&totals, describe_totals, page, &page->totals);
 }
 
-static void close_page(struct gpuperf_export *exporter)
+static void page_free_stream(struct gp_sink_stream *stream)
 {
-	struct page *page = exporter->state;
+	gp_series_free(&((struct page_stream *)stream)->series);
+}
 
-	for (size_t i = 0; i < GP_EXPORT_STREAMS; i++) {
-		if (page->series[i])
-			gp_series_free(page->series[i]);
-		free(page->series[i]);
-	}
-	gpuperf_analysis_free(page->timelines);
+static void page_free(struct gpuperf_sink *sink)
+{
+	struct page *page = (struct page *)sink;
+
 	gpuperf_analysis_free(page->totals);
+	gp_notices_free(&page->notes);
 	json_decref(page->units);
 	json_decref(page->markers);
 }
 
-const struct gp_export_ops gp_html_ops = {
-	.state_size = sizeof(struct page),
-	.open = open_page,
-	.add = add,
-	.finish = finish,
-	.close = close_page,
+const struct gp_sink_ops gp_html_ops = {
+	.name = "html",
+	.file_flags = GP_FILE_NO_TERMINAL,
+	.max_streams = GP_TIMELINE_STREAMS,
+	.sink_size = sizeof(struct page),
+	.stream_size = sizeof(struct page_stream),
+	.open = page_open,
+	.event = page_event,
+	.result = page_result,
+	.note = page_note,
+	.finish = page_finish,
+	.free_stream = page_free_stream,
+	.free = page_free,
 };

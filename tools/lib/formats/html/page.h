@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-#ifndef LIB_EXPORT_PAGE_H
-#define LIB_EXPORT_PAGE_H
+#ifndef LIB_FORMATS_HTML_PAGE_H
+#define LIB_FORMATS_HTML_PAGE_H
 
-/* The files in page/, as strings. */
+/* page.html, page.css and page.js, as strings. */
 extern const char gp_page_html[], gp_page_css[], gp_page_js[];
 
-#endif /* LIB_EXPORT_PAGE_H */
+#endif /* LIB_FORMATS_HTML_PAGE_H */

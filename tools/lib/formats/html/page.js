@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-// Times are nanoseconds since the first report. Text from the recording enters
+// Times are nanoseconds since the recording began. Text from the recording enters
 // the document only through textContent, title and fillText().
 'use strict';
 
@@ -206,7 +206,9 @@ function addFacts(parent, unit) {
   const facts = [
     ['Set', unit.sets.join(', ')],
     ['Elapsed', duration(unit.elapsed)],
-    ['Period', unit.period === '0' ? 'none' : duration(unit.period)],
+    ['Measured', duration(unit.measured)],
+    ...Object.entries(unit.unmeasured).map(([cause, ns]) => ['Not measured: ' + cause, duration(ns), cause !== 'edge']),
+    ['Period', unit.period === '0' ? 'unknown' : duration(unit.period)],
     ['Reports', whole64(unit.reports)],
     ['Lost', (unit.estimated === '0' ? '' : 'about ') + whole64(unit.lost), unit.lost !== '0'],
     ['Gaps', whole64(unit.gaps), unit.gaps !== '0'],

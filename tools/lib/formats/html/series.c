@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/error.h"
+#include "formats/sink.h"
 #include "series.h"
 
 static void merge_cell(struct gp_cell *cell, const struct gp_cell *other)
@@ -39,8 +39,8 @@ static void halve_cells(struct gp_series *series)
 	series->rows_per_cell *= 2;
 }
 
-static void add_values(struct gp_cell *cell, const struct gpuperf_column *column,
-		       const struct gpuperf_row *rows, size_t first, size_t end)
+static void add_values(struct gp_cell *cell, const struct gpuperf_column *column, size_t first,
+		       size_t end)
 {
 	bool real = column->metric->flags & GPUPERF_METRIC_REAL;
 	bool rate = gp_plots_rate(column->metric);
@@ -49,7 +49,7 @@ static void add_values(struct gp_cell *cell, const struct gpuperf_column *column
 
 	for (size_t i = first; i < end; i++) {
 		double value = real ? column->values[i].real : (double)column->values[i].integer;
-		double ns = (double)(int64_t)rows[i].elapsed_ns;
+		double ns = (double)(int64_t)column->covered_ns[i];
 
 		if (!GPUPERF_HAS_VALUE(column->states[i]) || ns <= 0)
 			continue;
@@ -76,13 +76,13 @@ static void keep_hole(struct gp_series *series, const struct gp_hole *hole)
 	last->merged += 1 + hole->merged;
 	last->row.lost += hole->row.lost;
 	last->row.estimated += hole->row.estimated;
-	last->row.gap |= hole->row.gap;
+	last->causes |= hole->causes;
 }
 
-static void add_hole(struct gp_series *series, const struct gpuperf_row *row)
+static void add_hole(struct gp_series *series, const struct gpuperf_row *row, unsigned int causes)
 {
-	/* A row that was measured in part is no clean hole either. */
-	struct gp_hole hole = { { row->start_ns, row->end_ns }, !!row->measured_ns, *row };
+	/* A row that was measured in part is drawn like merged holes: its values show through. */
+	struct gp_hole hole = { { row->start_ns, row->end_ns }, !!row->measured_ns, causes, *row };
 
 	while (series->nr_holes == GP_SERIES_HOLES) {
 		if (series->hole_reach_ns == UINT64_MAX)
@@ -134,10 +134,13 @@ int gp_series_add(struct gp_series *series, const struct gpuperf_result *result)
 
 		for (size_t i = 0; i < result->nr_columns; i++)
 			add_values(&series->lines[i].cells[series->nr_cells - 1],
-				   &result->columns[i], rows, first, end);
-		for (size_t i = first; i < end; i++)
-			if (rows[i].gap || rows[i].lost)
-				add_hole(series, &rows[i]);
+				   &result->columns[i], first, end);
+		for (size_t i = first; i < end; i++) {
+			unsigned int causes = gp_gap_causes(result, i);
+
+			if (causes || rows[i].lost)
+				add_hole(series, &rows[i], causes);
+		}
 	}
 	return ret;
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
-/* A unit's timelines in bounded memory: when the cells run out, neighbours merge. */
-#ifndef LIB_EXPORT_SERIES_H
-#define LIB_EXPORT_SERIES_H
+/* A stream's timelines in bounded memory: when the cells run out, neighbours merge. */
+#ifndef LIB_FORMATS_HTML_SERIES_H
+#define LIB_FORMATS_HTML_SERIES_H
 
 #include <stdbool.h>
 
@@ -27,7 +27,8 @@ struct gp_span {
 struct gp_hole {
 	struct gp_span span;
 	uint64_t merged;	/* other holes that it took in, with what lay between */
-	struct gpuperf_row row;
+	unsigned int causes;
+	struct gpuperf_row row;	/* for its loss */
 };
 
 struct gp_line {
@@ -56,4 +57,4 @@ static inline bool gp_plots_rate(const struct gpuperf_metric *metric)
 int gp_series_add(struct gp_series *series, const struct gpuperf_result *result);
 void gp_series_free(struct gp_series *series);
 
-#endif /* LIB_EXPORT_SERIES_H */
+#endif /* LIB_FORMATS_HTML_SERIES_H */

@@ -1,14 +1,15 @@
 // SPDX-License-Identifier: MIT
-/* From the first records of a peer's file to a GPU, a set and a timeline. */
+/* From the first records of an IGT file to a GPU, a set and a clock. */
 
 #include <stdio.h>
+#include <sys/param.h>
 
-#include "common/c_locale.h"
+#include "base/array.h"
 #include "base/error.h"
+#include "common/c_locale.h"
 #include "metrics/catalog.h"
 #include "metrics/variables.h"
 #include "reader.h"
-#include "base/array.h"
 
 /* How far into a pipe to look for two correlations. A file is searched to its end. */
 #define MAX_LOOK_AHEAD	(40U << 20)
@@ -16,62 +17,67 @@
 /* A period is believed after this many equal steps between timer reports. */
 #define PERIOD_VOTES	3
 
+/* Under GuC submission, the other bits of a context id change as the context moves. */
+#define GUC_CONTEXT_MASK 0x7fff80
+
 #define MIN_HZ		1000
 #define MAX_HZ		4000000000U
 #define NS_PER_S	1000000000ULL
 
 struct head {
-	struct gp_peer_device device;
-	struct gp_peer_cores cores;
-	struct gp_peer_extra extra;
+	struct gp_igt_device device;
+	struct gp_igt_cores cores;
+	struct gp_igt_extra extra;
 	struct gp_survey survey;
 	uint64_t timer_timestamp;
+	uint64_t timer_copies;	/* of the report with that timestamp */
 	uint64_t period_ticks;
 	unsigned int votes;
 };
 
-static int take_header(struct gp_peer_reader *reader, const struct gp_peer_view *view,
+static int take_header(struct gp_igt_reader *reader, const struct gp_igt_view *view,
 		       struct head *head)
 {
-	struct gp_peer_header header;
+	struct gp_igt_header header;
 
 	switch (view->kind) {
-	case GP_PEER_HEADER:
+	case GP_IGT_HEADER:
 		memcpy(&header, view->payload, sizeof(header));
-		if (header.version != GP_PEER_VERSION)
+		if (header.version != GP_IGT_VERSION)
 			return gp_fail(EOPNOTSUPP,
 				       "%s has version %u of the %s format, and gpuperf reads version %d",
-				       reader->input->name, header.version, reader->peer->name,
-				       GP_PEER_VERSION);
+				       reader->input->name, header.version, reader->dialect->name,
+				       GP_IGT_VERSION);
 		return 0;
-	case GP_PEER_DEVICE:
+	case GP_IGT_DEVICE:
 		memcpy(&head->device, view->payload, sizeof(head->device));
 		head->device.set[sizeof(head->device.set) - 1] = '\0';
 		head->device.guid[sizeof(head->device.guid) - 1] = '\0';
 		return 0;
-	case GP_PEER_TOPOLOGY:
-		if (!gp_peer_topology_read(view->payload,
-					   view->size - sizeof(struct gp_peer_record),
-					   &head->cores))
+	case GP_IGT_TOPOLOGY:
+		if (!gp_igt_topology_read(view->payload,
+					  view->size - sizeof(struct gp_igt_record),
+					  &head->cores))
 			return gp_fail(EBADMSG,
 				       "%s has a topology that overruns its record, or that no GPU from Tiger Lake on has",
 				       reader->input->name);
 		return 0;
-	case GP_PEER_EXTRA:
-		memcpy(&head->extra, view->payload, sizeof(head->extra));
+	case GP_IGT_EXTRA:
+		memcpy(&head->extra, view->payload,
+		       MIN(sizeof(head->extra), view->size - sizeof(struct gp_igt_record)));
 		return 0;
 	default:
 		return 0;
 	}
 }
 
-static int read_headers(struct gp_peer_reader *reader, struct head *head)
+static int read_headers(struct gp_igt_reader *reader, struct head *head)
 {
-	struct gp_peer_view view;
+	struct gp_igt_view view;
 	int ret;
 
-	while ((ret = gp_peer_peek(reader, 0, &view)) > 0 && view.kind != GP_PEER_SAMPLE &&
-	       view.kind != GP_PEER_CORRELATION) {
+	while ((ret = gp_igt_peek(reader, 0, &view)) > 0 && view.kind != GP_IGT_SAMPLE &&
+	       view.kind != GP_IGT_CORRELATION && view.kind != GP_IGT_SPAN) {
 		ret = take_header(reader, &view, head);
 		if (ret)
 			return ret;
@@ -83,7 +89,7 @@ static int read_headers(struct gp_peer_reader *reader, struct head *head)
 	if (!head->device.device_id || !head->cores.eus)
 		return gp_fail(ENODATA,
 			       "%s is an %s recording that is %s before its %s, so nothing in it can be decoded",
-			       reader->input->name, reader->peer->name,
+			       reader->input->name, reader->dialect->name,
 			       ret || reader->malformed ? "damaged" : "cut short",
 			       head->device.device_id ? "topology" : "device record");
 	if (head->device.timestamp_hz < MIN_HZ || head->device.timestamp_hz > MAX_HZ)
@@ -98,17 +104,36 @@ static int read_headers(struct gp_peer_reader *reader, struct head *head)
 	return 0;
 }
 
-static void add_property(struct gp_peer_reader *reader, struct gpuperf_property property)
+static void add_property(struct gp_igt_reader *reader, struct gpuperf_property property)
 {
 	if (property.value)
 		reader->properties[reader->gpu.nr_properties++] = property;
 }
 
+/*
+ * IGT's recorders do not say how the graphics driver submits, so take its default. i915 uses
+ * execlists on Tiger Lake, Rocket Lake and Alder Lake S, and their ids identify no context.
+ */
+static void describe_contexts(struct gp_igt_reader *reader, const struct head *head)
+{
+	const char *platform = reader->info.platform;
+	bool execlists = reader->dialect == &gp_i915_perf &&
+			 (!strcmp(platform, "tgl") || !strcmp(platform, "rkl") ||
+			  head->device.device_id >> 5 == 0x4680 >> 5);
+	bool ours = head->extra.tick_hz;
+
+	if (!ours || head->extra.has_context_mask)
+		reader->properties[reader->gpu.nr_properties++] = (struct gpuperf_property){
+			GPUPERF_PROP_CONTEXT_MASK, .flags = ours ? 0 : GPUPERF_PROPERTY_ASSUMED,
+			.value = ours ? head->extra.context_mask : execlists ? 0 : GUC_CONTEXT_MASK,
+		};
+}
+
 /* What the file does not tell, such as counts of engines and L3 banks, stays unknown. */
-static void describe_gpu(struct gp_peer_reader *reader, const struct head *head)
+static void describe_gpu(struct gp_igt_reader *reader, const struct head *head)
 {
 	const struct gpuperf_intel_platform *platform = gpuperf_intel_platform(reader->die);
-	const struct gp_peer_cores *cores = &head->cores;
+	const struct gp_igt_cores *cores = &head->cores;
 	int nr_cores = __builtin_popcountll(cores->mask[0]) + __builtin_popcountll(cores->mask[1]);
 	unsigned int eus = nr_cores * __builtin_popcountll(cores->eus);
 	struct gpuperf_device_info *info = &reader->info;
@@ -136,32 +161,33 @@ static void describe_gpu(struct gp_peer_reader *reader, const struct head *head)
 	};
 	snprintf(info->platform, sizeof(info->platform), "%s", platform->name);
 	snprintf(info->chip, sizeof(info->chip), "%s", gpuperf_intel_chip(reader->die, eus));
-	snprintf(info->address, sizeof(info->address), "%s", reader->peer->name);
+	snprintf(info->address, sizeof(info->address), "%s", reader->dialect->name);
 
 	reader->gpu.info = info;
 	reader->gpu.properties = reader->properties;
 	for (size_t i = 0; i < GP_COUNT(properties); i++)
 		add_property(reader, properties[i]);
+	describe_contexts(reader, head);
 	if (info->ip_version >= 2000)
-		gp_peer_notice(reader,
-			       "holds no counts of engines, L3 banks or pipes, so the metrics that need them are left out");
+		gp_igt_notice(reader,
+			      "holds no counts of engines, L3 banks or pipes, so the metrics that need them are left out");
 }
 
-static const char *builtin_set(const struct gp_peer_reader *reader, const struct head *head)
+static const char *builtin_set(const struct gp_igt_reader *reader, const struct head *head)
 {
-	const uint8_t *formats = reader->peer->formats;
+	const uint8_t *formats = reader->dialect->formats;
 	bool media = head->device.format == formats[GPUPERF_FORMAT_MPEC8U32_B8_C8] ||
 		     head->device.format == formats[GPUPERF_FORMAT_MPEC8U64_B8_C8];
 
 	return media ? "MediaClocks" : "Basic";
 }
 
-static int load_set(struct gp_peer_reader *reader, const struct head *head,
+static int load_set(struct gp_igt_reader *reader, const struct head *head,
 		    const char *metrics_file)
 {
 	struct gpuperf_catalog *catalog;
-	int ret = gp_catalog_open_from(&reader->gpu, 0, metrics_file, reader->peer->metrics_folder,
-				       &catalog);
+	int ret = gp_catalog_open_from(&reader->gpu, 0, metrics_file,
+				       reader->dialect->metrics_folder, &catalog);
 
 	if (ret)
 		return ret;
@@ -169,7 +195,7 @@ static int load_set(struct gp_peer_reader *reader, const struct head *head,
 	/* Counters of fixed meaning count the same under every set. */
 	ret = gpuperf_catalog_load(catalog, head->device.set, &reader->set);
 	if (ret == -ENOENT && !metrics_file) {
-		gp_peer_notice(reader, "gives only the built-in metrics: %s", gpuperf_error());
+		gp_igt_notice(reader, "gives only the built-in metrics: %s", gpuperf_error());
 		ret = gpuperf_catalog_load(catalog, builtin_set(reader, head), &reader->set);
 	}
 	gpuperf_catalog_close(catalog);
@@ -177,7 +203,7 @@ static int load_set(struct gp_peer_reader *reader, const struct head *head,
 }
 
 /* As in IGT, the set decides the layout. */
-static void describe_unit(struct gp_peer_reader *reader, const struct head *head)
+static void describe_unit(struct gp_igt_reader *reader, const struct head *head)
 {
 	const struct gpuperf_set_info *set = gpuperf_set_describe(reader->set);
 	bool media = GPUPERF_UNIT_TYPE(set->unit) == GPUPERF_UNIT_OAM;
@@ -203,18 +229,20 @@ static void describe_unit(struct gp_peer_reader *reader, const struct head *head
 
 	field = gp_format_field(sampling->format, GPUPERF_FIELD_TIMESTAMP, 0);
 	reader->timestamp_offset = field->bit_offset / 8;
-	reader->timeline.mask = (1ULL << field->bits) - 1;
+	reader->clock.mask = (1ULL << field->bits) - 1;
 
+	if (set->notice)
+		gp_source_notice(&reader->source, "%s", set->notice);
 	if (!set->builtin && gp_casecmp(set->guid, head->device.guid) != 0)
-		gp_peer_notice(reader,
-			       "was recorded with another version of %s (GUID %s, not %s), so its programmable counters may mean something else",
-			       set->symbol, head->device.guid, set->guid);
+		gp_igt_notice(reader,
+			      "was recorded with another version of %s (GUID %s, not %s), so its programmable counters may mean something else",
+			      set->symbol, head->device.guid, set->guid);
 }
 
-static void survey_sample(const struct gp_peer_reader *reader, const uint8_t *report,
+static void survey_sample(const struct gp_igt_reader *reader, const uint8_t *report,
 			  struct head *head)
 {
-	uint64_t timestamp = gp_peer_timestamp(reader, report), mask = reader->timeline.mask;
+	uint64_t timestamp = gp_igt_timestamp(reader, report), mask = reader->clock.mask;
 	uint64_t step = (timestamp - head->timer_timestamp) & mask;
 	struct gp_survey *survey = &head->survey;
 	uint32_t id;
@@ -226,40 +254,47 @@ static void survey_sample(const struct gp_peer_reader *reader, const uint8_t *re
 	survey->last_timestamp = timestamp;
 
 	memcpy(&id, report, sizeof(id));
-	if (!(id & GPUPERF_INTEL_REPORT_TIMER) || !step || head->votes == PERIOD_VOTES)
+	if (!(id & GPUPERF_INTEL_REPORT_TIMER) || head->votes == PERIOD_VOTES)
 		return;
+
+	/* Each copy of a report stands in the place of a later one. */
+	head->timer_copies += !step;
+	if (!step)
+		return;
+	step /= head->timer_copies + 1;
+	head->timer_copies = 0;
 	head->votes = step == head->period_ticks ? head->votes + 1 : 1;
 	head->period_ticks = step;
 	head->timer_timestamp = timestamp;
 }
 
 /* Returns true once there is no more to learn. */
-static bool survey_record(const struct gp_peer_reader *reader, const struct gp_peer_view *view,
+static bool survey_record(const struct gp_igt_reader *reader, const struct gp_igt_view *view,
 			  struct head *head)
 {
 	struct gp_survey *survey = &head->survey;
-	struct gp_peer_correlation next;
+	struct gp_igt_correlation next;
 
-	if (view->kind == GP_PEER_SAMPLE) {
+	if (view->kind == GP_IGT_SAMPLE) {
 		survey_sample(reader, view->payload, head);
-	} else if (view->kind == GP_PEER_CORRELATION && survey->nr_correlations < 2) {
+	} else if (view->kind == GP_IGT_CORRELATION && survey->nr_correlations < 2) {
 		memcpy(&next, view->payload, sizeof(next));
 		if (!survey->nr_correlations || gp_survey_spans(survey, &next))
 			survey->correlations[survey->nr_correlations++] = next;
 	}
 	return survey->nr_correlations == 2 &&
-	       (head->votes == PERIOD_VOTES || survey->samples > GP_PEER_BATCH);
+	       (head->votes == PERIOD_VOTES || survey->samples > GP_IGT_BATCH);
 }
 
-static int look_ahead(struct gp_peer_reader *reader, struct head *head)
+static int look_ahead(struct gp_igt_reader *reader, struct head *head)
 {
 	struct gp_input *input = reader->input;
 	uint64_t start = input->offset;
-	struct gp_peer_view view;
+	struct gp_igt_view view;
 	size_t ahead = 0;
 	int ret;
 
-	while ((ret = gp_peer_peek(reader, ahead, &view)) > 0 &&
+	while ((ret = gp_igt_peek(reader, ahead, &view)) > 0 &&
 	       !survey_record(reader, &view, head) && ahead < MAX_LOOK_AHEAD) {
 		if (gp_input_can_seek(input))
 			gp_input_skip(input, view.size);
@@ -271,38 +306,38 @@ static int look_ahead(struct gp_peer_reader *reader, struct head *head)
 	return ret < 0 ? ret : 0;
 }
 
-static void start_timeline(struct gp_peer_reader *reader, const struct head *head)
+static void start_clock(struct gp_igt_reader *reader, const struct head *head)
 {
-	struct gp_timeline *timeline = &reader->timeline;
+	struct gp_igt_clock *clock = &reader->clock;
 	struct gpuperf_sampling *sampling = &reader->sampling;
 	bool stated = head->extra.tick_hz >= MIN_HZ && head->extra.tick_hz <= MAX_HZ;
 
-	timeline->ratio = gp_peer_tick_ratio(reader->die);
-	timeline->tick_hz = stated ? head->extra.tick_hz :
+	clock->ratio = gp_igt_tick_ratio(reader->die);
+	clock->tick_hz = stated ? head->extra.tick_hz :
 			    gp_survey_tick_hz(&head->survey, head->device.timestamp_hz,
-					      timeline->ratio);
-	gp_timeline_start(timeline, &head->survey);
+					      clock->ratio);
+	gp_igt_clock_start(clock, &head->survey);
 
-	reader->unit.tick_hz = timeline->tick_hz;
+	reader->unit.tick_hz = clock->tick_hz;
 	sampling->period_ns = head->extra.period_ns;
 	if (!stated && head->votes == PERIOD_VOTES && head->period_ticks <= UINT32_MAX)
-		sampling->period_ns = head->period_ticks * NS_PER_S / timeline->tick_hz;
+		sampling->period_ns = head->period_ticks * NS_PER_S / clock->tick_hz;
 	add_property(reader, (struct gpuperf_property){
-		GPUPERF_PROP_ENGINE_FREQUENCY, .value = timeline->tick_hz / timeline->ratio
+		GPUPERF_PROP_ENGINE_FREQUENCY, .value = clock->tick_hz / clock->ratio
 	});
 
 	if (!head->survey.samples)
 		return;
-	if (!timeline->has_cpu_time)
-		gp_peer_notice(reader,
-			       "has no CPU clock correlation in reach, so its times count from its first report");
-	if (!stated && timeline->ratio > 1 && head->survey.nr_correlations < 2)
-		gp_peer_notice(reader,
-			       "has too few clock correlations to confirm its timestamp frequency; %g MHz is assumed",
-			       (double)timeline->tick_hz / 1e6);
+	if (!clock->has_cpu_time)
+		gp_igt_notice(reader,
+			      "has no CPU clock correlation in reach, so its times count from its first report");
+	if (!stated && clock->ratio > 1 && head->survey.nr_correlations < 2)
+		gp_igt_notice(reader,
+			      "has too few clock correlations to confirm its timestamp frequency; %ju Hz is assumed",
+			      clock->tick_hz);
 }
 
-int gp_peer_read_head(struct gp_peer_reader *reader, const char *metrics_file)
+int gp_igt_read_head(struct gp_igt_reader *reader, const char *metrics_file)
 {
 	struct head head = {};
 	int ret = read_headers(reader, &head);
@@ -318,6 +353,6 @@ int gp_peer_read_head(struct gp_peer_reader *reader, const char *metrics_file)
 	describe_unit(reader, &head);
 	ret = look_ahead(reader, &head);
 	if (!ret)
-		start_timeline(reader, &head);
+		start_clock(reader, &head);
 	return ret;
 }

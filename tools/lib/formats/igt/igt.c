@@ -5,13 +5,14 @@
 
 #include "igt.h"
 
-#define EXTRA_TYPE	0x66707067
+/* The first of the types of gpuperf's own records. */
+#define OWN		0x66707067
 #define MAX_CORES	128
 
-const struct gp_peer gp_i915_perf = {
+const struct gp_igt_dialect gp_i915_perf = {
 	.name = "i915-perf",
 	.metrics_folder = "igt/i915",
-	.types = { 0, 1, 2, 3, 0x10000, 0x10001, 0x10002, 0x10003, EXTRA_TYPE },
+	.types = { 0, 1, 2, 3, 0x10000, 0x10001, 0x10002, 0x10003, OWN, OWN + 1, OWN + 2 },
 	.formats = {
 		[GPUPERF_FORMAT_A32U40_A4U32_B8_C8] = 10,
 		[GPUPERF_FORMAT_A24U40_A14U32_B8_C8] = 12,
@@ -20,10 +21,10 @@ const struct gp_peer gp_i915_perf = {
 	},
 };
 
-const struct gp_peer gp_xe_perf = {
+const struct gp_igt_dialect gp_xe_perf = {
 	.name = "xe-perf",
 	.metrics_folder = "igt/xe",
-	.types = { 0, 1, 2, 3, 4, 5, 6, 7, EXTRA_TYPE },
+	.types = { 0, 1, 2, 3, 4, 5, 6, 7, OWN, OWN + 1, OWN + 2 },
 	.formats = {
 		[GPUPERF_FORMAT_A32U40_A4U32_B8_C8] = 4,
 		[GPUPERF_FORMAT_A24U40_A14U32_B8_C8] = 6,
@@ -33,28 +34,28 @@ const struct gp_peer gp_xe_perf = {
 	},
 };
 
-const struct gp_peer *gp_peer_of(const uint8_t *data, size_t size)
+const struct gp_igt_dialect *gp_igt_dialect_of(const uint8_t *data, size_t size)
 {
-	static const struct gp_peer *const peers[] = { &gp_i915_perf, &gp_xe_perf };
+	static const struct gp_igt_dialect *const dialects[] = { &gp_i915_perf, &gp_xe_perf };
 
-	for (size_t i = 0; i < sizeof(peers) / sizeof(*peers); i++) {
-		struct gp_peer_record first = {
-			.type = peers[i]->types[GP_PEER_HEADER],
-			.size = sizeof(first) + sizeof(struct gp_peer_header),
+	for (size_t i = 0; i < sizeof(dialects) / sizeof(*dialects); i++) {
+		struct gp_igt_record first = {
+			.type = dialects[i]->types[GP_IGT_HEADER],
+			.size = sizeof(first) + sizeof(struct gp_igt_header),
 		};
 
 		if (size >= sizeof(first) && !memcmp(data, &first, sizeof(first)))
-			return peers[i];
+			return dialects[i];
 	}
 	return NULL;
 }
 
-enum gp_peer_kind gp_peer_kind(const struct gp_peer *peer, uint32_t type)
+enum gp_igt_kind gp_igt_kind(const struct gp_igt_dialect *dialect, uint32_t type)
 {
-	for (int kind = GP_PEER_SAMPLE; kind < GP_PEER_KINDS; kind++)
-		if (peer->types[kind] == type)
+	for (int kind = GP_IGT_SAMPLE; kind < GP_IGT_KINDS; kind++)
+		if (dialect->types[kind] == type)
 			return kind;
-	return GP_PEER_UNKNOWN;
+	return GP_IGT_UNKNOWN;
 }
 
 struct bitmaps {
@@ -63,28 +64,29 @@ struct bitmaps {
 	bool overrun;
 };
 
-static bool test(struct bitmaps *bitmaps, size_t offset, size_t bit)
+static bool has_bit(struct bitmaps *bitmaps, size_t offset, size_t bit)
 {
 	bitmaps->overrun |= offset + bit / 8 >= bitmaps->size;
 	return !bitmaps->overrun && bitmaps->data[offset + bit / 8] >> bit % 8 & 1;
 }
 
-static uint64_t eus_of(struct bitmaps *bitmaps, const struct gp_peer_topology *head, size_t core)
+static uint64_t eus_of(struct bitmaps *bitmaps, const struct gp_igt_topology *head, size_t core)
 {
 	uint64_t eus = 0;
 
 	for (size_t eu = 0; eu < head->eus_per_core; eu++)
-		eus |= (uint64_t)test(bitmaps, head->eu_offset + core * head->eu_stride, eu) << eu;
+		eus |= (uint64_t)has_bit(bitmaps, head->eu_offset + core * head->eu_stride, eu)
+		       << eu;
 	return eus;
 }
 
 /*
- * Look only where a set bit leads. xe-perf-recorder claims slices that it does
- * not store, and gives EUs to cores that are fused off.
+ * Read only the masks of slices and cores that are enabled: xe-perf-recorder counts
+ * slices that it does not store, and gives EUs to cores that are fused off.
  */
-bool gp_peer_topology_read(const uint8_t *payload, size_t size, struct gp_peer_cores *cores)
+bool gp_igt_topology_read(const uint8_t *payload, size_t size, struct gp_igt_cores *cores)
 {
-	struct gp_peer_topology head;
+	struct gp_igt_topology head;
 	struct bitmaps bitmaps = { payload + sizeof(head), size - sizeof(head) };
 
 	if (size < sizeof(head))
@@ -93,13 +95,13 @@ bool gp_peer_topology_read(const uint8_t *payload, size_t size, struct gp_peer_c
 	if (head.eus_per_core > 64 || head.cores_per_slice > MAX_CORES)
 		return false;
 
-	*cores = (struct gp_peer_cores){};
+	*cores = (struct gp_igt_cores){};
 	for (size_t slice = 0; slice < head.slices && slice / 8 < head.core_offset; slice++) {
-		for (size_t i = 0; i < head.cores_per_slice && test(&bitmaps, 0, slice); i++) {
+		for (size_t i = 0; i < head.cores_per_slice && has_bit(&bitmaps, 0, slice); i++) {
 			size_t core = slice * head.cores_per_slice + i;
 			uint64_t eus;
 
-			if (!test(&bitmaps, head.core_offset + slice * head.core_stride, i))
+			if (!has_bit(&bitmaps, head.core_offset + slice * head.core_stride, i))
 				continue;
 
 			/* From Gen12 on, one fuse register gives every core the same EUs. */
@@ -114,10 +116,10 @@ bool gp_peer_topology_read(const uint8_t *payload, size_t size, struct gp_peer_c
 }
 
 /* One slice holds every core, as in both drivers from Gen12 on. */
-size_t gp_peer_topology_write(const struct gpuperf_intel_platform *platform,
-			      const struct gp_peer_cores *cores, uint8_t *payload)
+size_t gp_igt_topology_write(const struct gpuperf_intel_platform *platform,
+			     const struct gp_igt_cores *cores, uint8_t *payload)
 {
-	struct gp_peer_topology head = { .slices = 1, .core_offset = 1 };
+	struct gp_igt_topology head = { .slices = 1, .core_offset = 1 };
 	uint8_t *bitmaps = payload + sizeof(head);
 
 	head.eus_per_core = cores->eus >> platform->eus_per_core ? 16 : platform->eus_per_core;

@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: MIT
 /*
- * Perfetto traces. The importer applies a counter's value to the span that ends
- * at its timestamp, so a row is stamped with its end. A span with no value gets
- * NaN, which queries see as NULL. The viewer draws that at 0, so a slice on the
- * unit's track says why.
+ * Perfetto traces. Values go on plain counter tracks, where each holds from its
+ * timestamp on in every version of the importer. Perfetto's GPU counters are of no
+ * use: they look forwards before version 51, and backwards from then on.
+ *
+ * Time with no value gets NaN, which queries see as NULL. The viewer draws that at
+ * 0, so each stream also has a counter of measured time, and slices that say what
+ * is missing.
  */
 
 #include <math.h>
@@ -11,345 +14,354 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include <gpuperf/text.h>
-
-#include "base/error.h"
-#include "formats/export.h"
-#include "formats/text/buffer.h"
+#include "analysis/words.h"
+#include "formats/sink.h"
 #include "perfetto.pb-c.h"
-#include "base/array.h"
 
-#define SEQUENCE		0x67707566
+#define SEQUENCE		0x3770
 #define SEQUENCE_CLEARED	1
 #define FIRST_PRIVATE_CLOCK	64
 
-enum { SLICE_BEGIN = 1, SLICE_END, SLICE_INSTANT };
+enum { SLICE_BEGIN = 1, SLICE_END, SLICE_INSTANT, COUNTER };
+enum { UNIT_NS = 1, UNIT_BYTES = 3 };
+enum { CLOCK_ID_MONOTONIC = 3, CLOCK_ID_RAW = 5, CLOCK_ID_BOOTTIME = 6 };
 
-static const struct {
-	const char *name;
-	uint32_t numerator;
-	uint32_t denominator;
-} units[] = {
-	{ "bytes", 7 }, { "gbps", 10, 22 }, { "hz", 13 }, { "ns", 19 }, { "pixels", 26 },
-	{ "percent", 37 },
+/* A packet of one value, and the slack with which put_value() copies its parts. */
+#define VALUE_ROOM	64
+#define NAME_SIZE	512
+
+struct counter {
+	uint32_t uuid;
+	/* Its last value was a number, which holds until something replaces it. */
+	bool holding;
 };
 
-/* The first word that a metric's group holds decides; with none, it is the system's. */
-static const struct {
-	const char *word;
-	uint32_t group;
-} groups[] = {
-	{ "Vertex", 2 }, { "Pixel", 3 }, { "Fragment", 3 }, { "Raster", 3 }, { "Output Merger", 3 },
-	{ "Geometry", 4 }, { "Hull", 4 }, { "Domain", 4 }, { "Clipper", 4 }, { "Strip", 4 },
-	{ "Memory", 5 }, { "Cache", 5 }, { "L3", 5 }, { "GTI", 5 }, { "Data Port", 5 },
-	{ "Compute", 6 }, { "EU Array", 6 }, { "Vector", 6 }, { "XVE", 6 }, { "", 1 },
-};
-
-struct lane {
-	const struct gpuperf_sampling *sampling;
-	bool has_track;
-	uint64_t end_ns;		/* of the last counter event */
-	size_t nr_counters;
-	Gp__Counter *counters;
-	Gp__Counter **pointers;
+struct trace_stream {
+	struct gp_sink_stream base;
+	uint32_t uuid;
+	struct counter measured;
+	struct counter *counters;	/* for each column */
+	uint64_t end_ns;		/* of its last row */
+	char slice[NAME_SIZE];		/* the name of the slice that is open, or "" */
 };
 
 struct trace {
-	struct gpuperf_analysis *analysis;
-	struct lane lanes[GP_EXPORT_STREAMS];
-	uint32_t next_counter;
+	struct gpuperf_sink sink;
+	uint32_t nr_tracks;
 	bool has_clock;
-	/* Packets wait here until the first counter shows that the trace is worth a file. */
-	struct gp_buffer out;
 };
 
-static uint32_t clock_of(const struct gpuperf_sampling *sampling)
+/* Traces of one packet each, in a row, are one trace. */
+static void put_packet(struct trace *trace, Gp__Packet *packet)
 {
-	return sampling->clock == GPUPERF_CLOCK_BOOTTIME ? 6 :
-	       sampling->clock == GPUPERF_CLOCK_MONOTONIC_RAW ? 5 : 3;
-}
-
-static Gp__Packet packet_at(const struct lane *lane, uint64_t time_ns)
-{
-	Gp__Packet packet = GP__PACKET__INIT;
-
-	packet.sequence = SEQUENCE;
-	packet.has_timestamp = true;
-	packet.timestamp = time_ns;
-	packet.has_timestamp_clock = true;
-	packet.timestamp_clock = clock_of(lane->sampling);
-	return packet;
-}
-
-/* Traces of one packet each, in a row, are one trace. @most bounds the size, or is 0. */
-static int put(struct gpuperf_export *exporter, Gp__Packet *packet, size_t most)
-{
-	struct trace *trace = exporter->state;
 	Gp__Trace one = GP__TRACE__INIT;
 	char *to;
 
+	packet->sequence = SEQUENCE;
 	one.n_packet = 1;
 	one.packet = &packet;
-	most = most ?: gp__trace__get_packed_size(&one);
-	to = gp_buffer_reserve(&trace->out, most);
-	if (!to)
-		return gp_no_memory();
-	gp_buffer_commit(&trace->out, to + gp__trace__pack(&one, (uint8_t *)to));
-
-	if (exporter->file.name) {
-		gp_outfile_write(&exporter->file, trace->out.data, trace->out.used);
-		trace->out.used = 0;
-	}
-	return 0;
+	to = gp_writer_reserve(&trace->sink.out, gp__trace__get_packed_size(&one));
+	if (to)
+		gp_writer_commit(&trace->sink.out, to + gp__trace__pack(&one, (uint8_t *)to));
 }
 
-/* The first snapshot makes the recording's clock the trace's own. */
-static int put_snapshot(struct gpuperf_export *exporter, const struct gpuperf_event *event)
+/* The first snapshot makes the recording's clock that of the trace, and of every packet. */
+static void put_snapshot(struct trace *trace, const struct gpuperf_event *event)
 {
 	const struct gpuperf_sampling *sampling = event->sampling;
 	Gp__Clock cpu = GP__CLOCK__INIT, gpu = GP__CLOCK__INIT, *clocks[] = { &cpu, &gpu };
+	Gp__Defaults defaults = GP__DEFAULTS__INIT;
 	Gp__Snapshot snapshot = GP__SNAPSHOT__INIT;
 	Gp__Packet packet = GP__PACKET__INIT;
-	struct trace *trace = exporter->state;
 	bool first = !trace->has_clock;
 
-	cpu.clock_id = clock_of(sampling);
+	cpu.clock_id = sampling->clock == GPUPERF_CLOCK_BOOTTIME ? CLOCK_ID_BOOTTIME :
+		       sampling->clock == GPUPERF_CLOCK_MONOTONIC_RAW ? CLOCK_ID_RAW :
+		       CLOCK_ID_MONOTONIC;
 	cpu.timestamp = *event->time_ns;
 	gpu.clock_id = FIRST_PRIVATE_CLOCK + sampling->stream;
-	gpu.timestamp = (__uint128_t)event->gpu_ticks[0] * 1000000000 /
+	gpu.timestamp = (__uint128_t)*event->gpu_ticks * 1000000000 /
 			(sampling->unit->tick_hz ?: 1);
-	snapshot.n_clocks = GP_COUNT(clocks);
+	/* Other events have no exact GPU time. */
+	snapshot.n_clocks = event->type == GPUPERF_EVENT_CLOCK ? 2 : 1;
 	snapshot.clocks = clocks;
 	snapshot.has_primary_trace_clock = first;
 	snapshot.primary_trace_clock = cpu.clock_id;
+	defaults.timestamp_clock = cpu.clock_id;
 
-	packet.sequence = SEQUENCE;
 	packet.has_sequence_flags = first;
 	packet.sequence_flags = SEQUENCE_CLEARED;
+	packet.defaults = first ? &defaults : NULL;
 	packet.clock_snapshot = &snapshot;
 	trace->has_clock = true;
-	return put(exporter, &packet, 0);
+	put_packet(trace, &packet);
 }
 
-static int put_track(struct gpuperf_export *exporter, struct lane *lane)
+/* The stream's own track, or with a @metric, a counter below it. Returns its uuid. */
+static uint32_t put_track(struct trace *trace, const struct trace_stream *stream,
+			  const struct gpuperf_metric *metric)
 {
+	char text[NAME_SIZE], name[NAME_SIZE], units[128], description[4096];
+	Gp__Counter counter = GP__COUNTER__INIT;
 	Gp__Packet packet = GP__PACKET__INIT;
 	Gp__Track track = GP__TRACK__INIT;
-	char title[128], name[512];
 
-	lane->has_track = true;
-	gp_export_title(lane->sampling, title, sizeof(title));
-	track.uuid = SEQUENCE + lane->sampling->stream;
-	track.name = gpuperf_printable(name, sizeof(name), title);
-	packet.sequence = SEQUENCE;
+	snprintf(text, sizeof(text), "%s%s%s", gp_stream_title(stream->base.sampling).text,
+		 metric ? " " : "", metric ? metric->symbol : "");
+	track.uuid = ++trace->nr_tracks;
+	track.name = gpuperf_printable(name, sizeof(name), text);
+	if (metric) {
+		counter.unit_name = gpuperf_printable(units, sizeof(units), metric->units);
+		/* Old importers know only the numbered units. */
+		counter.unit = !strcmp(units, "ns") ? UNIT_NS :
+			       !strcmp(units, "bytes") ? UNIT_BYTES : 0;
+		counter.has_unit = counter.unit;
+		track.counter = &counter;
+		track.description = gpuperf_printable(description, sizeof(description),
+						      metric->description);
+		track.has_parent_uuid = true;
+		track.parent_uuid = stream->uuid;
+	}
 	packet.track_descriptor = &track;
-	return put(exporter, &packet, 0);
+	put_packet(trace, &packet);
+	return trace->nr_tracks;
 }
 
-static int put_slice(struct gpuperf_export *exporter, const struct lane *lane, uint32_t type,
-		     uint64_t time_ns, const char *text)
+static void put_slice(struct trace *trace, const struct trace_stream *stream, uint32_t type,
+		      uint64_t time_ns, const char *text)
 {
-	Gp__Packet packet = packet_at(lane, time_ns);
-	Gp__Slice slice = GP__SLICE__INIT;
-	char name[512];
+	Gp__Packet packet = GP__PACKET__INIT;
+	Gp__Event event = GP__EVENT__INIT;
+	char name[NAME_SIZE];
 
-	slice.type = type;
-	slice.track_uuid = SEQUENCE + lane->sampling->stream;
-	slice.name = text ? gpuperf_printable(name, sizeof(name), text) : NULL;
-	packet.track_event = &slice;
-	return put(exporter, &packet, 0);
+	event.type = type;
+	event.track_uuid = stream->uuid;
+	event.name = text ? gpuperf_printable(name, sizeof(name), text) : NULL;
+	packet.has_timestamp = true;
+	packet.timestamp = time_ns;
+	packet.track_event = &event;
+	put_packet(trace, &packet);
 }
 
-static void classify(const struct gpuperf_metric *metric, Gp__Spec *spec)
+static char *put_varint(char *to, uint64_t value)
 {
-	size_t i = 0;
+	for (; value > 0x7f; value >>= 7)
+		*to++ = (char)(value | 0x80);
+	*to = (char)value;
+	return to + 1;
+}
 
-	while (!strcasestr(metric->group, groups[i].word))
-		i++;
-	spec->group = groups[i].group;
+/* How all the value packets of one moment start: up to the event's track. */
+struct moment {
+	char bytes[24];
+	size_t size;
+};
 
-	for (i = 0; i < GP_COUNT(units); i++) {
-		if (!strcmp(metric->units, units[i].name)) {
-			spec->has_numerator_unit = true;
-			spec->numerator_unit = units[i].numerator;
-			spec->has_denominator_unit = units[i].denominator;
-			spec->denominator_unit = units[i].denominator;
-		}
+static struct moment moment_at(uint64_t time_ns)
+{
+	struct moment moment;
+	char *to = put_varint(stpcpy(moment.bytes, "\x0a?\x40"), time_ns);
+
+	to = put_varint(stpcpy(to, "\x50"), SEQUENCE);
+	moment.size = stpcpy(to, "\x5a?\x48\x04\x58") - moment.bytes;
+	return moment;
+}
+
+/*
+ * Packet { timestamp, sequence, track_event { COUNTER, track_uuid, value } }, with the two
+ * lengths filled in last. There is one for every value, and protobuf-c is ten times as slow.
+ */
+static void put_value(struct trace *trace, const struct moment *moment, struct counter *counter,
+		      union gpuperf_value value, bool real)
+{
+	char *packet = gp_writer_reserve(&trace->sink.out, VALUE_ROOM), *event, *to;
+
+	if (!packet)
+		return;
+	memcpy(packet, moment->bytes, sizeof(moment->bytes));
+	event = packet + moment->size - strlen("\x48\x04\x58");
+	to = put_varint(packet + moment->size, counter->uuid);
+	if (real || value.integer > INT64_MAX) {
+		value.real = real ? value.real : (double)value.integer;
+		to = mempcpy(mempcpy(to, "\xe1\x02", 2), &value.real, sizeof(value.real));
+	} else {
+		to = put_varint(mempcpy(to, "\xf0\x01", 2), value.integer);
 	}
-	spec->has_double_peak_value = metric->max > 0;
-	spec->double_peak_value = metric->max;
+	packet[1] = (char)(to - packet - 2);
+	event[-1] = (char)(to - event);
+	gp_writer_commit(&trace->sink.out, to);
+	counter->holding = true;
 }
 
-static int put_spec(struct gpuperf_export *exporter, const struct lane *lane,
-		    const struct gpuperf_metric *metric, uint32_t id, uint64_t time_ns)
+static void end_value(struct trace *trace, const struct moment *moment, struct counter *counter)
 {
-	const struct gpuperf_sampling *sampling = lane->sampling;
-	Gp__Spec spec = GP__SPEC__INIT, *all = &spec;
-	Gp__Packet packet = packet_at(lane, time_ns);
-	Gp__Counters event = GP__COUNTERS__INIT;
-	Gp__Specs specs = GP__SPECS__INIT;
-	char text[2048], name[512], description[4096];
-
-	/* Tracks are told apart by GPU and name, so only a GPU's first unit goes unnamed. */
-	snprintf(text, sizeof(text), "%s%s%s", sampling->unit->index ? sampling->unit->name : "",
-		 sampling->unit->index ? " " : "", metric->symbol);
-	spec.name = gpuperf_printable(name, sizeof(name), text);
-	snprintf(text, sizeof(text), "%s%s [%s]",
-		 sampling->gpu->info->flags & GPUPERF_DEVICE_SIMULATED ? "Simulated. " : "",
-		 metric->description, metric->units);
-	spec.description = gpuperf_printable(description, sizeof(description), text);
-	spec.counter_id = id;
-	classify(metric, &spec);
-
-	specs.n_specs = 1;
-	specs.specs = &all;
-	event.counter_descriptor = &specs;
-	event.gpu_id = (int32_t)sampling->gpu->index;
-	packet.gpu_counter_event = &event;
-	return put(exporter, &packet, 0);
+	if (counter->holding)
+		put_value(trace, moment, counter, (union gpuperf_value){ .real = NAN }, true);
+	counter->holding = false;
 }
 
-/* Describe the columns that the lane has not seen yet. */
-static int add_counters(struct gpuperf_export *exporter, struct lane *lane,
-			const struct gpuperf_result *result)
+/* Make @name, which may be "", the slice that is open from @time_ns on. */
+static void switch_slice(struct trace *trace, struct trace_stream *stream, uint64_t time_ns,
+			 const char *name)
 {
-	Gp__Counter *counters = reallocarray(lane->counters, result->nr_columns, sizeof(*counters));
-	struct trace *trace = exporter->state;
-	int ret = 0;
-
-	lane->counters = counters ?: lane->counters;
-	free(lane->pointers);
-	lane->pointers = calloc(result->nr_columns, sizeof(Gp__Counter *));
-	if (!counters || !lane->pointers)
-		return gp_no_memory();
-
-	for (size_t i = 0; i < result->nr_columns && !ret; i++) {
-		lane->pointers[i] = &counters[i];
-		if (i < lane->nr_counters)
-			continue;
-		gp__counter__init(&counters[i]);
-		counters[i].counter_id = ++trace->next_counter;
-		ret = put_spec(exporter, lane, result->columns[i].metric, counters[i].counter_id,
-			       result->rows->start_ns);
-	}
-	lane->nr_counters = result->nr_columns;
-	lane->end_ns = UINT64_MAX;
-	return ret;
+	if (!strcmp(name, stream->slice))
+		return;
+	if (*stream->slice)
+		put_slice(trace, stream, SLICE_END, time_ns, NULL);
+	if (*name)
+		put_slice(trace, stream, SLICE_BEGIN, time_ns, name);
+	snprintf(stream->slice, sizeof(stream->slice), "%s", name);
 }
 
-static void set_counter(Gp__Counter *counter, const struct gpuperf_column *column, size_t row)
+/* Nothing follows the stream's last row, for now or for good. */
+static void end_rows(struct trace *trace, struct trace_stream *stream)
 {
-	union gpuperf_value value = column ? column->values[row] : (union gpuperf_value){};
-	bool known = column && GPUPERF_HAS_VALUE(column->states[row]);
-	bool real = !known || column->metric->flags & GPUPERF_METRIC_REAL;
+	struct moment end = moment_at(stream->end_ns);
 
-	counter->has_int_value = !real && value.integer <= INT64_MAX;
-	counter->int_value = (int64_t)value.integer;
-	counter->has_double_value = !counter->has_int_value;
-	counter->double_value = !known ? NAN : real ? value.real : (double)value.integer;
+	for (size_t i = 0; i < stream->base.nr_columns; i++)
+		end_value(trace, &end, &stream->counters[i]);
+	end_value(trace, &end, &stream->measured);
+	switch_slice(trace, stream, stream->end_ns, "");
 }
 
-/* Write a row's values, or with no @columns, end a span that has none. */
-static int put_values(struct gpuperf_export *exporter, struct lane *lane,
-		      const struct gpuperf_column *columns, size_t row, uint64_t time_ns)
-{
-	Gp__Packet packet = packet_at(lane, time_ns);
-	Gp__Counters event = GP__COUNTERS__INIT;
-
-	for (size_t i = 0; i < lane->nr_counters; i++)
-		set_counter(&lane->counters[i], columns ? &columns[i] : NULL, row);
-
-	event.n_counters = lane->nr_counters;
-	event.counters = lane->pointers;
-	event.gpu_id = (int32_t)lane->sampling->gpu->index;
-	packet.gpu_counter_event = &event;
-	lane->end_ns = time_ns;
-	return put(exporter, &packet, 128 + 32 * lane->nr_counters);
-}
-
-static int put_row(struct gpuperf_export *exporter, struct lane *lane,
-		   const struct gpuperf_result *result, size_t index)
+/* Say why a row lacks values: by its gap, its problem, or else the metrics of other sets. */
+static void explain_row(const struct gpuperf_result *result, size_t index, bool lacking,
+			char name[NAME_SIZE])
 {
 	const struct gpuperf_row *row = &result->rows[index];
-	char text[128];
-	const char *trouble = gp_export_hole(row, text, sizeof(text));
-	int ret = 0;
+	unsigned int causes = gp_gap_causes(result, index);
+	size_t used = 0;
 
-	if (!trouble && row->problems)
-		trouble = gpuperf_state_name(__builtin_ctzll(row->problems));
-	if (trouble)
-		ret = put_slice(exporter, lane, SLICE_BEGIN, row->start_ns, trouble) ?:
-		      put_slice(exporter, lane, SLICE_END, row->end_ns, NULL);
-	if (!ret && lane->end_ns != row->start_ns)
-		ret = put_values(exporter, lane, NULL, 0, row->start_ns);
-	return ret ?: put_values(exporter, lane, result->columns, index, row->end_ns);
-}
+	*name = '\0';
+	if (causes || row->lost)
+		used = snprintf(name, NAME_SIZE, "%s", gp_gap_text(causes, row).text);
+	else if (row->problems)
+		used = snprintf(name, NAME_SIZE, "%s",
+				gpuperf_state_name(__builtin_ctzll(row->problems)));
+	if (used || !lacking)
+		return;
 
-static int take_result(const struct gpuperf_result *result, void *data)
-{
-	struct gpuperf_export *exporter = data;
-	struct trace *trace = exporter->state;
-	struct lane *lane = &trace->lanes[result->samplings[0]->stream];
-	int ret = 0;
-
-	if (!result->nr_columns || !result->nr_rows || !trace->has_clock)
-		return 0;
-	if (result->nr_columns != lane->nr_counters)
-		ret = gp_export_start(exporter) ?: add_counters(exporter, lane, result);
-	for (size_t i = 0; i < result->nr_rows && !ret; i++)
-		ret = put_row(exporter, lane, result, i);
-	return ret;
-}
-
-static int add(struct gpuperf_export *exporter, const struct gpuperf_event *event)
-{
-	struct trace *trace = exporter->state;
-	struct lane *lane = &trace->lanes[event->sampling->stream];
-	int ret = 0;
-
-	lane->sampling = event->sampling;
-	if (!event->sampling->set)
-		gp_source_notice(&exporter->notices, GP_EXPORT_NO_STALLS);
-
-	if (event->type == GPUPERF_EVENT_CLOCK || (event->count && !trace->has_clock))
-		ret = put_snapshot(exporter, event);
-	if (!ret && trace->has_clock && !lane->has_track)
-		ret = put_track(exporter, lane);
-	if (!ret && event->type == GPUPERF_EVENT_MARKER)
-		ret = put_slice(exporter, lane, SLICE_INSTANT, *event->time_ns, event->name);
-	return ret ?: gpuperf_analysis_feed(trace->analysis, event);
-}
-
-static int finish(struct gpuperf_export *exporter)
-{
-	struct trace *trace = exporter->state;
-
-	return gpuperf_analysis_flush(trace->analysis);
-}
-
-static int open_trace(struct gpuperf_export *exporter, const struct gpuperf_query *query)
-{
-	struct trace *trace = exporter->state;
-
-	return gpuperf_analysis_new(query, take_result, exporter, &trace->analysis);
-}
-
-static void close_trace(struct gpuperf_export *exporter)
-{
-	struct trace *trace = exporter->state;
-
-	for (size_t i = 0; i < GP_EXPORT_STREAMS; i++) {
-		free(trace->lanes[i].counters);
-		free(trace->lanes[i].pointers);
+	for (size_t i = 0; i < result->nr_columns && used < NAME_SIZE / 2; i++) {
+		if (GPUPERF_HAS_VALUE(result->columns[i].states[index]))
+			continue;
+		used = stpcpy(name + used, used ? ", " : "not measured: ") - name;
+		used = stpncpy(name + used, result->columns[i].metric->symbol, 64) - name;
 	}
-	gpuperf_analysis_free(trace->analysis);
-	gp_buffer_free(&trace->out);
+	stpcpy(name + used, used < NAME_SIZE / 2 ? "" : ", ...");
 }
 
-const struct gp_export_ops gp_perfetto_ops = {
-	.state_size = sizeof(struct trace),
-	.open = open_trace,
-	.add = add,
-	.finish = finish,
-	.close = close_trace,
+static void put_trace_row(struct trace *trace, struct trace_stream *stream,
+			  const struct gpuperf_result *result, size_t index)
+{
+	const struct gpuperf_row *row = &result->rows[index];
+	struct moment start = moment_at(row->start_ns);
+	char name[NAME_SIZE];
+	bool lacking = false;
+
+	if (stream->end_ns != row->start_ns)
+		end_rows(trace, stream);
+	stream->end_ns = row->end_ns;
+
+	put_value(trace, &start, &stream->measured, (union gpuperf_value){ row->measured_ns },
+		  false);
+	for (size_t i = 0; i < result->nr_columns; i++) {
+		const struct gpuperf_column *column = &result->columns[i];
+
+		if (GPUPERF_HAS_VALUE(column->states[index])) {
+			put_value(trace, &start, &stream->counters[i], column->values[index],
+				  column->metric->flags & GPUPERF_METRIC_REAL);
+		} else {
+			end_value(trace, &start, &stream->counters[i]);
+			lacking = true;
+		}
+	}
+
+	/* Each loss has a slice of its own, even if the last was of the same size. */
+	if (row->lost)
+		switch_slice(trace, stream, row->start_ns, "");
+	explain_row(result, index, lacking, name);
+	switch_slice(trace, stream, row->start_ns, name);
+}
+
+static int trace_columns(struct gpuperf_sink *sink, struct gp_sink_stream *base,
+			 const struct gpuperf_result *result)
+{
+	static const struct gpuperf_metric measured = {
+		.symbol = "measured_ns",
+		.description = "Time measured in each step: 0 in a gap, but not on an idle GPU",
+		.units = "ns",
+	};
+	struct trace_stream *stream = (struct trace_stream *)base;
+	struct trace *trace = (struct trace *)sink;
+	struct counter *counters;
+
+	counters = reallocarray(stream->counters, result->nr_columns + 1, sizeof(*counters));
+	if (!counters)
+		return gp_no_memory();
+	stream->counters = counters;
+
+	if (result->nr_columns && !stream->measured.uuid)
+		stream->measured.uuid = put_track(trace, stream, &measured);
+	for (size_t i = base->nr_columns; i < result->nr_columns; i++)
+		counters[i] = (struct counter){
+			put_track(trace, stream, result->columns[i].metric)
+		};
+	return 0;
+}
+
+static int trace_result(struct gpuperf_sink *sink, struct gp_sink_stream *stream,
+			const struct gpuperf_result *result)
+{
+	for (size_t i = 0; result->nr_columns && i < result->nr_rows; i++)
+		put_trace_row((struct trace *)sink, (struct trace_stream *)stream, result, i);
+	return 0;
+}
+
+static int trace_event(struct gpuperf_sink *sink, struct gp_sink_stream *base,
+		       const struct gpuperf_event *event)
+{
+	struct trace_stream *stream = (struct trace_stream *)base;
+	struct trace *trace = (struct trace *)sink;
+
+	if (event->type == GPUPERF_EVENT_SAMPLING && !event->sampling->set)
+		gp_notice_add(&sink->notices, GP_NO_STALL_TIMELINE);
+	if (event->type == GPUPERF_EVENT_CLOCK || (event->count && !trace->has_clock))
+		put_snapshot(trace, event);
+	stream->uuid = stream->uuid ?: put_track(trace, stream, NULL);
+	if (event->type == GPUPERF_EVENT_MARKER)
+		put_slice(trace, stream, SLICE_INSTANT, *event->time_ns, event->name);
+	return 0;
+}
+
+static int trace_finish(struct gpuperf_sink *sink)
+{
+	for (size_t i = 0; i < sink->nr_streams; i++)
+		if (sink->streams[i])
+			end_rows((struct trace *)sink, (struct trace_stream *)sink->streams[i]);
+	return gp_timeline_check(sink);
+}
+
+static int trace_open(struct gpuperf_sink *sink)
+{
+	gp_timeline_query(&sink->query);
+	return 0;
+}
+
+static void trace_free_stream(struct gp_sink_stream *stream)
+{
+	free(((struct trace_stream *)stream)->counters);
+}
+
+const struct gp_sink_ops gp_perfetto_ops = {
+	.name = "perfetto",
+	.file_flags = GP_FILE_NO_TERMINAL,
+	.max_streams = GP_TIMELINE_STREAMS,
+	.sink_size = sizeof(struct trace),
+	.stream_size = sizeof(struct trace_stream),
+	.open = trace_open,
+	.event = trace_event,
+	.columns = trace_columns,
+	.result = trace_result,
+	.finish = trace_finish,
+	.free_stream = trace_free_stream,
 };

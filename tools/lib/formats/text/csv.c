@@ -1,143 +1,181 @@
 // SPDX-License-Identifier: MIT
-/* CSV. All units share the one header, and leave each other's columns empty. */
+/* CSV. All streams share the one header, and leave each other's columns empty. */
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
+#include "base/array.h"
+#include "base/names.h"
 #include "common/c_locale.h"
-#include "base/error.h"
-#include "writer.h"
+#include "text.h"
 
 #define NO_COLUMN	SIZE_MAX
 #define CACHE_LINE	64
 #define LINES		60
 
-static size_t count_headings(const struct gpuperf_output *output)
+struct csv {
+	struct gpuperf_sink sink;
+	struct gp_names metrics;
+	/* Those announced before the header, whose sets give its headings. */
+	const struct gpuperf_sampling **samplings;
+	size_t nr_samplings;
+	const char **headings;
+	size_t nr_headings;
+	bool has_header;
+	bool has_shares;
+	bool has_stalls;
+	struct gp_writer lines;		/* room in which to build the values of LINES rows */
+};
+
+struct csv_stream {
+	struct gp_text_stream text;
+	size_t *slots;			/* for each heading, a column or NO_COLUMN */
+};
+
+static int csv_open(struct gpuperf_sink *sink)
 {
-	return output->headings.used / sizeof(const char *);
+	return gp_names_split(sink->query.metrics, &((struct csv *)sink)->metrics);
 }
 
-static const char *heading(const struct gpuperf_output *output, size_t index)
+static int csv_event(struct gpuperf_sink *sink, struct gp_sink_stream *stream,
+		     const struct gpuperf_event *event)
 {
-	return ((const char *const *)output->headings.data)[index];
+	struct csv *csv = (struct csv *)sink;
+
+	if (event->type != GPUPERF_EVENT_SAMPLING)
+		return 0;
+	if (!gp_extend(&csv->samplings, csv->nr_samplings))
+		return gp_no_memory();
+	csv->samplings[csv->nr_samplings++] = event->sampling;
+	csv->has_stalls |= !csv->has_header && !event->sampling->set;
+	csv->has_shares |= !csv->has_header && stream->nr_samplings > 1 &&
+			   !(sink->query.flags & GPUPERF_QUERY_EACH);
+	return 0;
 }
 
-/* Start at @guess, since units mostly list their metrics in the headings' order. */
-static size_t find_heading(const struct gpuperf_output *output, const char *symbol, size_t guess)
+/* Start at @guess, since streams mostly list their metrics in the headings' order. */
+static size_t find_heading(const struct csv *csv, const char *symbol, size_t guess)
 {
-	size_t count = count_headings(output);
-
-	for (size_t i = 0; i < count; i++)
-		if (!gp_casecmp(heading(output, (guess + i) % count), symbol))
-			return (guess + i) % count;
+	for (size_t i = 0; i < csv->nr_headings; i++)
+		if (!gp_casecmp(csv->headings[(guess + i) % csv->nr_headings], symbol))
+			return (guess + i) % csv->nr_headings;
 	return NO_COLUMN;
 }
 
-static void add_heading(struct gpuperf_output *output, const char *symbol)
+static int add_heading(struct csv *csv, const char *symbol)
 {
-	gp_buffer_append(&output->headings, (const char *)&symbol, sizeof(symbol));
+	if (!gp_extend(&csv->headings, csv->nr_headings))
+		return gp_no_memory();
+	csv->headings[csv->nr_headings++] = symbol;
+	return 0;
 }
 
-static bool is_wanted(const struct gpuperf_output *output, const char *symbol)
+static bool is_wanted(const struct csv *csv, const char *symbol)
 {
-	for (size_t i = 0; i < output->metrics.count; i++)
-		if (!gp_casecmp(output->metrics.items[i], symbol))
+	for (size_t i = 0; i < csv->metrics.count; i++)
+		if (!gp_casecmp(csv->metrics.items[i], symbol))
 			return true;
-	return !output->metrics.count;
+	return !csv->metrics.count;
 }
 
-/* The first result gives its own columns; for the other units, go by their sets. */
-static void gather_headings(struct gpuperf_output *output, const struct gpuperf_result *first)
+/* The first result gives its own columns; for the other streams, go by their sets. */
+static int gather_headings(struct csv *csv, const struct gpuperf_result *first)
 {
-	const struct gpuperf_sampling *const *samplings = (const void *)output->samplings.data;
 	const struct gpuperf_metric *metric;
+	int ret = 0;
 
-	for (size_t i = 0; i < first->nr_columns; i++)
-		add_heading(output, first->columns[i].metric->symbol);
+	for (size_t i = 0; !ret && i < first->nr_columns; i++)
+		ret = add_heading(csv, first->columns[i].metric->symbol);
 
-	for (size_t i = 0; i < output->samplings.used / sizeof(void *); i++) {
-		const struct gpuperf_set *set = samplings[i]->set;
+	for (size_t i = 0; i < csv->nr_samplings; i++) {
+		const struct gpuperf_set *set = csv->samplings[i]->set;
 
-		output->has_stalls |= !set;
-		output->has_shares |= output->units[samplings[i]->stream]->nr_samplings > 1 &&
-				      !(output->options.flags & GPUPERF_OUTPUT_EACH);
-		if (!set || samplings[i]->stream == first->samplings[0]->stream)
+		if (!set || csv->samplings[i]->stream == first->samplings[0]->stream)
 			continue;
-		for (size_t m = 0; (metric = gpuperf_set_metric(set, m)); m++)
-			if (is_wanted(output, metric->symbol) &&
-			    find_heading(output, metric->symbol, m) == NO_COLUMN)
-				add_heading(output, metric->symbol);
+		for (size_t m = 0; !ret && (metric = gpuperf_set_metric(set, m)); m++)
+			if (is_wanted(csv, metric->symbol) &&
+			    find_heading(csv, metric->symbol, m) == NO_COLUMN)
+				ret = add_heading(csv, metric->symbol);
+	}
+	return ret;
+}
+
+static void write_headings(struct csv *csv, const char *suffix)
+{
+	for (size_t i = 0; i < csv->nr_headings; i++) {
+		char *name;
+
+		if (asprintf(&name, "%s%s", csv->headings[i], suffix) < 0)
+			name = NULL;
+		gp_write_quoted(&csv->sink.out, ",", name ? gp_quote_csv(name) : NULL);
+		free(name);
 	}
 }
 
-static void put_heading(struct gp_buffer *out, const char *symbol, const char *suffix)
+static void write_header(struct csv *csv)
 {
-	struct gp_buffer name = { 0 };
+	struct gp_writer *out = &csv->sink.out;
 
-	gp_buffer_text(&name, symbol);
-	gp_buffer_append(&name, suffix, strlen(suffix) + 1);
-	out->failed |= name.failed;
-	gp_buffer_text(out, ",");
-	gp_buffer_quoted(out, GPUPERF_OUTPUT_CSV, name.failed ? "" : name.data);
-	gp_buffer_free(&name);
+	gp_write_format(out, "device,unit,simulated,%s,measured_ns,unmeasured_ns%s%s%s",
+			"start_ns,elapsed_ns,reports,lost,estimated,gap,problems",
+			csv->has_shares ? ",scaled_ns" : "",
+			csv->sink.query.flags & GPUPERF_QUERY_EACH ? ",trigger" : "",
+			csv->sink.query.flags & GPUPERF_QUERY_PER_CONTEXT ? ",context" : "");
+	write_headings(csv, "");
+	if (csv->has_shares)
+		write_headings(csv, ".share");
+	if (csv->has_stalls)
+		gp_write_text(out, ",ip,samples,percent");
+	for (unsigned int reason = 0; csv->has_stalls && reason < GPUPERF_STALL_REASONS; reason++)
+		gp_write_format(out, ",%s", gpuperf_stall_name(reason));
+	gp_write_text(out, "\n");
+	csv->has_header = true;
 }
 
-static void put_header(struct gpuperf_output *output)
-{
-	struct gp_buffer *out = &output->text;
-
-	gp_buffer_printf(out, "device,unit,simulated,%s%s%s",
-			 "start_ns,elapsed_ns,reports,lost,estimated,gap,problems",
-			 output->options.flags & GPUPERF_OUTPUT_EACH ? ",trigger" : "",
-			 output->options.flags & GPUPERF_OUTPUT_PER_CONTEXT ? ",context" : "");
-	for (size_t i = 0; i < count_headings(output); i++)
-		put_heading(out, heading(output, i), "");
-	for (size_t i = 0; output->has_shares && i < count_headings(output); i++)
-		put_heading(out, heading(output, i), ".share");
-	if (output->has_stalls) {
-		gp_buffer_text(out, ",ip,samples,percent");
-		for (unsigned int reason = 0; reason < GPUPERF_STALL_REASONS; reason++)
-			put_heading(out, gpuperf_stall_name(reason), "");
-	}
-	gp_buffer_text(out, "\n");
-	output->has_header = true;
-}
-
-static int outgrown(const char *what)
+static int refuse_late_column(const char *what)
 {
 	return gp_fail(EINVAL,
 		       "%s turned up after the CSV header was written; use JSON, or choose metrics or one GPU",
 		       what);
 }
 
-static int prepare(struct gpuperf_output *output, struct gp_unit *unit,
-		   const struct gpuperf_result *result)
+static int csv_columns(struct gpuperf_sink *sink, struct gp_sink_stream *base,
+		       const struct gpuperf_result *result)
 {
-	const struct gpuperf_sampling *sampling = unit->sampling;
+	struct csv_stream *stream = (struct csv_stream *)base;
+	struct gp_writer *label = &stream->text.label;
+	struct csv *csv = (struct csv *)sink;
 
-	if (!output->has_header) {
-		gather_headings(output, result);
-		put_header(output);
+	if (!csv->has_header) {
+		int ret = gather_headings(csv, result);
+
+		if (ret)
+			return ret;
+		write_header(csv);
 	}
-	free(unit->slots);
-	unit->slots = malloc((count_headings(output) + 1) * sizeof(*unit->slots));
-	if (!unit->slots || output->headings.failed)
-		return gp_no_memory();
+	if (result->profile && !csv->has_stalls)
+		return refuse_late_column("EU stall sampling");
 
-	for (size_t i = 0; i < count_headings(output); i++)
-		unit->slots[i] = NO_COLUMN;
+	free(stream->slots);
+	stream->slots = malloc((csv->nr_headings + 1) * sizeof(*stream->slots));
+	if (!stream->slots)
+		return gp_no_memory();
+	for (size_t i = 0; i < csv->nr_headings; i++)
+		stream->slots[i] = NO_COLUMN;
 	for (size_t i = 0; i < result->nr_columns; i++) {
-		size_t slot = find_heading(output, result->columns[i].metric->symbol, i);
+		size_t slot = find_heading(csv, result->columns[i].metric->symbol, i);
 
 		if (slot == NO_COLUMN)
-			return outgrown(result->columns[i].metric->symbol);
-		unit->slots[slot] = i;
+			return refuse_late_column(result->columns[i].metric->symbol);
+		stream->slots[slot] = i;
 	}
 
-	gp_buffer_printf(&unit->label, "%u,", sampling->gpu->index);
-	gp_buffer_quoted(&unit->label, GPUPERF_OUTPUT_CSV, sampling->unit->name);
-	gp_buffer_text(&unit->label, gp_is_simulated(sampling) ? ",true" : ",false");
-	return result->profile && !output->has_stalls ? outgrown("EU stall sampling") : 0;
+	label->used = 0;
+	gp_write_count(label, "", base->sampling->gpu->index);
+	gp_write_quoted(label, ",", gp_quote_csv(base->sampling->unit->name));
+	gp_write_format(label, ",%s", gp_simulated_text(base->sampling));
+	return gp_writer_status(label);
 }
 
 static char *put_field(char *end, uint64_t count)
@@ -146,34 +184,58 @@ static char *put_field(char *end, uint64_t count)
 	return gp_put_count(end + 1, count);
 }
 
-static void put_facts(struct gpuperf_output *output, const struct gp_unit *unit,
-		      const struct gpuperf_row *row)
+/* From the gap's causes to the unmeasured time, for a row in which something is amiss. */
+static void write_account(struct gp_writer *out, const struct gpuperf_result *result, size_t row)
 {
-	struct gp_buffer *out = &output->text;
-	char *end = gp_buffer_reserve(out, unit->label.used + 6UL * GP_NUMBER_ROOM);
+	size_t count;
+	const struct gpuperf_unmeasured *parts = gp_unmeasured_in(result, row, &count);
+
+	gp_write_text(out, ",");
+	gp_write_gaps(out, result->rows[row].gap, "", "+");
+	gp_write_text(out, ",");
+	gp_write_problems(out, result->rows[row].problems, "", "+");
+	gp_write_count(out, ",", result->rows[row].measured_ns);
+	gp_write_text(out, ",");
+	for (size_t i = 0; i < count; i++)
+		gp_write_format(out, "%s%s=%" PRIu64, i ? "+" : "",
+				gpuperf_gap_name(parts[i].cause), parts[i].ns);
+}
+
+static void write_facts(struct csv *csv, const struct csv_stream *stream,
+			const struct gpuperf_result *result, size_t index)
+{
+	const struct gpuperf_row *row = &result->rows[index];
+	const struct gp_writer *label = &stream->text.label;
+	struct gp_writer *out = &csv->sink.out;
+	char *end = gp_writer_reserve(out, label->used + 7UL * GP_NUMBER_ROOM);
 
 	if (!end)
 		return;
-	end = mempcpy(end, unit->label.data, unit->label.used);
+	end = mempcpy(end, label->data, label->used);
 	end = put_field(end, row->start_ns);
 	end = put_field(end, row->elapsed_ns);
 	end = put_field(end, row->reports);
 	end = put_field(end, row->lost);
 	end = put_field(end, row->estimated);
-	gp_buffer_commit(out, mempcpy(end, ",,", row->gap || row->problems ? 1 : 2));
+	if (row->gap || row->problems || row->measured_ns != row->elapsed_ns) {
+		gp_writer_commit(out, end);
+		write_account(out, result, index);
+	} else {
+		end = put_field(mempcpy(end, ",,", 2), row->measured_ns);
+		gp_writer_commit(out, mempcpy(end, ",", 1));
+	}
 
-	if (row->gap || row->problems) {
-		gp_put_gaps(out, row->gap, "", "+");
-		gp_buffer_text(out, ",");
-		gp_put_problems(out, row->problems, "", "+");
+	if (csv->has_shares && result->nr_samplings > 1)
+		gp_write_count(out, ",", gp_scaled_ns(result, index));
+	else if (csv->has_shares)
+		gp_write_text(out, ",");
+	if (csv->sink.query.flags & GPUPERF_QUERY_EACH) {
+		gp_write(out, ",", 1);
+		gp_write_text(out, gpuperf_trigger_name(row->trigger));
 	}
-	if (output->options.flags & GPUPERF_OUTPUT_EACH) {
-		gp_buffer_append(out, ",", 1);
-		gp_buffer_text(out, gpuperf_trigger_name(row->trigger));
-	}
-	if (output->options.flags & GPUPERF_OUTPUT_PER_CONTEXT) {
-		gp_buffer_append(out, ",", 1);
-		gp_buffer_text(out, gp_owner_text(row).text);
+	if (csv->sink.query.flags & GPUPERF_QUERY_PER_CONTEXT) {
+		gp_write(out, ",", 1);
+		gp_write_text(out, gp_owner_text(row).text);
 	}
 }
 
@@ -193,7 +255,10 @@ static __always_inline void put_cells(char **ends, size_t rows, const uint8_t *s
 	}
 }
 
-/* Add to several lines a column at a time: its numbers are alike, and none waits for another. */
+/*
+ * Lines are built a column at a time. A column's numbers are alike, so branches
+ * are predicted, and no number has to wait for the length of the one before.
+ */
 static void put_column(char **ends, size_t rows, const struct gpuperf_column *column, size_t first)
 {
 	if (!column)
@@ -205,67 +270,65 @@ static void put_column(char **ends, size_t rows, const struct gpuperf_column *co
 		put_cells(ends, rows, column->states + first, column->values + first, false);
 }
 
-static void put_shares(struct gpuperf_output *output, const struct gp_unit *unit,
-		       const struct gpuperf_result *result, size_t row)
+static void write_shares(struct csv *csv, const struct csv_stream *stream,
+			 const struct gpuperf_result *result, size_t row)
 {
-	for (size_t i = 0; i < count_headings(output); i++) {
-		if (unit->slots[i] == NO_COLUMN)
-			gp_buffer_text(&output->text, ",");
+	for (size_t i = 0; i < csv->nr_headings; i++) {
+		if (stream->slots[i] == NO_COLUMN)
+			gp_write_text(&csv->sink.out, ",");
 		else
-			gp_buffer_real(&output->text, ",",
-				       result->columns[unit->slots[i]].shares[row]);
+			gp_write_real(&csv->sink.out, ",",
+				      result->columns[stream->slots[i]].shares[row]);
 	}
 }
 
-/* With no @spot, the stall columns are left empty. */
-static void end_row(struct gpuperf_output *output, const struct gpuperf_profile *profile,
-		    const struct gpuperf_hotspot *spot)
+/* With no @spot, the columns are left empty. */
+static void write_hot_spot(struct gp_writer *out, const struct gpuperf_profile *profile,
+			   const struct gpuperf_hotspot *spot)
 {
-	struct gp_buffer *out = &output->text;
-
-	if (!output->has_stalls) {
-		gp_buffer_append(out, "\n", 1);
-		return;
-	}
-
 	if (spot) {
-		gp_buffer_printf(out, ",0x%" PRIx64 ",%" PRIu64, spot->ip, spot->total);
-		gp_buffer_real(out, ",", gp_percent(spot->total, profile->total));
+		gp_write_format(out, ",0x%" PRIx64 ",%" PRIu64, spot->ip, spot->total);
+		gp_write_real(out, ",", gp_percent(spot->total, profile->total));
 	} else {
-		gp_buffer_text(out, ",,,");
+		gp_write_text(out, ",,,");
 	}
 	for (unsigned int reason = 0; reason < GPUPERF_STALL_REASONS; reason++) {
 		if (spot && gp_has_reason(profile, reason))
-			gp_buffer_count(out, ",", spot->counts[reason]);
+			gp_write_count(out, ",", spot->counts[reason]);
 		else
-			gp_buffer_text(out, ",");
+			gp_write_text(out, ",");
 	}
-	gp_buffer_append(out, "\n", 1);
 }
 
 /* A row of stall samples is repeated for each hot spot. */
-static void put_row(struct gpuperf_output *output, const struct gp_unit *unit,
-		    const struct gpuperf_result *result, size_t row, const char *values,
-		    size_t size)
+static void write_csv_row(struct csv *csv, const struct csv_stream *stream,
+			  const struct gpuperf_result *result, size_t row, const char *values,
+			  size_t size)
 {
-	size_t spots = result->profile ? gp_hot_spots(output, result->profile) : 0;
+	const struct gpuperf_profile *profile = result->profile;
+	size_t spots = profile ? gp_hot_spots(&csv->sink, profile, SIZE_MAX) : 0;
+	struct gp_writer *out = &csv->sink.out;
 
 	for (size_t i = 0; i < (spots ?: 1); i++) {
-		put_facts(output, unit, &result->rows[row]);
-		gp_buffer_append(&output->text, values, size);
-		if (output->has_shares)
-			put_shares(output, unit, result, row);
-		end_row(output, result->profile, spots ? &result->profile->hotspots[i] : NULL);
+		write_facts(csv, stream, result, row);
+		gp_write(out, values, size);
+		if (csv->has_shares)
+			write_shares(csv, stream, result, row);
+		if (csv->has_stalls)
+			write_hot_spot(out, profile, spots ? &profile->hotspots[i] : NULL);
+		gp_write(out, "\n", 1);
 	}
 }
 
-static int write_result(struct gpuperf_output *output, struct gp_unit *unit,
-			const struct gpuperf_result *result)
+static int csv_result(struct gpuperf_sink *sink, struct gp_sink_stream *base,
+		      const struct gpuperf_result *result)
 {
-	size_t count = count_headings(output);
+	const struct csv_stream *stream = (struct csv_stream *)base;
+	struct csv *csv = (struct csv *)sink;
+	size_t count = csv->nr_headings;
 	/* An odd number of cache lines each, to spread them over the cache's sets. */
 	size_t room = ((count * (GP_NUMBER_ROOM + 1) / CACHE_LINE + 1) | 1) * CACHE_LINE;
-	char *lines = gp_buffer_reserve(&output->lines, LINES * room), *ends[LINES];
+	char *lines = gp_writer_reserve(&csv->lines, LINES * room), *ends[LINES];
 
 	if (!lines)
 		return gp_no_memory();
@@ -275,14 +338,42 @@ static int write_result(struct gpuperf_output *output, struct gp_unit *unit,
 
 		for (size_t i = 0; i < rows; i++)
 			ends[i] = lines + i * room;
-		for (const size_t *slot = unit->slots; slot < unit->slots + count; slot++)
+		for (const size_t *slot = stream->slots; slot < stream->slots + count; slot++)
 			put_column(ends, rows, *slot == NO_COLUMN ? NULL : &result->columns[*slot],
 				   first);
 		for (size_t i = 0; i < rows; i++)
-			put_row(output, unit, result, first + i, lines + i * room,
-				ends[i] - (lines + i * room));
+			write_csv_row(csv, stream, result, first + i, lines + i * room,
+				      ends[i] - (lines + i * room));
 	}
 	return 0;
 }
 
-const struct gp_writer gp_csv_writer = { .prepare = prepare, .write = write_result };
+static void csv_free_stream(struct gp_sink_stream *stream)
+{
+	free(((struct csv_stream *)stream)->slots);
+	gp_text_stream_free(stream);
+}
+
+static void csv_free(struct gpuperf_sink *sink)
+{
+	struct csv *csv = (struct csv *)sink;
+
+	gp_names_free(&csv->metrics);
+	gp_writer_close(&csv->lines);
+	free((void *)csv->samplings);
+	free((void *)csv->headings);
+}
+
+const struct gp_sink_ops gp_csv_ops = {
+	.name = "csv",
+	.flags = GP_SINK_PROGRESSIVE,
+	.max_streams = GP_TEXT_STREAMS,
+	.sink_size = sizeof(struct csv),
+	.stream_size = sizeof(struct csv_stream),
+	.open = csv_open,
+	.event = csv_event,
+	.columns = csv_columns,
+	.result = csv_result,
+	.free_stream = csv_free_stream,
+	.free = csv_free,
+};

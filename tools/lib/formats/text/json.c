@@ -1,150 +1,188 @@
 // SPDX-License-Identifier: MIT
 /*
  * JSON, an object on a line for each row. Jansson spells the strings, once for
- * each unit; building its trees for a million rows would take a minute.
+ * each stream; building its trees for a million rows would take a minute.
  */
 
 #include <inttypes.h>
 
-#include "writer.h"
+#include "text.h"
 
-static void put_string(struct gp_buffer *out, const char *before, const char *text)
+static int json_columns(struct gpuperf_sink *sink, struct gp_sink_stream *base,
+			const struct gpuperf_result *result)
 {
-	gp_buffer_text(out, before);
-	gp_buffer_quoted(out, GPUPERF_OUTPUT_JSON, text);
-}
+	struct gp_text_stream *stream = (struct gp_text_stream *)base;
+	const struct gpuperf_sampling *sampling = base->sampling;
+	int ret = gp_text_stream_reset(stream, result, gp_quote_json);
+	struct gp_writer *out = &stream->label;
 
-static int prepare(struct gpuperf_output *output, struct gp_unit *unit,
-		   const struct gpuperf_result *result)
-{
-	const struct gpuperf_sampling *sampling = unit->sampling;
-	struct gp_buffer *out = &unit->label;
-
-	gp_buffer_count(out, "{\"device\":", sampling->gpu->index);
-	put_string(out, ",\"platform\":", sampling->gpu->info->platform);
-	gp_buffer_printf(out, ",\"simulated\":%s", gp_is_simulated(sampling) ? "true" : "false");
-	put_string(out, ",\"unit\":", sampling->unit->name);
+	gp_write_count(out, "{\"device\":", sampling->gpu->index);
+	gp_write_quoted(out, ",\"platform\":", gp_quote_json(sampling->gpu->info->platform));
+	gp_write_quoted(out, ",\"address\":", gp_quote_json(sampling->gpu->info->address));
+	gp_write_format(out, ",\"simulated\":%s", gp_simulated_text(sampling));
+	gp_write_quoted(out, ",\"unit\":", gp_quote_json(sampling->unit->name));
 	for (size_t i = 0; i < result->nr_samplings; i++)
-		put_string(out, i ? "," : ",\"sets\":[", result->samplings[i]->label);
-	gp_buffer_count(out, "],\"period_ns\":", sampling->period_ns);
-	return 0;
+		gp_write_quoted(out, i ? "," : ",\"sets\":[",
+				gp_quote_json(result->samplings[i]->label));
+	if (sampling->period_ns)
+		gp_write_count(out, "],\"period_ns\":", sampling->period_ns);
+	else
+		gp_write_text(out, "],\"period_ns\":null");
+	return ret ?: gp_writer_status(out);
 }
 
-static void put_facts(struct gpuperf_output *output, const struct gpuperf_row *row)
+static void write_word(struct gp_writer *out, const char *before, const char *word)
 {
-	struct gp_buffer *out = &output->text;
-
-	if (output->options.flags & GPUPERF_OUTPUT_PER_CONTEXT)
-		gp_buffer_printf(out, ",\"context\":\"%s\"", gp_owner_text(row).text);
-	if (output->options.flags & GPUPERF_OUTPUT_EACH)
-		gp_buffer_printf(out, ",\"trigger\":\"%s\"", gpuperf_trigger_name(row->trigger));
-	gp_buffer_count(out, ",\"start_ns\":", row->start_ns);
-	gp_buffer_count(out, ",\"end_ns\":", row->end_ns);
-	gp_buffer_count(out, ",\"elapsed_ns\":", row->elapsed_ns);
-	gp_buffer_count(out, ",\"measured_ns\":", row->measured_ns);
-	gp_buffer_count(out, ",\"reports\":", row->reports);
-	gp_buffer_count(out, ",\"lost\":", row->lost);
-	gp_buffer_count(out, ",\"estimated\":", row->estimated);
-	gp_buffer_count(out, ",\"gaps\":", row->gaps);
-	gp_buffer_text(out, ",\"gap\":[");
-	gp_put_gaps(out, row->gap, "\"", ",");
-	gp_buffer_text(out, "],\"problems\":[");
-	gp_put_problems(out, row->problems, "\"", ",");
-	gp_buffer_text(out, "]");
+	gp_write_text(out, before);
+	gp_write_text(out, word);
+	gp_write_text(out, "\"");
 }
 
-/* Start a member of the object that is open at the end of @out. */
-static void put_key(struct gp_buffer *out, const char *quoted)
+static void write_json_facts(struct gpuperf_sink *sink, const struct gpuperf_result *result,
+			     size_t index)
 {
-	char *end = gp_buffer_reserve(out, strlen(quoted) + sizeof(",:"));
+	const struct gpuperf_row *row = &result->rows[index];
+	struct gp_writer *out = &sink->out;
+	size_t count;
+	const struct gpuperf_unmeasured *parts = gp_unmeasured_in(result, index, &count);
+
+	if (sink->query.flags & GPUPERF_QUERY_PER_CONTEXT)
+		write_word(out, ",\"context\":\"", gp_owner_text(row).text);
+	if (sink->query.flags & GPUPERF_QUERY_EACH)
+		write_word(out, ",\"trigger\":\"", gpuperf_trigger_name(row->trigger));
+	gp_write_count(out, ",\"start_ns\":", row->start_ns);
+	gp_write_count(out, ",\"end_ns\":", row->end_ns);
+	gp_write_count(out, ",\"elapsed_ns\":", row->elapsed_ns);
+	gp_write_count(out, ",\"measured_ns\":", row->measured_ns);
+	if (result->nr_samplings > 1)
+		gp_write_count(out, ",\"scaled_ns\":", gp_scaled_ns(result, index));
+	gp_write_text(out, ",\"unmeasured_ns\":{");
+	for (size_t i = 0; i < count; i++)
+		gp_write_format(out, "%s\"%s\":%" PRIu64, i ? "," : "",
+				gpuperf_gap_name(parts[i].cause), parts[i].ns);
+	gp_write_count(out, "},\"reports\":", row->reports);
+	gp_write_count(out, ",\"lost\":", row->lost);
+	gp_write_count(out, ",\"estimated\":", row->estimated);
+	gp_write_count(out, ",\"gaps\":", row->gaps);
+	gp_write_text(out, ",\"gap\":[");
+	gp_write_gaps(out, row->gap, "\"", ",");
+	gp_write_text(out, "],\"problems\":[");
+	gp_write_problems(out, row->problems, "\"", ",");
+	gp_write_text(out, "]");
+}
+
+/* Start a member of an object. */
+static void write_key(struct gp_writer *out, bool first, const char *quoted)
+{
+	char *end = gp_writer_reserve(out, strlen(quoted) + sizeof(",:"));
 
 	if (!end)
 		return;
-	if (out->used && end[-1] != '{')
-		*end++ = ',';
-	end = stpcpy(end, quoted);
+	*end = ',';
+	end = stpcpy(end + !first, quoted);
 	*end++ = ':';
-	gp_buffer_commit(out, end);
+	gp_writer_commit(out, end);
 }
 
-static void put_metrics(struct gp_buffer *out, const struct gp_unit *unit,
-			const struct gpuperf_result *result, size_t row)
+static void write_json_metrics(struct gp_writer *out, const struct gp_text_stream *stream,
+			       const struct gpuperf_result *result, size_t row)
 {
 	const struct gpuperf_column *columns = result->columns;
 
-	gp_buffer_text(out, ",\"metrics\":{");
+	gp_write_text(out, ",\"metrics\":{");
 	for (size_t i = 0; i < result->nr_columns; i++) {
-		put_key(out, unit->names[i]);
+		write_key(out, !i, stream->symbols[i]);
 		if (GPUPERF_HAS_VALUE(columns[i].states[row]))
-			gp_buffer_value(out, &columns[i], row);
+			gp_write_value(out, "", &columns[i], row);
 		else
-			gp_buffer_text(out, "null");
+			gp_write_text(out, "null");
 	}
 
-	gp_buffer_text(out, "},\"states\":{");
-	for (size_t i = 0; i < result->nr_columns; i++) {
+	gp_write_text(out, "},\"states\":{");
+	for (size_t i = 0, written = 0; i < result->nr_columns; i++) {
 		if (columns[i].states[row] == GPUPERF_VALUE_EXACT)
 			continue;
-		put_key(out, unit->names[i]);
-		gp_buffer_printf(out, "\"%s\"", gpuperf_state_name(columns[i].states[row]));
+		write_key(out, !written++, stream->symbols[i]);
+		write_word(out, "\"", gpuperf_state_name(columns[i].states[row]));
 	}
 
 	if (result->nr_samplings > 1)
-		gp_buffer_text(out, "},\"shares\":{");
+		gp_write_text(out, "},\"shares\":{");
 	for (size_t i = 0; result->nr_samplings > 1 && i < result->nr_columns; i++) {
-		put_key(out, unit->names[i]);
-		gp_buffer_real(out, "", columns[i].shares[row]);
+		write_key(out, !i, stream->symbols[i]);
+		gp_write_real(out, "", columns[i].shares[row]);
 	}
-	gp_buffer_text(out, "}");
+	gp_write_text(out, "}");
 }
 
-static void put_reasons(struct gp_buffer *out, const struct gpuperf_profile *profile,
-			const uint64_t *counts)
+/* End an object with the count for each reason; null with no @counts. */
+static void write_reasons(struct gp_writer *out, const struct gpuperf_profile *profile,
+			  const uint64_t *counts)
 {
-	for (unsigned int reason = 0; reason < GPUPERF_STALL_REASONS; reason++)
-		if (gp_has_reason(profile, reason))
-			gp_buffer_printf(out, ",\"%s\":%" PRIu64, gpuperf_stall_name(reason),
-					 counts[reason]);
-	gp_buffer_text(out, "}");
+	for (unsigned int reason = 0; reason < GPUPERF_STALL_REASONS; reason++) {
+		if (!gp_has_reason(profile, reason))
+			continue;
+		write_word(out, ",\"", gpuperf_stall_name(reason));
+		if (counts)
+			gp_write_count(out, ":", counts[reason]);
+		else
+			gp_write_text(out, ":null");
+	}
+	gp_write_text(out, "}");
 }
 
-static void put_profile(struct gpuperf_output *output, const struct gpuperf_profile *profile)
+static void write_json_profile(struct gpuperf_sink *sink, const struct gpuperf_result *result)
 {
+	const struct gpuperf_profile *profile = result->profile;
+	bool measured = gp_has_stall_counts(result->rows);
 	uint64_t sums[GPUPERF_STALL_REASONS] = { 0 };
-	struct gp_buffer *out = &output->text;
+	struct gp_writer *out = &sink->out;
 
 	for (size_t i = 0; i < profile->nr_hotspots; i++)
 		for (unsigned int reason = 0; reason < GPUPERF_STALL_REASONS; reason++)
 			sums[reason] += profile->hotspots[i].counts[reason];
-	gp_buffer_count(out, ",\"metrics\":{\"samples\":", profile->total);
-	put_reasons(out, profile, sums);
+	if (measured)
+		gp_write_count(out, ",\"metrics\":{\"samples\":", profile->total);
+	else
+		gp_write_text(out, ",\"metrics\":{\"samples\":null");
+	write_reasons(out, profile, measured ? sums : NULL);
 
-	gp_buffer_text(out, ",\"hotspots\":[");
-	for (size_t i = 0; i < gp_hot_spots(output, profile); i++) {
+	gp_write_text(out, ",\"hotspots\":[");
+	for (size_t i = 0; i < gp_hot_spots(sink, profile, SIZE_MAX); i++) {
 		const struct gpuperf_hotspot *spot = &profile->hotspots[i];
 
-		gp_buffer_printf(out, "%s{\"ip\":\"0x%" PRIx64 "\",\"samples\":%" PRIu64,
-				 i ? "," : "",
-				 spot->ip, spot->total);
-		gp_buffer_real(out, ",\"percent\":", gp_percent(spot->total, profile->total));
-		put_reasons(out, profile, spot->counts);
+		gp_write_format(out, "%s{\"ip\":\"0x%" PRIx64 "\"", i ? "," : "", spot->ip);
+		gp_write_count(out, ",\"samples\":", spot->total);
+		gp_write_real(out, ",\"percent\":", gp_percent(spot->total, profile->total));
+		write_reasons(out, profile, spot->counts);
 	}
-	gp_buffer_text(out, "]");
+	gp_write_text(out, "]");
 }
 
-static int write_result(struct gpuperf_output *output, struct gp_unit *unit,
-			const struct gpuperf_result *result)
+static int json_result(struct gpuperf_sink *sink, struct gp_sink_stream *base,
+		       const struct gpuperf_result *result)
 {
+	const struct gp_text_stream *stream = (struct gp_text_stream *)base;
+
 	for (size_t row = 0; row < result->nr_rows; row++) {
-		gp_buffer_append(&output->text, unit->label.data, unit->label.used);
-		put_facts(output, &result->rows[row]);
+		gp_write(&sink->out, stream->label.data, stream->label.used);
+		write_json_facts(sink, result, row);
 		if (result->profile)
-			put_profile(output, result->profile);
+			write_json_profile(sink, result);
 		else
-			put_metrics(&output->text, unit, result, row);
-		gp_buffer_text(&output->text, "}\n");
+			write_json_metrics(&sink->out, stream, result, row);
+		gp_write_text(&sink->out, "}\n");
 	}
 	return 0;
 }
 
-const struct gp_writer gp_json_writer = { .prepare = prepare, .write = write_result };
+const struct gp_sink_ops gp_json_ops = {
+	.name = "json",
+	.flags = GP_SINK_PROGRESSIVE,
+	.max_streams = GP_TEXT_STREAMS,
+	.sink_size = sizeof(struct gpuperf_sink),
+	.stream_size = sizeof(struct gp_text_stream),
+	.columns = json_columns,
+	.result = json_result,
+	.free_stream = gp_text_stream_free,
+};

@@ -2,178 +2,272 @@
 /*
  * OpenMetrics, in the subset that Prometheus's older text format shares: gauges
  * only. A metric's symbol is a label, since vendors' names and units would break
- * the rules for family names.
+ * the rules for family names. Each exposition holds every stream's latest result.
  */
 
 #include <inttypes.h>
+#include <sys/param.h>
 #include <time.h>
 
-#include "writer.h"
+#include "base/array.h"
+#include "text.h"
 
-enum family { VALUE, SHARE, STALLS, ELAPSED, PROBLEM, REPORTS, LOST, GAPS, UPDATED };
+/* Those before REPORTS tell of one interval, and are left out once that is stale. */
+enum family {
+	VALUE, SHARE, STALLS, ELAPSED, MEASURED, UNMEASURED, SCALED, PROBLEM,
+	REPORTS, LOST, GAPS, UPDATED, NR_FAMILIES
+};
 
 static const struct {
 	const char *name;
 	const char *help;
-} families[GP_FAMILIES] = {
+} families[NR_FAMILIES] = {
 	[VALUE] = { "gpuperf_value", "A metric over the latest interval; absent if not measured" },
 	[SHARE] = { "gpuperf_share_ratio", "Part of the interval in which a metric was measured" },
 	[STALLS] = { "gpuperf_stall_samples", "EU stall samples in the interval at a hot address" },
 	[ELAPSED] = { "gpuperf_elapsed_seconds",
 		      "Length of the interval, or a context's part of it" },
+	[MEASURED] = { "gpuperf_measured_seconds",
+		       "Time in the interval that was measured; a count over this is a rate" },
+	[UNMEASURED] = { "gpuperf_unmeasured_seconds", "The rest of the interval, by cause" },
+	[SCALED] = { "gpuperf_scaled_seconds", "Time that counts stand for when sets take turns" },
 	[PROBLEM] = { "gpuperf_problem", "1 if the problem spoiled part of the interval" },
 	[REPORTS] = { "gpuperf_reports", "Reports read since sampling started" },
 	[LOST] = { "gpuperf_lost_reports", "Reports lost since sampling started, with estimates" },
 	[GAPS] = { "gpuperf_gaps", "Gaps since sampling started" },
-	[UPDATED] = { "gpuperf_updated_timestamp_seconds", "When the unit last gave a result" },
+	[UPDATED] = { "gpuperf_updated_timestamp_seconds", "When the unit last measured anything" },
 };
 
 static const enum gpuperf_value_state problems[] = {
 	GPUPERF_VALUE_SATURATED, GPUPERF_VALUE_NOT_COUNTING, GPUPERF_VALUE_WRAPPED,
+	GPUPERF_VALUE_RANGE,
 };
 
-static void put_label(struct gp_buffer *out, const char *before, const char *value)
+struct exposed_stream {
+	struct gp_text_stream text;
+	/* The latest result's samples, each after a newline. */
+	struct gp_writer samples[NR_FAMILIES];
+	uint64_t end_ns;
+	time_t updated;
+	bool unexposed;
+};
+
+static struct exposed_stream *stream_at(const struct gpuperf_sink *sink, size_t index)
 {
-	gp_buffer_text(out, before);
-	gp_buffer_quoted(out, GPUPERF_OUTPUT_OPENMETRICS, value);
+	return (struct exposed_stream *)sink->streams[index];
 }
 
-static int prepare(struct gpuperf_output *output, struct gp_unit *unit,
-		   const struct gpuperf_result *result)
+static int openmetrics_open(struct gpuperf_sink *sink)
 {
-	const struct gpuperf_gpu *gpu = unit->sampling->gpu;
-
-	gp_buffer_printf(&unit->label, "{device=\"%u\",simulated=\"%s\"", gpu->index,
-			 gp_is_simulated(unit->sampling) ? "true" : "false");
-	put_label(&unit->label, ",address=", gpu->info->address);
-	put_label(&unit->label, ",platform=", gpu->info->platform);
-	put_label(&unit->label, ",unit=", unit->sampling->unit->name);
+	if (sink->query.flags & GPUPERF_QUERY_EACH)
+		return gp_fail(EINVAL, "openmetrics holds only the latest result; use intervals");
 	return 0;
 }
 
-/* Start a sample, and leave its labels open. */
-static struct gp_buffer *sample(struct gp_unit *unit, enum family family,
-				const struct gpuperf_row *row)
+static int openmetrics_columns(struct gpuperf_sink *sink, struct gp_sink_stream *base,
+			       const struct gpuperf_result *result)
 {
-	struct gp_buffer *out = &unit->families[family];
+	struct gp_text_stream *stream = (struct gp_text_stream *)base;
+	int ret = gp_text_stream_reset(stream, result, gp_quote_label);
+	const struct gpuperf_gpu *gpu = base->sampling->gpu;
+	struct gp_writer *label = &stream->label;
 
-	gp_buffer_text(out, out->used ? "\n" : "");
-	gp_buffer_text(out, families[family].name);
-	gp_buffer_append(out, unit->label.data, unit->label.used);
+	gp_write_format(label, "{device=\"%u\",simulated=\"%s\"", gpu->index,
+			gp_simulated_text(base->sampling));
+	gp_write_quoted(label, ",address=", gp_quote_label(gpu->info->address));
+	gp_write_quoted(label, ",platform=", gp_quote_label(gpu->info->platform));
+	gp_write_quoted(label, ",unit=", gp_quote_label(base->sampling->unit->name));
+	return ret ?: gp_writer_status(label);
+}
+
+/* Its list of labels is left open. */
+static struct gp_writer *start_sample(struct exposed_stream *stream, enum family family,
+				      const struct gpuperf_row *row)
+{
+	struct gp_writer *out = &stream->samples[family];
+
+	gp_write_text(out, "\n");
+	gp_write_text(out, families[family].name);
+	gp_write(out, stream->text.label.data, stream->text.label.used);
 	if (row && row->owner != GPUPERF_OWNER_ALL)
-		put_label(out, ",context=", gp_owner_text(row).text);
+		gp_write_format(out, ",context=\"%s\"", gp_owner_text(row).text);
 	return out;
 }
 
-static void put_row(struct gp_unit *unit, const struct gpuperf_result *result, size_t index)
+static void end_with_seconds(struct gp_writer *out, uint64_t ns)
+{
+	gp_write_real(out, "} ", (double)ns / 1e9);
+}
+
+static void sample_time(struct exposed_stream *stream, const struct gpuperf_result *result,
+			size_t index)
 {
 	const struct gpuperf_row *row = &result->rows[index];
-	struct gp_buffer *out;
+	size_t count;
+	const struct gpuperf_unmeasured *parts = gp_unmeasured_in(result, index, &count);
 
-	gp_buffer_real(sample(unit, ELAPSED, row), "} ", (double)row->elapsed_ns / 1e9);
-	for (size_t i = 0; i < sizeof(problems) / sizeof(*problems); i++)
-		gp_buffer_printf(sample(unit, PROBLEM, row), ",problem=\"%s\"} %d",
-				 gpuperf_state_name(problems[i]),
-				 (int)(row->problems >> problems[i] & 1));
+	end_with_seconds(start_sample(stream, ELAPSED, row), row->elapsed_ns);
+	end_with_seconds(start_sample(stream, MEASURED, row), row->measured_ns);
+	if (result->nr_samplings > 1)
+		end_with_seconds(start_sample(stream, SCALED, row), gp_scaled_ns(result, index));
+	for (size_t i = 0; i < count; i++) {
+		struct gp_writer *out = start_sample(stream, UNMEASURED, row);
 
+		gp_write_format(out, ",cause=\"%s\"", gpuperf_gap_name(parts[i].cause));
+		end_with_seconds(out, parts[i].ns);
+	}
+	for (size_t i = 0; i < GP_COUNT(problems); i++)
+		gp_write_format(start_sample(stream, PROBLEM, row), ",problem=\"%s\"} %d",
+				gpuperf_state_name(problems[i]),
+				(int)(row->problems >> problems[i] & 1));
+
+	stream->end_ns = MAX(stream->end_ns, row->end_ns);
+	if (row->measured_ns)
+		stream->updated = time(NULL);
+}
+
+static void sample_metrics(struct exposed_stream *stream, const struct gpuperf_result *result,
+			   size_t row)
+{
 	for (size_t i = 0; i < result->nr_columns; i++) {
 		const struct gpuperf_column *column = &result->columns[i];
+		struct gp_writer *out;
 
 		if (result->nr_samplings > 1) {
-			out = sample(unit, SHARE, row);
-			gp_buffer_printf(out, ",metric=%s", unit->names[i]);
-			gp_buffer_real(out, "} ", column->shares[index]);
+			out = start_sample(stream, SHARE, &result->rows[row]);
+			gp_write_format(out, ",metric=%s", stream->text.symbols[i]);
+			gp_write_real(out, "} ", column->shares[row]);
 		}
-		if (!GPUPERF_HAS_VALUE(column->states[index]))
+		if (!GPUPERF_HAS_VALUE(column->states[row]))
 			continue;
-		out = sample(unit, VALUE, row);
-		gp_buffer_printf(out, ",metric=%s", unit->names[i]);
-		put_label(out, ",units=", column->metric->units);
-		gp_buffer_text(out, column->states[index] == GPUPERF_VALUE_SATURATED ?
-				    ",saturated=\"true\"} " : "} ");
-		gp_buffer_value(out, column, index);
+		out = start_sample(stream, VALUE, &result->rows[row]);
+		gp_write_format(out, ",metric=%s", stream->text.symbols[i]);
+		gp_write_quoted(out, ",units=", gp_quote_label(column->metric->units));
+		gp_write_value(out, column->states[row] == GPUPERF_VALUE_SATURATED ?
+			       ",saturated=\"true\"} " : "} ", column, row);
 	}
 }
 
-static void put_profile(struct gpuperf_output *output, struct gp_unit *unit,
-			const struct gpuperf_profile *profile)
+static void sample_stalls(struct exposed_stream *stream, const struct gpuperf_profile *profile,
+			  size_t count)
 {
-	for (size_t i = 0; i < gp_hot_spots(output, profile); i++)
+	for (const struct gpuperf_hotspot *spot = profile->hotspots; count--; spot++)
 		for (unsigned int reason = 0; reason < GPUPERF_STALL_REASONS; reason++)
 			if (gp_has_reason(profile, reason))
-				gp_buffer_printf(sample(unit, STALLS, NULL),
-						 ",ip=\"0x%" PRIx64 "\",reason=\"%s\"} %" PRIu64,
-						 profile->hotspots[i].ip,
-						 gpuperf_stall_name(reason),
-						 profile->hotspots[i].counts[reason]);
+				gp_write_format(start_sample(stream, STALLS, NULL),
+						",ip=\"0x%" PRIx64 "\",reason=\"%s\"} %" PRIu64,
+						spot->ip, gpuperf_stall_name(reason),
+						spot->counts[reason]);
 }
 
-static void put_family(struct gpuperf_output *output, enum family family)
+static int write_family(struct gpuperf_sink *sink, enum family family)
 {
-	struct gp_buffer *out = &output->text;
-	size_t start = out->used;
+	bool headed = false;
 
-	for (size_t i = 0; i < output->nr_units; i++) {
-		const struct gp_buffer *samples = output->units[i] ?
-						  &output->units[i]->families[family] : NULL;
+	for (size_t i = 0; i < sink->nr_streams; i++) {
+		const struct exposed_stream *stream = stream_at(sink, i);
 
-		if (!samples || !samples->used)
+		if (stream && stream->samples[family].error)
+			return gp_no_memory();
+		if (!stream || !stream->samples[family].used)
 			continue;
-		if (out->used == start)
-			gp_buffer_printf(out, "# HELP %s %s.\n# TYPE %s gauge\n",
-					 families[family].name,
-					 families[family].help, families[family].name);
-		gp_buffer_append(out, samples->data, samples->used);
-		gp_buffer_text(out, "\n");
-		out->failed |= samples->failed;
+		if (!headed)
+			gp_write_format(&sink->out, "# HELP %s %s.\n# TYPE %s gauge",
+					families[family].name, families[family].help,
+					families[family].name);
+		headed = true;
+		gp_write(&sink->out, stream->samples[family].data, stream->samples[family].used);
+	}
+	gp_write_text(&sink->out, headed ? "\n" : "");
+	return 0;
+}
+
+/* A stream that falls silent gives no result to replace its last, while the others go on. */
+static void drop_stale_samples(struct gpuperf_sink *sink, uint64_t now_ns)
+{
+	uint64_t interval_ns = sink->query.interval_ns;
+
+	for (size_t i = 0; interval_ns && i < sink->nr_streams; i++) {
+		struct exposed_stream *stream = stream_at(sink, i);
+
+		if (stream && !stream->unexposed && (now_ns - stream->end_ns) / 2 >= interval_ns)
+			for (enum family family = VALUE; family < REPORTS; family++)
+				stream->samples[family].used = 0;
 	}
 }
 
-static int expose(struct gpuperf_output *output)
+static int expose_news(struct gpuperf_sink *sink)
 {
+	uint64_t now_ns = 0;
 	bool news = false;
+	int ret;
 
-	for (size_t i = 0; i < output->nr_units; i++) {
-		if (output->units[i] && output->units[i]->unwritten) {
-			output->units[i]->unwritten = false;
-			news = true;
+	for (size_t i = 0; i < sink->nr_streams; i++) {
+		if (stream_at(sink, i)) {
+			news |= stream_at(sink, i)->unexposed;
+			now_ns = MAX(now_ns, stream_at(sink, i)->end_ns);
 		}
 	}
 	if (!news)
 		return 0;
 
-	for (enum family family = VALUE; family < GP_FAMILIES; family++)
-		put_family(output, family);
-	gp_buffer_text(&output->text, "# EOF\n");
-	return gp_output_flush(output);
+	drop_stale_samples(sink, now_ns);
+	for (size_t i = 0; i < sink->nr_streams; i++)
+		if (stream_at(sink, i))
+			stream_at(sink, i)->unexposed = false;
+
+	ret = gp_file_rewrite(sink->out.file);
+	for (enum family family = VALUE; !ret && family < NR_FAMILIES; family++)
+		ret = write_family(sink, family);
+	gp_write_text(&sink->out, "# EOF\n");
+	return ret ?: gp_writer_publish(&sink->out);
 }
 
-/* Expose once every unit has news, or sooner if a slow one would hold up the rest. */
-static int write_result(struct gpuperf_output *output, struct gp_unit *unit,
-			const struct gpuperf_result *result)
+/* Expose once every stream has news, or sooner if a slow one would hold up the rest. */
+static int openmetrics_result(struct gpuperf_sink *sink, struct gp_sink_stream *base,
+			      const struct gpuperf_result *result)
 {
-	int ret = unit->unwritten ? expose(output) : 0;
+	struct exposed_stream *stream = (struct exposed_stream *)base;
+	int ret = stream->unexposed ? expose_news(sink) : 0;
 
-	for (enum family family = VALUE; family < GP_FAMILIES; family++)
-		unit->families[family].used = 0;
-	for (size_t i = 0; i < result->nr_rows; i++)
-		put_row(unit, result, i);
+	for (enum family family = VALUE; family < NR_FAMILIES; family++)
+		stream->samples[family].used = 0;
+	for (size_t row = 0; row < result->nr_rows; row++) {
+		sample_time(stream, result, row);
+		sample_metrics(stream, result, row);
+	}
 	if (result->profile)
-		put_profile(output, unit, result->profile);
-	gp_buffer_count(sample(unit, REPORTS, NULL), "} ", unit->sum.reports);
-	gp_buffer_count(sample(unit, LOST, NULL), "} ", unit->sum.lost);
-	gp_buffer_count(sample(unit, GAPS, NULL), "} ", unit->sum.gaps);
-	gp_buffer_count(sample(unit, UPDATED, NULL), "} ", time(NULL));
-	unit->unwritten = true;
+		sample_stalls(stream, result->profile,
+			      gp_hot_spots(sink, result->profile, GP_USUAL_HOT_SPOTS));
+	gp_write_count(start_sample(stream, REPORTS, NULL), "} ", base->total.reports);
+	gp_write_count(start_sample(stream, LOST, NULL), "} ", base->total.lost);
+	gp_write_count(start_sample(stream, GAPS, NULL), "} ", base->total.gaps);
+	if (stream->updated)
+		gp_write_count(start_sample(stream, UPDATED, NULL), "} ", stream->updated);
+	stream->unexposed = true;
 
-	for (size_t i = 0; i < output->nr_units; i++)
-		if (output->units[i] && !output->units[i]->unwritten)
+	for (size_t i = 0; i < sink->nr_streams; i++)
+		if (stream_at(sink, i) && !stream_at(sink, i)->unexposed)
 			return ret;
-	return ret ?: expose(output);
+	return ret ?: expose_news(sink);
 }
 
-const struct gp_writer gp_openmetrics_writer = {
-	.prepare = prepare,
-	.write = write_result,
-	.finish = expose,
+static void openmetrics_free_stream(struct gp_sink_stream *stream)
+{
+	for (enum family family = VALUE; family < NR_FAMILIES; family++)
+		gp_writer_close(&((struct exposed_stream *)stream)->samples[family]);
+	gp_text_stream_free(stream);
+}
+
+const struct gp_sink_ops gp_openmetrics_ops = {
+	.name = "openmetrics",
+	.file_flags = GP_FILE_SERVED,
+	.max_streams = GP_TEXT_STREAMS,
+	.sink_size = sizeof(struct gpuperf_sink),
+	.stream_size = sizeof(struct exposed_stream),
+	.open = openmetrics_open,
+	.columns = openmetrics_columns,
+	.result = openmetrics_result,
+	.finish = expose_news,
+	.free_stream = openmetrics_free_stream,
 };

@@ -8,46 +8,56 @@
 
 #include <gpuperf/device.h>
 
-#include "quote.h"
-#include "writer.h"
+#include "text.h"
 
 #define VALUE_WIDTH 16
 #define SERIES_WIDTH 12
 #define SHARE_WIDTH 7
+#define TIME_WIDTH 9
 #define MAX_NAME_WIDTH 56
 /* Intervals of more metrics than this would not fit on a line. */
 #define MAX_SERIES_COLUMNS 8
 
-static void put_name(struct gp_buffer *out, const char *before, const char *name)
+struct table {
+	struct gpuperf_sink sink;
+	bool started;
+	const struct gp_text_stream *titled;	/* whose title stands above */
+};
+
+struct table_stream {
+	struct gp_text_stream text;
+	uint64_t row_reports;
+};
+
+static void put_name(struct gp_writer *out, const char *before, const char *name)
 {
-	gp_buffer_text(out, before);
-	gp_buffer_quoted(out, GPUPERF_OUTPUT_TABLE, name);
+	gp_write_quoted(out, before, gp_quote_for_terminal(name));
 }
 
 /* Put @length bytes of ASCII at the right of @width columns, after two spaces. */
-static void put_right(struct gp_buffer *out, const char *text, size_t length, size_t width)
+static void put_right(struct gp_writer *out, const char *text, size_t length, size_t width)
 {
 	size_t pad = 2 + width - MIN(width, length);
-	char *end = gp_buffer_reserve(out, pad + length);
+	char *end = gp_writer_reserve(out, pad + length);
 
 	if (end)
-		gp_buffer_commit(out, mempcpy((char *)memset(end, ' ', pad) + pad, text, length));
+		gp_writer_commit(out, mempcpy((char *)memset(end, ' ', pad) + pad, text, length));
 }
 
-static void put_count(struct gp_buffer *out, uint64_t count, size_t width)
+static void put_count(struct gp_writer *out, uint64_t count, size_t width)
 {
 	char text[GP_NUMBER_ROOM];
 
 	put_right(out, text, gp_put_count(text, count) - text, width);
 }
 
-static void put_word(struct gp_buffer *out, const char *word, size_t width)
+static void put_word(struct gp_writer *out, const char *word, size_t width)
 {
 	put_right(out, word, strlen(word), width);
 }
 
-/* A saturated count is too low. */
-static void put_value(struct gp_buffer *out, const struct gpuperf_column *column, size_t row,
+/* A saturated count is too low, so it gets a star. */
+static void put_value(struct gp_writer *out, const struct gpuperf_column *column, size_t row,
 		      size_t width)
 {
 	char text[GP_NUMBER_ROOM + 1], *end = text;
@@ -63,7 +73,7 @@ static void put_value(struct gp_buffer *out, const struct gpuperf_column *column
 	put_right(out, text, end - text, width);
 }
 
-static void put_percent(struct gp_buffer *out, double percent, size_t width)
+static void put_percent(struct gp_writer *out, double percent, size_t width)
 {
 	int tenths = (int)lround(percent * 10);
 	char text[GP_NUMBER_ROOM];
@@ -72,53 +82,69 @@ static void put_percent(struct gp_buffer *out, double percent, size_t width)
 		  width);
 }
 
-static int prepare(struct gpuperf_output *output, struct gp_unit *unit,
-		   const struct gpuperf_result *result)
+static int table_columns(struct gpuperf_sink *sink, struct gp_sink_stream *base,
+			 const struct gpuperf_result *result)
 {
-	const struct gpuperf_sampling *sampling = unit->sampling;
-	struct gp_buffer *out = &unit->label;
+	struct gp_text_stream *stream = (struct gp_text_stream *)base;
+	int ret = gp_text_stream_reset(stream, result, gp_quote_for_terminal);
+	const struct gpuperf_sampling *sampling = base->sampling;
+	struct table *table = (struct table *)sink;
+	struct gp_writer *out = &stream->label;
 
-	gp_buffer_text(out, gpuperf_gpu_title(sampling->gpu).text);
+	gp_write_text(out, gpuperf_gpu_title(sampling->gpu).text);
 	put_name(out, " ", sampling->unit->name);
 	for (size_t i = 0; i < result->nr_samplings; i++)
 		put_name(out, i ? ", " : ": ", result->samplings[i]->label);
-	gp_buffer_text(out, result->nr_samplings > 1 ? " in turn" : "");
+	gp_write_text(out, result->nr_samplings > 1 ? " in turn" : "");
 	/* SPM counts its period in shader clocks, so a slower GPU reports less often. */
 	if (sampling->period_ns)
-		gp_buffer_printf(out, ", every %s%s",
-				 gpuperf_duration_text(sampling->period_ns).text,
-				 sampling->format->id == GPUPERF_FORMAT_SPM ? " at full clock" : "");
-	gp_buffer_text(out, "\n");
+		gp_write_format(out, ", every %s%s",
+				gpuperf_duration_text(sampling->period_ns).text,
+				sampling->format->id == GPUPERF_FORMAT_SPM ? " at full clock" : "");
+	gp_write_text(out, "\n");
 
-	if (output->headed == unit)
-		output->headed = NULL;
-	return 0;
+	if (table->titled == stream)
+		table->titled = NULL;
+	return ret ?: gp_writer_status(out);
 }
 
-/* Returns true if it had to name the unit. */
-static bool put_title(struct gpuperf_output *output, const struct gp_unit *unit)
+/* Returns false if the stream's title stands above already. */
+static bool put_title(struct table *table, const struct gp_text_stream *stream)
 {
-	if (output->headed == unit)
+	if (table->titled == stream)
 		return false;
-	gp_buffer_text(&output->text, output->has_header ? "\n" : "");
-	gp_buffer_append(&output->text, unit->label.data, unit->label.used);
-	output->headed = unit;
-	output->has_header = true;
+	gp_write_text(&table->sink.out, table->started ? "\n" : "");
+	gp_write(&table->sink.out, stream->label.data, stream->label.used);
+	table->titled = stream;
+	table->started = true;
 	return true;
 }
 
-static void put_loss(struct gp_buffer *out, const struct gpuperf_row *row, const char *noun)
+/* Such as "600ms measured, 390ms yield, 10ms edge". */
+static void put_account(struct gp_writer *out, const struct gpuperf_result *result, size_t row)
 {
-	gp_buffer_printf(out, "%" PRIu64 " %s%s, %" PRIu64 " lost", row->reports, noun,
-			 row->reports == 1 ? "" : "s", row->lost);
+	size_t count;
+	const struct gpuperf_unmeasured *parts = gp_unmeasured_in(result, row, &count);
+
+	gp_write_format(out, "%s measured",
+			gpuperf_duration_text(result->rows[row].measured_ns).text);
+	for (size_t i = 0; i < count; i++)
+		gp_write_format(out, ", %s %s", gpuperf_duration_text(parts[i].ns).text,
+				gpuperf_gap_name(parts[i].cause));
+}
+
+static void put_loss(struct gp_writer *out, const struct gpuperf_row *row, const char *noun)
+{
+	gp_write_format(out, "%" PRIu64 " %s%s, %" PRIu64 " lost", row->reports, noun,
+			row->reports == 1 ? "" : "s", row->lost);
 	if (row->estimated)
-		gp_buffer_printf(out, " (%" PRIu64 " of them an estimate)", row->estimated);
+		gp_write_format(out, " (%" PRIu64 " of them an estimate)", row->estimated);
 	if (row->gap) {
-		gp_buffer_printf(out, ", %" PRIu64 " gap%s: ", row->gaps,
-				 row->gaps == 1 ? "" : "s");
-		gp_put_gaps(out, row->gap, "", ", ");
+		gp_write_format(out, ", %" PRIu64 " gap%s: ", row->gaps,
+				row->gaps == 1 ? "" : "s");
+		gp_write_gaps(out, row->gap, "", ", ");
 	}
-	gp_buffer_text(out, "\n");
+	gp_write_text(out, "\n");
 }
 
 static uint64_t since_origin(const struct gpuperf_result *result, uint64_t time_ns)
@@ -126,175 +152,196 @@ static uint64_t since_origin(const struct gpuperf_result *result, uint64_t time_
 	return time_ns - MIN(time_ns, result->origin_ns);
 }
 
-static void put_summary(struct gpuperf_output *output, const struct gpuperf_result *result,
-			const struct gpuperf_row *row)
+static void put_summary(struct gpuperf_sink *sink, const struct gpuperf_result *result,
+			size_t index)
 {
-	struct gp_buffer *out = &output->text;
+	const struct gpuperf_row *row = &result->rows[index];
+	struct gp_writer *out = &sink->out;
 	uint64_t all = 0;
 
-	if (output->options.interval_ns)
-		gp_buffer_printf(out, "at %s: ",
-				 gpuperf_duration_text(since_origin(result, row->start_ns)).text);
+	if (sink->query.interval_ns)
+		gp_write_format(out, "at %s: ",
+				gpuperf_duration_text(since_origin(result, row->start_ns)).text);
 	if (row->owner != GPUPERF_OWNER_ALL) {
 		for (size_t i = 0; i < result->nr_rows; i++)
 			all += result->rows[i].elapsed_ns;
-		gp_buffer_printf(out, "%s%s, ", row->owner == GPUPERF_OWNER_IDLE ? "" : "context ",
-				 gp_owner_text(row).text);
-		gp_buffer_real(out, "", gp_round_for_table(gp_percent(row->elapsed_ns, all)));
-		gp_buffer_text(out, "% of the time: ");
+		gp_write_format(out, "%s%s, ", row->owner == GPUPERF_OWNER_IDLE ? "" : "context ",
+				gp_owner_text(row).text);
+		gp_write_real(out, "", gp_round_for_table(gp_percent(row->elapsed_ns, all)));
+		gp_write_text(out, "% of the time: ");
 	}
-	gp_buffer_printf(out, "%s, ", gpuperf_duration_text(row->elapsed_ns).text);
+	gp_write_format(out, "%s, ", gpuperf_duration_text(row->elapsed_ns).text);
 	put_loss(out, row, "report");
-	gp_buffer_text(out, "\n");
+	put_account(out, result, index);
+	gp_write_text(out, "\n\n");
 }
 
-static void put_list(struct gp_buffer *out, const struct gp_unit *unit,
+static void put_list(struct gp_writer *out, const struct gp_text_stream *stream,
 		     const struct gpuperf_result *result, size_t row)
 {
 	size_t width = 0;
 
 	for (size_t i = 0; i < result->nr_columns; i++)
-		width = MAX(width, MIN(gp_text_width(unit->names[i]), MAX_NAME_WIDTH));
+		width = MAX(width, MIN(gp_text_width(stream->symbols[i]), MAX_NAME_WIDTH));
 
 	for (size_t i = 0; i < result->nr_columns; i++) {
 		const struct gpuperf_column *column = &result->columns[i];
-		size_t pad = width - MIN(width, gp_text_width(unit->names[i]));
+		size_t pad = width - MIN(width, gp_text_width(stream->symbols[i]));
 		unsigned int state = column->states[row];
 
-		gp_buffer_printf(out, "  %s", unit->names[i]);
+		gp_write_format(out, "  %s", stream->symbols[i]);
 		put_value(out, column, row, pad + VALUE_WIDTH);
 		put_name(out, "  ", column->metric->units);
 		if (state != GPUPERF_VALUE_EXACT)
-			gp_buffer_printf(out, "  (%s)", gpuperf_state_name(state));
+			gp_write_format(out, "  (%s)", gpuperf_state_name(state));
 		if (result->nr_samplings > 1 && GPUPERF_HAS_VALUE(state)) {
 			put_percent(out, 100 * column->shares[row], 0);
-			gp_buffer_text(out, " of the time");
+			gp_write_text(out, " of the time");
 		}
-		gp_buffer_text(out, "\n");
+		gp_write_text(out, "\n");
 	}
 }
 
-static void put_profile(struct gpuperf_output *output, const struct gpuperf_profile *profile)
+static void put_profile(struct gpuperf_sink *sink, const struct gpuperf_profile *profile)
 {
-	size_t shown = gp_hot_spots(output, profile);
-	struct gp_buffer *out = &output->text;
+	size_t shown = gp_hot_spots(sink, profile, GP_USUAL_HOT_SPOTS);
+	struct gp_writer *out = &sink->out;
 
-	gp_buffer_printf(out, "  %8s  %12s  %-12s", "overhead", "samples", "address");
+	gp_write_format(out, "  %8s  %12s  %-12s", "overhead", "samples", "address");
 	for (unsigned int reason = 0; reason < GPUPERF_STALL_REASONS; reason++)
 		if (gp_has_reason(profile, reason))
 			put_word(out, gpuperf_stall_name(reason), 6);
-	gp_buffer_text(out, "\n");
+	gp_write_text(out, "\n");
 
-	for (const struct gpuperf_hotspot *spot = profile->hotspots; shown--; spot++) {
+	for (size_t i = 0; i < shown; i++) {
+		const struct gpuperf_hotspot *spot = &profile->hotspots[i];
+
 		put_percent(out, gp_percent(spot->total, profile->total), 8);
-		gp_buffer_printf(out, "  %12" PRIu64 "  0x%-10" PRIx64, spot->total, spot->ip);
+		gp_write_format(out, "  %12" PRIu64 "  0x%-10" PRIx64, spot->total, spot->ip);
 		for (unsigned int reason = 0; reason < GPUPERF_STALL_REASONS; reason++)
 			if (gp_has_reason(profile, reason))
 				put_percent(out, gp_percent(spot->counts[reason], spot->total),
 					    MAX(6, strlen(gpuperf_stall_name(reason))));
-		gp_buffer_text(out, "\n");
+		gp_write_text(out, "\n");
 	}
-	gp_buffer_printf(out, "\n%zu of %zu addresses; %" PRIu64 " samples in all\n",
-			 gp_hot_spots(output, profile), profile->nr_hotspots, profile->total);
+	gp_write_format(out, "\n%zu of %zu addresses; %" PRIu64 " samples in all\n",
+			shown, profile->nr_hotspots, profile->total);
 }
 
-static bool shows_shares(const struct gpuperf_output *output, const struct gpuperf_result *result)
+static bool shows_shares(const struct gpuperf_sink *sink, const struct gpuperf_result *result)
 {
-	return result->nr_samplings > 1 && output->options.interval_ns;
+	return result->nr_samplings > 1 && sink->query.interval_ns;
 }
 
-static void put_series_heading(struct gpuperf_output *output, const struct gp_unit *unit,
+static void put_series_heading(struct gpuperf_sink *sink, const struct gp_text_stream *stream,
 			       const struct gpuperf_result *result)
 {
-	struct gp_buffer *out = &output->text;
+	struct gp_writer *out = &sink->out;
 
-	gp_buffer_printf(out, "%14s  %8s  %8s", "end", "reports", "lost");
-	if (output->options.flags & GPUPERF_OUTPUT_PER_CONTEXT)
+	gp_write_format(out, "%14s  %8s  %8s", "end", "reports", "lost");
+	if (sink->query.interval_ns)
+		put_word(out, "measured", TIME_WIDTH);
+	if (sink->query.flags & GPUPERF_QUERY_PER_CONTEXT)
 		put_word(out, "context", SERIES_WIDTH);
 	for (size_t i = 0; i < result->nr_columns; i++) {
-		put_word(out, unit->names[i], SERIES_WIDTH);
-		if (shows_shares(output, result))
+		put_word(out, stream->symbols[i], SERIES_WIDTH);
+		if (shows_shares(sink, result))
 			put_word(out, "share", SHARE_WIDTH);
 	}
-	gp_buffer_text(out, "\n");
+	gp_write_text(out, "\n");
 }
 
-static void put_series_row(struct gpuperf_output *output, const struct gp_unit *unit,
+static void put_series_row(struct gpuperf_sink *sink, const struct gp_text_stream *stream,
 			   const struct gpuperf_result *result, size_t index)
 {
 	const struct gpuperf_row *row = &result->rows[index];
 	uint64_t time = since_origin(result, row->end_ns);
-	struct gp_buffer *out = &output->text;
+	struct gp_writer *out = &sink->out;
 
-	gp_buffer_printf(out, "%6" PRIu64 ".%06" PRIu64 "s", time / 1000000000,
-			 time / 1000 % 1000000);
+	gp_write_format(out, "%6" PRIu64 ".%06" PRIu64 "s", time / 1000000000,
+			time / 1000 % 1000000);
 	put_count(out, row->reports, 8);
 	put_count(out, row->lost, 8);
-	if (output->options.flags & GPUPERF_OUTPUT_PER_CONTEXT)
+	if (sink->query.interval_ns)
+		put_word(out, gpuperf_duration_text(row->measured_ns).text, TIME_WIDTH);
+	if (sink->query.flags & GPUPERF_QUERY_PER_CONTEXT)
 		put_word(out, gp_owner_text(row).text, SERIES_WIDTH);
 	for (size_t i = 0; i < result->nr_columns; i++) {
 		put_value(out, &result->columns[i], index,
-			  MAX(SERIES_WIDTH, strlen(unit->names[i])));
-		if (shows_shares(output, result))
+			  MAX(SERIES_WIDTH, strlen(stream->symbols[i])));
+		if (shows_shares(sink, result))
 			put_percent(out, 100 * result->columns[i].shares[index], SHARE_WIDTH);
 	}
-	gp_buffer_text(out, row->gap ? "  gap: " : "");
-	gp_put_gaps(out, row->gap, "", ", ");
-	gp_buffer_text(out, row->problems ? "  " : "");
-	gp_put_problems(out, row->problems, "", ", ");
-	gp_buffer_text(out, "\n");
+	gp_write_text(out, row->gap ? "  gap: " : "");
+	gp_write_gaps(out, row->gap, "", ", ");
+	gp_write_text(out, row->problems ? "  " : "");
+	gp_write_problems(out, row->problems, "", ", ");
+	gp_write_text(out, "\n");
 }
 
-static int write_result(struct gpuperf_output *output, struct gp_unit *unit,
+static int table_result(struct gpuperf_sink *sink, struct gp_sink_stream *base,
 			const struct gpuperf_result *result)
 {
+	const struct gp_text_stream *stream = (struct gp_text_stream *)base;
 	bool series = !result->profile &&
-		      (output->options.flags & GPUPERF_OUTPUT_EACH ||
-		       (output->options.interval_ns && result->nr_columns <= MAX_SERIES_COLUMNS));
-	bool titled = put_title(output, unit);
+		      (sink->query.flags & GPUPERF_QUERY_EACH ||
+		       (sink->query.interval_ns && result->nr_columns <= MAX_SERIES_COLUMNS));
+	bool titled = put_title((struct table *)sink, stream);
 
 	if (series && titled)
-		put_series_heading(output, unit, result);
+		put_series_heading(sink, stream, result);
 	for (size_t row = 0; row < result->nr_rows; row++) {
+		((struct table_stream *)base)->row_reports += result->rows[row].reports;
 		if (series) {
-			put_series_row(output, unit, result, row);
+			put_series_row(sink, stream, result, row);
 			continue;
 		}
-		gp_buffer_text(&output->text, titled && !row ? "" : "\n");
-		put_summary(output, result, &result->rows[row]);
-		if (result->profile)
-			put_profile(output, result->profile);
+		gp_write_text(&sink->out, titled && !row ? "" : "\n");
+		put_summary(sink, result, row);
+		if (result->profile && gp_has_stall_counts(result->rows))
+			put_profile(sink, result->profile);
 		else
-			put_list(&output->text, unit, result, row);
+			put_list(&sink->out, stream, result, row);
 	}
 	return 0;
 }
 
 /* After results in parts, the loss of the whole. */
-static int finish(struct gpuperf_output *output)
+static int table_finish(struct gpuperf_sink *sink)
 {
-	if (!output->options.interval_ns &&
-	    !(output->options.flags & (GPUPERF_OUTPUT_EACH | GPUPERF_OUTPUT_PER_CONTEXT)))
+	bool each = sink->query.flags & GPUPERF_QUERY_EACH;
+	struct gp_writer *out = &sink->out;
+
+	if (!each && !sink->query.interval_ns && !(sink->query.flags & GPUPERF_QUERY_PER_CONTEXT))
 		return 0;
 
-	gp_buffer_text(&output->text, output->has_header ? "\n" : "");
-	for (size_t i = 0; i < output->nr_units; i++) {
-		const struct gp_unit *unit = output->units[i];
+	gp_write_text(out, ((struct table *)sink)->started ? "\n" : "");
+	for (size_t i = 0; i < sink->nr_streams; i++) {
+		const struct gp_sink_stream *stream = sink->streams[i];
+		struct gpuperf_row total;
 
-		if (!unit)
+		if (!stream)
 			continue;
-		gp_buffer_count(&output->text, "gpuperf", unit->sampling->gpu->index);
-		put_name(&output->text, " ", unit->sampling->unit->name);
-		gp_buffer_text(&output->text, " in all: ");
+		gp_write_count(out, "gpuperf", stream->sampling->gpu->index);
+		put_name(out, " ", stream->sampling->unit->name);
+		gp_write_text(out, " in all: ");
+		total = stream->total;
 		/* The first report only starts a row. */
-		put_loss(&output->text, &unit->sum,
-			 output->options.flags & GPUPERF_OUTPUT_EACH ? "row" : "report");
+		if (each)
+			total.reports = ((const struct table_stream *)stream)->row_reports;
+		put_loss(out, &total, each ? "row" : "report");
 	}
 	return 0;
 }
 
-const struct gp_writer gp_table_writer = {
-	.prepare = prepare,
-	.write = write_result,
-	.finish = finish,
+const struct gp_sink_ops gp_table_ops = {
+	.name = "table",
+	.flags = GP_SINK_PROGRESSIVE,
+	.max_streams = GP_TEXT_STREAMS,
+	.sink_size = sizeof(struct table),
+	.stream_size = sizeof(struct table_stream),
+	.columns = table_columns,
+	.result = table_result,
+	.finish = table_finish,
+	.free_stream = gp_text_stream_free,
 };

@@ -2,7 +2,7 @@
 #ifndef LIBGPUPERF_EXPORT_H
 #define LIBGPUPERF_EXPORT_H
 
-#include <gpuperf/analysis.h>
+#include <gpuperf/sink.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -10,7 +10,7 @@ extern "C" {
 
 /**
  * enum gpuperf_export_format - what to convert events to
- * @GPUPERF_EXPORT_PERFETTO: a Perfetto trace of GPU counter tracks
+ * @GPUPERF_EXPORT_PERFETTO: a Perfetto trace of counter tracks
  * @GPUPERF_EXPORT_HTML: one page, which needs no network, of timelines and totals
  * @GPUPERF_EXPORT_I915_PERF: the raw reports of one OA set, for i915-perf-reader
  * @GPUPERF_EXPORT_XE_PERF: the same, for xe-perf-reader
@@ -22,62 +22,35 @@ enum gpuperf_export_format {
 	GPUPERF_EXPORT_XE_PERF,
 };
 
-struct gpuperf_export;
-
 /**
- * gpuperf_export_open() - make an exporter, which converts a source's events
- * @format: what to convert them to
- * @path: the file, or "-" for standard output. Only its owner may read it, and
- *	one that exists is kept, with ".old" after its name
+ * gpuperf_export_open() - make an exporter: a sink that writes a file for another tool
+ * @format: what to convert events to
+ * @path: the file, or "-" for standard output. It appears only once it is whole
  * @query: NULL, or the metrics, interval and time range of a trace or a page; it
  *	takes no flags. Without an interval, each pair of reports gives a value
- * @exporter: set to the exporter
+ * @exporter: set to the sink
  *
- * The file is made only once there is something to put in it.
+ * &struct gpuperf_export and the calls that are defined below are names for the sink's.
  *
  * Return: 0 or a negative errno.
  */
 int gpuperf_export_open(enum gpuperf_export_format format, const char *path,
-			const struct gpuperf_query *query, struct gpuperf_export **exporter);
+			const struct gpuperf_query *query, struct gpuperf_sink **exporter);
+
+#define gpuperf_export		gpuperf_sink
+#define gpuperf_export_add	gpuperf_sink_add
+#define gpuperf_export_note	gpuperf_sink_note
+#define gpuperf_export_finish	gpuperf_sink_finish
+#define gpuperf_export_notice	gpuperf_sink_notice
+#define gpuperf_export_close	gpuperf_sink_close
 
 /**
- * gpuperf_export_add() - convert an event
- * @exporter: the exporter
- * @event: a source's next event
+ * gpuperf_export_name() - name a format of exports
+ * @format: an &enum gpuperf_export_format
  *
- * Return: 0 or a negative errno, which later calls return too.
+ * Return: a word such as "html", or NULL after the last format.
  */
-int gpuperf_export_add(struct gpuperf_export *exporter, const struct gpuperf_event *event);
-
-/**
- * gpuperf_export_note() - pass on a notice about the source, for a page to show
- * @exporter: the exporter
- * @text: the notice
- */
-void gpuperf_export_note(struct gpuperf_export *exporter, const char *text);
-
-/**
- * gpuperf_export_finish() - complete the file, before the source is closed
- * @exporter: the exporter
- *
- * Return: 0 or a negative errno; -ENODATA if there was nothing to export.
- */
-int gpuperf_export_finish(struct gpuperf_export *exporter);
-
-/**
- * gpuperf_export_notice() - what the user should know about the export
- * @exporter: a finished exporter
- * @index: which notice, from 0
- *
- * Return: a sentence, such as what the format cannot hold, or NULL after the last.
- */
-const char *gpuperf_export_notice(const struct gpuperf_export *exporter, size_t index);
-
-/**
- * gpuperf_export_close() - free an exporter
- * @exporter: the exporter, or NULL
- */
-void gpuperf_export_close(struct gpuperf_export *exporter);
+const char *gpuperf_export_name(unsigned int format);
 
 #ifdef __cplusplus
 }

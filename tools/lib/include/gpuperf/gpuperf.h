@@ -13,7 +13,7 @@
 #include <gpuperf/output.h>
 #include <gpuperf/pci.h>
 #include <gpuperf/recording.h>
-#include <gpuperf/sheet.h>
+#include <gpuperf/sink.h>
 #include <gpuperf/source.h>
 #include <gpuperf/stall.h>
 #include <gpuperf/stream.h>

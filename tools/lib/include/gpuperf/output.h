@@ -2,7 +2,7 @@
 #ifndef LIBGPUPERF_OUTPUT_H
 #define LIBGPUPERF_OUTPUT_H
 
-#include <gpuperf/analysis.h>
+#include <gpuperf/sink.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -43,8 +43,8 @@ enum gpuperf_output_flags {
  * @path: the file to write; by default, or if "-", standard output
  * @metrics: the metrics to write, separated by commas; by default all
  * @interval_ns: write a result for each interval of this length, not totals
- * @from_ns: skip this much time after the first report
- * @to_ns: stop this long after the first report
+ * @from_ns: skip this much time at the start
+ * @to_ns: stop this long after the start
  */
 struct gpuperf_output_options {
 	uint32_t size;
@@ -58,50 +58,31 @@ struct gpuperf_output_options {
 	uint64_t to_ns;
 };
 
-struct gpuperf_output;
-
 /**
- * gpuperf_output_open() - make a writer, which turns a source's events into text
+ * gpuperf_output_open() - make an output: a sink that writes results as text
  * @options: what to write
- * @output: set to the writer
+ * @output: set to the sink
+ *
+ * &struct gpuperf_output, gpuperf_output_add(), gpuperf_output_finish(),
+ * gpuperf_output_notice() and gpuperf_output_close() are names for the sink's.
  *
  * Return: 0 or a negative errno.
  */
-int gpuperf_output_open(const struct gpuperf_output_options *options,
-			struct gpuperf_output **output);
+int gpuperf_output_open(const struct gpuperf_output_options *options, struct gpuperf_sink **output);
+
+#define gpuperf_output		gpuperf_sink
+#define gpuperf_output_add	gpuperf_sink_add
+#define gpuperf_output_finish	gpuperf_sink_finish
+#define gpuperf_output_notice	gpuperf_sink_notice
+#define gpuperf_output_close	gpuperf_sink_close
 
 /**
- * gpuperf_output_add() - take an event, and write the results that it completes
- * @output: the writer
- * @event: the source's next event
+ * gpuperf_output_name() - name a format of results
+ * @format: an &enum gpuperf_output_format
  *
- * Return: 0 or a negative errno.
+ * Return: a word such as "csv", or NULL after the last format.
  */
-int gpuperf_output_add(struct gpuperf_output *output, const struct gpuperf_event *event);
-
-/**
- * gpuperf_output_finish() - write what remains, before the source is closed
- * @output: the writer
- *
- * Return: 0 or a negative errno; -ENODATA if a unit measured nothing or was not
- * counting, in which case its metrics were written as not measured.
- */
-int gpuperf_output_finish(struct gpuperf_output *output);
-
-/**
- * gpuperf_output_notice() - what the user should know about the results
- * @output: the writer
- * @index: which notice, from 0
- *
- * Return: a sentence, valid until the next event, or NULL after the last.
- */
-const char *gpuperf_output_notice(const struct gpuperf_output *output, size_t index);
-
-/**
- * gpuperf_output_close() - free a writer
- * @output: the writer, or NULL
- */
-void gpuperf_output_close(struct gpuperf_output *output);
+const char *gpuperf_output_name(unsigned int format);
 
 #ifdef __cplusplus
 }

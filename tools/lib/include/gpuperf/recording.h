@@ -3,6 +3,7 @@
 #define LIBGPUPERF_RECORDING_H
 
 #include <gpuperf/live.h>
+#include <gpuperf/sink.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -28,7 +29,8 @@ int gpuperf_recording_open(const char *path, const struct gpuperf_request *reque
  * @path: the recording, or "-"
  * @output: where results will go; "-" or NULL for standard output
  *
- * Return: 0, or -EINVAL if the two are one file.
+ * Return: 0, or -EINVAL if the two are one file, or if the recording has the name
+ * under which the existing output would be kept.
  */
 int gpuperf_recording_check_output(const char *path, const char *output);
 
@@ -44,8 +46,7 @@ enum gpuperf_recorder_flags {
  * struct gpuperf_recorder_options - how to record
  * @size: sizeof(struct gpuperf_recorder_options)
  * @flags: &enum gpuperf_recorder_flags
- * @path: the file, or "-" for standard output. Only its owner may read it, and
- *	one that exists is kept, with ".old" after its name
+ * @path: the file, or "-" for standard output
  * @last: if not 0, hold the newest blocks in this many bytes of memory, and
  *	write them only at the end or for a snapshot
  */
@@ -56,47 +57,28 @@ struct gpuperf_recorder_options {
 	uint64_t last;
 };
 
-struct gpuperf_recorder;
-
 /**
- * gpuperf_recorder_open() - make a recorder, which writes events in gpuperf's format
+ * gpuperf_recorder_open() - make a recorder: a sink that writes gpuperf's own format
  * @options: how to record
- * @recorder: set to the recorder
+ * @recorder: set to the sink
  *
- * The file is made at the first event, so a run that cannot start replaces nothing.
+ * The file appears at the first report or flush, so a run that cannot start replaces
+ * nothing. While reports keep coming, it is flushed ten times a second. After a
+ * failure it keeps its whole blocks, and gpuperf_sink_finish() still ends it.
+ *
+ * &struct gpuperf_recorder and the calls that are defined below are names for the sink's.
  *
  * Return: 0 or a negative errno.
  */
 int gpuperf_recorder_open(const struct gpuperf_recorder_options *options,
-			  struct gpuperf_recorder **recorder);
+			  struct gpuperf_sink **recorder);
 
-/**
- * gpuperf_recorder_add() - record an event
- * @recorder: the recorder
- * @event: a source's next event
- *
- * Return: 0 or a negative errno. After a failure, the file keeps its whole blocks.
- */
-int gpuperf_recorder_add(struct gpuperf_recorder *recorder, const struct gpuperf_event *event);
-
-/**
- * gpuperf_recorder_note() - record a sentence, which readers get as a notice
- * @recorder: the recorder
- * @text: such as why sampling ended early
- *
- * Return: 0 or a negative errno.
- */
-int gpuperf_recorder_note(struct gpuperf_recorder *recorder, const char *text);
-
-/**
- * gpuperf_recorder_flush() - write what is buffered
- * @recorder: the recorder
- *
- * While events keep coming, this happens ten times a second. Call it when they pause.
- *
- * Return: 0 or a negative errno.
- */
-int gpuperf_recorder_flush(struct gpuperf_recorder *recorder);
+#define gpuperf_recorder	gpuperf_sink
+#define gpuperf_recorder_add	gpuperf_sink_add
+#define gpuperf_recorder_note	gpuperf_sink_note
+#define gpuperf_recorder_flush	gpuperf_sink_flush
+#define gpuperf_recorder_finish	gpuperf_sink_finish
+#define gpuperf_recorder_close	gpuperf_sink_close
 
 /**
  * gpuperf_recorder_snapshot() - write what a flight recorder holds, and carry on
@@ -106,29 +88,16 @@ int gpuperf_recorder_flush(struct gpuperf_recorder *recorder);
  *
  * Return: 0 or a negative errno. The recorder survives a failure.
  */
-int gpuperf_recorder_snapshot(struct gpuperf_recorder *recorder, const char **path);
-
-/**
- * gpuperf_recorder_finish() - complete the file
- * @recorder: the recorder, which takes no more events
- *
- * Return: 0 or a negative errno.
- */
-int gpuperf_recorder_finish(struct gpuperf_recorder *recorder);
+int gpuperf_recorder_snapshot(struct gpuperf_sink *recorder, const char **path);
 
 /**
  * gpuperf_recorder_summary() - say what the finished file holds
  * @recorder: the recorder
  *
- * Return: a sentence with its size, reports and loss, valid until the recorder is closed.
+ * Return: a sentence with its size, reports and loss, valid until the recorder is closed;
+ * "" if no file was finished.
  */
-const char *gpuperf_recorder_summary(struct gpuperf_recorder *recorder);
-
-/**
- * gpuperf_recorder_close() - free a recorder
- * @recorder: the recorder, or NULL
- */
-void gpuperf_recorder_close(struct gpuperf_recorder *recorder);
+const char *gpuperf_recorder_summary(struct gpuperf_sink *recorder);
 
 #ifdef __cplusplus
 }

@@ -64,6 +64,9 @@ test_several_units_of_both_vendors_go_in_one_file() {
 	equal "$(field rec reports -D navi31)" "$(truth reports.spm 1)"
 
 	gpuperf export rec --to perfetto -o trace
+	protoc --decode_raw <trace >fields
+	has fields '"gpuperf0 lnl oag \(simulated\) measured_ns"'
+	has fields '"gpuperf1 navi31 spm \(simulated\) measured_ns"'
 	gpuperf export rec --to html -o page
 	run 1 gpuperf export rec --to xe-perf -o igt
 	has err 'choose with -D, -u and -s'
@@ -237,8 +240,8 @@ test_a_flight_recorder_dumps_on_a_signal_and_at_exit() {
 	# With no GPU and no XML, a trace still has names, units and a clock pair.
 	GPUPERF_METRICS_PATH=/nowhere gpuperf export rec --to perfetto -o trace
 	protoc --decode_raw <trace >fields
-	has fields '^ +2: "GpuBusy"$'
-	has fields '^ +7: 37$'
+	has fields '^ +2: "gpuperf0 dg2 oag \(simulated\) GpuBusy"$'
+	has fields '^ +6: "percent"$'
 	has fields 'dg2 oag \(simulated\)'
 	has fields '^  6 \{'
 }

@@ -32,25 +32,49 @@ browse() {
 	[[ -s seen ]] || fail "the page did not run: $(tail chromium.err)"
 }
 
+# counter NAME: from "lines", the microseconds and value of each sample on that track.
+counter() {
+	local uuid
+
+	uuid=$(sed -n "s/.* 60 { 1: \([0-9]*\) 2: \"gpuperf0 tgl oag (simulated) $1\" 5: 1 8 {.*/\1/p" lines)
+	sed -n "s/^1 { 8: 1000\([0-9]*\)000 .* 11 { 9: 4 11: $uuid \(30\|44\): \([^ ]*\) .*/\1 \3/p" lines |
+		sed 's/0x7ff8000000000000/none/' | xargs
+}
+
 test_a_trace_gives_each_value_the_interval_that_it_measured() {
-	record Work rec busy=2 idle=2 mark=frame busy=1 reset=3 busy=2
+	record Work rec span=begin busy=2 idle=2 mark=frame busy=1 reset=3 busy=2 yield=4 span=end
 	gpuperf export rec --to perfetto -o trace
 	packets trace >lines
 
-	# The first event only opens the track. Bytes of a busy period: 12,288 ticks x 40 / 2.
-	sed -n 's/^1 { 8: 1000\([0-9]*\) .* 52 { 2 { 1: 1 .* 2 { 1: 2 [23]: \([^ ]*\) .*/\1 \2/p' lines |
-		sed 's/0x7ff8000000000000/none/' >values
-	equal "$(xargs <values)" "000000000 none 000640000 245760 001280000 0 001920000 0 \
-002560000 245760 005120000 none 005760000 245760"
+	# A value holds from its timestamp on. Bytes of a busy period: 12,288 ticks x 40 / 2.
+	equal "$(counter Bytes)" \
+		'000000 245760 000640 0 001280 0 001920 245760 002560 none 005120 245760 005760 none'
+	equal "$(counter measured_ns)" "000000 640000 000640 640000 001280 640000 001920 640000 \
+002560 0 005120 640000 005760 0 008320 none"
+	[[ $(counter Busy) == '000000 0x4049000000000000 000640 0x0000000000000000 '* ]]
 
-	has lines '^1 \{ 6 \{ 1 \{ 1: 3 2: 1000000000000 \} 1 \{ 1: 64 .* 2: 3 \} 10: [1-9][0-9]* 13: 1 '
-	has lines '52 \{ 1 \{ 1 \{ 1: 1 2: "Busy" 3: "Simulated. Busy .* 7: 37 10: 6 \}'
-	has lines '52 \{ 1 \{ 1 \{ 1: 2 2: "Bytes" .* 7: 7 10: 5 \}'
+	has lines '^1 \{ 6 \{ 1 \{ 1: 3 2: 1000000000000 \} 1 \{ 1: 64 .* 2: 3 \} 10: [1-9][0-9]* 13: 1 59 \{ 58: 3 '
+	has lines ' Busy" 5: 1 8 \{ 6: "percent" \} 14: "Busy clocks."'
+	has lines ' Bytes" 5: 1 8 \{ 3: 3 6: "bytes" \}'
 	has lines '8: 1000002560000 .* 11 \{ 9: 3 .* 23: "frame"'
 	has lines '8: 1000002560000 .* 11 \{ 9: 1 .* 23: "gap: reset, about 3 reports lost"'
 	has lines '8: 1000005120000 .* 11 \{ 9: 2 '
-	protoc --proto_path="$top/tools/lib/export" --decode=gp.Trace perfetto.proto <trace >named
+	has lines '8: 1000005760000 .* 11 \{ 9: 1 .* 23: "gap: yield"'
+	has lines '8: 1000008320000 .* 11 \{ 9: 2 '
+	# GPU counter events mean different things to different importers.
+	lacks lines ' 52 \{'
+	protoc --proto_path="$top/tools/lib/formats/perfetto" --decode=gp.Trace perfetto.proto <trace >named
 	lacks named '^ *[0-9]'
+}
+
+# A busy period moves 245,760 bytes in 640 us, however little of its interval was measured.
+test_a_page_divides_by_measured_time() {
+	record Work rec span=begin busy=12 yield=17 busy=12 span=end
+	gpuperf export rec --to html -I 6400us -o page.html
+	sed -n 's/.*<script type="application.json" id="\(data\|line-0-1\)">\(.*\)<.script>/\2/p' page.html >parts
+	equal "$(jq -c '.mean // empty' parts)" '[384000000,384000000,384000000,384000000]'
+	equal "$(jq -c '.units // empty | map(.measured, .unmeasured)' parts)" \
+		'["14080000",{"yield":"11520000"}]'
 }
 
 test_a_page_draws_work_idleness_and_loss_and_zooms() {
@@ -186,6 +210,24 @@ test_i915_perf_reader_follows_an_export_over_many_wraps() {
 			gpuperf export - --to i915-perf -o "$id"
 		run 0 timeout 60 i915-perf-reader "$id"
 		has out '^Reports: 18$'
+	done
+}
+
+test_an_igt_file_keeps_the_span_and_the_times_across_a_suspend() {
+	local id times first last
+
+	for id in 9a49 56a0; do
+		synth_record "$id" "$build/metrics/igt/i915" RenderBasic rec \
+			span=begin suspend=5 busy=100 suspend=50 busy=100 yield=7 span=end
+		gpuperf export rec --to i915-perf -o igt
+		times='[(.elapsed_ns, .measured_ns | . / 1e3 | round), .reports, .lost, .gap]'
+		gpuperf report rec --format json | jq -c "$times" >expected
+		has expected '^\[(167040,126720|83520,63360),200,0,'
+		gpuperf report igt --format json | jq -c "$times" | diff - expected
+
+		run 0 timeout 60 i915-perf-reader igt
+		IFS=' =-' read -r _ _ first last _ < <(grep '^Time: CPU' out)
+		equal $(((last - first + 500) / 1000)) "$([[ $id == 9a49 ]] && echo $((249 * 640)) || echo $((249 * 320)))"
 	done
 }
 

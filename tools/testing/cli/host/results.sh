@@ -35,10 +35,40 @@ test_every_format_states_loss_and_simulation() {
 
 test_csv_and_json_agree_on_each_report() {
 	record busy=3000 reset=2 idle=3000
-	gpuperf report rec --each --format csv | tail -n +2 | cut -d , -f 12- >rows
+	gpuperf report rec --each --format csv | tail -n +2 | cut -d , -f 14- >rows
 	gpuperf report rec --each --format json | jq -r '[.metrics[]] | @csv' >objects
 	equal "$(wc -l <rows)" 5999
 	cmp rows objects
+}
+
+# Of 20 periods of 640 us, 7 are measured, and the clock runs at 40 x 19.2 MHz in those.
+test_every_format_gives_the_measured_time_and_the_rest_by_cause() {
+	record span=begin busy=5 yield=8 busy=4 suspend=4 span=end
+	run 0 gpuperf report rec
+	has out '^4.48ms measured, 2.56ms suspend, 5.76ms yield$'
+	run 0 gpuperf report rec --format csv -m GpuCoreClocks
+	has out ',measured_ns,unmeasured_ns,GpuCoreClocks$'
+	has out ',12800000,.*,4480000,suspend=2560000\+yield=5760000,3440640$'
+	run 0 gpuperf report rec --format json
+	equal "$(jq -c '[.elapsed_ns, .measured_ns, .unmeasured_ns]' out)" \
+		'[12800000,4480000,{"suspend":2560000,"yield":5760000}]'
+	run 0 gpuperf report rec --format openmetrics -m GpuCoreClocks
+	"$top/tools/testing/cli/promtool" check metrics <out
+	has out '^gpuperf_unmeasured_seconds.*cause="yield"\} 0.00576$'
+	equal "$(awk '/^gpuperf_value/ { clocks = $2 } /^gpuperf_measured/ { printf "%.0f", clocks / $2 }' out)" \
+		768000000
+}
+
+test_an_interval_in_a_gap_has_no_values() {
+	record span=begin busy=11 yield=20 span=end
+	run 0 gpuperf report rec -I 6400us -m GpuBusy --format json
+	equal "$(jq -c '[.measured_ns, (.metrics.GpuBusy | type)]' out | xargs)" \
+		'[6400000,number] [0,null] [0,null]'
+	run 0 gpuperf report rec -I 6400us -m GpuBusy
+	has out ' 0ns +-  gap: yield$'
+	run 0 gpuperf report rec -I 6400us --format openmetrics -o gpu.prom
+	lacks gpu.prom '^gpuperf_value'
+	has gpu.prom '^gpuperf_measured_seconds.* 0$'
 }
 
 test_a_failed_run_leaves_the_old_file() {

@@ -40,6 +40,7 @@ static void take(const struct synth *synth, const struct gpuperf_event *event,
 		 struct replay *replay)
 {
 	replay->tick_hz = event->sampling->unit->tick_hz;
+	replay->period_ns = event->sampling->period_ns;
 	replay->samplings += event->type == GPUPERF_EVENT_SAMPLING;
 	replay->clocks += event->type == GPUPERF_EVENT_CLOCK;
 	replay->lost += event->lost;

@@ -17,6 +17,7 @@ struct replay {
 	uint64_t clocks;
 	uint64_t worst_ns;	/* the largest error in a CPU time */
 	uint64_t tick_hz;
+	uint64_t period_ns;
 	uint16_t gap;
 	uint16_t flags;
 	char marker[64];	/* the last one's name */

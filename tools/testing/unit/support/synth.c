@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include <err.h>
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -102,7 +103,7 @@ static uint64_t field_value(const struct synth *synth, const struct gpuperf_fiel
 	case GPUPERF_FIELD_REPORT_ID:
 		return GPUPERF_INTEL_REPORT_TIMER | GPUPERF_INTEL_REPORT_CONTEXT_VALID;
 	case GPUPERF_FIELD_TIMESTAMP:
-		return synth_ticks(synth, report);
+		return synth_ticks(synth, report) - synth->restarted_ticks;
 	case GPUPERF_FIELD_CONTEXT:
 		return 0x80;
 	case GPUPERF_FIELD_CLOCK:
@@ -133,10 +134,11 @@ void synth_report(const struct synth *synth, uint64_t report, void *data)
 }
 
 static void moment(const struct synth *synth, struct gpuperf_recorder *recorder, uint64_t report,
-		   enum gpuperf_event_type type, const char *name)
+		   enum gpuperf_event_type type, const char *name, uint16_t gap)
 {
 	uint64_t ticks = synth_ticks(synth, report), time_ns = synth_time_ns(synth, report);
-	struct gpuperf_event event = { type, &synth->sampling, 1, &ticks, &time_ns, .name = name };
+	struct gpuperf_event event = { type, &synth->sampling, 1, &ticks, &time_ns,
+				       .gap = gap, .name = name };
 
 	must(gpuperf_recorder_add(recorder, &event));
 }
@@ -146,13 +148,19 @@ void synth_announce(const struct synth *synth, struct gpuperf_recorder *recorder
 	struct gpuperf_event event = { GPUPERF_EVENT_SAMPLING, &synth->sampling };
 
 	must(gpuperf_recorder_add(recorder, &event));
-	moment(synth, recorder, 0, GPUPERF_EVENT_CLOCK, NULL);
+	moment(synth, recorder, 0, GPUPERF_EVENT_CLOCK, NULL, 0);
 }
 
 void synth_marker(const struct synth *synth, struct gpuperf_recorder *recorder, uint64_t report,
 		  const char *name)
 {
-	moment(synth, recorder, report, GPUPERF_EVENT_MARKER, name);
+	moment(synth, recorder, report, GPUPERF_EVENT_MARKER, name, 0);
+}
+
+void synth_span(const struct synth *synth, struct gpuperf_recorder *recorder, uint64_t report,
+		enum gpuperf_event_type type, uint16_t gap)
+{
+	moment(synth, recorder, report, type, NULL, gap);
 }
 
 void synth_reports(const struct synth *synth, struct gpuperf_recorder *recorder, uint64_t first,
@@ -190,7 +198,10 @@ struct gpuperf_recorder *synth_recorder(const char *path, uint32_t flags, uint64
 
 void synth_finish(struct gpuperf_recorder *recorder)
 {
-	must(gpuperf_recorder_finish(recorder));
+	int ret = gpuperf_recorder_finish(recorder);
+
+	/* A recording that measured nothing is whole too. */
+	must(ret == -ENODATA ? 0 : ret);
 	gpuperf_recorder_close(recorder);
 }
 

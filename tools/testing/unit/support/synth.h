@@ -28,6 +28,8 @@ struct synth {
 	struct gpuperf_set *set;
 	uint64_t first_ticks;
 	uint64_t period_ticks;
+	/* Where the reports' own timestamp last started from 0, as after a suspend. */
+	uint64_t restarted_ticks;
 	/* Optional: how much of the work of @reports whole periods was done before that report. */
 	double (*work)(uint64_t reports);
 };
@@ -50,6 +52,9 @@ void synth_report(const struct synth *synth, uint64_t report, void *data);
 void synth_announce(const struct synth *synth, struct gpuperf_recorder *recorder);
 void synth_marker(const struct synth *synth, struct gpuperf_recorder *recorder, uint64_t report,
 		  const char *name);
+/* BEGIN, PROGRESS or END, at the time of @report. */
+void synth_span(const struct synth *synth, struct gpuperf_recorder *recorder, uint64_t report,
+		enum gpuperf_event_type type, uint16_t gap);
 /* @before gives the loss and gap ahead of the first. */
 void synth_reports(const struct synth *synth, struct gpuperf_recorder *recorder, uint64_t first,
 		   uint64_t count, struct gpuperf_event before);

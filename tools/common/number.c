@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: MIT
 
-#include <langinfo.h>
 #include <math.h>
 #include <stdio.h>
 
+#include "c_locale.h"
 #include "number.h"
 
 uint32_t gp_quads[10000];
@@ -29,16 +29,9 @@ char *gp_put_long(char *out, uint64_t value)
 /* Negative, tiny or huge. */
 char *gp_put_rare_real(char *out, double value)
 {
-	const char *radix = nl_langinfo(RADIXCHAR);
-	char *point;
+	GP_IN_C_LOCALE;
 
-	snprintf(out, GP_NUMBER_ROOM, "%.*g", fabs(value) < 1 ? 9 : 15, value);
-	point = strstr(out, radix);
-	if (point) {
-		*point = '.';
-		memmove(point + 1, point + strlen(radix), strlen(point + strlen(radix)) + 1);
-	}
-	return out + strlen(out);
+	return out + snprintf(out, GP_NUMBER_ROOM, "%.*g", fabs(value) < 1 ? 9 : 15, value);
 }
 
 double gp_round_for_table(double value)

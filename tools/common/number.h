@@ -3,8 +3,8 @@
  * Numbers as text. printf() takes ten times as long as evaluating a metric
  * does, and follows the caller's locale.
  */
-#ifndef LIB_OUTPUT_NUMBER_H
-#define LIB_OUTPUT_NUMBER_H
+#ifndef COMMON_NUMBER_H
+#define COMMON_NUMBER_H
 
 #include <endian.h>
 #include <stdint.h>
@@ -79,4 +79,4 @@ static inline char *gp_put_real(char *out, double value)
 	return gp_put_digits(out + 1, digits, 8 - __builtin_clzll(digits) / 8);
 }
 
-#endif /* LIB_OUTPUT_NUMBER_H */
+#endif /* COMMON_NUMBER_H */

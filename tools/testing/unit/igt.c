@@ -198,6 +198,26 @@ static void a_stale_sample_is_no_wrap(void **state)
 	assert_says(got, "back in time");
 }
 
+/* IGT 2.0's recorder writes the first report of each read once for every report in it. */
+static void copies_count_as_lost(void **state)
+{
+	struct replay got;
+
+	begin(&lnl, XE, 19200000);
+	correlate(0);
+	for (int report = 0; report < 6000; report++)
+		samples(report - report % 6, 1);
+	correlate(6000);
+
+	got = read_back();
+	assert_int_equal(got.reports, 1000);
+	assert_int_equal(got.lost, 5000);
+	assert_int_equal(got.gap, 0);
+	assert_int_equal(got.period_ns, 640000);
+	assert_says(got, "5000 reports that are copies");
+	assert_says(got, "xe-perf-recorder");
+}
+
 static struct replay with_word(size_t at, uint16_t word)
 {
 	usual(&tgl, I915, 19200000, 10);
@@ -296,7 +316,7 @@ static void export_and_import_keep_every_report(void **state)
 		assert_int_equal(got[i].error, 0);
 		assert_int_equal(got[i].reports, 4000);
 		assert_int_equal(got[i].end, 3002000);
-		assert_int_equal(got[i].gap, GPUPERF_GAP_OVERFLOW);
+		assert_int_equal(got[i].gap, GPUPERF_GAP_RESET);
 		assert_in_range(got[i].worst_ns, 0, 60);
 	}
 }
@@ -310,6 +330,7 @@ int main(void)
 		cmocka_unit_test(correlations_may_come_early_or_late),
 		cmocka_unit_test(losses_are_gaps_and_may_hide_wraps),
 		cmocka_unit_test(a_stale_sample_is_no_wrap),
+		cmocka_unit_test(copies_count_as_lost),
 		cmocka_unit_test(nothing_in_a_file_is_trusted),
 		cmocka_unit_test(a_cut_at_any_byte_gives_the_whole_reports),
 		cmocka_unit_test(export_and_import_keep_every_report),

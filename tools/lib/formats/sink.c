@@ -1,0 +1,241 @@
+// SPDX-License-Identifier: MIT
+/*
+ * What all sinks share: the file, the first failure, the notices and the analysis.
+ * Each event goes to the format and then to the analysis, whose results go to the
+ * format too. So a format only spells what it is given.
+ */
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/array.h"
+#include "sink.h"
+
+static int pass_result(const struct gpuperf_result *result, void *data)
+{
+	struct gpuperf_sink *sink = data;
+	struct gp_sink_stream *stream = sink->streams[result->samplings[0]->stream];
+	int ret = 0;
+
+	if (sink->ops->columns && (stream->nr_columns != result->nr_columns ||
+				   stream->nr_result_samplings != result->nr_samplings))
+		ret = sink->ops->columns(sink, stream, result);
+	stream->total = *result->total;
+	stream->nr_columns = result->nr_columns;
+	stream->nr_result_samplings = result->nr_samplings;
+	return ret ?: sink->ops->result(sink, stream, result) ?: gp_writer_spill(&sink->out);
+}
+
+static int start_sink(struct gpuperf_sink *sink, const char *path)
+{
+	const struct gp_sink_ops *ops = sink->ops;
+	int ret = ops->open ? ops->open(sink) : 0;
+
+	if (ret || !path)
+		return ret;
+	if (!ops->result)
+		sink->query.flags = GPUPERF_QUERY_TIME_ONLY;
+	return gpuperf_analysis_new(&sink->query, ops->result ? pass_result : NULL, sink,
+				    &sink->analysis) ?:
+	       gp_file_open(path, ops->file_flags, &sink->out.file);
+}
+
+int gp_sink_open(const struct gp_sink_ops *ops, const char *path, const struct gpuperf_query *query,
+		 struct gpuperf_sink **out)
+{
+	struct gpuperf_sink *sink = calloc(1, ops->sink_size);
+	int ret;
+
+	if (!sink)
+		return gp_no_memory();
+	sink->ops = ops;
+	if (query)
+		sink->query = *query;
+	sink->query.size = sizeof(sink->query);
+
+	ret = start_sink(sink, path);
+	/* The caller's string need not outlive this call. */
+	sink->query.metrics = NULL;
+	if (ret)
+		gpuperf_sink_close(sink);
+	else
+		*out = sink;
+	return ret;
+}
+
+/* Other failures may overwrite the thread's message before this one is returned again. */
+static int remember_failure(struct gpuperf_sink *sink, int ret)
+{
+	if (ret) {
+		sink->error = ret;
+		free(sink->error_text);
+		sink->error_text = strdup(gpuperf_error());
+	}
+	return ret;
+}
+
+static int earlier_failure(const struct gpuperf_sink *sink)
+{
+	return sink->error ? gp_fail(-sink->error, "%s", sink->error_text ?: "out of memory") : 0;
+}
+
+static void collect_notices(struct gpuperf_sink *sink)
+{
+	const char *notice;
+
+	while ((notice = gpuperf_analysis_notice(sink->analysis, sink->analysis_notices))) {
+		gp_notice_add(&sink->notices, "%s", notice);
+		sink->analysis_notices++;
+	}
+}
+
+static int add_stream(struct gpuperf_sink *sink, const struct gpuperf_sampling *sampling)
+{
+	struct gp_sink_stream *stream;
+
+	if (sampling->stream >= sink->ops->max_streams)
+		return gp_fail(E2BIG,
+			       "the %s format holds at most %u units; choose with request.devices and request.units",
+			       sink->ops->name, sink->ops->max_streams);
+
+	while (sink->nr_streams <= sampling->stream) {
+		if (!gp_extend(&sink->streams, sink->nr_streams))
+			return gp_no_memory();
+		sink->streams[sink->nr_streams++] = NULL;
+	}
+	stream = calloc(1, sink->ops->stream_size ?: sizeof(*stream));
+	if (!stream)
+		return gp_no_memory();
+	stream->sampling = sampling;
+	sink->streams[sampling->stream] = stream;
+	return 0;
+}
+
+static int pass_event(struct gpuperf_sink *sink, const struct gpuperf_event *event)
+{
+	unsigned int index = event->sampling->stream;
+	const struct gp_sink_ops *ops = sink->ops;
+	int ret = 0;
+
+	if (index >= sink->nr_streams || !sink->streams[index])
+		ret = add_stream(sink, event->sampling);
+	if (ret)
+		return ret;
+
+	sink->streams[index]->nr_samplings += event->type == GPUPERF_EVENT_SAMPLING;
+	ret = ops->event ? ops->event(sink, sink->streams[index], event) : 0;
+	if (ret || !sink->analysis)
+		return ret;
+
+	ret = gpuperf_analysis_feed(sink->analysis, event);
+	collect_notices(sink);
+	if (!ret && ops->flags & GP_SINK_PROGRESSIVE && (sink->out.used || sink->out.written))
+		return gp_writer_publish(&sink->out);
+	return ret ?: gp_writer_spill(&sink->out);
+}
+
+int gpuperf_sink_add(struct gpuperf_sink *sink, const struct gpuperf_event *event)
+{
+	return earlier_failure(sink) ?: remember_failure(sink, pass_event(sink, event));
+}
+
+int gpuperf_sink_note(struct gpuperf_sink *sink, const char *text)
+{
+	return earlier_failure(sink) ?:
+	       sink->ops->note ? remember_failure(sink, sink->ops->note(sink, text)) : 0;
+}
+
+int gpuperf_sink_flush(struct gpuperf_sink *sink)
+{
+	return earlier_failure(sink) ?:
+	       sink->ops->flush ? remember_failure(sink, sink->ops->flush(sink)) : 0;
+}
+
+static int complete_file(struct gpuperf_sink *sink)
+{
+	int ret = sink->ops->finish ? sink->ops->finish(sink) : 0;
+
+	/* With nothing to show, the old file stays. */
+	if (!ret && (sink->out.used || sink->out.written))
+		ret = gp_writer_publish(&sink->out);
+	return ret ?: gp_writer_status(&sink->out) ?: gp_writer_close(&sink->out);
+}
+
+static int finish_sink(struct gpuperf_sink *sink)
+{
+	int ret;
+
+	if (!sink->analysis)
+		return 0;
+	if (!sink->nr_streams)
+		return gp_fail(ENODATA, "there are no reports");
+
+	ret = gpuperf_analysis_flush(sink->analysis);
+	collect_notices(sink);
+	return ret ?: complete_file(sink) ?: gpuperf_analysis_verdict(sink->analysis);
+}
+
+int gpuperf_sink_finish(struct gpuperf_sink *sink)
+{
+	const struct gp_file *file = sink->out.file;
+	int ret;
+
+	if (sink->error && sink->ops->flags & GP_SINK_SALVAGED && file && gp_file_is_out(file))
+		return complete_file(sink);
+
+	ret = earlier_failure(sink) ?: remember_failure(sink, finish_sink(sink));
+	if (!ret) {
+		sink->error = -EBADF;
+		sink->error_text = strdup("the sink is finished, and can only be closed");
+	}
+	return ret;
+}
+
+const char *gpuperf_sink_notice(const struct gpuperf_sink *sink, size_t index)
+{
+	return gp_notice_get(&sink->notices, index);
+}
+
+int gpuperf_sink_writes_to(const struct gpuperf_sink *sink, int fd)
+{
+	return sink->out.file && gp_file_is_on(sink->out.file, fd);
+}
+
+void gpuperf_sink_close(struct gpuperf_sink *sink)
+{
+	if (!sink)
+		return;
+
+	for (size_t i = 0; i < sink->nr_streams; i++) {
+		if (sink->streams[i] && sink->ops->free_stream)
+			sink->ops->free_stream(sink->streams[i]);
+		free(sink->streams[i]);
+	}
+	if (sink->ops->free)
+		sink->ops->free(sink);
+	gpuperf_analysis_free(sink->analysis);
+	gp_writer_close(&sink->out);
+	gp_notices_free(&sink->notices);
+	free(sink->streams);
+	free(sink->error_text);
+	free(sink);
+}
+
+const struct gpuperf_unmeasured *gp_unmeasured_in(const struct gpuperf_result *result, size_t row,
+						  size_t *count)
+{
+	size_t low = 0, high = result->nr_unmeasured;
+
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+
+		if (result->unmeasured[middle].row < row)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	while (high < result->nr_unmeasured && result->unmeasured[high].row == row)
+		high++;
+	*count = high - low;
+	return *count ? &result->unmeasured[low] : NULL;
+}
