@@ -66,7 +66,6 @@ void engine_wake(struct engine *engine)
 
 void engine_run(struct engine *engine, u32 lrc, u32 id, engine_stopped_fn *stopped)
 {
-	gpu_catch_up(engine->gfx->gpu);
 	gfx_count_rc6(engine->gfx);
 	engine->lrc = lrc;
 	engine->id = id;

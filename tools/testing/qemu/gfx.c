@@ -80,7 +80,6 @@ void gfx_set_model(struct gfx *gfx, const char *format, ...)
 	va_start(arguments, format);
 	setting = g_strdup_vprintf(format, arguments);
 	va_end(arguments);
-	gpu_catch_up(gfx->gpu);
 	model_set(gfx->gpu->model, setting);
 }
 
