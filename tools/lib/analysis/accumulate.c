@@ -22,7 +22,7 @@ void gp_sums_clear(struct gp_sums *sums, const struct gp_decoder *decoder)
 	       decoder->nr_slots * (sizeof(*sums->values) + sizeof(*sums->states)));
 }
 
-static void spoil(uint8_t *state, uint8_t worse)
+static void worsen_state(uint8_t *state, uint8_t worse)
 {
 	if (*state < worse)
 		*state = worse;
@@ -75,7 +75,7 @@ static uint64_t fresh_total(const struct gp_decoder *decoder, const struct gp_sl
 	if (slot->layout == GP_LAYOUT_HALVES)
 		total += word_total(decoder, slot->high, &full) << 16;
 	if (full)
-		spoil(state, GPUPERF_VALUE_SATURATED);
+		worsen_state(state, GPUPERF_VALUE_SATURATED);
 	return total;
 }
 
@@ -93,9 +93,9 @@ void gp_accumulate(const struct gp_decoder *decoder, const struct gp_reports *re
 						 fresh_total(decoder, slot, &sums->states[i]);
 
 		if (longest_ticks > slot->safe_ticks)
-			spoil(&sums->states[i], GPUPERF_VALUE_WRAPPED);
+			worsen_state(&sums->states[i], GPUPERF_VALUE_WRAPPED);
 		if (__builtin_add_overflow(sums->values[i], total, &sums->values[i]))
-			spoil(&sums->states[i], GPUPERF_VALUE_RANGE);
+			worsen_state(&sums->states[i], GPUPERF_VALUE_RANGE);
 	}
 }
 
@@ -117,7 +117,7 @@ void gp_decode_sums(const struct gp_decoder *decoder, const struct gp_sums *sums
 				number.integer += sums->values[s];
 			else if (sums->values[s] > number.integer)
 				number.integer = sums->values[s];
-			spoil(&number.state, sums->states[s]);
+			worsen_state(&number.state, sums->states[s]);
 		}
 		inputs[i] = number;
 	}

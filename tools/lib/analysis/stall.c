@@ -79,22 +79,22 @@ static int read_format(struct gpuperf_stalls *stalls, const struct gpuperf_forma
 	return 0;
 }
 
-static inline size_t home(uint32_t ip, unsigned int bits)
+static inline size_t first_index(uint32_t ip, unsigned int bits)
 {
 	return (ip * 0x9e3779b97f4a7c15ULL) >> (64 - bits);
 }
 
 /* The entry of an address, or the free one where it belongs. */
-static inline struct entry *probe(struct entry *table, unsigned int bits, uint32_t ip)
+static inline struct entry *find_entry(struct entry *table, unsigned int bits, uint32_t ip)
 {
-	size_t i = home(ip, bits);
+	size_t i = first_index(ip, bits);
 
 	while (table[i].ip != ip && table[i].hotspot)
 		i = (i + 1) & (((size_t)1 << bits) - 1);
 	return &table[i];
 }
 
-static int resize(struct gpuperf_stalls *stalls, unsigned int bits)
+static int resize_table(struct gpuperf_stalls *stalls, unsigned int bits)
 {
 	struct entry *table = aligned_alloc(sizeof(*table), sizeof(*table) << bits);
 
@@ -104,7 +104,7 @@ static int resize(struct gpuperf_stalls *stalls, unsigned int bits)
 	memset(table, 0, sizeof(*table) << bits);
 	for (size_t i = 0; stalls->table && i < (size_t)1 << stalls->table_bits; i++)
 		if (stalls->table[i].hotspot)
-			*probe(table, bits, stalls->table[i].ip) = stalls->table[i];
+			*find_entry(table, bits, stalls->table[i].ip) = stalls->table[i];
 
 	free(stalls->table);
 	stalls->table = table;
@@ -120,7 +120,7 @@ int gpuperf_stalls_new(const struct gpuperf_format *format, struct gpuperf_stall
 	if (!stalls)
 		return gp_no_memory();
 
-	err = read_format(stalls, format) ?: resize(stalls, FIRST_TABLE_BITS);
+	err = read_format(stalls, format) ?: resize_table(stalls, FIRST_TABLE_BITS);
 	if (err)
 		gpuperf_stalls_free(stalls);
 	else
@@ -128,23 +128,23 @@ int gpuperf_stalls_new(const struct gpuperf_format *format, struct gpuperf_stall
 	return err;
 }
 
-static struct entry *insert(struct gpuperf_stalls *stalls, uint32_t ip)
+static struct entry *insert_address(struct gpuperf_stalls *stalls, uint32_t ip)
 {
 	struct entry *entry;
 
 	if (!gp_extend(&stalls->hotspots, stalls->nr_hotspots) ||
 	    (stalls->nr_hotspots >> (stalls->table_bits - 1) &&
-	     resize(stalls, stalls->table_bits + 1)))
+	     resize_table(stalls, stalls->table_bits + 1)))
 		return NULL;
 
 	stalls->hotspots[stalls->nr_hotspots++] = (struct gpuperf_hotspot){ .ip = ip };
-	entry = probe(stalls->table, stalls->table_bits, ip);
+	entry = find_entry(stalls->table, stalls->table_bits, ip);
 	entry->ip = ip;
 	entry->hotspot = stalls->nr_hotspots;
 	return entry;
 }
 
-static void empty_sums(struct gpuperf_stalls *stalls)
+static void widen_sums(struct gpuperf_stalls *stalls)
 {
 	for (size_t i = 0; i < (size_t)1 << stalls->table_bits; i++) {
 		struct entry *entry = &stalls->table[i];
@@ -177,7 +177,7 @@ static inline void add_counts(struct entry *entry, bytes counts)
 	sums[2] += (words)__builtin_shufflevector(high, (halves){ 0 }, 0, 8, 1, 9, 2, 10, 3, 11);
 }
 
-static int add_some(struct gpuperf_stalls *stalls, const uint8_t *records, size_t stride,
+static int add_records(struct gpuperf_stalls *stalls, const uint8_t *records, size_t stride,
 		    size_t count)
 {
 	const unsigned int shift = stalls->ip_bits;
@@ -186,16 +186,16 @@ static int add_some(struct gpuperf_stalls *stalls, const uint8_t *records, size_
 	for (size_t i = 0; i < count; i++) {
 		const uint8_t *record = records + i * stride;
 		uint64_t low = gp_load(record, 8), high = gp_load(record + 8, 8);
-		struct entry *entry = probe(stalls->table, stalls->table_bits, low & mask);
+		struct entry *entry = find_entry(stalls->table, stalls->table_bits, low & mask);
 		pairs counts = { 0 };
 
 		if (i + AHEAD < count) {
 			uint32_t ahead = gp_load(record + AHEAD * stride, 4) & mask;
 
-			__builtin_prefetch(&stalls->table[home(ahead, stalls->table_bits)], 1);
+			__builtin_prefetch(&stalls->table[first_index(ahead, stalls->table_bits)], 1);
 		}
 		if (!entry->hotspot)
-			entry = insert(stalls, low & mask);
+			entry = insert_address(stalls, low & mask);
 		if (!entry)
 			return gp_no_memory();
 
@@ -213,10 +213,10 @@ int gpuperf_stalls_add(struct gpuperf_stalls *stalls, const void *records, size_
 		int err;
 
 		if (!stalls->room)
-			empty_sums(stalls);
+			widen_sums(stalls);
 		some = count - done < stalls->room ? count - done : stalls->room;
 		stalls->room -= some;
-		err = add_some(stalls, (const uint8_t *)records + done * stride, stride, some);
+		err = add_records(stalls, (const uint8_t *)records + done * stride, stride, some);
 		if (err)
 			return err;
 	}
@@ -236,7 +236,7 @@ const struct gpuperf_profile *gpuperf_stalls_take(struct gpuperf_stalls *stalls)
 {
 	struct gpuperf_profile *profile = &stalls->profile;
 
-	empty_sums(stalls);
+	widen_sums(stalls);
 	if (stalls->nr_hotspots)
 		qsort(stalls->hotspots, stalls->nr_hotspots, sizeof(*stalls->hotspots),
 		      hotter_first);

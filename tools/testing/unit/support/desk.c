@@ -195,11 +195,30 @@ void desk_scramble(void *data, size_t size, uint64_t *seed)
 		((uint8_t *)data)[i] = desk_random(seed) >> 56;
 }
 
+/* Every row of every test must account for all of its time. */
+static void collect_unmeasured(const struct gpuperf_result *result, size_t row, uint64_t *by_cause)
+{
+	uint64_t ns = result->rows[row].measured_ns;
+
+	memset(by_cause, 0, sizeof(desk.unmeasured_ns[0]));
+	for (size_t i = 0; i < result->nr_unmeasured; i++) {
+		const struct gpuperf_unmeasured *part = &result->unmeasured[i];
+
+		if (part->row != row)
+			continue;
+		assert_int_equal(__builtin_popcount(part->cause), 1);
+		by_cause[__builtin_ctz(part->cause)] = part->ns;
+		ns += part->ns;
+	}
+	assert_int_equal(ns, result->rows[row].elapsed_ns);
+}
+
 static int collect(const struct gpuperf_result *result, void *data)
 {
 	assert_in_range(result->nr_columns, 0, DESK_COLUMNS);
 	assert_in_range(result->nr_rows, 1, DESK_ROWS - desk.nr_rows);
 
+	desk.total = *result->total;
 	desk.nr_columns = result->nr_columns;
 	for (size_t c = 0; c < result->nr_columns; c++) {
 		const struct gpuperf_column *column = &result->columns[c];
@@ -207,11 +226,13 @@ static int collect(const struct gpuperf_result *result, void *data)
 		snprintf(desk.symbols[c], sizeof(desk.symbols[c]), "%s", column->metric->symbol);
 		for (size_t r = 0; r < result->nr_rows; r++)
 			desk.cells[desk.nr_rows + r][c] = (struct desk_cell){
-				column->values[r], column->states[r], column->shares[r]
+				column->values[r], column->states[r], column->shares[r],
+				column->covered_ns[r]
 			};
 	}
 	for (size_t r = 0; r < result->nr_rows; r++, desk.nr_rows++) {
 		desk.rows[desk.nr_rows] = result->rows[r];
+		collect_unmeasured(result, r, desk.unmeasured_ns[desk.nr_rows]);
 		snprintf(desk.regions[desk.nr_rows], sizeof(desk.regions[0]), "%s",
 			 result->region ?: "");
 	}
@@ -232,7 +253,16 @@ void desk_feed(struct gpuperf_event event)
 
 void desk_end(void)
 {
+	const char *notice;
+	size_t used = 0;
+
 	assert_ok(gpuperf_analysis_flush(desk.analysis));
+	desk.verdict = gpuperf_analysis_verdict(desk.analysis);
+	desk.notices[0] = '\0';
+	for (size_t i = 0; (notice = gpuperf_analysis_notice(desk.analysis, i)); i++) {
+		used += snprintf(desk.notices + used, sizeof(desk.notices) - used, "%s\n", notice);
+		assert_in_range(used, 0, sizeof(desk.notices) - 1);
+	}
 	gpuperf_analysis_free(desk.analysis);
 }
 

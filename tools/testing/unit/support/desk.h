@@ -71,6 +71,7 @@ struct desk_cell {
 	union gpuperf_value value;
 	uint8_t state;
 	double share;
+	uint64_t covered_ns;
 };
 
 /* Every row that the analysis has given. */
@@ -81,7 +82,13 @@ extern struct desk_results {
 	char symbols[DESK_COLUMNS][96];
 	struct gpuperf_row rows[DESK_ROWS];
 	char regions[DESK_ROWS][16];
+	/* By the number of the cause's bit. */
+	uint64_t unmeasured_ns[DESK_ROWS][16];
+	struct gpuperf_row total;
 	struct desk_cell cells[DESK_ROWS][DESK_COLUMNS];
+	/* As the analysis ended: its verdict, and its notices, a line each. */
+	int verdict;
+	char notices[2048];
 } desk;
 
 /* Forget the results and start an analysis; feed it; flush and free it. */
