@@ -45,7 +45,9 @@ static bool has_loss(const struct gp_account *account)
 
 static struct gp_owner unknown_owner(const struct gp_account *account)
 {
-	return (struct gp_owner){ per_context(account) ? GPUPERF_OWNER_UNKNOWN : GPUPERF_OWNER_ALL };
+	uint32_t kind = per_context(account) ? GPUPERF_OWNER_UNKNOWN : GPUPERF_OWNER_ALL;
+
+	return (struct gp_owner){ kind };
 }
 
 static bool step_contexts(struct gp_account *account, const struct gp_evaluator *evaluator,

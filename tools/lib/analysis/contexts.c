@@ -99,7 +99,7 @@ bool gp_contexts_step(struct gp_contexts *contexts, const struct gp_evaluator *e
 		if (gp_load(report + evaluator->id_offset, 4) & GPUPERF_INTEL_REPORT_CONTEXT_VALID)
 			next.owner = (struct gp_owner){ GPUPERF_OWNER_CONTEXT, next.id };
 	} else if (before.owner.kind != GPUPERF_OWNER_UNKNOWN && next.id == before.id) {
-		return false;
+		next = before;
 	} else {
 		next.owner.kind = GPUPERF_OWNER_UNKNOWN;
 		next.suspected = true;

@@ -6,6 +6,8 @@
 #include <endian.h>
 #include <string.h>
 
+#include <gpuperf/analysis.h>
+
 #include "metrics/program.h"
 
 /* The most reports that one call takes, which keeps the vector sums within 32 bits. */

@@ -211,12 +211,13 @@ static int split_gap(struct gp_intervals *intervals, const struct gp_stretch *ga
 
 int gp_intervals_add(struct gp_intervals *intervals, const struct gp_stretch *stretch)
 {
+	bool gap = gp_stretch_is_gap(stretch);
 	int err = 0;
 
-	if (gp_stretch_is_gap(stretch) && stretch->end_ns > stretch->start_ns)
+	if (gap && stretch->end_ns > stretch->start_ns)
 		err = split_gap(intervals, stretch);
 	else if (in_range(intervals, stretch->end_ns))
-		err = (gp_stretch_is_gap(stretch) ? 0 : pass_boundary(intervals, stretch->end_ns)) ?:
+		err = (gap ? 0 : pass_boundary(intervals, stretch->end_ns)) ?:
 		      add_to_result(intervals, stretch);
 
 	/* A region starts at a report, unless it starts in a gap. */

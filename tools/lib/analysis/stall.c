@@ -178,7 +178,7 @@ static inline void add_counts(struct entry *entry, bytes counts)
 }
 
 static int add_records(struct gpuperf_stalls *stalls, const uint8_t *records, size_t stride,
-		    size_t count)
+		       size_t count)
 {
 	const unsigned int shift = stalls->ip_bits;
 	const uint32_t mask = UINT32_MAX >> (32 - shift);
@@ -192,7 +192,8 @@ static int add_records(struct gpuperf_stalls *stalls, const uint8_t *records, si
 		if (i + AHEAD < count) {
 			uint32_t ahead = gp_load(record + AHEAD * stride, 4) & mask;
 
-			__builtin_prefetch(&stalls->table[first_index(ahead, stalls->table_bits)], 1);
+			__builtin_prefetch(stalls->table + first_index(ahead, stalls->table_bits),
+					   1);
 		}
 		if (!entry->hotspot)
 			entry = insert_address(stalls, low & mask);

@@ -3,7 +3,7 @@
 #ifndef LIB_METRICS_PROGRAM_H
 #define LIB_METRICS_PROGRAM_H
 
-#include <gpuperf/analysis.h>
+#include <gpuperf/metrics.h>
 
 #include "definition.h"
 #include "operators.h"

@@ -67,8 +67,9 @@ static void adjacent_ranges_add_up_wherever_they_meet(void **state)
 		uint64_t next_ns = HAND_START_NS, work = 0, reports = 0, lost = 0;
 
 		for (uint64_t from = 0; from < 20000; from += length) {
-			with_a_yield((struct gpuperf_query){ .from_ns = from,
-							     .to_ns = from + length });
+			struct gpuperf_query query = { .from_ns = from, .to_ns = from + length };
+
+			with_a_yield(query);
 			if (!desk.rows[0].elapsed_ns)
 				continue;
 			assert_int_equal(desk.rows[0].start_ns, next_ns);

@@ -92,13 +92,14 @@ static void contexts_add_up_and_idle_is_apart(void **state)
 {
 	for (int dg2 = 0; dg2 < 2; dg2++) {
 		hand_begin(dg2 ? "acmgt3" : "tglgt2",
-		      (struct gpuperf_query){ .flags = GPUPERF_QUERY_PER_CONTEXT });
+			   (struct gpuperf_query){ .flags = GPUPERF_QUERY_PER_CONTEXT });
 		for (int lap = 0; lap < 10; lap++) {
 			hand_report(SWITCH | VALID, 0x80);
 			hand_run(2000, 100);
 			hand_report(SWITCH | VALID, 0x100);
 			hand_run(1000, 100);
-			hand_report(dg2 ? GPUPERF_INTEL_REPORT_MMIO : TIMER | VALID, dg2 ? 77 : 0x100);
+			hand_report(dg2 ? GPUPERF_INTEL_REPORT_MMIO : TIMER | VALID,
+				    dg2 ? 77 : 0x100);
 			hand_run(2000, 100);
 			hand_report(dg2 ? TIMER : TIMER | VALID, 0x100);
 			hand_run(2000, 100);

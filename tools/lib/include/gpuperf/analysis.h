@@ -64,40 +64,6 @@ struct gpuperf_query {
 };
 
 /**
- * enum gpuperf_value_state - how far a value can be trusted
- * @GPUPERF_VALUE_EXACT: as counted, in the column's share of the time
- * @GPUPERF_VALUE_SCALED: a count from a set that rotated, scaled to the whole time
- *	but for gaps that the rotation did not cause
- * @GPUPERF_VALUE_SATURATED: a counter behind it stopped at its largest value,
- *	so a count is too low. Show it only with a mark
- * @GPUPERF_VALUE_UNMEASURED: no value: no report covers it
- * @GPUPERF_VALUE_NOT_COUNTING: no value: time passed but the GPU clock stood still
- * @GPUPERF_VALUE_WRAPPED: no value: a counter behind it may have wrapped unseen
- * @GPUPERF_VALUE_RANGE: no value: the equation gave a negative or oversized count
- */
-enum gpuperf_value_state {
-	GPUPERF_VALUE_EXACT,
-	GPUPERF_VALUE_SCALED,
-	GPUPERF_VALUE_SATURATED,
-	GPUPERF_VALUE_UNMEASURED,
-	GPUPERF_VALUE_NOT_COUNTING,
-	GPUPERF_VALUE_WRAPPED,
-	GPUPERF_VALUE_RANGE,
-};
-
-#define GPUPERF_HAS_VALUE(state) ((state) < GPUPERF_VALUE_UNMEASURED)
-
-/**
- * union gpuperf_value - a metric's value
- * @integer: without %GPUPERF_METRIC_REAL
- * @real: with it; always finite
- */
-union gpuperf_value {
-	uint64_t integer;
-	double real;
-};
-
-/**
  * struct gpuperf_column - one metric in each row of a result
  * @metric: the metric
  * @values: a value for each row, meaningless unless GPUPERF_HAS_VALUE()
