@@ -31,6 +31,7 @@ static const struct engine_info lnl_engines[] = {
 };
 
 static const struct gfx_preset lnl_presets[] = {
+	{ 0x009120, 0x00000004 },	/* a production part */
 	{ 0x10100c, 0x80000000 },	/* the driver may not reset the whole function */
 	{ 0x108040, 0x0000ffc0 },	/* an 8 MiB GGTT, and no valid size of stolen memory */
 	{ 0x138008, 0x00000075 },	/* the achievable frequency is 1950 MHz */
