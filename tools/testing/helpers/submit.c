@@ -15,9 +15,10 @@ static const char usage[] =
 	"\n"
 	"Start a process for each PERCENT, which keeps the render engine busy for that\n"
 	"share of each period (100 ms). It ends after so many batches, or else when this\n"
-	"one does. Each prints its id and share once it has a context.\n";
+	"one does. Each prints its id and share once it has a context, and the same with\n"
+	"the nanoseconds that its batches ran when it ends.\n";
 
-static const char *node = CLIENT_NODE;
+static const char *node;
 static __u64 period_ns = 100 * SIM_MS;
 static unsigned long batches;
 
@@ -39,11 +40,11 @@ static __u64 monotonic_ns(void)
 	return now.tv_sec * SIM_SECOND + now.tv_nsec;
 }
 
-/* A late batch does not put off the next, so the share holds on a busy machine too. */
+/* Each batch makes up for any before it that was late or long, so that the share holds. */
 static void submit_share(unsigned long percent)
 {
 	struct client client;
-	__u64 due;
+	__u64 due, owed = 0, had = 0;
 
 	client_open(&client, node);
 	dprintf(STDOUT_FILENO, "%d %lu\n", getpid(), percent);
@@ -52,9 +53,12 @@ static void submit_share(unsigned long percent)
 		const struct timespec when = { due / SIM_SECOND, due % SIM_SECOND };
 
 		clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &when, NULL);
-		client_run(&client, period_ns * percent / 100);
+		owed += period_ns * percent / 100;
+		if (had < owed)
+			had += client_run(&client, owed - had);
 	}
 	client_close(&client);
+	dprintf(STDOUT_FILENO, "%d %lu %llu\n", getpid(), percent, had);
 }
 
 static void start_process(unsigned long percent)

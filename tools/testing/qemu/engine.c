@@ -119,10 +119,10 @@ static void run_commands(struct engine *engine)
 /* A driver's write runs what it has made due, so short work is done however busy the host is. */
 void engines_run_due(struct gfx *gfx)
 {
-	u64 now = gfx_now(), next = MODEL_NEVER;
+	u64 next = MODEL_NEVER;
 
 	for_each_engine(engine, gfx)
-		if (engine->lrc && engine->due_ns <= now)
+		while (engine->lrc && engine->due_ns <= gfx_now())
 			run_commands(engine);
 	for_each_engine(engine, gfx)
 		if (engine->lrc)

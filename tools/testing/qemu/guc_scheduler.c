@@ -145,7 +145,7 @@ void guc_scheduler_tick(void *opaque)
 		if (guc_hang_time(guc, &guc->engines[i]) <= gfx_now())
 			guc_recover_engine(guc, &guc->engines[i]);
 	guc_schedule(guc);
-	gpu_schedule(guc->gfx->gpu);
+	engines_run_due(guc->gfx);
 }
 
 void guc_drop_contexts(struct guc *guc)

@@ -163,8 +163,11 @@ void rig_wrap(struct gpuperf_pci *gpu)
 	ops->timer_cancel = timer_cancel;
 	ops->power_get = power_get;
 	ops->power_put = power_put;
-	ops->dma_map = dma_map;
-	ops->dma_unmap = dma_unmap;
+	/* Beside the real xe, pages stay mapped for longer than a rig or this module lasts. */
+	if (gpu->host.owner != GPUPERF_OWNER_XE || owner_is_stand_in(gpu->pdev)) {
+		ops->dma_map = dma_map;
+		ops->dma_unmap = dma_unmap;
+	}
 	if (ops->request_irq) {
 		ops->request_irq = request_vector;
 		ops->free_irq = free_vector;

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The batches, which are the same for both drivers. */
+#include <glob.h>
 #include <stdint.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -12,7 +13,7 @@
 #define MI_ARB_OFF			(0x08 << 23)
 #define MI_MATH(operations)		MI(0x1a, (operations) + 1)
 #define MI_STORE_DATA_IMM		MI(0x20, 4)
-#define MI_LOAD_REGISTER_IMM(pairs)	MI(0x22, 2 * (pairs) + 1)
+#define MI_LOAD_REGISTER_IMM		MI(0x22, 3)
 #define MI_STORE_REGISTER_MEM		MI(0x24, 4)
 #define MI_LOAD_REGISTER_REG		MI(0x2a, 3)
 #define MI_BATCH_BUFFER_START		(MI(0x31, 3) | 1 << 8)
@@ -40,14 +41,26 @@
 
 enum { GPR_START, GPR_NOW };
 
+static int open_render_node(const char *node)
+{
+	glob_t nodes;
+	int fd;
+
+	node = node ?: "/dev/dri/renderD*";
+	stream_require(!glob(node, 0, NULL, &nodes), node, __FILE__, __LINE__);
+	fd = open(*nodes.gl_pathv, O_RDWR | O_CLOEXEC);
+	stream_require(fd >= 0, *nodes.gl_pathv, __FILE__, __LINE__);
+	globfree(&nodes);
+	return fd;
+}
+
 void client_open(struct client *client, const char *node)
 {
 	char name[8] = "";
 	struct drm_version version = { .name_len = sizeof(name) - 1, .name = name };
 	struct drm_syncobj_create syncobj = {};
 
-	*client = (struct client){ .fd = open(node, O_RDWR | O_CLOEXEC) };
-	stream_require(client->fd >= 0, node, __FILE__, __LINE__);
+	*client = (struct client){ .fd = open_render_node(node) };
 	CLIENT_IOCTL(client, DRM_IOCTL_VERSION, &version);
 	client->driver = strcmp(name, client_xe.name) ? &client_i915 : &client_xe;
 	REQUIRE(!strcmp(name, client->driver->name));
@@ -76,29 +89,30 @@ void client_wait(struct client *client)
 	CLIENT_IOCTL(client, DRM_IOCTL_SYNCOBJ_WAIT, &wait);
 }
 
-/* The context's timestamp stands still while another context runs. */
-void client_run(struct client *client, __u64 ns)
+/* The context's timestamp starts at 0, and stands still while another context runs. */
+__u64 client_run(struct client *client, __u64 ns)
 {
-	const __u32 ticks = ns * client->timestamp_hz / SIM_SECOND;
-	const __u32 head[] = {
-		MI_LOAD_REGISTER_IMM(2) | OF_ENGINE, GPR(GPR_START) + 4, 0, GPR(GPR_NOW) + 4, 0,
-		MI_LOAD_REGISTER_REG | OF_ENGINE | FROM_ENGINE, CTX_TIMESTAMP, GPR(GPR_START),
-	};
+	__u32 ticks = ns * client->timestamp_hz / SIM_SECOND;
 	const __u32 loop[] = {
 		MI_ARB_CHECK,
+		MI_LOAD_REGISTER_IMM | OF_ENGINE, GPR(GPR_START), client->timestamp,
 		MI_LOAD_REGISTER_REG | OF_ENGINE | FROM_ENGINE, CTX_TIMESTAMP, GPR(GPR_NOW),
 		MI_MATH(4), ALU_LOAD_A(GPR_NOW), ALU_LOAD_B(GPR_START), ALU_SUB,
 		ALU_STORE_INVERSE(GPR_NOW),
 		MI_STORE_REGISTER_MEM | OF_ENGINE, GPR(GPR_NOW), ADDRESS(RESULT), 0,
 		MI_CONDITIONAL_BATCH_BUFFER_END, ~ticks, ADDRESS(RESULT), 0,
-		MI_BATCH_BUFFER_START, CLIENT_BATCH_ADDRESS + sizeof(head), 0,
+		MI_BATCH_BUFFER_START, ADDRESS(0), 0,
 	};
 
-	memcpy(mempcpy(client->batch, head, sizeof(head)), loop, sizeof(loop));
+	client->batch[RESULT] = ~0U;
+	memcpy(client->batch, loop, sizeof(loop));
 	client->driver->submit(client);
 	client_wait(client);
 	/* A batch that the driver killed signals too. */
 	REQUIRE(~client->batch[RESULT] >= ticks);
+	ticks = ~client->batch[RESULT];
+	client->timestamp += ticks;
+	return ticks * SIM_SECOND / client->timestamp_hz;
 }
 
 void client_hang(struct client *client)

@@ -10,7 +10,6 @@
 
 #include "lib/stream.h"
 
-#define CLIENT_NODE		"/dev/dri/renderD128"
 #define CLIENT_BATCH_ADDRESS	0x100000
 #define CLIENT_BATCH_SIZE	4096
 
@@ -36,18 +35,20 @@ struct client {
 	__u32 buffer;
 	__u32 syncobj;
 	__u32 timestamp_hz;
+	__u32 timestamp;
 	__u32 *batch;
 };
 
 extern const struct client_driver client_i915, client_xe;
 
+/* Opens a render node, or the first for NULL. */
 void client_open(struct client *client, const char *node);
 
 /* Closing kills a batch that still runs. */
 void client_close(struct client *client);
 
-/* Keep the engine busy until this context has had @ns of it, and wait for that. */
-void client_run(struct client *client, __u64 ns);
+/* Run a batch until the context has had @ns more of the engine. Returns what it really had. */
+__u64 client_run(struct client *client, __u64 ns);
 
 /* Start a batch that never ends and cannot be preempted. Returns once it runs. */
 void client_hang(struct client *client);
@@ -56,6 +57,7 @@ void client_wait(struct client *client);
 
 /* An ioctl that must succeed, and is repeated after a signal. */
 #define CLIENT_IOCTL(client, command, arg) \
-	REQUIRE(!TEMP_FAILURE_RETRY(ioctl((client)->fd, command, arg)))
+	stream_require(!TEMP_FAILURE_RETRY(ioctl((client)->fd, command, arg)), #command, \
+		       __FILE__, __LINE__)
 
 #endif /* GPUPERF_TESTING_CLIENT_H */
