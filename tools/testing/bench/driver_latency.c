@@ -5,7 +5,7 @@
  */
 
 #include "meter.h"
-#include "peer/xe.h"
+#include "upstream/peer/xe.h"
 
 #define SECOND		1000000000ULL
 /* On dg2 these give 106.7 us and 109 ms. */

@@ -9,7 +9,7 @@
 #include <gpuperf/intel_formats.h>
 
 #include "meter.h"
-#include "peer/xe.h"
+#include "upstream/peer/xe.h"
 
 #define BATCH		4096
 #define ROUNDS		100

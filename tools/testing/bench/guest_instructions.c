@@ -13,7 +13,7 @@
 
 #include "bench.h"
 #include "lib/stream.h"
-#include "peer/xe.h"
+#include "upstream/peer/xe.h"
 
 #define BATCH		4096
 /* More than a lap of the ring, by when all of it has been mapped. */

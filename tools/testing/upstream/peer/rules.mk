@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # The benchmarks' peer, natively and as a module for the stock kernel.
 
-peer_dir := tools/testing/peer
+peer_dir := tools/testing/upstream/peer
 peer_path := $(B)/gen/xe_read_path.h
 peer_object := $(call objects,obj,$(peer_dir)/xe.c)
 
@@ -19,7 +19,7 @@ $(B)/peer/xe_peer.ko: $(peer_path) $(wildcard $(peer_dir)/*.[ch] $(peer_dir)/mod
 	$(Q)printf '%s\n' 'obj-m := xe_peer.o' \
 		'ccflags-y := $(addprefix -I$$(tree)/,include include/uapi drivers/gpuperf)' >$(@D)/Kbuild
 	$(Q)$(MAKE) -s -C "$$(scripts/kernel/get 6.12)/build" M="$(abspath $(@D))" \
-		tree="$(abspath $(B))/modules/6.12" \
+		tree="$(abspath $(B))/modules/6.12" CONFIG_DEBUG_INFO_BTF_MODULES= \
 		KBUILD_EXTRA_SYMBOLS="$(abspath $(B))/modules/6.12/Module.symvers"
 
 $(B)/tests/bench/guest_instructions: | $(B)/peer/xe_peer.ko

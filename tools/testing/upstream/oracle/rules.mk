@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # The comparison with the newest xe, for tools/testing/slow/oracle.sh.
 
-oracle_dir := tools/testing/oracle
+oracle_dir := tools/testing/upstream/oracle
 oracle_gen := $(B)/gen/oracle
 oracle_xe := $(call objects,obj,$(oracle_dir)/xe.c)
 
