@@ -34,13 +34,17 @@ uses_library() {
 }
 
 # The sanitizers slow a guest tenfold, so a selftest with the comment "check: stock"
-# meets them only among the slow suites.
+# meets them only among the slow suites. One with "kernel: stock" needs something that
+# the test kernel lacks.
 selftests() {
 	local file name
 
 	for file in tools/testing/selftests/gpuperf/*.c; do
 		name=$(stem "$file")
-		if [[ $slow ]] || ! grep -q 'check: stock$' "$file"; then
+		if grep -q 'kernel: stock$' "$file"; then
+			echo "$name --kernel 6.12"
+			continue
+		elif [[ $slow ]] || ! grep -q 'check: stock$' "$file"; then
 			echo "$name --debug"
 		elif uses_library "$file"; then
 			echo "$name --kernel 6.12"

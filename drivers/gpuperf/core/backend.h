@@ -6,6 +6,7 @@
 #define GPUPERF_CORE_BACKEND_H
 
 #include <linux/gpuperf.h>
+#include <linux/kref.h>
 #include <linux/sizes.h>
 #include <linux/types.h>
 
@@ -21,7 +22,7 @@ struct seq_file;
 #define GPUPERF_PERIOD_SHIFT	16
 
 /**
- * struct gpuperf_unit_config - one configuration
+ * struct gpuperf_unit_config - what a unit is programmed with
  * @flags: &enum gpuperf_config_flags. The core has checked that the unit takes them
  * @format: one of the unit's formats
  * @entries: &struct gpuperf_register or &struct gpuperf_counter; at most the unit's limit
@@ -44,6 +45,10 @@ struct seq_file;
  * @placements: from validation, by kvmalloc(); the core frees it
  * @nr_placements: their count
  * @program: from validation, by kvmalloc(): the back end's own; the core frees it
+ * @ref: the core's: held by its stream, and by whoever is copying it out
+ * @cpu_clock: the core's: an &enum gpuperf_cpu_clock
+ * @hash: the core's: see &gpuperf_config.hash
+ * @label: the core's: see &gpuperf_config.label
  *
  * It does not change after validation, and stays valid from the operation that
  * is given it until the unit is closed or reprogrammed.
@@ -64,14 +69,18 @@ struct gpuperf_unit_config {
 	struct gpuperf_placement *placements;
 	u32 nr_placements;
 	void *program;
+	struct kref ref;
+	u32 cpu_clock;
+	u64 hash;
+	char label[GPUPERF_LABEL_SIZE];
 };
 
 /**
  * struct gpuperf_buffer - a stream's memory, valid while its unit is open
- * @pages: the slot area. A unit's pages are only ever added to, and outlive the
- *	back end, so a back end maps each once and unmaps them all when removed
+ * @pages: the slot area. A back end takes a reference to each page that it maps
+ *	for the GPU. See also &gpuperf_unit_desc.keeps_pages
  * @slots: their kernel address, mapped twice in a row
- * @size: bytes of @pages that this stream uses; a power of two
+ * @size: bytes in @pages; a power of two
  * @wrap: offsets count modulo this
  * @import: the dma-buf of %GPUPERF_CONFIG_HANDLES, or NULL
  * @import_address: its GPU virtual address
@@ -129,7 +138,7 @@ struct gpuperf_poll {
  * @open: program an awake unit. A failure leaves it as it was found
  * @close: undo @open; the unit is stopped
  * @start: start sampling. For a unit with @release, the slots are zero and the
- *	first report goes to offset 0
+ *	first report goes to offset 0. A failure leaves them untouched
  * @stop: stop sampling, and wait until hardware writes no more. @poll follows
  * @reprogram: optional: switch a started unit to a config that differs from its
  *	own in the entries alone, and wait until reports are good again
@@ -147,7 +156,8 @@ struct gpuperf_poll {
  * An operation that fails returns gpuperf_refuse().
  */
 struct gpuperf_unit_ops {
-	int (*validate)(void *data, struct gpuperf_unit_config *config, struct gpuperf_refusal *why);
+	int (*validate)(void *data, struct gpuperf_unit_config *config,
+			struct gpuperf_refusal *why);
 	int (*wake)(void *data, struct gpuperf_refusal *why);
 	void (*sleep)(void *data);
 	bool (*clock)(void *data, u64 *ticks);

@@ -11,7 +11,7 @@
 
 #include "clock.h"
 
-/* Crystals are good to 100 ppm and NTP slews by 500 at most: this is about 1000. */
+/* The most drift to believe: about 1000 ppm. Crystals are good to 100, and NTP adds 500. */
 #define DRIFT_SHIFT		10
 /* A stretch this long gives the slope to 1 ppm from readings good to 1 us. */
 #define SLOPE_SECONDS		2
@@ -47,7 +47,7 @@ void gpuperf_clock_select(struct gpuperf_clock *clock, u32 cpu_clock)
 }
 
 /* How far the counter has come since the last reading. */
-static u64 advance(struct gpuperf_clock *clock, const struct gpuperf_reading *reading)
+static u64 ticks_since_reading(struct gpuperf_clock *clock, const struct gpuperf_reading *reading)
 {
 	u64 most = ns_to_ticks(clock, reading->mono_after - clock->mono_ns);
 	u64 mask = GENMASK_ULL(clock->bits - 1, 0);
@@ -57,7 +57,7 @@ static u64 advance(struct gpuperf_clock *clock, const struct gpuperf_reading *re
 	if (most > mask / 8)
 		return max_t(s64, most + sign_extend64(delta - most, clock->bits - 1), 0);
 
-	/* Generous, so that a wrong nominal rate shows instead of passing for resets. */
+	/* The margin is wide, so that a wrong nominal rate is not mistaken for resets. */
 	if (delta <= 4 * most + clock->hz / MSEC_PER_SEC)
 		return delta;
 
@@ -94,7 +94,7 @@ void gpuperf_clock_update(struct gpuperf_clock *clock, const struct gpuperf_read
 	u64 ticks;
 
 	if (clock->known)
-		ticks = clock->ticks + advance(clock, reading);
+		ticks = clock->ticks + ticks_since_reading(clock, reading);
 	else
 		ticks = reading->raw & GENMASK_ULL(min(clock->bits, START_BITS + 0U) - 1, 0);
 

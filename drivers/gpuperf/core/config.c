@@ -1,266 +1,274 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The ioctls that give a file its stream: who may start one, join one or change
- * one, and reading a configuration back.
+ * Turns a caller's request into a validated config. That touches neither hardware
+ * nor a stream, so a refusal leaves both as they were.
  */
 
-#include <linux/capability.h>
-#include <linux/pid.h>
+#include <linux/ctype.h>
+#include <linux/log2.h>
+#include <linux/math64.h>
+#include <linux/siphash.h>
+#include <linux/slab.h>
+#include <linux/uaccess.h>
 
 #include "core.h"
-#include "trace.h"
 
-static int refuse_held(const struct gpuperf_stream *stream, const struct gpuperf_reader *asker,
-		       enum gpuperf_reason reason, struct gpuperf_refusal *why)
+#define ENTRY_SIZE	sizeof(struct gpuperf_register)
+#define COMMON_FLAGS	(GPUPERF_CONFIG_VALIDATE | GPUPERF_CONFIG_NATIVE_PERIOD | \
+			 GPUPERF_CONFIG_YIELD | GPUPERF_CONFIG_HANDLES)
+/* The flags that say what the stream is, rather than how it was asked for. */
+#define STREAM_FLAGS	(GPUPERF_CONFIG_NO_TIMER | GPUPERF_CONFIG_NO_CONTEXT_REPORTS | \
+			 GPUPERF_CONFIG_YIELD)
+
+/* A ring must hold a millisecond of reports, and at least this many: it is divided in eighths. */
+#define MIN_RING_SLOTS	32
+
+static_assert(sizeof(struct gpuperf_counter) == ENTRY_SIZE);
+
+static bool label_is_text(const char *label)
 {
-	int err = gpuperf_refuse_for(why, reason);
-	const struct gpuperf_reader *reader;
+	size_t length = strnlen(label, GPUPERF_LABEL_SIZE);
 
-	list_for_each_entry(reader, &stream->readers, node) {
-		if (reader->holder && reader != asker) {
-			why->holder_pid = pid_vnr(reader->pid);
-			break;
-		}
-	}
-	memcpy(why->holder_label, gpuperf_stream_profile(stream)->label, GPUPERF_LABEL_SIZE);
-	return err;
+	for (size_t i = 0; i < length; i++)
+		if (isascii(label[i]) && iscntrl(label[i]))
+			return false;
+	return length < GPUPERF_LABEL_SIZE;
 }
 
-static int join(struct gpuperf_reader *reader, struct gpuperf_stream *stream, bool holder,
-		struct gpuperf_refusal *why)
+static int check_period(const struct gpuperf_unit_info *info, struct gpuperf_config *request)
 {
-	if (stream->nr_readers == GPUPERF_MAX_READERS)
-		return gpuperf_refuse(why, GPUPERF_REASON_READERS, GPUPERF_NO_INDEX,
-				      GPUPERF_MAX_READERS);
-	gpuperf_reader_join(reader, stream, holder);
-	return 0;
-}
+	struct gpuperf_refusal *why = &request->refusal;
 
-/* A unit has room for one stream that yields and one that does not. */
-static struct gpuperf_stream *find_rival(const struct gpuperf_unit *unit, bool yields)
-{
-	struct gpuperf_stream *stream = yields && unit->parked ? unit->parked : unit->stream;
-
-	return stream && !stream->end && stream->yields == yields ? stream : NULL;
-}
-
-static int configure(struct gpuperf_reader *reader, struct gpuperf_unit *unit,
-		     struct gpuperf_profile *profile, struct gpuperf_config *config)
-{
-	struct gpuperf_stream *stream = find_rival(unit, config->flags & GPUPERF_CONFIG_YIELD);
-
-	if (!stream)
-		stream = gpuperf_stream_create(unit, profile, config);
-	else if (!gpuperf_profile_equal(gpuperf_stream_profile(stream), profile))
-		return refuse_held(stream, reader, GPUPERF_REASON_BUSY, &config->refusal);
-
-	return PTR_ERR_OR_ZERO(stream) ?: join(reader, stream, true, &config->refusal);
-}
-
-static bool fits_stream(const struct gpuperf_stream *stream, const struct gpuperf_unit *unit,
-			const struct gpuperf_profile *profile, u32 ring_size)
-{
-	const struct gpuperf_profile *old = gpuperf_stream_profile(stream);
-
-	return stream->unit == unit && stream->buffer.size == ring_size &&
-	       old->cpu_clock == profile->cpu_clock &&
-	       old->setup.report_size == profile->setup.report_size &&
-	       gpuperf_profile_timestamp(old) == gpuperf_profile_timestamp(profile) &&
-	       stream->yields == !!(profile->setup.flags & GPUPERF_CONFIG_YIELD);
-}
-
-static int reconfigure(struct gpuperf_reader *reader, struct gpuperf_unit *unit,
-		       struct gpuperf_profile *profile, struct gpuperf_config *config)
-{
-	struct gpuperf_refusal *why = &config->refusal;
-	struct gpuperf_stream *stream = reader->stream;
-	int err;
-
-	if (stream->end == GPUPERF_STATE_FAILED)
-		return gpuperf_refuse(why, stream->failure.reason, GPUPERF_NO_INDEX,
-				      stream->failure.detail);
-	if (!reader->holder || stream->end)
-		return gpuperf_refuse_for(why, GPUPERF_REASON_BOUND);
-	if (!fits_stream(stream, unit, profile, config->ring_size))
-		return gpuperf_refuse_for(why, GPUPERF_REASON_FIXED);
-	if (gpuperf_profile_equal(gpuperf_stream_profile(stream), profile))
+	if (request->flags & GPUPERF_CONFIG_NATIVE_PERIOD)
+		return request->flags & GPUPERF_CONFIG_NO_TIMER ?
+		       gpuperf_refuse_for(why, GPUPERF_REASON_FLAGS) : 0;
+	if (!request->period_ns)
 		return 0;
-	if (stream->nr_holders > 1)
-		return refuse_held(stream, reader, GPUPERF_REASON_SHARED, why);
-
-	err = gpuperf_hardware_switch(stream, profile, why);
-	if (err) {
-		stream->failure = *why;
-		gpuperf_stream_end(stream, GPUPERF_STATE_FAILED);
-	}
-	return err;
-}
-
-static int apply(struct gpuperf_reader *reader, struct gpuperf_unit *unit,
-		 struct gpuperf_profile *profile, struct gpuperf_config *config)
-{
-	struct gpuperf_unit *locked = reader->stream ? reader->stream->unit : unit;
-	int err;
-
-	guard(mutex)(&locked->lock);
-	if (locked->gone)
-		return gpuperf_refuse_for(&config->refusal, GPUPERF_REASON_GONE);
-
-	err = reader->stream ? reconfigure(reader, unit, profile, config) :
-			       configure(reader, unit, profile, config);
-	if (err)
-		return err;
-
-	gpuperf_reader_set_wakeup(reader, &config->wakeup);
-	config->ring_size = reader->stream->buffer.size;
-	config->generation = reader->stream->line.generation;
+	if (request->flags & GPUPERF_CONFIG_NO_TIMER)
+		return gpuperf_refuse_for(why, GPUPERF_REASON_PERIOD);
+	if (request->period_ns < info->min_period_ns)
+		return gpuperf_refuse(why, GPUPERF_REASON_PERIOD, GPUPERF_NO_INDEX,
+				      info->min_period_ns);
+	if (request->period_ns > info->max_period_ns)
+		return gpuperf_refuse(why, GPUPERF_REASON_PERIOD, GPUPERF_NO_INDEX,
+				      info->max_period_ns);
 	return 0;
 }
 
-static int describe(const struct gpuperf_unit *unit, const struct gpuperf_profile *profile,
-		    struct gpuperf_config *config)
+static int check_handles(const struct gpuperf_unit_info *info, struct gpuperf_config *request)
 {
-	const struct gpuperf_unit_config *setup = &profile->setup;
+	struct gpuperf_refusal *why = &request->refusal;
 
-	config->unit = unit->desc.info.id;
-	config->format = setup->format->id;
-	config->period_ns = setup->period_ns;
-	config->native_period = setup->native_period;
-	config->stages = setup->stages;
-	config->record_size = sizeof(struct gpuperf_record) + setup->report_size;
-	config->hash = profile->hash;
-
-	return gpuperf_copy_array(config->placements, &config->nr_placements, setup->placements,
-				  setup->nr_placements, sizeof(*setup->placements));
+	if (!(request->flags & GPUPERF_CONFIG_HANDLES))
+		return request->ring_fd || request->owner_fd || request->ring_address ?
+		       gpuperf_refuse_for(why, GPUPERF_REASON_HANDLES) : 0;
+	if (!(info->flags & GPUPERF_UNIT_NEEDS_HANDLES))
+		return gpuperf_refuse_for(why, GPUPERF_REASON_HANDLES);
+	return 0;
 }
 
-static int set_config(struct gpuperf_reader *reader, struct gpuperf_config *config)
+static int check_fields(const struct gpuperf_unit_desc *desc, struct gpuperf_config *request)
 {
-	struct gpuperf_unit *unit = gpuperf_device_unit(reader->gdev, config->unit);
-	bool validate = config->flags & GPUPERF_CONFIG_VALIDATE;
-	struct gpuperf_profile *profile;
-	int err;
+	struct gpuperf_refusal *why = &request->refusal;
+	u32 unknown = request->flags & ~(COMMON_FLAGS | desc->config_flags);
 
-	if (!perfmon_capable())
-		return gpuperf_refuse_for(&config->refusal, GPUPERF_REASON_PRIVILEGE);
-	if (!unit)
-		return gpuperf_refuse_for(&config->refusal, GPUPERF_REASON_UNIT);
-
-	profile = gpuperf_profile_create(unit, config);
-	if (IS_ERR(profile))
-		return PTR_ERR(profile);
-
-	if (!config->ring_size && reader->stream && reader->stream->unit == unit && !validate)
-		config->ring_size = reader->stream->buffer.size;
-
-	/* The placements go out first, so that a bad pointer changes nothing. */
-	err = gpuperf_profile_ring_size(unit, profile, &config->ring_size, &config->refusal) ?:
-	      describe(unit, profile, config);
-	if (!err && !validate)
-		err = apply(reader, unit, profile, config);
-
-	gpuperf_profile_put(profile);
-	return err;
-}
-
-int gpuperf_ioctl_config(struct gpuperf_reader *reader, void *arg)
-{
-	struct gpuperf_config *config = arg;
-	struct gpuperf_config applied = *config;
-	int err;
-
-	applied.generation = 0;
-	err = set_config(reader, &applied);
-	trace_gpuperf_config(gpuperf_device_index(reader->gdev), &applied, err);
-
-	/* A refused request comes back as it went in, fit to be corrected and sent again. */
-	if (err)
-		config->refusal = applied.refusal;
-	else
-		*config = applied;
-	return err;
-}
-
-static struct gpuperf_profile *get_generation(struct gpuperf_reader *reader,
-					      struct gpuperf_config *config)
-{
-	const struct gpuperf_stream *stream = reader->stream;
-	struct gpuperf_profile *profile;
-	u32 generation;
-
-	guard(mutex)(&stream->unit->lock);
-	generation = config->generation ?: stream->line.generation;
-	profile = stream->profiles[generation % GPUPERF_MAX_GENERATIONS];
-	if (!profile || stream->line.generation - generation >= GPUPERF_MAX_GENERATIONS)
-		return NULL;
-
-	kref_get(&profile->ref);
-	config->generation = generation;
-	return profile;
-}
-
-int gpuperf_ioctl_get_config(struct gpuperf_reader *reader, void *arg)
-{
-	struct gpuperf_config *config = arg;
-	struct gpuperf_profile *profile;
-	int err;
-
-	if (!perfmon_capable())
-		return gpuperf_refuse_for(&config->refusal, GPUPERF_REASON_PRIVILEGE);
-	if (!reader->stream)
-		return gpuperf_refuse_for(&config->refusal, GPUPERF_REASON_NO_STREAM);
-	profile = get_generation(reader, config);
-	if (!profile)
-		return -ENOENT;
-
-	config->flags = profile->setup.flags;
-	config->clock = profile->cpu_clock;
-	config->ring_size = reader->stream->buffer.size;
-	config->wakeup = reader->wakeup;
-	config->ring_fd = 0;
-	config->owner_fd = 0;
-	config->ring_address = 0;
-	memcpy(config->label, profile->label, sizeof(config->label));
-
-	err = describe(reader->stream->unit, profile, config) ?:
-	      gpuperf_copy_array(config->entries, &config->nr_entries, profile->setup.entries,
-				 profile->setup.nr_entries, sizeof(struct gpuperf_register));
-	gpuperf_profile_put(profile);
-	return err;
-}
-
-int gpuperf_ioctl_attach(struct gpuperf_reader *reader, void *arg)
-{
-	struct gpuperf_attach *attach = arg;
-	struct gpuperf_unit *unit = gpuperf_device_unit(reader->gdev, attach->unit);
-	struct gpuperf_refusal *why = &attach->refusal;
-	int err = 0;
-
-	if (!perfmon_capable())
-		return gpuperf_refuse_for(why, GPUPERF_REASON_PRIVILEGE);
-	if (attach->flags)
-		return gpuperf_refuse(why, GPUPERF_REASON_FLAGS, GPUPERF_NO_INDEX, attach->flags);
-	if (attach->wakeup.reserved)
+	if (unknown)
+		return gpuperf_refuse(why, GPUPERF_REASON_FLAGS, GPUPERF_NO_INDEX, unknown);
+	if (request->wakeup.reserved)
 		return gpuperf_refuse_for(why, GPUPERF_REASON_RESERVED);
-	if (!unit)
-		return gpuperf_refuse_for(why, GPUPERF_REASON_UNIT);
+	if (request->clock > GPUPERF_CLOCK_MONOTONIC_RAW)
+		return gpuperf_refuse_for(why, GPUPERF_REASON_CLOCK);
+	if (!label_is_text(request->label))
+		return gpuperf_refuse_for(why, GPUPERF_REASON_LABEL);
+	if (request->stages & ~desc->stages)
+		return gpuperf_refuse(why, GPUPERF_REASON_STAGES, GPUPERF_NO_INDEX, desc->stages);
+	if (request->nr_entries > desc->info.max_entries)
+		return gpuperf_refuse(why, GPUPERF_REASON_ENTRIES, GPUPERF_NO_INDEX,
+				      desc->info.max_entries);
 
+	return check_period(&desc->info, request) ?: check_handles(&desc->info, request);
+}
+
+static const struct gpuperf_format *find_format(const struct gpuperf_unit *unit, u32 id)
+{
+	for (u32 i = 0; i < unit->desc.info.nr_formats; i++)
+		if (id == GPUPERF_FORMAT_DEFAULT || id == unit->formats[i].id)
+			return &unit->formats[i];
+	return NULL;
+}
+
+static int copy_entries(struct gpuperf_unit_config *config, struct gpuperf_config *request)
+{
+	void *entries = kvmalloc_array(request->nr_entries, ENTRY_SIZE, GFP_KERNEL_ACCOUNT);
+
+	if (!entries)
+		return gpuperf_refuse_for(&request->refusal, GPUPERF_REASON_MEMORY);
+	config->entries = entries;
+	config->nr_entries = request->nr_entries;
+
+	if (copy_from_user(entries, u64_to_user_ptr(request->entries),
+			   request->nr_entries * ENTRY_SIZE))
+		return -EFAULT;
+	return 0;
+}
+
+static int ask_backend(struct gpuperf_unit *unit, struct gpuperf_unit_config *config,
+		       struct gpuperf_refusal *why)
+{
 	guard(mutex)(&unit->lock);
+
 	if (unit->gone)
 		return gpuperf_refuse_for(why, GPUPERF_REASON_GONE);
-	if (reader->stream && reader->stream != unit->stream)
-		return gpuperf_refuse_for(why, GPUPERF_REASON_BOUND);
-	if (!unit->stream || unit->stream->end)
-		return gpuperf_refuse_for(why, GPUPERF_REASON_NO_STREAM);
+	return unit->desc.ops->validate(unit->desc.data, config, why);
+}
 
-	/* Attaching again changes only the wake-up rule. */
-	if (!reader->stream)
-		err = join(reader, unit->stream, false, why);
+/* The key is no secret: it folds the settings into the hash of the entries. */
+static u64 hash_config(const struct gpuperf_unit_config *config)
+{
+	const siphash_key_t key = { {
+		(u64)config->format->id << 32 | config->native_period,
+		(u64)config->stages << 32 | (config->flags & ~GPUPERF_CONFIG_YIELD),
+	} };
+
+	return siphash(config->entries, config->nr_entries * ENTRY_SIZE, &key);
+}
+
+static int fill_config(struct gpuperf_unit *unit, struct gpuperf_unit_config *config,
+		       struct gpuperf_config *request)
+{
+	bool native = request->flags & GPUPERF_CONFIG_NATIVE_PERIOD;
+	int err;
+
+	config->format = find_format(unit, request->format);
+	if (!config->format)
+		return gpuperf_refuse_for(&request->refusal, GPUPERF_REASON_FORMAT);
+	config->flags = request->flags;
+	config->stages = request->stages;
+	config->period_ns = native ? 0 : request->period_ns;
+	config->native_period = native ? request->native_period : 0;
+
+	err = copy_entries(config, request) ?: ask_backend(unit, config, &request->refusal);
 	if (err)
 		return err;
 
-	gpuperf_reader_set_wakeup(reader, &attach->wakeup);
-	attach->unit = unit->desc.info.id;
-	attach->record_size = gpuperf_stream_record_size(reader->stream);
+	config->flags &= STREAM_FLAGS;
+	config->cpu_clock = request->clock;
+	config->hash = hash_config(config);
+	strscpy(config->label, request->label, sizeof(config->label));
+	return 0;
+}
+
+/* On failure, the reason is in @request->refusal. */
+struct gpuperf_unit_config *gpuperf_config_create(struct gpuperf_unit *unit,
+						  struct gpuperf_config *request)
+{
+	struct gpuperf_unit_config *config;
+	int err = check_fields(&unit->desc, request);
+
+	if (err)
+		return ERR_PTR(err);
+
+	config = kzalloc(sizeof(*config), GFP_KERNEL_ACCOUNT);
+	if (!config)
+		return ERR_PTR(gpuperf_refuse_for(&request->refusal, GPUPERF_REASON_MEMORY));
+	kref_init(&config->ref);
+
+	err = fill_config(unit, config, request);
+	if (err) {
+		gpuperf_config_put(config);
+		return ERR_PTR(err);
+	}
+	return config;
+}
+
+static void release_config(struct kref *ref)
+{
+	struct gpuperf_unit_config *config = container_of(ref, struct gpuperf_unit_config, ref);
+
+	kvfree(config->entries);
+	kvfree(config->placements);
+	kvfree(config->program);
+	kfree(config);
+}
+
+void gpuperf_config_put(struct gpuperf_unit_config *config)
+{
+	if (config)
+		kref_put(&config->ref, release_config);
+}
+
+/* Make @config the stream's next generation. The stream takes a reference. */
+void gpuperf_config_push(struct gpuperf_stream *stream, struct gpuperf_unit_config *config)
+{
+	struct gpuperf_unit_config *oldest = config;
+
+	kref_get(&config->ref);
+	scoped_guard(spinlock_bh, &stream->unit->drain_lock) {
+		stream->line.generation++;
+		stream->line.period_ticks = config->period_ticks;
+		swap(oldest, stream->configs[stream->line.generation % GPUPERF_MAX_GENERATIONS]);
+	}
+	gpuperf_config_put(oldest);
+}
+
+/* Whether two configs differ at most in their entries. */
+bool gpuperf_config_similar(const struct gpuperf_unit_config *a,
+			    const struct gpuperf_unit_config *b)
+{
+	return a->cpu_clock == b->cpu_clock && a->flags == b->flags &&
+	       a->format == b->format && a->stages == b->stages &&
+	       a->native_period == b->native_period;
+}
+
+bool gpuperf_config_equal(const struct gpuperf_unit_config *a, const struct gpuperf_unit_config *b)
+{
+	return gpuperf_config_similar(a, b) && a->nr_entries == b->nr_entries &&
+	       !memcmp(a->entries, b->entries, a->nr_entries * ENTRY_SIZE);
+}
+
+/* The byte offset of a report's timestamp, or -1 if it has none. */
+int gpuperf_config_timestamp(const struct gpuperf_unit_config *config)
+{
+	const struct gpuperf_field *fields = config->format->fields;
+
+	for (int i = 0; i < GPUPERF_MAX_FIELDS; i++)
+		if (fields[i].kind == GPUPERF_FIELD_TIMESTAMP)
+			return fields[i].bit_offset / BITS_PER_BYTE;
+	return -1;
+}
+
+/* Bytes of reports per second, or 0 if nothing bounds them. */
+u64 gpuperf_config_rate(const struct gpuperf_unit *unit, const struct gpuperf_unit_config *config)
+{
+	if (!config->period_ticks)
+		return config->bytes_per_second;
+	return mul_u64_u64_div_u64((u64)config->report_size << GPUPERF_PERIOD_SHIFT,
+				   unit->desc.info.tick_hz, config->period_ticks);
+}
+
+/* Four seconds of reports in 2 to 16 MiB, and more only to hold a tenth of a second. */
+static u64 default_ring_size(u64 rate)
+{
+	return roundup_pow_of_two(max(clamp_t(u64, 4 * rate, SZ_2M, SZ_16M), rate / 10));
+}
+
+/* Check a ring size against a config, or choose one if it is 0. */
+int gpuperf_config_ring_size(const struct gpuperf_unit *unit,
+			     const struct gpuperf_unit_config *config, u32 *size,
+			     struct gpuperf_refusal *why)
+{
+	const struct gpuperf_unit_info *info = &unit->desc.info;
+	u64 rate = gpuperf_config_rate(unit, config);
+	u64 least = max_t(u64, rate / MSEC_PER_SEC, MIN_RING_SLOTS * config->report_size);
+	u32 chosen = *size ?: clamp_t(u64, default_ring_size(rate), info->min_ring_size,
+				      info->max_ring_size);
+
+	if (!is_power_of_2(chosen) || chosen < info->min_ring_size || chosen > info->max_ring_size)
+		return gpuperf_refuse(why, GPUPERF_REASON_RING_SIZE, GPUPERF_NO_INDEX,
+				      info->max_ring_size);
+	if (chosen < least)
+		return gpuperf_refuse(why, GPUPERF_REASON_RATE, GPUPERF_NO_INDEX,
+				      roundup_pow_of_two(least));
+	*size = chosen;
 	return 0;
 }

@@ -6,6 +6,8 @@
  *	unit->lock		streams, readers and the hardware's state
  *	unit->drain_lock	the clock, the ring's producer and wake-ups
  *
+ * reader->cursor_lock is taken under reader->lock or in mmap(), and nothing under it.
+ *
  * User memory is never touched under a unit's locks, so a reader that faults
  * holds up nobody else.
  */
@@ -16,7 +18,6 @@
 #include <linux/cleanup.h>
 #include <linux/device.h>
 #include <linux/fs.h>
-#include <linux/kref.h>
 #include <linux/mutex.h>
 #include <linux/spinlock.h>
 #include <linux/wait.h>
@@ -72,14 +73,17 @@ struct gpuperf_device {
  * @lock: guards the fields up to @drain_lock, and serialises the back end
  * @gone: the device was removed
  * @suspended: the system sleeps
- * @pages: the slots of each stream in turn
- * @nr_pages: their count, which only grows
- * @parked: a stream that has yielded, or NULL
- * @drain_lock: guards the fields below
- * @stream: the stream that has the pages, or NULL; changing it takes both locks
+ * @kept_pages: with &gpuperf_unit_desc.keeps_pages, the slots of each stream in turn
+ * @nr_kept_pages: their count, which only grows
+ * @yielded: a stream that has given way to @stream, or NULL
+ * @return_ns: when @return_work is due
+ * @drain_lock: guards @stream and @clock
+ * @stream: the stream that has the unit, or NULL; changing it takes both locks
  * @clock: its clock
- * @timer: drains a sampling stream, and times the return of a parked one
- * @work: does for a drain what needs to sleep
+ * @drain_timer: drains a sampling stream
+ * @restart_work: restarts the unit for a faulted stream
+ * @return_timer: queues @return_work
+ * @return_work: lets a stream that has had to wait carry on
  */
 struct gpuperf_unit {
 	struct gpuperf_device *gdev;
@@ -88,37 +92,52 @@ struct gpuperf_unit {
 	struct mutex lock; /* see above */
 	bool gone;
 	bool suspended;
-	struct page **pages;
-	u32 nr_pages;
-	struct gpuperf_stream *parked;
+	struct page **kept_pages;
+	u32 nr_kept_pages;
+	struct gpuperf_stream *yielded;
+	u64 return_ns;
 	spinlock_t drain_lock; /* see above */
 	struct gpuperf_stream *stream;
 	struct gpuperf_clock clock;
-	struct gpuperf_timer timer;
-	struct work_struct work;
+	struct gpuperf_timer drain_timer;
+	struct work_struct restart_work;
+	struct gpuperf_timer return_timer;
+	struct work_struct return_work;
 };
 
 /**
- * struct gpuperf_profile - a validated configuration, which never changes
- * @ref: held by its stream, and by whoever is copying it out
- * @setup: the back end's part
- * @cpu_clock: an &enum gpuperf_cpu_clock
- * @hash: see &gpuperf_config.hash
- * @label: see &gpuperf_config.label
+ * enum gpuperf_stream_state - what a stream's hardware is doing; see state.c
+ * @GPUPERF_STREAM_CLOSED: the unit is not programmed, and nothing stands in the way
+ * @GPUPERF_STREAM_SUSPENDED: it waits for the system to wake
+ * @GPUPERF_STREAM_YIELDED: it waits for another of our streams to end
+ * @GPUPERF_STREAM_EVICTED: it waits for the graphics driver's own stream to end
+ * @GPUPERF_STREAM_OPEN: the unit is programmed, and stopped
+ * @GPUPERF_STREAM_SAMPLING: the unit is started, and is being drained
+ * @GPUPERF_STREAM_FAULTED: a drain found a fault, and the unit waits to be restarted
+ * @GPUPERF_STREAM_STOPPING: the unit is being stopped; only the last drain may run
+ * @GPUPERF_STREAM_ENDED: its last holder closed
+ * @GPUPERF_STREAM_FAILED: the hardware could not go on
+ * @GPUPERF_STREAM_GONE: the device was removed
  */
-struct gpuperf_profile {
-	struct kref ref;
-	struct gpuperf_unit_config setup;
-	u32 cpu_clock;
-	u64 hash;
-	char label[GPUPERF_LABEL_SIZE];
+enum gpuperf_stream_state {
+	GPUPERF_STREAM_CLOSED,
+	GPUPERF_STREAM_SUSPENDED,
+	GPUPERF_STREAM_YIELDED,
+	GPUPERF_STREAM_EVICTED,
+	GPUPERF_STREAM_OPEN,
+	GPUPERF_STREAM_SAMPLING,
+	GPUPERF_STREAM_FAULTED,
+	GPUPERF_STREAM_STOPPING,
+	GPUPERF_STREAM_ENDED,
+	GPUPERF_STREAM_FAILED,
+	GPUPERF_STREAM_GONE,
 };
 
 /**
  * struct gpuperf_drain - what drains remember, under the drain lock
- * @sampling: the unit may be polled
- * @restart: why the worker must restart the unit; &enum gpuperf_gap_cause bits
- * @failure: why the worker must end the stream; an &enum gpuperf_reason
+ * @starts: times that the unit has been started for this stream
+ * @restart: why the unit must be restarted; &enum gpuperf_gap_cause bits
+ * @failure: why the stream must end; an &enum gpuperf_reason
  * @clock_jumps: &gpuperf_clock.jumps when the unit started
  * @faults: restarts for a fault since the last report
  * @empty_polls: timer polls since the last report
@@ -132,10 +151,10 @@ struct gpuperf_profile {
  * @overflow_ns: the time between two that let the unit overflow, until it restarts; or 0
  * @interrupts: drains by the interrupt
  * @polls: drains by the timer
- * @restarts: restarts by the worker
+ * @restarts: restarts after a fault
  */
 struct gpuperf_drain {
-	bool sampling;
+	u64 starts;
 	u16 restart;
 	u32 failure;
 	u32 clock_jumps;
@@ -160,40 +179,37 @@ struct gpuperf_drain {
  * @buffer: its slots
  * @ring: its ring
  * @owner_file: the DRM file of %GPUPERF_CONFIG_HANDLES, or NULL
- * @readers: its files; changing the list takes both of the unit's locks
+ * @yields: it gives way to others; never changes
  * @line: its time and gaps, under the drain lock
- * @drain: likewise. The unit's lock guards the fields below
- * @profiles: its latest configurations, by generation
- * @nr_readers: files on @readers
- * @nr_holders: those that configured it
- * @nr_starters: those that have it started
- * @yields: it gives way to others
- * @opened: the unit is programmed
- * @started: the unit is started
- * @has_run: the unit has been started before
- * @dirty: the slots need clearing before hardware starts at the first again
- * @end: the &enum gpuperf_state that it ended in, or 0
+ * @drain: likewise
+ * @state: likewise. But for a drain's change to FAULTED, changing it takes both
+ *	of the unit's locks, as does changing the fields up to @failure
+ * @state_ns: see &gpuperf_stats.state_ns
+ * @leading_gap: see &gpuperf_stats.leading_gap
+ * @readers: its files
+ * @configs: its latest configs, by generation
+ * @nr_starters: holders that have it started
  * @failure: see &gpuperf_stats.failure
+ * @nr_readers: files on @readers; under the unit's lock
+ * @nr_holders: those that configured it; likewise
  */
 struct gpuperf_stream {
 	struct gpuperf_unit *unit;
 	struct gpuperf_buffer buffer;
 	struct gpuperf_ring ring;
 	struct file *owner_file;
-	struct list_head readers;
+	bool yields;
 	struct gpuperf_timeline line;
 	struct gpuperf_drain drain;
-	struct gpuperf_profile *profiles[GPUPERF_MAX_GENERATIONS];
+	enum gpuperf_stream_state state;
+	u64 state_ns;
+	u16 leading_gap;
+	struct list_head readers;
+	struct gpuperf_unit_config *configs[GPUPERF_MAX_GENERATIONS];
+	u32 nr_starters;
+	struct gpuperf_refusal failure;
 	u32 nr_readers;
 	u32 nr_holders;
-	u32 nr_starters;
-	bool yields;
-	bool opened;
-	bool started;
-	bool has_run;
-	bool dirty;
-	u32 end;
-	struct gpuperf_refusal failure;
 };
 
 /**
@@ -201,7 +217,8 @@ struct gpuperf_stream {
  * @gdev: its device
  * @stream: set once, with release ordering; see gpuperf_reader_stream()
  * @wait: where it sleeps
- * @lock: guards @cursor, and serialises the ioctls that change the file
+ * @lock: serialises read() and the ioctls that use the stream
+ * @cursor_lock: orders read() moving @cursor and mmap() setting @shared_cursor
  * @cursor: its place, for read()
  * @shared_cursor: the page that replaces @cursor once mapped; set once
  * @origin: its place when it joined
@@ -211,7 +228,7 @@ struct gpuperf_stream {
  * @node: on &gpuperf_stream.readers. The drain lock guards this to @wakeups
  * @wakeup: its rule
  * @end: sequence number at which it stopped, or U64_MAX
- * @ripe: records before this one are due, whatever the threshold
+ * @due_seq: records before this one are due, whatever the threshold
  * @due_ns: deadline of the oldest record after those, or 0
  * @wakeups: times that it was woken
  * @map_lock: guards @revoked against page faults
@@ -223,6 +240,7 @@ struct gpuperf_reader {
 	struct gpuperf_stream *stream;
 	wait_queue_head_t wait;
 	struct mutex lock; /* see above */
+	spinlock_t cursor_lock; /* see above */
 	struct gpuperf_cursor cursor;
 	struct gpuperf_cursor *shared_cursor;
 	struct gpuperf_cursor origin;
@@ -232,7 +250,7 @@ struct gpuperf_reader {
 	struct list_head node;
 	struct gpuperf_wakeup wakeup;
 	u64 end;
-	u64 ripe;
+	u64 due_seq;
 	u64 due_ns;
 	u64 wakeups;
 	struct mutex map_lock; /* see above */
@@ -246,9 +264,20 @@ static inline struct gpuperf_stream *gpuperf_reader_stream(const struct gpuperf_
 	return smp_load_acquire(&reader->stream);
 }
 
-static inline struct gpuperf_profile *gpuperf_stream_profile(const struct gpuperf_stream *stream)
+static inline struct gpuperf_unit_config *gpuperf_stream_config(const struct gpuperf_stream *stream)
 {
-	return stream->profiles[stream->line.generation % GPUPERF_MAX_GENERATIONS];
+	return stream->configs[stream->line.generation % GPUPERF_MAX_GENERATIONS];
+}
+
+/* For callers that have the unit's lock but not the drain lock. */
+static inline enum gpuperf_stream_state gpuperf_state_of(const struct gpuperf_stream *stream)
+{
+	return READ_ONCE(stream->state);
+}
+
+static inline unsigned int gpuperf_minor(const struct gpuperf_device *gdev)
+{
+	return MINOR(gdev->dev.devt);
 }
 
 static inline u32 gpuperf_stream_record_size(const struct gpuperf_stream *stream)
@@ -257,7 +286,7 @@ static inline u32 gpuperf_stream_record_size(const struct gpuperf_stream *stream
 }
 
 /* Whether hardware writes the slots itself, rather than the back end copying to them. */
-static inline bool gpuperf_unit_direct(const struct gpuperf_unit *unit)
+static inline bool gpuperf_unit_writes_slots(const struct gpuperf_unit *unit)
 {
 	return unit->desc.ops->release;
 }
@@ -268,20 +297,70 @@ static inline int gpuperf_refuse_for(struct gpuperf_refusal *why, enum gpuperf_r
 	return gpuperf_refuse(why, reason, GPUPERF_NO_INDEX, 0);
 }
 
+/* The files are listed from the bottom up: each calls only those above it here. */
+
+/* refusal.c */
+void gpuperf_refusal_record(struct gpuperf_device *gdev, const struct gpuperf_refusal *why);
+
 /* config.c */
-int gpuperf_ioctl_config(struct gpuperf_reader *reader, void *arg);
-int gpuperf_ioctl_get_config(struct gpuperf_reader *reader, void *arg);
-int gpuperf_ioctl_attach(struct gpuperf_reader *reader, void *arg);
+struct gpuperf_unit_config *gpuperf_config_create(struct gpuperf_unit *unit,
+						  struct gpuperf_config *request);
+void gpuperf_config_put(struct gpuperf_unit_config *config);
+void gpuperf_config_push(struct gpuperf_stream *stream, struct gpuperf_unit_config *config);
+bool gpuperf_config_similar(const struct gpuperf_unit_config *a,
+			    const struct gpuperf_unit_config *b);
+bool gpuperf_config_equal(const struct gpuperf_unit_config *a, const struct gpuperf_unit_config *b);
+int gpuperf_config_timestamp(const struct gpuperf_unit_config *config);
+u64 gpuperf_config_rate(const struct gpuperf_unit *unit, const struct gpuperf_unit_config *config);
+int gpuperf_config_ring_size(const struct gpuperf_unit *unit,
+			     const struct gpuperf_unit_config *config, u32 *size,
+			     struct gpuperf_refusal *why);
 
-/* debugfs.c */
-void gpuperf_debugfs_init(void);
-void gpuperf_debugfs_exit(void);
-void gpuperf_debugfs_add(struct gpuperf_device *gdev);
-void gpuperf_debugfs_remove(struct gpuperf_device *gdev);
-void gpuperf_debugfs_refused(struct gpuperf_device *gdev, const struct gpuperf_refusal *why);
+/* slots.c */
+int gpuperf_slots_alloc(struct gpuperf_unit *unit, struct gpuperf_buffer *buffer);
+void gpuperf_slots_free(struct gpuperf_buffer *buffer);
+void gpuperf_slots_clear(const struct gpuperf_buffer *buffer);
+int gpuperf_slots_inherit_kept(struct gpuperf_unit *unit, const struct gpuperf_unit *old);
+void gpuperf_slots_drop_kept(struct gpuperf_unit *unit);
 
-/* device.c */
-struct gpuperf_unit *gpuperf_device_unit(const struct gpuperf_device *gdev, u32 id);
+/* state.c */
+bool gpuperf_state_is_programmed(const struct gpuperf_stream *stream);
+bool gpuperf_state_is_started(const struct gpuperf_stream *stream);
+bool gpuperf_state_is_final(const struct gpuperf_stream *stream);
+void gpuperf_state_set_locked(struct gpuperf_stream *stream, enum gpuperf_stream_state state);
+void gpuperf_state_set(struct gpuperf_stream *stream, enum gpuperf_stream_state state);
+void gpuperf_state_count_starter(struct gpuperf_reader *holder, bool started);
+void gpuperf_state_set_failure(struct gpuperf_stream *stream, const struct gpuperf_refusal *why);
+
+/* cursor.c */
+/* Whom to wait for. A holder that is itself in an ioctl cannot read meanwhile. */
+enum gpuperf_readers {
+	GPUPERF_ALL_READERS,
+	GPUPERF_ATTACHED_READERS,
+};
+
+const struct gpuperf_cursor *gpuperf_reader_cursor(const struct gpuperf_reader *reader);
+bool gpuperf_reader_move_cursor(struct gpuperf_reader *reader, const struct gpuperf_cursor *moved);
+bool gpuperf_reader_share_cursor(struct gpuperf_reader *reader, struct gpuperf_cursor *page);
+u64 gpuperf_reader_seq(const struct gpuperf_reader *reader);
+u64 gpuperf_reader_limit(const struct gpuperf_reader *reader);
+u64 gpuperf_reader_pending(const struct gpuperf_reader *reader);
+bool gpuperf_readers_catching_up(struct gpuperf_stream *stream, enum gpuperf_readers which);
+void gpuperf_readers_await(struct gpuperf_stream *stream, enum gpuperf_readers which);
+
+/* mmap.c */
+void gpuperf_mmap_open(struct gpuperf_reader *reader, struct inode *inode, struct file *file);
+int gpuperf_mmap(struct file *file, struct vm_area_struct *vma);
+void gpuperf_mmap_revoke(struct gpuperf_reader *reader);
+
+/* pace.c */
+u64 gpuperf_pace_limit(const struct gpuperf_stream *stream);
+u64 gpuperf_pace_interval(const struct gpuperf_stream *stream, u64 now, u64 taken);
+void gpuperf_pace_rest(struct gpuperf_stream *stream, u64 began);
+void gpuperf_pace_timer(struct gpuperf_stream *stream, u64 now, u64 interval);
+void gpuperf_pace_advance_timer(struct gpuperf_stream *stream, u64 now, u64 interval);
+void gpuperf_pace_wake_reader(struct gpuperf_reader *reader);
+void gpuperf_pace_wake(struct gpuperf_stream *stream, bool everyone);
 
 /* drain.c */
 enum gpuperf_drain_cause {
@@ -296,58 +375,41 @@ bool gpuperf_drain_read_clock(struct gpuperf_unit *unit);
 void gpuperf_drain_begin(struct gpuperf_stream *stream);
 void gpuperf_drain(struct gpuperf_unit *unit, enum gpuperf_drain_cause cause);
 int gpuperf_drain_flush(struct gpuperf_stream *stream);
-void gpuperf_drain_timer(struct gpuperf_timer *timer);
-
-/* file.c */
-extern const struct file_operations gpuperf_fops;
 
 /* hardware.c */
-int gpuperf_hardware_raise(struct gpuperf_stream *stream, struct gpuperf_refusal *why);
+bool gpuperf_hardware_start_rewinds(const struct gpuperf_stream *stream);
+int gpuperf_hardware_enable(struct gpuperf_stream *stream, enum gpuperf_readers await,
+			    struct gpuperf_refusal *why);
 int gpuperf_hardware_stop(struct gpuperf_stream *stream, struct gpuperf_refusal *why);
-int gpuperf_hardware_lower(struct gpuperf_stream *stream, u16 gap, struct gpuperf_refusal *why);
-int gpuperf_hardware_switch(struct gpuperf_stream *stream, struct gpuperf_profile *profile,
+int gpuperf_hardware_disable(struct gpuperf_stream *stream, struct gpuperf_refusal *why);
+int gpuperf_hardware_switch(struct gpuperf_stream *stream, struct gpuperf_unit_config *config,
 			    struct gpuperf_refusal *why);
 
-/* ioctl.c */
-long gpuperf_ioctl(struct file *file, unsigned int command, unsigned long arg);
-int gpuperf_copy_array(u64 to, u32 *count, const void *from, u32 have, size_t size);
+/* stream.c */
+struct gpuperf_stream *gpuperf_stream_current(const struct gpuperf_unit *unit);
+void gpuperf_stream_hand_over(struct gpuperf_unit *unit, struct gpuperf_stream *stream);
+bool gpuperf_stream_evict(struct gpuperf_stream *stream, struct gpuperf_refusal *why);
+void gpuperf_stream_end(struct gpuperf_stream *stream, enum gpuperf_stream_state final);
+int gpuperf_stream_check(struct gpuperf_stream *stream, int err, struct gpuperf_refusal *why);
+bool gpuperf_stream_pause(struct gpuperf_stream *stream, enum gpuperf_stream_state state);
+void gpuperf_stream_return(struct gpuperf_unit *unit);
+void gpuperf_stream_restart(struct gpuperf_stream *stream);
+struct gpuperf_stream *gpuperf_stream_create(struct gpuperf_unit *unit,
+					     struct gpuperf_unit_config *config,
+					     struct gpuperf_config *request);
+void gpuperf_stream_free(struct gpuperf_stream *stream);
 
-/* mmap.c */
-void gpuperf_mmap_open(struct gpuperf_reader *reader, struct inode *inode, struct file *file);
-int gpuperf_mmap(struct file *file, struct vm_area_struct *vma);
-void gpuperf_mmap_revoke(struct gpuperf_reader *reader);
-
-/* pace.c */
-u64 gpuperf_pace_limit(const struct gpuperf_stream *stream);
-void gpuperf_pace_rest(struct gpuperf_stream *stream, u64 began);
-void gpuperf_pace_timer(struct gpuperf_stream *stream, u64 now, u64 interval);
-u64 gpuperf_pace_interval(const struct gpuperf_stream *stream, u64 now, u64 taken);
-void gpuperf_pace_wake(struct gpuperf_stream *stream, bool urgent);
-
-/* pages.c */
-int gpuperf_pages_map(struct gpuperf_unit *unit, struct gpuperf_buffer *buffer);
-void gpuperf_pages_unmap(struct gpuperf_buffer *buffer);
-void gpuperf_pages_clear(const struct gpuperf_buffer *buffer);
-int gpuperf_pages_share(struct gpuperf_unit *unit, const struct gpuperf_unit *old);
-void gpuperf_pages_free(struct gpuperf_unit *unit);
-
-/* query.c */
-int gpuperf_ioctl_device_info(struct gpuperf_reader *reader, void *arg);
-int gpuperf_ioctl_topology(struct gpuperf_reader *reader, void *arg);
-int gpuperf_ioctl_unit_info(struct gpuperf_reader *reader, void *arg);
-int gpuperf_ioctl_format_info(struct gpuperf_reader *reader, void *arg);
-int gpuperf_ioctl_clock(struct gpuperf_reader *reader, void *arg);
-
-/* read.c */
-ssize_t gpuperf_read(struct file *file, char __user *buffer, size_t size, loff_t *pos);
-__poll_t gpuperf_poll(struct file *file, struct poll_table_struct *table);
+/* unit.c */
+void gpuperf_unit_free(struct gpuperf_unit *unit);
+void gpuperf_unit_suspend(struct gpuperf_unit *unit);
+void gpuperf_unit_resume(struct gpuperf_unit *unit);
+void gpuperf_unit_settle(struct gpuperf_unit *unit);
+void gpuperf_unit_remove(struct gpuperf_unit *unit);
 
 /* reader.c */
 void gpuperf_reader_join(struct gpuperf_reader *reader, struct gpuperf_stream *stream, bool holder);
 void gpuperf_reader_leave(struct gpuperf_reader *reader);
 void gpuperf_reader_set_wakeup(struct gpuperf_reader *reader, struct gpuperf_wakeup *wakeup);
-u64 gpuperf_reader_seq(const struct gpuperf_reader *reader);
-u64 gpuperf_reader_pending(const struct gpuperf_reader *reader);
 void gpuperf_reader_stats(const struct gpuperf_reader *reader, struct gpuperf_stats *stats);
 int gpuperf_ioctl_start(struct gpuperf_reader *reader, void *arg);
 int gpuperf_ioctl_stop(struct gpuperf_reader *reader, void *arg);
@@ -355,28 +417,34 @@ int gpuperf_ioctl_flush(struct gpuperf_reader *reader, void *arg);
 int gpuperf_ioctl_marker(struct gpuperf_reader *reader, void *arg);
 int gpuperf_ioctl_stats(struct gpuperf_reader *reader, void *arg);
 
-/* setup.c */
-struct gpuperf_profile *gpuperf_profile_create(struct gpuperf_unit *unit,
-					       struct gpuperf_config *config);
-void gpuperf_profile_put(struct gpuperf_profile *profile);
-bool gpuperf_profile_similar(const struct gpuperf_profile *a, const struct gpuperf_profile *b);
-bool gpuperf_profile_equal(const struct gpuperf_profile *a, const struct gpuperf_profile *b);
-int gpuperf_profile_timestamp(const struct gpuperf_profile *profile);
-u64 gpuperf_profile_rate(const struct gpuperf_unit *unit, const struct gpuperf_profile *profile);
-int gpuperf_profile_ring_size(const struct gpuperf_unit *unit,
-			      const struct gpuperf_profile *profile, u32 *size,
-			      struct gpuperf_refusal *why);
+/* query.c */
+struct gpuperf_unit *gpuperf_find_unit(const struct gpuperf_device *gdev, u32 id);
+int gpuperf_copy_array(u64 to, u32 *count, const void *from, u32 have, size_t size);
+int gpuperf_ioctl_device_info(struct gpuperf_reader *reader, void *arg);
+int gpuperf_ioctl_topology(struct gpuperf_reader *reader, void *arg);
+int gpuperf_ioctl_unit_info(struct gpuperf_reader *reader, void *arg);
+int gpuperf_ioctl_format_info(struct gpuperf_reader *reader, void *arg);
+int gpuperf_ioctl_clock(struct gpuperf_reader *reader, void *arg);
 
-/* stream.c */
-struct gpuperf_stream *gpuperf_stream_create(struct gpuperf_unit *unit,
-					     struct gpuperf_profile *profile,
-					     struct gpuperf_config *config);
-void gpuperf_stream_push(struct gpuperf_stream *stream, struct gpuperf_profile *profile);
-void gpuperf_stream_update(struct gpuperf_stream *stream);
-void gpuperf_stream_end(struct gpuperf_stream *stream, enum gpuperf_state state);
-void gpuperf_stream_free(struct gpuperf_stream *stream);
-void gpuperf_unit_work(struct work_struct *work);
-void gpuperf_unit_suspend(struct gpuperf_unit *unit, bool suspended);
-void gpuperf_unit_remove(struct gpuperf_unit *unit);
+/* join.c */
+int gpuperf_ioctl_config(struct gpuperf_reader *reader, void *arg);
+int gpuperf_ioctl_get_config(struct gpuperf_reader *reader, void *arg);
+int gpuperf_ioctl_attach(struct gpuperf_reader *reader, void *arg);
+
+/* ioctl.c */
+long gpuperf_ioctl(struct file *file, unsigned int command, unsigned long arg);
+
+/* read.c */
+ssize_t gpuperf_read(struct file *file, char __user *buffer, size_t size, loff_t *pos);
+__poll_t gpuperf_poll(struct file *file, struct poll_table_struct *table);
+
+/* file.c */
+extern const struct file_operations gpuperf_fops;
+
+/* debugfs.c */
+void gpuperf_debugfs_init(void);
+void gpuperf_debugfs_exit(void);
+void gpuperf_debugfs_add(struct gpuperf_device *gdev);
+void gpuperf_debugfs_remove(struct gpuperf_device *gdev);
 
 #endif /* GPUPERF_CORE_CORE_H */

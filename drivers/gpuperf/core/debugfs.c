@@ -5,7 +5,6 @@
 
 #include <linux/debugfs.h>
 #include <linux/pid.h>
-#include <linux/sched.h>
 #include <linux/seq_file.h>
 
 #include <gpuperf/reasons.h>
@@ -23,13 +22,6 @@ static const char *const state_names[] = {
 	[GPUPERF_STATE_FAILED] = "failed",
 	[GPUPERF_STATE_GONE] = "gone",
 };
-
-void gpuperf_debugfs_refused(struct gpuperf_device *gdev, const struct gpuperf_refusal *why)
-{
-	guard(spinlock)(&gdev->refusal_lock);
-	gdev->refusal = *why;
-	gdev->refused_pid = task_tgid_nr(current);
-}
 
 static void show_refusal(struct seq_file *m, const struct gpuperf_refusal *why)
 {
@@ -92,13 +84,13 @@ static void show_ring(struct seq_file *m, const struct gpuperf_stream *stream)
 
 static void show_stream(struct seq_file *m, const struct gpuperf_stream *stream)
 {
-	const struct gpuperf_profile *profile = gpuperf_stream_profile(stream);
+	const struct gpuperf_unit_config *config = gpuperf_stream_config(stream);
 	const struct gpuperf_reader *reader;
 	struct gpuperf_stats stats;
 
 	seq_printf(m, "state: %s\nlabel: %s\ngeneration: %u\nformat: %s\nperiod ns: %llu\n",
-		   state_names[stream->ring.control->state], profile->label,
-		   stream->line.generation, profile->setup.format->name, profile->setup.period_ns);
+		   state_names[READ_ONCE(stream->ring.control->state)], config->label,
+		   stream->line.generation, config->format->name, config->period_ns);
 	if (stream->failure.reason) {
 		seq_puts(m, "failure: ");
 		show_refusal(m, &stream->failure);
@@ -113,19 +105,27 @@ static void show_stream(struct seq_file *m, const struct gpuperf_stream *stream)
 	}
 }
 
+static unsigned long slot_memory(const struct gpuperf_unit *unit)
+{
+	if (unit->desc.keeps_pages)
+		return unit->nr_kept_pages * PAGE_SIZE;
+	return (unit->stream ? unit->stream->buffer.size : 0) +
+	       (unit->yielded ? unit->yielded->buffer.size : 0);
+}
+
 static int unit_show(struct seq_file *m, void *unused)
 {
 	struct gpuperf_unit *unit = m->private;
 
 	guard(mutex)(&unit->lock);
-	seq_printf(m, "slot memory: %lu\n", unit->nr_pages * PAGE_SIZE);
+	seq_printf(m, "slot memory: %lu\n", slot_memory(unit));
 	if (unit->stream)
 		show_stream(m, unit->stream);
 	else
 		seq_puts(m, "state: idle\n");
-	if (unit->parked) {
+	if (unit->yielded) {
 		seq_putc(m, '\n');
-		show_stream(m, unit->parked);
+		show_stream(m, unit->yielded);
 	}
 	return 0;
 }
@@ -136,7 +136,7 @@ static int registers_show(struct seq_file *m, void *unused)
 	struct gpuperf_unit *unit = m->private;
 
 	guard(mutex)(&unit->lock);
-	if (unit->stream && unit->stream->opened)
+	if (unit->stream && gpuperf_state_is_programmed(unit->stream))
 		unit->desc.ops->show(unit->desc.data, m);
 	return 0;
 }

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Devices and their units: how hosts and back ends make and remove them.
+ * Devices: how hosts and back ends make and remove them.
  */
 
 #include <linux/idr.h>
@@ -24,17 +24,9 @@ static struct class gpuperf_class = {
  */
 unsigned int gpuperf_device_index(const struct gpuperf_device *gdev)
 {
-	return MINOR(gdev->dev.devt);
+	return gpuperf_minor(gdev);
 }
 EXPORT_SYMBOL_GPL(gpuperf_device_index);
-
-struct gpuperf_unit *gpuperf_device_unit(const struct gpuperf_device *gdev, u32 id)
-{
-	for (u32 i = 0; i < gdev->info.nr_units; i++)
-		if (!id || gdev->units[i]->desc.info.id == id)
-			return gdev->units[i];
-	return NULL;
-}
 
 /**
  * gpuperf_device_describe() - say what a GPU is, once, from the back end's probe
@@ -59,80 +51,12 @@ int gpuperf_device_describe(struct gpuperf_device *gdev, const struct gpuperf_de
 }
 EXPORT_SYMBOL_GPL(gpuperf_device_describe);
 
-static void free_unit(struct gpuperf_unit *unit)
-{
-	gpuperf_pages_free(unit);
-	kfree(unit->formats);
-	kfree(unit);
-}
-
-/**
- * gpuperf_unit_add() - add a sampler, from the back end's probe
- * @gdev: the device
- * @desc: copied
- *
- * Return: the unit, which lasts as long as the device, or an ERR_PTR().
- */
-struct gpuperf_unit *gpuperf_unit_add(struct gpuperf_device *gdev,
-				      const struct gpuperf_unit_desc *desc)
-{
-	struct gpuperf_unit *unit;
-
-	if (WARN_ON(gdev->info.nr_units == GPUPERF_MAX_UNITS))
-		return ERR_PTR(-ENOSPC);
-
-	unit = kzalloc(sizeof(*unit), GFP_KERNEL);
-	if (!unit)
-		return ERR_PTR(-ENOMEM);
-	unit->formats = kcalloc(desc->info.nr_formats, sizeof(*unit->formats), GFP_KERNEL);
-	if (!unit->formats) {
-		free_unit(unit);
-		return ERR_PTR(-ENOMEM);
-	}
-	for (u32 i = 0; i < desc->info.nr_formats; i++)
-		unit->formats[i] = *desc->formats[i];
-
-	unit->gdev = gdev;
-	unit->desc = *desc;
-	unit->desc.formats = NULL;
-	unit->desc.info.index = gdev->info.nr_units;
-	mutex_init(&unit->lock);
-	spin_lock_init(&unit->drain_lock);
-	gpuperf_clock_init(&unit->clock, desc->info.tick_hz, desc->clock_bits);
-	gpuperf_timer_init(&unit->timer, gpuperf_drain_timer);
-	INIT_WORK(&unit->work, gpuperf_unit_work);
-
-	gdev->units[gdev->info.nr_units++] = unit;
-	return unit;
-}
-EXPORT_SYMBOL_GPL(gpuperf_unit_add);
-
-/**
- * gpuperf_unit_get() - keep a unit's memory, and its pages, after its device is destroyed
- * @unit: the unit
- */
-void gpuperf_unit_get(struct gpuperf_unit *unit)
-{
-	get_device(&unit->gdev->dev);
-}
-EXPORT_SYMBOL_GPL(gpuperf_unit_get);
-
-/**
- * gpuperf_unit_put() - undo gpuperf_unit_get()
- * @unit: the unit
- */
-void gpuperf_unit_put(struct gpuperf_unit *unit)
-{
-	put_device(&unit->gdev->dev);
-}
-EXPORT_SYMBOL_GPL(gpuperf_unit_put);
-
 static void release_device(struct device *dev)
 {
 	struct gpuperf_device *gdev = container_of(dev, struct gpuperf_device, dev);
 
 	for (u32 i = 0; i < gdev->info.nr_units; i++)
-		free_unit(gdev->units[i]);
+		gpuperf_unit_free(gdev->units[i]);
 	kfree(gdev->properties);
 	kfree(gdev);
 }
@@ -244,7 +168,7 @@ EXPORT_SYMBOL_GPL(gpuperf_device_destroy);
 void gpuperf_device_suspend(struct gpuperf_device *gdev)
 {
 	for (u32 i = 0; i < gdev->info.nr_units; i++)
-		gpuperf_unit_suspend(gdev->units[i], true);
+		gpuperf_unit_suspend(gdev->units[i]);
 	if (gdev->backend->suspend)
 		gdev->backend->suspend(gdev->backend_data);
 }
@@ -259,20 +183,20 @@ void gpuperf_device_resume(struct gpuperf_device *gdev)
 	if (gdev->backend->resume)
 		gdev->backend->resume(gdev->backend_data);
 	for (u32 i = 0; i < gdev->info.nr_units; i++)
-		gpuperf_unit_suspend(gdev->units[i], false);
+		gpuperf_unit_resume(gdev->units[i]);
 }
 EXPORT_SYMBOL_GPL(gpuperf_device_resume);
 
 /**
- * gpuperf_device_settle() - wait for what drains have left to a worker
+ * gpuperf_device_settle() - wait for the units' work items
  * @gdev: the device
  *
- * A host that steps time calls this, so that a restart takes none of it.
+ * A host that steps time calls this, so that no time passes during a restart.
  */
 void gpuperf_device_settle(struct gpuperf_device *gdev)
 {
 	for (u32 i = 0; i < gdev->info.nr_units; i++)
-		flush_work(&gdev->units[i]->work);
+		gpuperf_unit_settle(gdev->units[i]);
 }
 EXPORT_SYMBOL_GPL(gpuperf_device_settle);
 

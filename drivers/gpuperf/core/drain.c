@@ -2,7 +2,7 @@
 /*
  * Drain, the ring's only producer: it asks the back end for new reports,
  * publishes them, and gives old slots back. What cannot be put right without
- * sleeping is left to the unit's worker.
+ * sleeping is left to the unit's restart work.
  */
 
 #include <linux/export.h>
@@ -20,12 +20,12 @@
 #define PASS_SLOT_BYTES		SZ_1M
 #define PASS_COPY_BYTES		SZ_256K
 #define ATOMIC_PASSES		8
-/* Enough for the largest buffer twice over, so that a unit that outruns us cannot keep us. */
+/* Enough for the largest buffer twice over. The limit ends a flush that hardware outruns. */
 #define SLEEPING_PASSES		(2 * GPUPERF_MAX_RING_SIZE / PASS_COPY_BYTES)
 
-/* Context switches add reports at a rate that only a first drain, this early, can show. */
+/* The rate of context-switch reports is unknown at the start, so the first drain is early. */
 #define FIRST_LOOK_NS		(100 * NSEC_PER_MSEC)
-/* An overflow shows no rate either, so the drain after it comes this many times sooner. */
+/* After an overflow the rate is unknown too, so the next drain comes this many times sooner. */
 #define OVERFLOW_BACKOFF	8
 
 /* A periodic unit is silent once this long, and four periods, have passed with no report. */
@@ -52,12 +52,12 @@ bool gpuperf_drain_read_clock(struct gpuperf_unit *unit)
 	return true;
 }
 
-static void retire(struct gpuperf_stream *stream)
+static void retire_slots(struct gpuperf_stream *stream)
 {
 	const struct gpuperf_unit *unit = stream->unit;
 	u32 offset = gpuperf_ring_retire(&stream->ring);
 
-	if (gpuperf_unit_direct(unit))
+	if (gpuperf_unit_writes_slots(unit))
 		unit->desc.ops->release(unit->desc.data, offset);
 }
 
@@ -66,7 +66,7 @@ static u64 first_interval(const struct gpuperf_stream *stream, u64 now)
 	u64 interval = gpuperf_pace_interval(stream, now, 0);
 
 	if (stream->unit->desc.info.flags & GPUPERF_UNIT_CONTEXTS &&
-	    !(gpuperf_stream_profile(stream)->setup.flags & GPUPERF_CONFIG_NO_CONTEXT_REPORTS))
+	    !(gpuperf_stream_config(stream)->flags & GPUPERF_CONFIG_NO_CONTEXT_REPORTS))
 		interval = min_t(u64, interval, FIRST_LOOK_NS);
 	return min_not_zero(interval, stream->drain.overflow_ns / OVERFLOW_BACKOFF);
 }
@@ -78,16 +78,18 @@ void gpuperf_drain_begin(struct gpuperf_stream *stream)
 	struct gpuperf_unit *unit = stream->unit;
 	u64 now = gpuperf_now(unit->gdev->host);
 
-	lockdep_assert_held(&unit->drain_lock);
-
-	drain->sampling = true;
+	guard(spinlock_bh)(&unit->drain_lock);
+	gpuperf_state_set_locked(stream, GPUPERF_STREAM_SAMPLING);
+	drain->starts++;
+	drain->restart = 0;
+	drain->failure = 0;
 	drain->clock_jumps = unit->clock.jumps;
 	drain->empty_polls = 0;
 	drain->pending = 0;
 	drain->last_ns = now;
 	drain->active_ns = now;
 	drain->max_interval_ns = gpuperf_pace_limit(stream);
-	retire(stream);
+	retire_slots(stream);
 	gpuperf_pace_timer(stream, now, first_interval(stream, now));
 	drain->overflow_ns = 0;
 }
@@ -97,13 +99,13 @@ static u32 pass_room(const struct gpuperf_stream *stream)
 	const struct gpuperf_ring *ring = &stream->ring;
 	u32 bytes = PASS_SLOT_BYTES;
 
-	if (!gpuperf_unit_direct(stream->unit))
+	if (!gpuperf_unit_writes_slots(stream->unit))
 		bytes = min_t(u32, PASS_COPY_BYTES, ring->view.wrap - ring->head_offset);
 	return min(bytes / ring->view.report_size, gpuperf_ring_room(ring));
 }
 
-/* Bring the timeline's idea of the present up to date. Returns a gap's cause, or 0. */
-static u16 tell_time(struct gpuperf_stream *stream, u64 now, bool read)
+/* Set the timeline's present time. Returns a gap's cause, or 0. */
+static u16 update_now(struct gpuperf_stream *stream, u64 now, bool read)
 {
 	struct gpuperf_unit *unit = stream->unit;
 	bool answered = !read || gpuperf_drain_read_clock(unit);
@@ -118,7 +120,7 @@ static u16 tell_time(struct gpuperf_stream *stream, u64 now, bool read)
 static u16 check_time(struct gpuperf_stream *stream, const struct gpuperf_poll *poll, u64 now)
 {
 	const struct gpuperf_clock *clock = &stream->unit->clock;
-	u16 cause = tell_time(stream, now,
+	u16 cause = update_now(stream, now,
 			      poll->stopped || now - clock->mono_ns >= CLOCK_INTERVAL_NS);
 
 	if (cause || !poll->ready)
@@ -131,14 +133,14 @@ static u16 check_time(struct gpuperf_stream *stream, const struct gpuperf_poll *
 	if (gpuperf_timeline_fits(&stream->line, poll->ready))
 		return 0;
 
-	/* Blame the prediction before the report. */
-	cause = tell_time(stream, now, true);
+	/* The predicted time may be what is wrong, so read the clock and try again. */
+	cause = update_now(stream, now, true);
 	if (!cause && !gpuperf_timeline_fits(&stream->line, poll->ready))
 		return GPUPERF_GAP_FAULT;
 	return cause;
 }
 
-static void publish(struct gpuperf_stream *stream, const struct gpuperf_poll *poll, u64 now)
+static void publish_reports(struct gpuperf_stream *stream, const struct gpuperf_poll *poll, u64 now)
 {
 	struct gpuperf_timeline *line = &stream->line;
 	struct gpuperf_drain *drain = &stream->drain;
@@ -146,11 +148,10 @@ static void publish(struct gpuperf_stream *stream, const struct gpuperf_poll *po
 	u32 gaps = line->gaps;
 
 	gpuperf_timeline_add(line, poll->ready, poll->flags);
-	retire(stream);
+	retire_slots(stream);
 	if (gaps != line->gaps)
-		trace_gpuperf_gap(gpuperf_device_index(stream->unit->gdev),
-				  stream->unit->desc.info.id, line->last_gap,
-				  line->missed - missed);
+		trace_gpuperf_gap(gpuperf_minor(stream->unit->gdev), stream->unit->desc.info.id,
+				  line->last_gap, line->missed - missed);
 
 	drain->taken += poll->ready;
 	drain->active_ns = now;
@@ -181,7 +182,7 @@ static bool drain_pass(struct gpuperf_stream *stream, bool stopped, u64 *now)
 	if (poll.dropped)
 		gpuperf_timeline_dropped(&stream->line);
 	if (poll.ready && !untimed)
-		publish(stream, &poll, *now);
+		publish_reports(stream, &poll, *now);
 
 	drain->pending = poll.pending;
 	drain->restart |= poll.restart | untimed;
@@ -198,14 +199,29 @@ static bool is_silent(struct gpuperf_stream *stream, u64 now)
 			SILENCE_NS + 4 * gpuperf_clock_ns(&stream->unit->clock, period);
 }
 
-static void finish(struct gpuperf_stream *stream, enum gpuperf_drain_cause cause, u64 now,
-		   u64 taken, bool more)
+/*
+ * A flush never puts the timer off, or other readers would have to be woken now to
+ * meet their deadlines. A read() leaves it alone: moving it costs more than the drain.
+ */
+static void plan_next_drain(struct gpuperf_stream *stream, enum gpuperf_drain_cause cause, u64 now,
+			    u64 taken, bool more)
 {
-	bool urgent = cause == GPUPERF_DRAIN_INTERRUPT || cause == GPUPERF_DRAIN_FLUSH;
+	if (more)
+		gpuperf_pace_timer(stream, now, 0);
+	else if (cause == GPUPERF_DRAIN_FLUSH)
+		gpuperf_pace_advance_timer(stream, now, gpuperf_pace_interval(stream, now, taken));
+	else if (cause != GPUPERF_DRAIN_READER)
+		gpuperf_pace_timer(stream, now, gpuperf_pace_interval(stream, now, taken));
+}
+
+static void finish_drain(struct gpuperf_stream *stream, enum gpuperf_drain_cause cause, u64 now,
+			 u64 taken, bool more)
+{
 	struct gpuperf_drain *drain = &stream->drain;
 	struct gpuperf_unit *unit = stream->unit;
+	bool sampling;
 
-	trace_gpuperf_drain(gpuperf_device_index(unit->gdev), unit->desc.info.id, cause, taken,
+	trace_gpuperf_drain(gpuperf_minor(unit->gdev), unit->desc.info.id, cause, taken,
 			    stream->ring.control->head);
 	drain->interrupts += cause == GPUPERF_DRAIN_INTERRUPT;
 	drain->polls += cause == GPUPERF_DRAIN_TIMER;
@@ -216,17 +232,16 @@ static void finish(struct gpuperf_stream *stream, enum gpuperf_drain_cause cause
 		drain->overflow_ns = now - drain->last_ns;
 	if (drain->restart || drain->failure) {
 		stream->line.gap |= drain->restart;
-		if (drain->sampling)
-			schedule_work(&unit->work);
-		drain->sampling = false;
+		if (stream->state == GPUPERF_STREAM_SAMPLING) {
+			gpuperf_state_set_locked(stream, GPUPERF_STREAM_FAULTED);
+			schedule_work(&unit->restart_work);
+		}
 	}
 
-	/* A reader's own drain leaves the timer alone, as moving it costs more than the drain. */
-	if (drain->sampling && (more || cause != GPUPERF_DRAIN_READER))
-		gpuperf_pace_timer(stream, now,
-				   more ? 0 : gpuperf_pace_interval(stream, now, taken));
-
-	gpuperf_pace_wake(stream, urgent || !drain->sampling);
+	sampling = stream->state == GPUPERF_STREAM_SAMPLING;
+	if (sampling)
+		plan_next_drain(stream, cause, now, taken, more);
+	gpuperf_pace_wake(stream, cause == GPUPERF_DRAIN_INTERRUPT || !sampling);
 	drain->last_ns = now;
 }
 
@@ -250,7 +265,7 @@ void gpuperf_drain(struct gpuperf_unit *unit, enum gpuperf_drain_cause cause)
 			u64 before, now;
 			bool more;
 
-			if (!stream || !(stream->drain.sampling || stopped))
+			if (!stream || !(stream->state == GPUPERF_STREAM_SAMPLING || stopped))
 				return;
 
 			began = began ?: gpuperf_now(unit->gdev->host);
@@ -258,11 +273,11 @@ void gpuperf_drain(struct gpuperf_unit *unit, enum gpuperf_drain_cause cause)
 			more = drain_pass(stream, stopped, &now);
 			taken += stream->drain.taken - before;
 			if (!more || !passes) {
-				/* The other causes spend a caller's own time. */
+				/* The other causes run in their caller's time, and need no rest. */
 				if (cause == GPUPERF_DRAIN_TIMER ||
 				    cause == GPUPERF_DRAIN_INTERRUPT)
 					gpuperf_pace_rest(stream, began);
-				finish(stream, cause, now, taken, more);
+				finish_drain(stream, cause, now, taken, more);
 				return;
 			}
 			/* Readers can start on this much while the rest is fetched. */
@@ -278,12 +293,16 @@ int gpuperf_drain_flush(struct gpuperf_stream *stream)
 	struct gpuperf_host *host = unit->gdev->host;
 	u64 target = 0;
 
+	/* While the stream is yielded, the unit is sampling for another. */
+	if (!gpuperf_state_is_started(stream))
+		return 0;
+
 	for (u32 waited = 0; waited < FLUSH_TIMEOUT_US; waited += FLUSH_STEP_US) {
 		gpuperf_drain(unit, GPUPERF_DRAIN_FLUSH);
 		scoped_guard(spinlock_bh, &unit->drain_lock) {
 			if (!waited)
 				target = stream->drain.taken + stream->drain.pending;
-			if (!stream->drain.sampling || !stream->drain.pending ||
+			if (stream->state != GPUPERF_STREAM_SAMPLING || !stream->drain.pending ||
 			    stream->drain.taken >= target)
 				return 0;
 		}
@@ -292,27 +311,13 @@ int gpuperf_drain_flush(struct gpuperf_stream *stream)
 	return -ETIMEDOUT;
 }
 
-void gpuperf_drain_timer(struct gpuperf_timer *timer)
-{
-	struct gpuperf_unit *unit = container_of(timer, struct gpuperf_unit, timer);
-
-	scoped_guard(spinlock_bh, &unit->drain_lock) {
-		/* With nothing to drain, the timer was set for a parked stream's return. */
-		if (!unit->stream || !unit->stream->drain.sampling) {
-			schedule_work(&unit->work);
-			return;
-		}
-	}
-	gpuperf_drain(unit, GPUPERF_DRAIN_TIMER);
-}
-
 /**
  * gpuperf_unit_interrupt() - tell the core that a unit's ring is filling
  * @unit: the unit; it need not be started
  * @began: the host's time when the handler began, so that its work counts too
  *
- * Waits out what is left of the last drain's rest, which holds off further
- * interrupts however often hardware raises them.
+ * It first sleeps until the rest that follows the last drain is over, which limits
+ * the time spent on interrupts however often hardware raises them.
  *
  * Context: an interrupt thread, with the interrupt masked, and no lock held that
  * the unit's operations take. May sleep.

@@ -19,6 +19,7 @@ static int gpuperf_open(struct inode *inode, struct file *file)
 	reader->gdev = container_of(inode->i_cdev, struct gpuperf_device, cdev);
 	init_waitqueue_head(&reader->wait);
 	mutex_init(&reader->lock);
+	spin_lock_init(&reader->cursor_lock);
 	gpuperf_mmap_open(reader, inode, file);
 	file->private_data = reader;
 	return stream_open(inode, file);

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Moves a unit between closed, open and started for the stream that has it.
- * Everything here runs under the unit's lock.
+ * Opens, starts, stops, closes and switches a unit for the stream that has it.
+ * Everything here runs under the unit's lock. What a failure means for the
+ * stream is left to the caller.
  */
 
 #include "core.h"
@@ -14,12 +15,11 @@ static int open_unit(struct gpuperf_stream *stream, struct gpuperf_refusal *why)
 	if (err)
 		return err;
 
-	stream->buffer.pages = stream->unit->pages;
-	err = desc->ops->open(desc->data, &gpuperf_stream_profile(stream)->setup, &stream->buffer,
-			      why);
+	err = desc->ops->open(desc->data, gpuperf_stream_config(stream), &stream->buffer, why);
 	if (err)
 		desc->ops->sleep(desc->data);
-	stream->opened = !err;
+	else
+		gpuperf_state_set(stream, GPUPERF_STREAM_OPEN);
 	return err;
 }
 
@@ -29,53 +29,62 @@ static void close_unit(struct gpuperf_stream *stream)
 
 	desc->ops->close(desc->data);
 	desc->ops->sleep(desc->data);
-	stream->opened = false;
+	gpuperf_state_set(stream, GPUPERF_STREAM_CLOSED);
 }
 
-static int start_unit(struct gpuperf_stream *stream, struct gpuperf_refusal *why)
+/* Hardware that writes the slots itself starts at the first, and needs them all zero. */
+bool gpuperf_hardware_start_rewinds(const struct gpuperf_stream *stream)
+{
+	return gpuperf_unit_writes_slots(stream->unit) && stream->drain.starts;
+}
+
+static int start_unit(struct gpuperf_stream *stream, enum gpuperf_readers await,
+		      struct gpuperf_refusal *why)
 {
 	struct gpuperf_unit *unit = stream->unit;
 	int err;
 
-	if (stream->dirty) {
+	if (gpuperf_hardware_start_rewinds(stream)) {
+		gpuperf_readers_await(stream, await);
 		scoped_guard(spinlock_bh, &unit->drain_lock)
 			gpuperf_ring_rewind(&stream->ring);
-		gpuperf_pages_clear(&stream->buffer);
+		gpuperf_slots_clear(&stream->buffer);
 	}
-	stream->dirty = gpuperf_unit_direct(unit);
 
 	scoped_guard(spinlock_bh, &unit->drain_lock) {
-		gpuperf_clock_select(&unit->clock, gpuperf_stream_profile(stream)->cpu_clock);
+		gpuperf_clock_select(&unit->clock, gpuperf_stream_config(stream)->cpu_clock);
 		if (!gpuperf_drain_read_clock(unit))
 			return gpuperf_refuse_for(why, GPUPERF_REASON_UNRESPONSIVE);
 		gpuperf_clock_raise(&unit->clock, stream->line.last_ticks);
 		gpuperf_timeline_start(&stream->line);
-		stream->drain.restart = 0;
 	}
 
 	err = unit->desc.ops->start(unit->desc.data, why);
-	if (err)
-		return err;
-
-	stream->started = true;
-	stream->has_run = true;
-	scoped_guard(spinlock_bh, &unit->drain_lock)
+	if (!err)
 		gpuperf_drain_begin(stream);
-	return 0;
+	return err;
 }
 
-/* Open the unit, and start it if a holder wants that, unless the stream must wait. */
-int gpuperf_hardware_raise(struct gpuperf_stream *stream, struct gpuperf_refusal *why)
+/*
+ * Open the unit, and start it if a holder wants that, unless the stream must wait.
+ * The readers in @await get time to take what a start would drop from the ring.
+ */
+int gpuperf_hardware_enable(struct gpuperf_stream *stream, enum gpuperf_readers await,
+			    struct gpuperf_refusal *why)
 {
-	const struct gpuperf_unit *unit = stream->unit;
 	int err = 0;
 
-	if (unit->stream != stream || unit->suspended)
+	if (stream->unit->stream != stream)
 		return 0;
-	if (!stream->opened)
+	if (stream->unit->suspended) {
+		gpuperf_state_set(stream, GPUPERF_STREAM_SUSPENDED);
+		return 0;
+	}
+
+	if (!gpuperf_state_is_programmed(stream))
 		err = open_unit(stream, why);
-	if (!err && stream->nr_starters && !stream->started)
-		err = start_unit(stream, why);
+	if (!err && stream->nr_starters && gpuperf_state_of(stream) == GPUPERF_STREAM_OPEN)
+		err = start_unit(stream, await, why);
 	return err;
 }
 
@@ -87,47 +96,45 @@ int gpuperf_hardware_stop(struct gpuperf_stream *stream, struct gpuperf_refusal 
 	bool healthy = false;
 	int err;
 
-	if (!stream->started)
+	if (!gpuperf_state_is_started(stream))
 		return 0;
 
-	scoped_guard(spinlock_bh, &unit->drain_lock)
-		swap(healthy, stream->drain.sampling);
-	host->ops->timer_cancel(host, &unit->timer);
+	scoped_guard(spinlock_bh, &unit->drain_lock) {
+		healthy = stream->state == GPUPERF_STREAM_SAMPLING;
+		gpuperf_state_set_locked(stream, GPUPERF_STREAM_STOPPING);
+	}
+	host->ops->timer_cancel(host, &unit->drain_timer);
 
 	err = unit->desc.ops->stop(unit->desc.data, why);
-	stream->started = false;
 	if (healthy && !err)
 		gpuperf_drain(unit, GPUPERF_DRAIN_STOP);
 
-	scoped_guard(spinlock_bh, &unit->drain_lock)
+	scoped_guard(spinlock_bh, &unit->drain_lock) {
 		gpuperf_timeline_stop(&stream->line);
+		gpuperf_state_set_locked(stream, GPUPERF_STREAM_OPEN);
+	}
 
 	if (!err && stream->drain.failure)
 		return gpuperf_refuse_for(why, stream->drain.failure);
-	/* Only an overflow leaves the unit's programming to be trusted. */
+	/* After any fault but an overflow, the unit has to be programmed again. */
 	if (stream->drain.restart & ~GPUPERF_GAP_OVERFLOW)
 		close_unit(stream);
 	return err;
 }
 
-/* Stop and close the unit. If it was started, a gap with this cause begins. */
-int gpuperf_hardware_lower(struct gpuperf_stream *stream, u16 gap, struct gpuperf_refusal *why)
+/* Stop and close the unit. It ends up closed even if this fails. */
+int gpuperf_hardware_disable(struct gpuperf_stream *stream, struct gpuperf_refusal *why)
 {
-	bool started = stream->started;
 	int err = gpuperf_hardware_stop(stream, why);
 
-	if (stream->opened)
+	if (gpuperf_state_is_programmed(stream))
 		close_unit(stream);
-	if (started) {
-		guard(spinlock_bh)(&stream->unit->drain_lock);
-		stream->line.gap |= gap;
-	}
 	return err;
 }
 
 /* Change the entries with the unit running, so that the ring keeps what is unread. */
-static int switch_live(struct gpuperf_stream *stream, struct gpuperf_profile *profile,
-		       struct gpuperf_refusal *why)
+static int switch_running_unit(struct gpuperf_stream *stream, struct gpuperf_unit_config *config,
+			       struct gpuperf_refusal *why)
 {
 	struct gpuperf_unit *unit = stream->unit;
 	int err;
@@ -139,8 +146,8 @@ static int switch_live(struct gpuperf_stream *stream, struct gpuperf_profile *pr
 		stream->line.skip_until = U64_MAX;
 	}
 
-	err = unit->desc.ops->reprogram(unit->desc.data, &profile->setup, why);
-	gpuperf_stream_push(stream, profile);
+	err = unit->desc.ops->reprogram(unit->desc.data, config, why);
+	gpuperf_config_push(stream, config);
 	if (err)
 		return err;
 
@@ -151,24 +158,21 @@ static int switch_live(struct gpuperf_stream *stream, struct gpuperf_profile *pr
 	return 0;
 }
 
-/* Make @profile the stream's next generation. After a failure, the stream must end. */
-int gpuperf_hardware_switch(struct gpuperf_stream *stream, struct gpuperf_profile *profile,
+/* Make @config the stream's next generation, whether or not the hardware then fails. */
+int gpuperf_hardware_switch(struct gpuperf_stream *stream, struct gpuperf_unit_config *config,
 			    struct gpuperf_refusal *why)
 {
 	int err;
 
-	if (stream->started && stream->unit->desc.ops->reprogram &&
-	    gpuperf_profile_similar(gpuperf_stream_profile(stream), profile))
-		return switch_live(stream, profile, why);
+	if (gpuperf_state_is_started(stream) && stream->unit->desc.ops->reprogram &&
+	    gpuperf_config_similar(gpuperf_stream_config(stream), config))
+		return switch_running_unit(stream, config, why);
 
-	err = gpuperf_hardware_lower(stream, 0, why);
-	if (err)
-		return err;
-
-	gpuperf_stream_push(stream, profile);
-	if (stream->has_run) {
+	err = gpuperf_hardware_disable(stream, why);
+	gpuperf_config_push(stream, config);
+	if (stream->drain.starts) {
 		guard(spinlock_bh)(&stream->unit->drain_lock);
 		stream->line.gap |= GPUPERF_GAP_SWITCH;
 	}
-	return gpuperf_hardware_raise(stream, why);
+	return err ?: gpuperf_hardware_enable(stream, GPUPERF_ATTACHED_READERS, why);
 }

@@ -3,11 +3,8 @@
  * One table sizes, copies in and copies out every ioctl argument.
  */
 
-#include <linux/export.h>
 #include <linux/nospec.h>
 #include <linux/uaccess.h>
-
-#include <gpuperf/reasons.h>
 
 #include "core.h"
 
@@ -62,32 +59,7 @@ static const struct gpuperf_ioctl ioctls[] = {
 	[NR(STATS)] = { gpuperf_ioctl_stats, ARG(gpuperf_stats, failure), .locked = true },
 };
 
-/**
- * gpuperf_refuse() - say why a request fails
- * @why: filled in
- * @reason: the cause
- * @index: the entry at fault, or %GPUPERF_NO_INDEX
- * @detail: the register concerned, or the limit that was passed; else 0
- *
- * Return: the negative errno that goes with @reason.
- */
-int gpuperf_refuse(struct gpuperf_refusal *why, enum gpuperf_reason reason, u32 index, u64 detail)
-{
-	*why = (struct gpuperf_refusal){ .reason = reason, .index = index, .detail = detail };
-	return -gpuperf_reason_row(reason)->error;
-}
-EXPORT_SYMBOL_GPL(gpuperf_refuse);
-
-/* Fill an output array that has room for @count elements, and set that to @have. */
-int gpuperf_copy_array(u64 to, u32 *count, const void *from, u32 have, size_t size)
-{
-	size_t bytes = to ? min(*count, have) * size : 0;
-
-	*count = have;
-	return bytes && copy_to_user(u64_to_user_ptr(to), from, bytes) ? -EFAULT : 0;
-}
-
-static int run(const struct gpuperf_ioctl *ioctl, struct gpuperf_reader *reader, void *arg)
+static int run_ioctl(const struct gpuperf_ioctl *ioctl, struct gpuperf_reader *reader, void *arg)
 {
 	int err;
 
@@ -123,11 +95,11 @@ static int run_with_arg(const struct gpuperf_ioctl *ioctl, struct gpuperf_reader
 		why = (void *)&arg + ioctl->refusal;
 		*why = (struct gpuperf_refusal){ .index = GPUPERF_NO_INDEX };
 	}
-	err = run(ioctl, reader, &arg);
+	err = run_ioctl(ioctl, reader, &arg);
 	if (err && !why)
 		return err;
 	if (err && why->reason)
-		gpuperf_debugfs_refused(reader->gdev, why);
+		gpuperf_refusal_record(reader->gdev, why);
 
 	arg.size = size;
 	return copy_to_user(user, &arg, min_t(u32, size, ioctl->size)) ? -EFAULT : err;
@@ -143,6 +115,6 @@ long gpuperf_ioctl(struct file *file, unsigned int command, unsigned long arg)
 
 	ioctl = &ioctls[array_index_nospec(number, ARRAY_SIZE(ioctls))];
 	if (!ioctl->size)
-		return run(ioctl, file->private_data, NULL);
+		return run_ioctl(ioctl, file->private_data, NULL);
 	return run_with_arg(ioctl, file->private_data, (u32 __user *)arg);
 }

@@ -2,13 +2,12 @@
 /*
  * The zero-copy path: a read-only view of the ring, and a writable cursor.
  *
- * The slot pages go on to the unit's next stream, so a mapping must be
+ * The slot pages may go on to the unit's next stream, so a mapping must be
  * revocable. Pages are therefore inserted only by the fault handler, under a
  * lock, and by frame number, which keeps anyone from pinning them. That takes
  * no reference, and needs none: a mapping holds its file, which holds the pages.
  */
 
-#include <linux/capability.h>
 #include <linux/mm.h>
 #include <linux/pagemap.h>
 #include <linux/vmalloc.h>
@@ -76,9 +75,7 @@ static int map_cursor(struct gpuperf_reader *reader, struct vm_area_struct *vma)
 	if (!cursor)
 		return -ENOMEM;
 
-	/* read() faults with the reader's lock held, so it cannot be taken here. */
-	data_race(*cursor = reader->cursor);
-	if (cmpxchg(&reader->shared_cursor, NULL, cursor))
+	if (!gpuperf_reader_share_cursor(reader, cursor))
 		free_page((unsigned long)cursor);
 	return 0;
 }
@@ -101,8 +98,6 @@ int gpuperf_mmap(struct file *file, struct vm_area_struct *vma)
 	const struct gpuperf_stream *stream = gpuperf_reader_stream(reader);
 	int err;
 
-	if (!perfmon_capable())
-		return -EACCES;
 	if (!stream)
 		return -ENOENT;
 	if (stream->yields)

@@ -13,7 +13,7 @@
 
 /* No configuration makes the timer fire more often than this. */
 #define MIN_INTERVAL_NS		(50 * NSEC_PER_USEC)
-/* A drain that seems longer than this was paused with its virtual machine. */
+/* A drain seems to take longer than this only if its virtual machine was paused. */
 #define MAX_REST_NS		(10 * NSEC_PER_MSEC)
 #define DEFAULT_DEADLINE_NS	(100 * NSEC_PER_MSEC)
 /* How often a threshold is checked where no period says when it will be met. */
@@ -28,7 +28,7 @@ static u64 period_ns(const struct gpuperf_stream *stream)
 				stream->line.period_ticks >> GPUPERF_PERIOD_SHIFT);
 }
 
-/* The reports that may gather between timer polls. An interrupt is left to come first. */
+/* The reports that may gather between timer polls: with an interrupt, enough to raise it first. */
 static u32 poll_batch(const struct gpuperf_stream *stream)
 {
 	u32 batch = gpuperf_ring_batch(&stream->ring);
@@ -39,14 +39,14 @@ static u32 poll_batch(const struct gpuperf_stream *stream)
 /* The longest between drains, whatever the readers ask. */
 u64 gpuperf_pace_limit(const struct gpuperf_stream *stream)
 {
-	const struct gpuperf_profile *profile = gpuperf_stream_profile(stream);
-	u64 rate = gpuperf_profile_rate(stream->unit, profile);
+	const struct gpuperf_unit_config *config = gpuperf_stream_config(stream);
+	u64 rate = gpuperf_config_rate(stream->unit, config);
 	u64 bytes = (u64)poll_batch(stream) * stream->ring.view.report_size;
 	u64 limit = gpuperf_clock_ns(&stream->unit->clock, BIT_ULL(30));
 
 	if (rate)
 		limit = min(limit, div64_u64(bytes * NSEC_PER_SEC, rate));
-	return min_not_zero(limit, profile->setup.max_drain_ns);
+	return min_not_zero(limit, config->max_drain_ns);
 }
 
 static u64 deadline_ns(const struct gpuperf_reader *reader, u64 period)
@@ -60,7 +60,7 @@ static u64 reader_interval(const struct gpuperf_reader *reader, u64 period)
 	u64 wanted = reader->wakeup.threshold;
 	u64 interval = deadline_ns(reader, period);
 
-	/* The largest threshold is met by the ring's own pace. */
+	/* Drains come often enough for the largest threshold anyway. */
 	if (wanted == gpuperf_ring_batch(&reader->stream->ring))
 		return interval;
 	if (!period)
@@ -89,7 +89,7 @@ u64 gpuperf_pace_interval(const struct gpuperf_stream *stream, u64 now, u64 take
 }
 
 /* Shorten an interval so that it ends just after a timer report, not just before. */
-static u64 align(const struct gpuperf_stream *stream, u64 interval)
+static u64 align_to_report(const struct gpuperf_stream *stream, u64 interval)
 {
 	const struct gpuperf_timeline *line = &stream->line;
 	u64 period = period_ns(stream);
@@ -111,8 +111,9 @@ static u64 align(const struct gpuperf_stream *stream, u64 interval)
 }
 
 /*
- * The timer and the interrupt rest for as long as they worked, so that together
- * they take half a CPU at most, however slow. Work done in a rest adds to it.
+ * After each drain, the timer and the interrupt are held off for as long as it
+ * took, so that together they use half a CPU at most, however slow the registers.
+ * Work done during such a rest lengthens it.
  */
 void gpuperf_pace_rest(struct gpuperf_stream *stream, u64 began)
 {
@@ -126,10 +127,24 @@ void gpuperf_pace_timer(struct gpuperf_stream *stream, u64 now, u64 interval)
 {
 	struct gpuperf_unit *unit = stream->unit;
 	struct gpuperf_host *host = unit->gdev->host;
-	u64 wanted = now + max_t(u64, align(stream, interval), MIN_INTERVAL_NS);
+	u64 wanted = now + max_t(u64, align_to_report(stream, interval), MIN_INTERVAL_NS);
 
 	stream->drain.next_ns = max(wanted, stream->drain.rested_ns);
-	host->ops->timer_start(host, &unit->timer, stream->drain.next_ns);
+	host->ops->timer_start(host, &unit->drain_timer, stream->drain.next_ns);
+}
+
+/* As gpuperf_pace_timer(), but never later than the timer is already set for. */
+void gpuperf_pace_advance_timer(struct gpuperf_stream *stream, u64 now, u64 interval)
+{
+	if (now + interval < stream->drain.next_ns)
+		gpuperf_pace_timer(stream, now, interval);
+}
+
+/* Whether the reader has records that it has not been woken for. */
+static bool has_new_records(const struct gpuperf_reader *reader)
+{
+	return reader->due_seq != reader->stream->ring.control->head &&
+	       gpuperf_reader_pending(reader);
 }
 
 static bool is_due(struct gpuperf_reader *reader, u64 period)
@@ -144,26 +159,33 @@ static bool is_due(struct gpuperf_reader *reader, u64 period)
 	       gpuperf_reader_pending(reader) >= reader->wakeup.threshold;
 }
 
-/* Wake the readers that have reached their threshold, or whose deadline cannot wait. */
-void gpuperf_pace_wake(struct gpuperf_stream *stream, bool urgent)
+/* Make all that is published due to one reader, whatever its wake-up rule. */
+void gpuperf_pace_wake_reader(struct gpuperf_reader *reader)
 {
-	u64 head = stream->ring.control->head;
+	reader->due_ns = 0;
+	if (!has_new_records(reader))
+		return;
+
+	WRITE_ONCE(reader->due_seq, reader->stream->ring.control->head);
+	if (wq_has_sleeper(&reader->wait)) {
+		reader->wakeups++;
+		wake_up_interruptible_poll(&reader->wait, EPOLLIN | EPOLLRDNORM);
+	}
+}
+
+/*
+ * Wake the readers that have reached their threshold, or whose deadline falls
+ * before the next drain. With @everyone, wake all that have records.
+ */
+void gpuperf_pace_wake(struct gpuperf_stream *stream, bool everyone)
+{
 	u64 period = period_ns(stream);
 	struct gpuperf_reader *reader;
 
 	list_for_each_entry(reader, &stream->readers, node) {
-		if (reader->ripe == head || !gpuperf_reader_pending(reader)) {
+		if (!has_new_records(reader))
 			reader->due_ns = 0;
-			continue;
-		}
-		if (!urgent && !is_due(reader, period))
-			continue;
-
-		WRITE_ONCE(reader->ripe, head);
-		reader->due_ns = 0;
-		if (wq_has_sleeper(&reader->wait)) {
-			reader->wakeups++;
-			wake_up_interruptible_poll(&reader->wait, EPOLLIN | EPOLLRDNORM);
-		}
+		else if (everyone || is_due(reader, period))
+			gpuperf_pace_wake_reader(reader);
 	}
 }

@@ -4,8 +4,27 @@
  */
 
 #include <linux/nospec.h>
+#include <linux/uaccess.h>
 
 #include "core.h"
+
+/* The unit with this id, where 0 stands for the first; or NULL. */
+struct gpuperf_unit *gpuperf_find_unit(const struct gpuperf_device *gdev, u32 id)
+{
+	for (u32 i = 0; i < gdev->info.nr_units; i++)
+		if (!id || gdev->units[i]->desc.info.id == id)
+			return gdev->units[i];
+	return NULL;
+}
+
+/* Fill an output array that has room for @count elements, and set that to @have. */
+int gpuperf_copy_array(u64 to, u32 *count, const void *from, u32 have, size_t size)
+{
+	size_t bytes = to ? min(*count, have) * size : 0;
+
+	*count = have;
+	return bytes && copy_to_user(u64_to_user_ptr(to), from, bytes) ? -EFAULT : 0;
+}
 
 int gpuperf_ioctl_device_info(struct gpuperf_reader *reader, void *arg)
 {
@@ -36,7 +55,7 @@ int gpuperf_ioctl_unit_info(struct gpuperf_reader *reader, void *arg)
 int gpuperf_ioctl_format_info(struct gpuperf_reader *reader, void *arg)
 {
 	struct gpuperf_format_info *info = arg;
-	const struct gpuperf_unit *unit = gpuperf_device_unit(reader->gdev, info->unit);
+	const struct gpuperf_unit *unit = gpuperf_find_unit(reader->gdev, info->unit);
 
 	if (info->reserved)
 		return -EOPNOTSUPP;
@@ -64,10 +83,22 @@ static int read_pair(struct gpuperf_unit *unit, struct gpuperf_clock_pair *pair)
 	return 0;
 }
 
+static int wake_and_read_pair(struct gpuperf_unit *unit, struct gpuperf_clock_pair *pair)
+{
+	int err = unit->desc.ops->wake(unit->desc.data, &pair->refusal);
+
+	if (err)
+		return err;
+	err = read_pair(unit, pair);
+	unit->desc.ops->sleep(unit->desc.data);
+	return err;
+}
+
 int gpuperf_ioctl_clock(struct gpuperf_reader *reader, void *arg)
 {
 	struct gpuperf_clock_pair *pair = arg;
-	struct gpuperf_unit *unit = gpuperf_device_unit(reader->gdev, pair->unit);
+	struct gpuperf_unit *unit = gpuperf_find_unit(reader->gdev, pair->unit);
+	struct gpuperf_host *host = reader->gdev->host;
 	struct gpuperf_refusal *why = &pair->refusal;
 	int err;
 
@@ -81,13 +112,10 @@ int gpuperf_ioctl_clock(struct gpuperf_reader *reader, void *arg)
 	guard(mutex)(&unit->lock);
 	if (unit->gone)
 		return gpuperf_refuse_for(why, GPUPERF_REASON_GONE);
-	if (unit->suspended)
-		return gpuperf_refuse_for(why, GPUPERF_REASON_POWER);
 
-	err = unit->desc.ops->wake(unit->desc.data, why);
+	err = unit->suspended ? gpuperf_refuse_for(why, GPUPERF_REASON_POWER) :
+				wake_and_read_pair(unit, pair);
 	if (err)
-		return err;
-	err = read_pair(unit, pair);
-	unit->desc.ops->sleep(unit->desc.data);
+		pair->time_ns = host->ops->now(host, pair->clock);
 	return err;
 }

@@ -12,13 +12,13 @@
 #include "core.h"
 #include "trace.h"
 
-/* What is copied in one user-access window, and lost if it is overwritten meanwhile. */
+/* The most to copy in one user-access window. If any is overwritten meanwhile, all is lost. */
 #define RUN_BYTES	SZ_128K
 /* How far ahead of the copy reports are fetched; hardware leaves them cold in cache. */
 #define PREFETCH_BYTES	SZ_8K
 
-/* How the stream has ended for this reader: 1 if it has not, 0, or an errno. */
-static int ending(const struct gpuperf_reader *reader)
+/* 1 while more records may come for this reader; then 0 for end of file, or an errno. */
+static int end_status(const struct gpuperf_reader *reader)
 {
 	switch (gpuperf_acquire(&reader->stream->ring.control->state)) {
 	case GPUPERF_STATE_GONE:
@@ -32,10 +32,10 @@ static int ending(const struct gpuperf_reader *reader)
 	}
 }
 
-static bool is_ripe(const struct gpuperf_reader *reader)
+static bool has_due_records(const struct gpuperf_reader *reader)
 {
 	return gpuperf_reader_pending(reader) &&
-	       gpuperf_reader_seq(reader) < READ_ONCE(reader->ripe);
+	       gpuperf_reader_seq(reader) < READ_ONCE(reader->due_seq);
 }
 
 /*
@@ -85,44 +85,57 @@ out:
 	return done;
 }
 
-/* Copy up to @room records. Returns how many, or an error if that is none. */
+/*
+ * Copy up to @room records. Returns how many, or an error if that is none.
+ *
+ * mmap() may hand the cursor over at any moment. It cannot wait for the reader's
+ * lock, which is held across page faults here. So each run is read with a copy of
+ * the cursor, and is delivered only if the cursor itself can then be moved.
+ */
 static ssize_t copy_records(struct gpuperf_reader *reader, char __user *to, size_t room)
 {
 	const struct gpuperf_stream *stream = reader->stream;
 	const struct gpuperf_view *view = &stream->ring.view;
 	size_t size = gpuperf_stream_record_size(stream);
-	struct gpuperf_cursor *cursor = &reader->cursor;
+	struct gpuperf_cursor cursor = reader->cursor;
 	u32 most = RUN_BYTES / view->report_size;
 	struct gpuperf_record first;
 	struct gpuperf_run run;
 	size_t done = 0;
 
-	while (done < room && cursor->seq < reader->end &&
-	       gpuperf_cursor_peek(view, cursor, min_t(size_t, room - done, most), &run) &&
-	       cursor->seq < reader->end) {
-		u32 wanted = min_t(u64, run.count, reader->end - cursor->seq);
+	while (done < room && cursor.seq < reader->end &&
+	       gpuperf_cursor_peek(view, &cursor, min_t(size_t, room - done, most), &run) &&
+	       cursor.seq < reader->end) {
+		u32 wanted = min_t(u64, run.count, reader->end - cursor.seq);
+		bool intact;
 
-		gpuperf_cursor_header(cursor, &run, &first);
+		gpuperf_cursor_header(&cursor, &run, &first);
 		run.count = wanted;
 		run.count = copy_run((u64 __user *)(to + done * size), view, &run, &first);
 		if (!run.count)
 			return done ?: -EFAULT;
 
-		if (!gpuperf_cursor_take(view, cursor, &run)) {
-			/* What overwrote the slots may be a later stream's. */
-			if (clear_user(to + done * size, run.count * size))
-				return done ?: -EFAULT;
+		intact = gpuperf_cursor_take(view, &cursor, &run);
+		/* What overwrote the slots may be a later stream's. */
+		if (!intact && clear_user(to + done * size, run.count * size))
+			return done ?: -EFAULT;
+		if (!gpuperf_reader_move_cursor(reader, &cursor))
+			return done ?: -EBUSY;
+		if (!intact)
 			continue;
-		}
 
 		if (first.lost)
-			trace_gpuperf_loss(gpuperf_device_index(reader->gdev),
-					   stream->unit->desc.info.id, first.lost);
+			trace_gpuperf_loss(gpuperf_minor(reader->gdev), stream->unit->desc.info.id,
+					   first.lost);
 		done += run.count;
 		if (run.count < wanted)
 			break;
 		cond_resched();
 	}
+
+	/* The last peek may have skipped lost records and found none after them. */
+	if (cursor.seq != reader->cursor.seq)
+		gpuperf_reader_move_cursor(reader, &cursor);
 	return done;
 }
 
@@ -139,8 +152,8 @@ static ssize_t take_records(struct gpuperf_reader *reader, char __user *to, size
 
 static bool read_can_return(const struct gpuperf_reader *reader, size_t room)
 {
-	return gpuperf_reader_pending(reader) >= room || is_ripe(reader) || ending(reader) <= 0 ||
-	       READ_ONCE(reader->shared_cursor);
+	return gpuperf_reader_pending(reader) >= room || has_due_records(reader) ||
+	       end_status(reader) <= 0 || READ_ONCE(reader->shared_cursor);
 }
 
 ssize_t gpuperf_read(struct file *file, char __user *buffer, size_t size, loff_t *pos)
@@ -157,7 +170,7 @@ ssize_t gpuperf_read(struct file *file, char __user *buffer, size_t size, loff_t
 	if (!room)
 		return -EINVAL;
 
-	if (!block && !gpuperf_reader_pending(reader) && ending(reader) > 0)
+	if (!block && !gpuperf_reader_pending(reader) && end_status(reader) > 0)
 		gpuperf_drain(stream->unit, GPUPERF_DRAIN_READER);
 
 	for (;;) {
@@ -168,7 +181,7 @@ ssize_t gpuperf_read(struct file *file, char __user *buffer, size_t size, loff_t
 			return -ERESTARTSYS;
 
 		/* First, so that the end is never reported ahead of the last records. */
-		end = ending(reader);
+		end = end_status(reader);
 		done = take_records(reader, buffer, room);
 		if (done)
 			return done < 0 ? done : done * record_size;
@@ -191,8 +204,8 @@ __poll_t gpuperf_poll(struct file *file, struct poll_table_struct *table)
 	if (!gpuperf_reader_stream(reader))
 		return EPOLLHUP | EPOLLERR;
 
-	end = ending(reader);
-	if (end > 0 ? is_ripe(reader) : gpuperf_reader_pending(reader))
+	end = end_status(reader);
+	if (end > 0 ? has_due_records(reader) : gpuperf_reader_pending(reader))
 		events |= EPOLLIN | EPOLLRDNORM;
 	if (end <= 0)
 		events |= EPOLLHUP;

@@ -4,7 +4,6 @@
  * stopping, and the count of what it has and has not received.
  */
 
-#include <linux/capability.h>
 #include <linux/pid.h>
 #include <linux/sched/signal.h>
 
@@ -32,18 +31,16 @@ void gpuperf_reader_join(struct gpuperf_reader *reader, struct gpuperf_stream *s
 	smp_store_release(&reader->stream, stream);
 }
 
-/* A reader's needs have changed, so the timer may have to come sooner. */
-static void hasten(struct gpuperf_stream *stream)
+/* A reader's needs have changed, so the next drain may have to come sooner. */
+static void replan_drain(struct gpuperf_stream *stream)
 {
-	u64 now, interval;
+	u64 now;
 
-	if (!stream->drain.sampling)
+	if (stream->state != GPUPERF_STREAM_SAMPLING)
 		return;
 	now = gpuperf_now(stream->unit->gdev->host);
-	interval = gpuperf_pace_interval(stream, now, 0);
 	stream->line.now_ticks = gpuperf_clock_predict(&stream->unit->clock, now);
-	if (now + interval < stream->drain.next_ns)
-		gpuperf_pace_timer(stream, now, interval);
+	gpuperf_pace_advance_timer(stream, now, gpuperf_pace_interval(stream, now, 0));
 }
 
 /* Apply a wake-up rule, and write back what applies. */
@@ -57,45 +54,12 @@ void gpuperf_reader_set_wakeup(struct gpuperf_reader *reader, struct gpuperf_wak
 	guard(spinlock_bh)(&stream->unit->drain_lock);
 	reader->wakeup = *wakeup;
 	reader->due_ns = 0;
-	hasten(stream);
+	replan_drain(stream);
 }
 
-/* The cursor in use. User space may write anything to a mapped one at any time. */
-static const struct gpuperf_cursor *cursor_of(const struct gpuperf_reader *reader)
-{
-	/* Pairs with the cmpxchg() that maps the cursor. */
-	return smp_load_acquire(&reader->shared_cursor) ?: &reader->cursor;
-}
-
-/* The first record that the reader has yet to get and still can. */
-u64 gpuperf_reader_seq(const struct gpuperf_reader *reader)
-{
-	u64 oldest = READ_ONCE(reader->stream->ring.control->oldest);
-	u64 seq = READ_ONCE(cursor_of(reader)->seq);
-
-	return max(seq, oldest);
-}
-
-static u64 limit_of(const struct gpuperf_reader *reader)
-{
-	u64 head = gpuperf_acquire(&reader->stream->ring.control->head);
-	u64 end = READ_ONCE(reader->end);
-
-	return min(head, end);
-}
-
-u64 gpuperf_reader_pending(const struct gpuperf_reader *reader)
-{
-	u64 seq = gpuperf_reader_seq(reader);
-	u64 limit = limit_of(reader);
-
-	return limit - min(seq, limit);
-}
-
-/* The unit's lock is held. */
 void gpuperf_reader_stats(const struct gpuperf_reader *reader, struct gpuperf_stats *stats)
 {
-	const struct gpuperf_cursor *cursor = cursor_of(reader);
+	const struct gpuperf_cursor *cursor = gpuperf_reader_cursor(reader);
 	struct gpuperf_stream *stream = reader->stream;
 	const struct gpuperf_timeline *line = &stream->line;
 	u64 passed = READ_ONCE(cursor->seq) - reader->origin.seq;
@@ -103,7 +67,7 @@ void gpuperf_reader_stats(const struct gpuperf_reader *reader, struct gpuperf_st
 
 	guard(spinlock_bh)(&stream->unit->drain_lock);
 	stats->state = stream->ring.control->state;
-	stats->published = limit_of(reader) - reader->origin.seq;
+	stats->published = gpuperf_reader_limit(reader) - reader->origin.seq;
 	stats->pending = min(gpuperf_reader_pending(reader), stats->published);
 	stats->delivered = min(delivered, stats->published - stats->pending);
 	stats->lost = stats->published - stats->pending - stats->delivered;
@@ -114,23 +78,20 @@ void gpuperf_reader_stats(const struct gpuperf_reader *reader, struct gpuperf_st
 	stats->wakeups = reader->wakeups;
 	stats->wraps = gpuperf_timeline_wraps(line);
 	stats->trailing_gap = line->gap;
-	stats->reserved = 0;
+	stats->leading_gap = stream->leading_gap;
 	stats->failure = stream->failure;
+	stats->state_ns = stream->state_ns;
 }
 
 int gpuperf_ioctl_stats(struct gpuperf_reader *reader, void *arg)
 {
-	if (!perfmon_capable())
-		return -EACCES;
 	if (!reader->stream)
 		return -ENOENT;
-
-	guard(mutex)(&reader->stream->unit->lock);
 	gpuperf_reader_stats(reader, arg);
 	return 0;
 }
 
-static int start(struct gpuperf_reader *reader, void *arg)
+static int start_holder(struct gpuperf_reader *reader, void *arg)
 {
 	struct gpuperf_stream *stream = reader->stream;
 	struct gpuperf_refusal why = {};
@@ -140,48 +101,48 @@ static int start(struct gpuperf_reader *reader, void *arg)
 		return 0;
 
 	scoped_guard(spinlock_bh, &stream->unit->drain_lock) {
-		if (stream->has_run && !stream->nr_starters)
-			stream->line.gap |= GPUPERF_GAP_STOP;
 		WRITE_ONCE(reader->end, U64_MAX);
-		hasten(stream);
+		replan_drain(stream);
 	}
+	gpuperf_state_count_starter(reader, true);
 
-	stream->nr_starters++;
-	err = gpuperf_hardware_raise(stream, &why);
-	stream->failure = why;
-	reader->started = !err;
+	err = gpuperf_hardware_enable(stream, GPUPERF_ATTACHED_READERS, &why);
+	if (err && gpuperf_stream_evict(stream, &why))
+		err = 0;
+	gpuperf_state_set_failure(stream, &why);
 	if (err) {
-		stream->nr_starters--;
-		gpuperf_debugfs_refused(reader->gdev, &why);
+		gpuperf_state_count_starter(reader, false);
+		gpuperf_refusal_record(reader->gdev, &why);
 	}
-	gpuperf_stream_update(stream);
 	return err;
 }
 
 /* The unit runs on while another holder has it started. */
-static int withdraw(struct gpuperf_reader *reader)
+static int withdraw_start(struct gpuperf_reader *reader)
 {
 	struct gpuperf_stream *stream = reader->stream;
+	struct gpuperf_refusal why;
 	int err = 0;
 
 	if (!reader->started)
 		return 0;
-	reader->started = false;
-	if (!--stream->nr_starters && !stream->end)
-		err = gpuperf_hardware_stop(stream, &stream->failure);
-	if (err)
-		gpuperf_stream_end(stream, GPUPERF_STATE_FAILED);
+	if (stream->nr_starters == 1)
+		err = gpuperf_stream_check(stream, gpuperf_hardware_stop(stream, &why), &why);
+	gpuperf_state_count_starter(reader, false);
 	return err;
 }
 
-static int flush(struct gpuperf_reader *reader, void *arg)
+static int flush_reader(struct gpuperf_reader *reader, void *arg)
 {
 	struct gpuperf_stream *stream = reader->stream;
+	int err = gpuperf_drain_flush(stream);
 
-	return stream->started ? gpuperf_drain_flush(stream) : 0;
+	guard(spinlock_bh)(&stream->unit->drain_lock);
+	gpuperf_pace_wake_reader(reader);
+	return err;
 }
 
-static int stop(struct gpuperf_reader *reader, void *arg)
+static int stop_holder(struct gpuperf_reader *reader, void *arg)
 {
 	struct gpuperf_stream *stream = reader->stream;
 	int err;
@@ -191,16 +152,16 @@ static int stop(struct gpuperf_reader *reader, void *arg)
 
 	/* The last to stop gets the last reports from the unit's own stop. */
 	if (stream->nr_starters > reader->started)
-		flush(reader, NULL);
-	err = withdraw(reader);
+		gpuperf_drain_flush(stream);
+	err = withdraw_start(reader);
 
 	scoped_guard(spinlock_bh, &stream->unit->drain_lock)
 		WRITE_ONCE(reader->end, stream->ring.control->head);
-	gpuperf_stream_update(stream);
+	wake_up_interruptible(&reader->wait);
 	return err;
 }
 
-static int mark(struct gpuperf_reader *reader, void *arg)
+static int trigger_marker(struct gpuperf_reader *reader, void *arg)
 {
 	struct gpuperf_stream *stream = reader->stream;
 	const struct gpuperf_unit_desc *desc = &stream->unit->desc;
@@ -210,16 +171,16 @@ static int mark(struct gpuperf_reader *reader, void *arg)
 
 	if (!(desc->info.flags & GPUPERF_UNIT_MARKERS))
 		return -EOPNOTSUPP;
-	if (!stream->started)
+	if (!gpuperf_state_is_started(stream))
 		return -EAGAIN;
 
-	marker->time_ns = host->ops->now(host, gpuperf_stream_profile(stream)->cpu_clock);
+	marker->time_ns = host->ops->now(host, gpuperf_stream_config(stream)->cpu_clock);
 	return desc->ops->marker(desc->data, marker->tag, &why);
 }
 
 /* Run @action on the file's stream, if that still has its hardware. */
-static int control(struct gpuperf_reader *reader, bool holders_only,
-		   int (*action)(struct gpuperf_reader *reader, void *arg), void *arg)
+static int control_stream(struct gpuperf_reader *reader, bool holders_only,
+			  int (*action)(struct gpuperf_reader *reader, void *arg), void *arg)
 {
 	const struct gpuperf_stream *stream = reader->stream;
 
@@ -231,29 +192,29 @@ static int control(struct gpuperf_reader *reader, bool holders_only,
 		return -ENODEV;
 	if (holders_only && !reader->holder)
 		return -EPERM;
-	if (stream->end)
-		return stream->end == GPUPERF_STATE_FAILED ? -EIO : 0;
+	if (gpuperf_state_is_final(stream))
+		return gpuperf_state_of(stream) == GPUPERF_STREAM_FAILED ? -EIO : 0;
 	return action(reader, arg);
 }
 
 int gpuperf_ioctl_start(struct gpuperf_reader *reader, void *arg)
 {
-	return control(reader, true, start, arg);
+	return control_stream(reader, true, start_holder, arg);
 }
 
 int gpuperf_ioctl_stop(struct gpuperf_reader *reader, void *arg)
 {
-	return control(reader, true, stop, arg);
+	return control_stream(reader, true, stop_holder, arg);
 }
 
 int gpuperf_ioctl_flush(struct gpuperf_reader *reader, void *arg)
 {
-	return control(reader, false, flush, arg);
+	return control_stream(reader, false, flush_reader, arg);
 }
 
 int gpuperf_ioctl_marker(struct gpuperf_reader *reader, void *arg)
 {
-	return control(reader, true, mark, arg);
+	return control_stream(reader, true, trigger_marker, arg);
 }
 
 void gpuperf_reader_leave(struct gpuperf_reader *reader)
@@ -265,13 +226,10 @@ void gpuperf_reader_leave(struct gpuperf_reader *reader)
 		list_del(&reader->node);
 	put_pid(reader->pid);
 
-	withdraw(reader);
+	withdraw_start(reader);
 	stream->nr_holders -= reader->holder;
 	if (!stream->nr_holders)
-		gpuperf_stream_end(stream, GPUPERF_STATE_ENDED);
-
-	if (--stream->nr_readers)
-		gpuperf_stream_update(stream);
-	else
+		gpuperf_stream_end(stream, GPUPERF_STREAM_ENDED);
+	if (!--stream->nr_readers)
 		gpuperf_stream_free(stream);
 }

@@ -27,7 +27,7 @@ static bool has_reports(const struct gpuperf_timeline *line)
 }
 
 /* The earliest that the next report can have been taken. */
-static u64 earliest(const struct gpuperf_timeline *line)
+static u64 earliest_ticks(const struct gpuperf_timeline *line)
 {
 	return line->last_ticks - (has_reports(line) ? 0 : min(line->last_ticks, CLOCK_STEP));
 }
@@ -44,7 +44,7 @@ static u64 ticks_at(const struct gpuperf_timeline *line, u32 index)
 
 	if (!line->approximate)
 		ticks = gpuperf_clock_extend(line->clock, ticks, timestamp_at(line, index));
-	return max_t(s64, ticks, earliest(line));
+	return max_t(s64, ticks, earliest_ticks(line));
 }
 
 /* The unit is about to start, and the clock has just been read. */
@@ -81,7 +81,7 @@ bool gpuperf_timeline_fits(const struct gpuperf_timeline *line, u32 count)
 	if (line->approximate)
 		return true;
 	ticks = gpuperf_clock_extend(line->clock, line->now_ticks, timestamp_at(line, count - 1));
-	return ticks >= (s64)earliest(line) && (s64)line->now_ticks - ticks <= (s64)MAX_SPAN;
+	return ticks >= (s64)earliest_ticks(line) && (s64)line->now_ticks - ticks <= (s64)MAX_SPAN;
 }
 
 static u64 whole_periods(const struct gpuperf_timeline *line, u64 ticks)
@@ -104,7 +104,7 @@ static u64 missed_before(const struct gpuperf_timeline *line, u64 ticks)
 {
 	u64 since = ticks - min(ticks, line->last_ticks);
 
-	/* The start, unlike a report, falls anywhere in a period. */
+	/* Before the first report the gap counts from the start, which has no fixed phase. */
 	if (!has_reports(line))
 		return whole_periods(line, since - !!since);
 	return reports_between(line, since);
@@ -138,7 +138,7 @@ static void anchor_time(const struct gpuperf_timeline *line, struct gpuperf_anch
  */
 static u64 run_start(const struct gpuperf_timeline *line, u64 end)
 {
-	return line->gap ? min(ticks_at(line, 0), end) : earliest(line);
+	return line->gap ? min(ticks_at(line, 0), end) : earliest_ticks(line);
 }
 
 static void publish_run(struct gpuperf_timeline *line, u32 count, u16 flags)

@@ -248,6 +248,7 @@ void sim_gpu_suspend(struct sim_gpu *gpu, bool suspend)
 	gpu->suspended = suspend;
 	if (!suspend) {
 		gpuperf_device_resume(gpu->gdev);
+		gpuperf_device_settle(gpu->gdev);
 		return;
 	}
 	gpuperf_device_suspend(gpu->gdev);

@@ -294,7 +294,7 @@ enum gpuperf_unit_flags {
  * @min_period_ns: shortest period
  * @max_period_ns: longest period
  * @min_ring_size: smallest ring, in bytes
- * @max_ring_size: largest ring, and so the most memory that the unit's slots take
+ * @max_ring_size: largest ring
  * @max_entries: limit on &gpuperf_config.nr_entries
  * @nr_formats: report formats; the first is the default
  * @name: such as "oag", "oam1", "stall" or "spm"; "oag@1" on tile 1
@@ -484,7 +484,8 @@ enum gpuperf_cpu_clock {
  * @clock: in: an &enum gpuperf_cpu_clock
  * @reserved: zero
  * @gpu_ticks: out: the unit's clock, on the scale of &gpuperf_record.gpu_ticks
- * @time_ns: out: the CPU clock at that moment
+ * @time_ns: out: the CPU clock at that moment. It is also written when the GPU
+ *	is suspended or does not answer
  * @error_ns: out: the most by which @time_ns can be off, either way
  * @refusal: out: why it failed
  */
@@ -677,8 +678,9 @@ struct gpuperf_wakeup {
  *	&gpuperf_config.period_ns
  * @GPUPERF_CONFIG_NO_TIMER: OA: no periodic reports, only markers and events
  * @GPUPERF_CONFIG_NO_CONTEXT_REPORTS: OA: no report at a context switch
- * @GPUPERF_CONFIG_YIELD: give way to any configuration without this flag, and
- *	resume afterwards. Such a stream cannot be mapped
+ * @GPUPERF_CONFIG_YIELD: give way to any configuration without this flag, and to
+ *	the graphics driver's own stream, and resume afterwards. Such a stream
+ *	cannot be mapped
  * @GPUPERF_CONFIG_HANDLES: &gpuperf_config.ring_fd, &gpuperf_config.owner_fd and
  *	&gpuperf_config.ring_address are set. Needs CAP_SYS_ADMIN
  */
@@ -817,8 +819,10 @@ enum gpuperf_state {
  * @wakeups: times that a drain woke this file
  * @wraps: wraps of the low 32 timestamp bits since the stream's first record
  * @trailing_gap: &enum gpuperf_gap_cause bits of a gap that no record has followed yet
- * @reserved: zero
+ * @leading_gap: %GPUPERF_GAP_YIELD or %GPUPERF_GAP_SUSPEND, if the stream was started
+ *	but had to wait before it first sampled. Its first record shows no gap
  * @failure: why the stream failed, or why %GPUPERF_IOC_START last did
+ * @state_ns: when the stream entered @state, on its CPU clock
  */
 struct gpuperf_stats {
 	__u32 size;
@@ -834,8 +838,9 @@ struct gpuperf_stats {
 	__aligned_u64 wakeups;
 	__aligned_u64 wraps;
 	__u32 trailing_gap;
-	__u32 reserved;
+	__u32 leading_gap;
 	struct gpuperf_refusal failure;
+	__aligned_u64 state_ns;
 };
 
 /**
@@ -1006,8 +1011,8 @@ struct gpuperf_cursor {
 #define GPUPERF_IOC_CLOCK	_IO(GPUPERF_IOC_TYPE, 0x04)
 
 /*
- * Streams. CONFIG, ATTACH, GET_CONFIG and STATS need CAP_PERFMON. START, STOP
- * and FLUSH take no argument.
+ * Streams. Joining one, by CONFIG or ATTACH, needs CAP_PERFMON. START, STOP and
+ * FLUSH take no argument.
  */
 #define GPUPERF_IOC_CONFIG	_IO(GPUPERF_IOC_TYPE, 0x05)
 #define GPUPERF_IOC_ATTACH	_IO(GPUPERF_IOC_TYPE, 0x06)

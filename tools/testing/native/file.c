@@ -42,7 +42,7 @@ struct gpuperf_cursor *native_map(struct file *file, struct gpuperf_view *view)
 	struct gpuperf_reader *reader = file->private_data;
 
 	*view = reader->stream->ring.view;
-	reader->shared_cursor = kmemdup(&reader->cursor, sizeof(reader->cursor), GFP_KERNEL);
+	gpuperf_reader_share_cursor(reader, malloc(sizeof(reader->cursor)));
 	return reader->shared_cursor;
 }
 
@@ -57,4 +57,3 @@ void gpuperf_debugfs_init(void) {}
 void gpuperf_debugfs_exit(void) {}
 void gpuperf_debugfs_add(struct gpuperf_device *gdev) {}
 void gpuperf_debugfs_remove(struct gpuperf_device *gdev) {}
-void gpuperf_debugfs_refused(struct gpuperf_device *gdev, const struct gpuperf_refusal *why) {}

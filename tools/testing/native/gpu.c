@@ -174,6 +174,7 @@ void native_suspend(struct native_gpu *gpu, bool suspended)
 {
 	if (!suspended) {
 		gpuperf_device_resume(gpu->gdev);
+		gpuperf_device_settle(gpu->gdev);
 		return;
 	}
 	gpuperf_device_suspend(gpu->gdev);

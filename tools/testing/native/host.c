@@ -150,12 +150,16 @@ static void delay(struct gpuperf_host *host, u32 us, bool may_sleep)
 
 static void timer_cancel(struct gpuperf_host *host, struct gpuperf_timer *timer)
 {
+	bool armed = timer->node.next != &timer->node;
+
 	list_del(&timer->node);
+	if (armed && to_native(host)->hooks.late_timers)
+		timer->expire(timer);
 }
 
 static void timer_start(struct gpuperf_host *host, struct gpuperf_timer *timer, u64 ns)
 {
-	timer_cancel(host, timer);
+	list_del(&timer->node);
 	timer->expires_ns = ns;
 	list_add_tail(&timer->node, &to_native(host)->timers);
 }

@@ -58,6 +58,7 @@ size_t __sanitizer_get_current_allocated_bytes(void);
  * @write: sees each register write
  * @dma: sees each piece of memory that the GPU has just written, and may change it
  * @model: called with true before the model runs for the driver, and false after
+ * @late_timers: a timer that the driver cancels fires first, as it may on another CPU
  */
 struct native_hooks {
 	void *data;
@@ -65,6 +66,7 @@ struct native_hooks {
 	void (*write)(void *data, __u32 offset, __u32 value);
 	void (*dma)(void *data, void *bytes, size_t size);
 	void (*model)(void *data, bool entering);
+	bool late_timers;
 };
 
 void native_hook(struct native_gpu *gpu, const struct native_hooks *hooks);

@@ -24,8 +24,7 @@ $(call objects,$(1),$(native_sources)): extra_cflags := $(native_cflags)
 $(call objects,$(1),$(native_sources)): | $(native_blanks)
 $(B)/$(1)/libnative.a: $(call objects,$(1),$(native_sources))
 	$$(call show,AR)
-	$(Q)$(LD) -r -o $$(@:.a=.o) $$^ && objcopy -w -L 'intel_*' -L 'amd_*' \
-		-L gpuperf_device_unit $$(@:.a=.o)
+	$(Q)$(LD) -r -o $$(@:.a=.o) $$^ && objcopy -w -L 'intel_*' -L 'amd_*' $$(@:.a=.o)
 	$(Q)rm -f $$@ && $(AR) rcs $$@ $$(@:.a=.o)
 endef
 $(foreach flavour,obj asan fuzz,$(eval $(call native_flavour,$(flavour))))

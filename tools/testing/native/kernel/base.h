@@ -46,6 +46,7 @@ typedef __s64 s64;
 #define BUILD_BUG_ON(x)		static_assert(!(x))
 /* The kernel must never warn. */
 #define WARN_ON(x)		({ assert(!(x)); false; })
+#define WARN_ON_ONCE		WARN_ON
 
 #define ARRAY_SIZE(a)		(sizeof(a) / sizeof(*(a)))
 #define offsetofend(type, f)	(offsetof(type, f) + sizeof(((type *)0)->f))

@@ -33,7 +33,7 @@ struct device {
 	void (*release)(struct device *dev);
 };
 
-struct cdev { void *owner; };
+struct cdev { void *owner; const struct file_operations *ops; };
 
 #define MINOR(devt)			((unsigned int)(devt))
 #define DEFINE_IDA(name)		int name
@@ -98,6 +98,8 @@ struct seq_file { FILE *out; };
 
 #define capable(capability)		true
 #define perfmon_capable()		true
+#define task_tgid(task)			NULL
+#define task_tgid_nr(task)		1
 #define get_pid(pid)			NULL
 #define put_pid(pid)			((void)0)
 #define pid_vnr(pid)			1

@@ -22,6 +22,7 @@
 #define free_page		kfree
 
 typedef u64 dma_addr_t;
+typedef unsigned int gfp_t;
 
 /* Pages are pieces of one memory file, so that they can be mapped twice. */
 struct page;

@@ -47,6 +47,7 @@ static inline void native_unlock_guard(struct mutex **lock)
 #define preempt_disable()		((void)0)
 #define preempt_enable()		((void)0)
 #define cond_resched()			((void)0)
+#define usleep_range(from, to)		((void)0)
 #define might_sleep()			((void)0)
 
 #define PASTE_(a, b)		a##b
@@ -104,6 +105,7 @@ struct work_struct {
 
 #define INIT_WORK(work, function)	(*(work) = (struct work_struct){ function })
 #define schedule_work(work)		((work)->pending = true)
+#define queue_work(queue, work)		schedule_work(work)
 #define cancel_work_sync(work)		((work)->pending = false)
 
 static inline void flush_work(struct work_struct *work)

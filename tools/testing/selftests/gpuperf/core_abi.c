@@ -18,6 +18,8 @@ static const struct {
 	__u32 size;
 	/* What the 64-bit and the 32-bit build must both measure. */
 	__u32 released_size;
+	/* Bytes that have been added since. */
+	__u32 growth;
 } commands[] = {
 	{ GPUPERF_IOC_DEVICE_INFO, sizeof(struct gpuperf_device_info), 128 },
 	{ GPUPERF_IOC_TOPOLOGY, sizeof(struct gpuperf_topology), 16 },
@@ -26,7 +28,7 @@ static const struct {
 	{ GPUPERF_IOC_CLOCK, sizeof(struct gpuperf_clock_pair), 128 },
 	{ GPUPERF_IOC_GET_CONFIG, sizeof(struct gpuperf_config), 264 },
 	{ GPUPERF_IOC_ATTACH, sizeof(struct gpuperf_attach), 120 },
-	{ GPUPERF_IOC_STATS, sizeof(struct gpuperf_stats), 184 },
+	{ GPUPERF_IOC_STATS, sizeof(struct gpuperf_stats), 184, 8 },
 };
 
 /* An argument that ends where the mapping does, so that an overrun faults. */
@@ -48,10 +50,11 @@ TEST_F(gpu, arguments_may_grow_with_zeros)
 
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
 		unsigned long command = commands[i].command;
-		__u32 size = commands[i].size, *arg;
+		__u32 size = commands[i].size, released = commands[i].released_size, *arg;
 
-		EXPECT_EQ(commands[i].released_size, size);
-		EXPECT_EQ(EINVAL, stream_ioctl(fd, command, argument_at_end(size - 4)));
+		EXPECT_EQ(released + commands[i].growth, size);
+		EXPECT_EQ(EINVAL, stream_ioctl(fd, command, argument_at_end(released - 4)));
+		EXPECT_EQ(0, stream_ioctl(fd, command, argument_at_end(released)));
 		EXPECT_EQ(0, stream_ioctl(fd, command, argument_at_end(size)));
 
 		arg = argument_at_end(size + 8);

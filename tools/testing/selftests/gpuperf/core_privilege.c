@@ -36,21 +36,18 @@ static int map_error(int fd, size_t size, int protection, int flags, off_t offse
 
 TEST_F(gpu, streams_need_cap_perfmon_and_queries_do_not)
 {
-	struct gpuperf_config config = self->config, back = { .size = sizeof(back) };
+	struct gpuperf_config config = self->config;
 	struct gpuperf_clock_pair pair = { .size = sizeof(pair) };
 	struct gpuperf_attach attach = { .size = sizeof(attach) };
-	struct gpuperf_stats stats = { .size = sizeof(stats) };
-	int held = stream_start(self->sim, &self->config), fd = sim_open(self->sim, 0);
+	int fd = sim_open(self->sim, 0);
 
+	stream_start(self->sim, &self->config);
 	use_capabilities(0);
 	EXPECT_EQ(EACCES, stream_ioctl(fd, GPUPERF_IOC_CONFIG, &config));
 	EXPECT_EQ(GPUPERF_REASON_PRIVILEGE, config.refusal.reason);
 	EXPECT_EQ(EACCES, stream_ioctl(fd, GPUPERF_IOC_ATTACH, &attach));
 	EXPECT_EQ(GPUPERF_REASON_PRIVILEGE, attach.refusal.reason);
-	EXPECT_EQ(EACCES, stream_ioctl(held, GPUPERF_IOC_STATS, &stats));
-	EXPECT_EQ(EACCES, stream_ioctl(held, GPUPERF_IOC_GET_CONFIG, &back));
-	EXPECT_EQ(EACCES, map_error(held, 1, PROT_READ, MAP_SHARED, GPUPERF_MMAP_RING));
-	EXPECT_EQ(EACCES, map_error(held, 1, PROT_READ, MAP_SHARED, GPUPERF_MMAP_CURSOR));
+	EXPECT_EQ(ENOENT, map_error(fd, 1, PROT_READ, MAP_SHARED, GPUPERF_MMAP_RING));
 	EXPECT_EQ(0, stream_ioctl(fd, GPUPERF_IOC_CLOCK, &pair));
 	EXPECT_STREQ(variant->unit, stream_unit(fd, 0).name);
 
@@ -58,6 +55,49 @@ TEST_F(gpu, streams_need_cap_perfmon_and_queries_do_not)
 	EXPECT_EQ(0, stream_ioctl(fd, GPUPERF_IOC_CONFIG, &config));
 	EXPECT_EQ(0, map_error(fd, 1, PROT_READ, MAP_SHARED, GPUPERF_MMAP_RING));
 	use_capabilities(ALL_CAPABILITIES);
+}
+
+TEST_F(gpu, a_file_keeps_its_stream_when_privilege_is_dropped)
+{
+	struct gpuperf_config next = stream_config(self->sim, 1), back = { .size = sizeof(back) };
+	struct gpuperf_attach attach = { .size = sizeof(attach), .wakeup.threshold = 3 };
+	struct gpuperf_stats stats = { .size = sizeof(stats) };
+	int fd = stream_start(self->sim, &self->config), attached = stream_attach(self->sim, 0);
+	int errors[6];
+
+	sim_step(self->sim, PERIODS(SLOTS));
+	use_capabilities(0);
+	errors[0] = stream_ioctl(fd, GPUPERF_IOC_STATS, &stats);
+	errors[1] = stream_ioctl(fd, GPUPERF_IOC_CONFIG, &next);
+	errors[2] = stream_ioctl(attached, GPUPERF_IOC_GET_CONFIG, &back);
+	errors[3] = stream_ioctl(attached, GPUPERF_IOC_ATTACH, &attach);
+	errors[4] = map_error(fd, 1, PROT_READ, MAP_SHARED, GPUPERF_MMAP_RING);
+	errors[5] = map_error(fd, 1, PROT_READ, MAP_SHARED, GPUPERF_MMAP_CURSOR);
+	EXPECT_EQ(EACCES, stream_ioctl(attached, GPUPERF_IOC_CONFIG, &next));
+	use_capabilities(ALL_CAPABILITIES);
+
+	for (size_t i = 0; i < ARRAY_SIZE(errors); i++) {
+		EXPECT_EQ(0, errors[i])
+			TH_LOG("call %zu", i);
+	}
+	EXPECT_LT(0, stats.lost);
+	EXPECT_EQ(stats.published - SLOTS * 3 / 8, stats.lost);
+	EXPECT_STREQ("set 1", back.label);
+}
+
+TEST_F(gpu, a_process_that_was_only_passed_the_file_cannot_switch)
+{
+	struct gpuperf_config next = stream_config(self->sim, 1);
+	int fd = stream_start(self->sim, &self->config), status;
+	pid_t child = fork();
+
+	if (!child) {
+		use_capabilities(0);
+		stream_stats(fd);
+		_exit(stream_ioctl(fd, GPUPERF_IOC_CONFIG, &next));
+	}
+	ASSERT_EQ(child, waitpid(child, &status, 0));
+	EXPECT_EQ(EACCES, WEXITSTATUS(status));
 }
 
 TEST_F(gpu, root_of_a_user_namespace_is_not_enough)

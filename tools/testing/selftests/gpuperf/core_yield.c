@@ -30,9 +30,10 @@ TEST_F(gpu, a_monitor_gives_way_and_resumes_after_a_gap)
 	self->config.flags |= GPUPERF_CONFIG_YIELD;
 	fd = START_TALLY();
 	tally_run(&self->tally, self->sim, PERIODS(20), PERIODS(20));
-	before = self->tally.records;
 
 	tally_init(&profiler, start_profiler(self->sim));
+	tally_read(&self->tally);
+	before = self->tally.records;
 	sim_set(self->sim, "clear_truth");
 	EXPECT_EQ(GPUPERF_STATE_YIELDED, stream_stats(fd).state);
 	tally_run(&profiler, self->sim, PERIODS(100), PERIODS(50));
