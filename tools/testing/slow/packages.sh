@@ -40,7 +40,7 @@ test_2_packages_work_in_a_guest() {
 	local kernel
 
 	kernel=$("$top/scripts/kernel/get" 6.12)
-	cp "$build"/{gpuperf,gpuperf-dkms,libgpuperf0,libgpuperf-dev}_*.deb .
+	cp "$build"/{gpuperf,gpuperf-dkms,libgpuperf1,libgpuperf-dev}_*.deb .
 	apt-get -o APT::Sandbox::User="$(id -un)" download dkms udev
 	precompile "$kernel"
 	database >status
