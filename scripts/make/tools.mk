@@ -32,7 +32,7 @@ $(2)/libgpuperf.so: $(2)/$(soname)
 endef
 shared := -shared -Wl,-soname,$(soname),--version-script,tools/lib/libgpuperf.map,-z,defs
 $(eval $(call library,obj,$(B)/lib))
-$(foreach flavour,dist asan fuzz,$(eval $(call library,$(flavour),$(B)/$(flavour))))
+$(foreach flavour,dist asan fuzz abi,$(eval $(call library,$(flavour),$(B)/$(flavour))))
 
 $(B)/bin/gpuperf: $(call objects,obj,$(cli_sources)) $(B)/lib/libgpuperf.a
 	$(call link,obj,$(cli_libs))

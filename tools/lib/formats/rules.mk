@@ -13,6 +13,6 @@ $(call format_objects,perfetto/perfetto.c): $(perfetto_gen).h
 $(call format_objects,html/page.c): $(wildcard tools/lib/formats/html/page.*)
 
 $(B)/lib/libgpuperf.a $(B)/lib/$(soname): $(call objects,obj,$(perfetto_gen).c)
-$(foreach flavour,dist asan fuzz,$(eval \
+$(foreach flavour,dist asan fuzz abi,$(eval \
 	$(B)/$(flavour)/libgpuperf.a $(B)/$(flavour)/$(soname): \
 		$(call objects,$(flavour),$(perfetto_gen).c)))
