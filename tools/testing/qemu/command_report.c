@@ -46,7 +46,8 @@ enum command_result command_report_perf_count(const struct command *command)
 	struct engine *engine = command->engine;
 	u32 control = *gfx_stored(engine->gfx, engine_query_control(engine));
 	u64 clocks = control & CONTROL_ENABLE ? context_clocks(engine) : 0;
-	const u64 fields[] = { command->dw[3], engine_timestamp(engine), engine->id, clocks, clocks };
+	u64 ticks = engine_timestamp(engine);
+	const u64 fields[] = { command->dw[3], ticks, engine->id, clocks, clocks };
 	bool wide = engine->info->source.class == CLASS_COMPUTE;
 	u8 report[OAC_64_BIT_SIZE] = { };
 	size_t size = OAR_SIZE;

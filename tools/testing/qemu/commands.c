@@ -182,7 +182,8 @@ static enum command_result post_sync(const struct command *command, u32 flags, b
 		return command_store(command, global, address, &data, size);
 
 	/* The index is into the engine's status page, or else the context's. */
-	address = (global ? *engine_reg(engine, STATUS_PAGE) : engine->lrc) + address % GFX_PAGE_SIZE;
+	address %= GFX_PAGE_SIZE;
+	address += global ? *engine_reg(engine, STATUS_PAGE) : engine->lrc;
 	return command_store(command, true, address, &data, size);
 }
 
@@ -220,7 +221,7 @@ static const struct command_kind kinds[] = {
 	{ MI_MASK, MI(0x2a), copy_register },			/* MI_LOAD_REGISTER_REG */
 	{ MI_MASK, MI(0x2e), copy_memory },			/* MI_COPY_MEM_MEM */
 	{ MI_MASK, MI(0x31), command_start_batch },		/* MI_BATCH_BUFFER_START */
-	{ MI_MASK, MI(0x36), end_batch_unless },		/* MI_CONDITIONAL_BATCH_BUFFER_END */
+	{ MI_MASK, MI(0x36), end_batch_unless },		/* MI_COND_BATCH_BUFFER_END */
 	{ 0xffff0000, 0x7a000000, control_pipe },		/* PIPE_CONTROL */
 	{ 0xc0000000, 0x40000000, do_nothing },			/* the other pipeline commands */
 };

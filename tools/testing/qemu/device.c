@@ -136,8 +136,11 @@ static void realize(PCIDevice *pci, Error **errp)
 	gpu->timer = timer_new_ns(QEMU_CLOCK_VIRTUAL, gpu_tick, gpu);
 	gpu->pages = g_hash_table_new(NULL, NULL);
 	gpu_renew(gpu, 0, false);
-	if (gpu->gfx && !apply_settings(gpu, errp))
-		return;
+	if (gpu->gfx) {
+		gfx_lose_power(gpu->gfx);
+		if (!apply_settings(gpu, errp))
+			return;
+	}
 	add_registers(gpu);
 	gpu_add_mailbox(gpu);
 	gpu_prepare_sleep(gpu);
@@ -158,11 +161,14 @@ static void unrealize(PCIDevice *pci)
 	msi_uninit(pci);
 }
 
-/* Waking from suspend to RAM resets every device. */
+/* Waking from suspend to RAM resets every device. The first reset must spare the settings. */
 static void reset(DeviceState *device)
 {
-	gpu_lose_power(container_of(PCI_DEVICE(device), struct gpu, pci),
-		       "still sampling when the machine slept or restarted");
+	struct gpu *gpu = container_of(PCI_DEVICE(device), struct gpu, pci);
+
+	if (gpu->started)
+		gpu_lose_power(gpu, "still sampling when the machine slept or restarted");
+	gpu->started = true;
 }
 
 static void write_config(PCIDevice *pci, uint32_t address, uint32_t value, int size)

@@ -22,6 +22,7 @@
  * @code_end: where it ends
  * @stepped: the guest moves its clock
  * @offset: its time less QEMU's
+ * @started: it has had the reset that every device starts with
  * @off: the guest has cut its power
  * @timer: runs it in real time
  * @deadline: the host's time by which it must have caught up
@@ -44,6 +45,7 @@ struct gpu {
 	u64 code_end;
 	bool stepped;
 	u64 offset;
+	bool started;
 	bool off;
 	QEMUTimer *timer;
 	s64 deadline;

@@ -14,9 +14,20 @@ struct engine *engine_find(struct gfx *gfx, enum gfx_class class, unsigned int i
 	return NULL;
 }
 
+/* Timer reports fall on ticks too. IGT takes two reports a few clocks apart for a fault. */
+static void advance_to_next_tick(struct gfx *gfx)
+{
+	struct model *model = gfx->gpu->model;
+	u64 ticks = engine_timestamp(gfx->engines);
+
+	while (!gfx->gpu->stepped && engine_timestamp(gfx->engines) == ticks)
+		model_advance(model, model_now(model) + 1);
+}
+
 /* The model runs one context at a time: that of the first engine with a user's batch. */
 static void show_workload(struct gfx *gfx)
 {
+	advance_to_next_tick(gfx);
 	for_each_engine(engine, gfx) {
 		if (engine->working) {
 			gfx_set_model(gfx, "workload=0:100:%u", engine->id);

@@ -121,6 +121,7 @@ void gfx_renew(struct gfx *gfx)
 static const struct gfx_platform *find_platform(const struct gpu *gpu, Error **errp)
 {
 	g_autofree char *model = g_strndup(gpu->name, strcspn(gpu->name, ":"));
+
 	g_autoptr(GString) pairs = g_string_new(NULL);
 
 	for (const struct gfx_platform *platform = gfx_platforms; platform->model; platform++) {
@@ -133,7 +134,7 @@ static const struct gfx_platform *find_platform(const struct gpu *gpu, Error **e
 	return NULL;
 }
 
-/* The machine's first reset powers it up. */
+/* Once there is a model, gfx_lose_power() gives it its first state. */
 struct gfx *gfx_create(struct gpu *gpu, Error **errp)
 {
 	const struct gfx_platform *platform = find_platform(gpu, errp);

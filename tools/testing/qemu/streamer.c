@@ -105,7 +105,7 @@ static bool fetch(struct engine *engine, struct prefetch *ahead, unsigned int in
 		ahead->size = model_page_part(address, sizeof(ahead->dw));
 		if (!gfx_load(engine->gfx, engine_space(engine, global), address, ahead->dw,
 			      ahead->size)) {
-			gfx_fault(engine->gfx, "%s fetched a command from the unmapped address %#llx",
+			gfx_fault(engine->gfx, "%s ran into the unmapped address %#llx",
 				  engine->info->name, address);
 			return false;
 		}
