@@ -27,8 +27,7 @@ static const struct guc_port ports[] = {
 	{ GFX_MEDIA, 0x190304, 0x190310, { 0, 24, CLASS_OTHER, 16 } },
 };
 
-#define for_each_guc(guc, gfx) \
-	for (struct guc *guc = (gfx)->guc; guc < (gfx)->guc + ARRAY_SIZE(ports); guc++)
+#define NR_GUCS			ARRAY_SIZE(ports)
 
 struct guc *guc_of_engine(const struct engine *engine)
 {
@@ -104,7 +103,7 @@ static void guc_ring_doorbell(struct guc *guc)
 
 static bool guc_read_register(struct gfx *gfx, u32 offset, u32 *value)
 {
-	for_each_guc(guc, gfx)
+	for (struct guc *guc = gfx->guc; guc < gfx->guc + NR_GUCS; guc++)
 		if (guc_read_timestamp(guc, offset - guc->port->gt, value))
 			return true;
 	return false;
@@ -138,7 +137,7 @@ static bool guc_write_own_register(struct guc *guc, u32 offset, u32 value)
 
 static bool guc_write_register(struct gfx *gfx, u32 offset, u32 value)
 {
-	for_each_guc(guc, gfx)
+	for (struct guc *guc = gfx->guc; guc < gfx->guc + NR_GUCS; guc++)
 		if (guc_write_own_register(guc, offset, value))
 			return true;
 	return false;
@@ -164,8 +163,8 @@ static void guc_renew(struct gfx *gfx)
 
 static void guc_init(struct gfx *gfx)
 {
-	gfx->guc = g_new0(struct guc, ARRAY_SIZE(ports));
-	for_each_guc(guc, gfx) {
+	gfx->guc = g_new0(struct guc, NR_GUCS);
+	for (struct guc *guc = gfx->guc; guc < gfx->guc + NR_GUCS; guc++) {
 		guc->gfx = gfx;
 		guc->port = &ports[guc - gfx->guc];
 		guc->timer = timer_new_ns(QEMU_CLOCK_VIRTUAL, guc_scheduler_tick, guc);
@@ -175,7 +174,7 @@ static void guc_init(struct gfx *gfx)
 
 static void guc_exit(struct gfx *gfx)
 {
-	for_each_guc(guc, gfx) {
+	for (struct guc *guc = gfx->guc; guc < gfx->guc + NR_GUCS; guc++) {
 		timer_free(guc->timer);
 		g_queue_clear(&guc->runnable);
 		g_hash_table_destroy(guc->contexts);

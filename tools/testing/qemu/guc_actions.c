@@ -2,6 +2,9 @@
 /* The requests that GuC knows, whether they come by register or by ring. */
 #include "guc.h"
 
+#define INVALIDATION_TYPE(dword)	extract32(dword, 0, 8)
+#define INVALIDATE_GGTT			3
+
 /* For settings of things that are not emulated, such as logs and sleep states. */
 static int guc_accept(struct guc *guc, const u32 *message, unsigned int length)
 {
@@ -18,9 +21,11 @@ static int guc_count_policies(struct guc *guc, const u32 *message, unsigned int 
 	return at == length ? count : -GUC_MALFORMED_KLV;
 }
 
-/* Engines and GuC walk the page tables at each access, so nothing is stale. */
+/* Only the model has a TLB. Engines and GuC walk the page tables at each access. */
 static int guc_invalidate_tlb(struct guc *guc, const u32 *message, unsigned int length)
 {
+	if (INVALIDATION_TYPE(message[2]) == INVALIDATE_GGTT)
+		gfx_set_model(guc->gfx, "invalidate_tlb");
 	guc_send_event(guc, GUC_TLB_INVALIDATION_DONE, &message[1], 1);
 	return 0;
 }

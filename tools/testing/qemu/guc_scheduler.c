@@ -25,8 +25,9 @@ void guc_submit(struct guc *guc, struct guc_context *context)
 static struct guc_context *guc_next_context(struct guc *guc, const struct guc_engine *slot)
 {
 	struct guc_context *best = NULL;
+	const GList *link;
 
-	for (GList *link = guc->runnable.head; link; link = link->next) {
+	for (link = guc->runnable.head; link; link = link->next) {
 		struct guc_context *context = link->data;
 
 		if (context->engines & BIT(slot - guc->engines) &&
@@ -150,7 +151,9 @@ void guc_scheduler_tick(void *opaque)
 
 void guc_drop_contexts(struct guc *guc)
 {
-	for (struct guc_engine *slot = guc->engines; slot < guc->engines + guc->nr_engines; slot++) {
+	for (unsigned int i = 0; i < guc->nr_engines; i++) {
+		struct guc_engine *slot = &guc->engines[i];
+
 		if (slot->context)
 			engine_reset(slot->engine);
 		slot->context = NULL;

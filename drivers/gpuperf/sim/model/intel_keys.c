@@ -337,6 +337,13 @@ static enum model_status get_ggtt_entries(struct model *m, struct model_request 
 	return MODEL_OK;
 }
 
+static enum model_status invalidate_tlb(struct model *m, struct model_request *request)
+{
+	for (unsigned int i = 0; i < INTEL_MAX_TILES; i++)
+		intel_ggtt_forget(&to_intel(m)->tiles[i]);
+	return MODEL_OK;
+}
+
 static enum model_status refill_ggtt(struct model *m, struct model_request *request)
 {
 	for (unsigned int i = 0; i < INTEL_MAX_TILES; i++) {
@@ -373,6 +380,7 @@ const struct model_key intel_keys[] = {
 	{ "foreign", .max = 1, .nr_args = 1, .set = set_foreign },
 	{ "clear_forcewake", .max = 1, .set = clear_forcewake },
 	{ "refill_ggtt", .max = 1, .set = refill_ggtt },
+	{ "invalidate_tlb", .max = 1, .set = invalidate_tlb },
 	{ "clear_truth", .max = 1, .set = clear_truth },
 	{ "reports", .nr_args = 1, .get = get_reports },
 	{ "dropped", .nr_args = 1, .get = get_dropped },
