@@ -7,6 +7,9 @@
 /* Several CPUs may each make their dummy writes before any of them reads. */
 #define MAX_FLUSHES		(16 * FLUSHES_PER_READ)
 
+#define GRAPHICS_CONTROL	0x50
+#define GGTT_8_MIB		3
+
 #define DEFAULT_TIMESTAMP	0x10000000
 #define DEFAULT_LATENCY		(5 * MODEL_US)
 #define DEFAULT_STALL_IPS	8
@@ -34,9 +37,10 @@ void intel_require(struct intel *gpu, bool holds, const char *rule, u64 where, u
 		model_violation(&gpu->m, rule, where, value);
 }
 
-void intel_count_report(struct intel *gpu, struct intel_truth *truth)
+void intel_count_report(struct intel *gpu, const struct model_clock *clock,
+			struct intel_truth *truth)
 {
-	truth->last_ticks = intel_timestamp(gpu);
+	truth->last_ticks = model_clock_read(clock, gpu->m.now);
 	truth->last_ns = gpu->m.now;
 	if (!truth->reports++) {
 		truth->first_ticks = truth->last_ticks;
@@ -95,13 +99,14 @@ static void reset(struct model *m, bool power_lost)
 			intel_wake_clear(tile);
 			intel_ggtt_clear(tile);
 			tile->irq = (struct intel_irq){ };
-			tile->semaphore = false;
+			__builtin_memset(tile->semaphores, 0, sizeof(tile->semaphores));
 		}
 	}
 	if (power_lost) {
 		gpu->irq_enabled = false;
 		gpu->irq_line = false;
 		gpu->timestamp = (struct model_clock){ m->now, 0, gpu->timestamp.hz };
+		gpu->media_timestamp = (struct model_clock){ m->now, 0, gpu->media_timestamp.hz };
 	}
 }
 
@@ -113,6 +118,7 @@ static void init(struct model *m, const void *row)
 	gpu->part = part;
 	gpu->platform = part->platform;
 	gpu->latency = DEFAULT_LATENCY;
+	gpu->ggtt_size = GGTT_8_MIB;
 	gpu->stall_ips = DEFAULT_STALL_IPS;
 	gpu->stall_samples = DEFAULT_STALL_SAMPLES;
 	m->id.vendor_id = 0x8086;
@@ -130,6 +136,7 @@ static void init(struct model *m, const void *row)
 	}
 	reset(m, true);
 	gpu->timestamp.ticks = DEFAULT_TIMESTAMP;
+	gpu->media_timestamp.ticks = DEFAULT_TIMESTAMP;
 }
 
 static struct intel_tile *tile_at(struct model *m, u32 offset)
@@ -156,7 +163,7 @@ static u32 read32(struct model *m, u32 offset)
 
 	for (const struct block *block = blocks; block < blocks + MODEL_COUNT(blocks); block++)
 		if (block->read(tile_at(m, offset), offset % INTEL_TILE_SIZE, &value))
-			return value;
+			return offset == gpu->hidden_offset ? value & ~gpu->hidden_bits : value;
 
 	model_unknown_register(m, "read of an unknown register", offset, 0);
 	return 0;
@@ -199,6 +206,11 @@ static void write64(struct model *m, u32 offset, u64 value)
 
 	if (in_ggtt(m, offset, &page))
 		intel_ggtt_set(tile_at(m, offset), page, value);
+}
+
+static u32 read_config(struct model *m, u32 offset)
+{
+	return offset == GRAPHICS_CONTROL ? to_intel(m)->ggtt_size << 6 : 0;
 }
 
 static u64 next_event(struct model *m)
@@ -245,6 +257,7 @@ const struct model_vendor model_intel = {
 	.write32 = write32,
 	.read64 = read64,
 	.write64 = write64,
+	.read_config = read_config,
 	.next_event = next_event,
 	.run = run,
 	.skip = skip,

@@ -28,6 +28,8 @@
 #define EU_FUSE			0x9134
 #define ROW_CHICKEN		0xe4f0
 #define ROW_CHICKEN2		0xe4f4
+#define TDL_CHICKEN		0xe5f4
+#define MEDIA_RC_STATE		0x38a094
 #define MEDIA_LATENCY		0x1c2e00
 
 /* Generations, as bits of a set. GEN_TGL runs from Tiger Lake to Alder Lake. */
@@ -62,6 +64,7 @@ enum {
  * @video_fuse: bits 7:0 are its video engines, and 19:16 its enhancers
  * @crystal: RPM_CONFIG0's code for its crystal
  * @max_mhz: the fused frequency limit
+ * @media_version: that of its media GT, times 100; 0 if it has none
  * @flush_reads: each read must follow four dummy writes
  */
 struct intel_platform {
@@ -74,6 +77,7 @@ struct intel_platform {
 	u32 video_fuse;
 	u8 crystal;
 	u16 max_mhz;
+	u16 media_version;
 	bool flush_reads;
 };
 
@@ -104,6 +108,11 @@ enum intel_hang {
 };
 
 enum intel_irq_mode { IRQ_ONCE, IRQ_REPEAT, IRQ_NEVER, IRQ_SPURIOUS };
+
+enum intel_submission { SUBMISSION_GUC, SUBMISSION_EXECLISTS };
+
+/* What a graphics driver does to a stream of its own. */
+enum intel_stock_step { STOCK_OPEN, STOCK_ENABLE, STOCK_DISABLE, STOCK_CLOSE };
 
 enum intel_domain {
 	DOMAIN_GT,
@@ -137,6 +146,7 @@ struct intel_ggtt {
 	u16 chunk_of[GGTT_ENTRIES / GGTT_CHUNK_ENTRIES];
 	unsigned int nr_chunks;
 	unsigned int unpaced;
+	unsigned int owner_unpaced;
 	u64 changed;
 	u64 flush_ns;
 	bool refilled;
@@ -183,6 +193,7 @@ struct intel_stall {
 	u32 base;
 	u32 control;
 	bool stopping;
+	bool foreign;
 	u64 next_ns;
 	u64 serial;
 	struct intel_stall_core cores[INTEL_MAX_CORES];
@@ -191,12 +202,24 @@ struct intel_stall {
 	u64 total[STALL_REASONS];
 };
 
+#define SEMAPHORE_HOLDS		16
+
+/* A GT's steering semaphore, and the times of the driver's latest holds. */
+struct intel_semaphore {
+	bool held;
+	unsigned int holds;
+	u64 taken_ns[SEMAPHORE_HOLDS];
+	u64 released_ns[SEMAPHORE_HOLDS];
+};
+
+/* @wake_stolen has a bit for each domain whose request was cleared behind the driver's back. */
 struct intel_tile {
 	struct intel *gpu;
 	u32 regs[INTEL_STORED_REGS];
 	struct intel_wake wake[NR_DOMAINS];
-	bool wake_stolen;
-	bool semaphore;
+	u32 wake_stolen;
+	u64 wake_excused_ns;
+	struct intel_semaphore semaphores[2];
 	struct intel_irq irq;
 	struct intel_stall stall;
 	struct intel_ggtt ggtt;
@@ -308,6 +331,9 @@ enum intel_oa_reg {
 	NR_OA_REGS,
 };
 
+#define OA_DEBUG_CLOCK_RATIO	MODEL_BIT(6)
+#define OA_DEBUG_NO_TRIGGER	MODEL_BIT(14)
+#define OA_DEBUG_PEC_RUNS	0x2180
 #define OA_STATUS_LOST		0x1
 #define OA_STATUS_OVERFLOW	0x2
 #define OA_REASON_TIMER		MODEL_BIT(19)
@@ -323,6 +349,7 @@ enum intel_oa_state { OA_OFF, OA_RUNNING, OA_STOPPING, OA_FOREIGN };
  * @media: an OAM's first register; 0 for an OAG
  * @reg: its registers
  * @state: what it is doing
+ * @owner_open: a graphics driver has a stream open on it
  * @owner_started: a real graphics driver started it
  * @order: how many of HEAD, BUFFER and TAIL have been written, in that order
  * @detects_overflow: all three had been when it started
@@ -335,6 +362,7 @@ enum intel_oa_state { OA_OFF, OA_RUNNING, OA_STOPPING, OA_FOREIGN };
  * @next_ns: the earliest of those, and of a line's landing
  * @context: what it last saw running, or %INTEL_IDLE
  * @context_id: the id that it puts in reports, which idling does not clear
+ * @switches: how often it has seen a context come in
  * @mux: a digest of the mux and boolean writes of the present set
  * @fresh_cec: the B counters whose comparators that set has written
  * @counters: its counters
@@ -347,6 +375,7 @@ struct intel_oa {
 	u32 media;
 	u32 reg[NR_OA_REGS];
 	enum intel_oa_state state;
+	bool owner_open;
 	bool owner_started;
 	unsigned int order;
 	bool detects_overflow;
@@ -359,6 +388,7 @@ struct intel_oa {
 	u64 next_ns;
 	u64 context;
 	u32 context_id;
+	u32 switches;
 	u64 mux;
 	u8 fresh_cec;
 	struct intel_counter counters[NR_COUNTERS];
@@ -374,6 +404,8 @@ struct intel_oa {
  * @platform: the row's platform
  * @timestamp: the OA timestamp, at full width
  * @engine_shift: log2 of its ticks in one of the engine timestamp
+ * @media_timestamp: like @timestamp, for the media GT
+ * @media_shift: likewise
  * @cores: XeCores of a tile, from the fuses
  * @eus: EUs of a tile, likewise
  * @hang: an &enum intel_hang
@@ -381,6 +413,13 @@ struct intel_oa {
  * @latency: nanoseconds that each handshake takes
  * @stall_ips: how many addresses a phase stalls at
  * @stall_samples: samples from one stall record to the next
+ * @submission: an &enum intel_submission
+ * @ggtt_size: bits 7:6 of the graphics control word
+ * @ggtt_traffic: entries that the owner writes for each of the driver's
+ * @unicast_ns: until then, the owner has the selector in unicast
+ * @timed_semaphore: hold the driver to xe's patience with the steering semaphore
+ * @hidden_offset: a register
+ * @hidden_bits: those of its bits that read as zero
  * @flushes: dummy writes that no read has used up
  * @irq_enabled: the master interrupt switch
  * @irq_line: an interrupt is pending, and enabled
@@ -394,6 +433,8 @@ struct intel {
 	const struct intel_platform *platform;
 	struct model_clock timestamp;
 	unsigned int engine_shift;
+	struct model_clock media_timestamp;
+	unsigned int media_shift;
 	u64 cores;
 	u64 eus;
 	u64 hang;
@@ -401,6 +442,13 @@ struct intel {
 	u64 latency;
 	u64 stall_ips;
 	u64 stall_samples;
+	u64 submission;
+	u64 ggtt_size;
+	u64 ggtt_traffic;
+	u64 unicast_ns;
+	u64 timed_semaphore;
+	u32 hidden_offset;
+	u32 hidden_bits;
 	unsigned int flushes;
 	bool irq_enabled;
 	bool irq_line;
@@ -440,6 +488,11 @@ static inline u64 intel_timestamp(const struct intel *gpu)
 	return model_clock_read(&gpu->timestamp, gpu->m.now);
 }
 
+static inline const struct model_clock *intel_oa_clock(const struct intel_oa *oa)
+{
+	return oa->media ? &oa->tile->gpu->media_timestamp : &oa->tile->gpu->timestamp;
+}
+
 static inline bool intel_oa_active(const struct intel_oa *oa)
 {
 	return oa->state == OA_RUNNING || oa->state == OA_STOPPING;
@@ -459,7 +512,8 @@ static inline u32 intel_masked(u32 old, u32 value)
 
 /* intel.c */
 void intel_require(struct intel *gpu, bool holds, const char *rule, u64 where, u64 value);
-void intel_count_report(struct intel *gpu, struct intel_truth *truth);
+void intel_count_report(struct intel *gpu, const struct model_clock *clock,
+			struct intel_truth *truth);
 bool intel_take(u64 *count);
 void intel_plan(struct intel *gpu);
 
@@ -473,11 +527,13 @@ void intel_fuse_cores(struct intel_tile *tile, u64 cores);
 bool intel_fuse_clock(struct intel *gpu, u64 hz);
 void intel_read_fuses(struct intel *gpu);
 bool intel_first_stepping(struct intel *gpu);
+bool intel_media_c6_breaks_oam(struct intel *gpu);
 
 /* intel_regs.c */
 u32 *intel_stored(struct intel_tile *tile, u32 offset);
 u32 intel_reg(struct intel_tile *tile, u32 offset);
 void intel_regs_reset(struct intel_tile *tile);
+void intel_regs_reset_cores(struct intel_tile *tile, bool keep_flex);
 bool intel_regs_read(struct intel_tile *tile, u32 offset, u32 *value);
 bool intel_regs_write(struct intel_tile *tile, u32 offset, u32 value);
 
@@ -490,6 +546,7 @@ bool intel_wake_write(struct intel_tile *tile, u32 offset, u32 value);
 
 /* intel_steer.c */
 bool intel_multicast(struct intel_tile *tile, u32 offset);
+bool intel_copy_exists(struct intel_tile *tile, bool per_core);
 u64 intel_steered_cores(struct intel_tile *tile, u32 offset, bool write);
 bool intel_steer_read(struct intel_tile *tile, u32 offset, u32 *value);
 bool intel_steer_write(struct intel_tile *tile, u32 offset, u32 value);
@@ -511,7 +568,7 @@ bool intel_irq_write(struct intel_tile *tile, u32 offset, u32 value);
 /* intel_oa_regs.c */
 u32 *intel_oa_stored(struct intel_tile *tile, u32 offset);
 void intel_oa_reset(struct intel_oa *oa);
-void intel_oa_seize(struct intel_oa *oa);
+void intel_oa_require_free(struct intel_oa *oa, u32 offset, u32 value);
 bool intel_oa_read(struct intel_tile *tile, u32 offset, u32 *value);
 bool intel_oa_write(struct intel_tile *tile, u32 offset, u32 value);
 
@@ -555,6 +612,12 @@ void intel_stall_run(struct intel_tile *tile);
 void intel_stall_skip(struct intel_tile *tile, u64 ns);
 bool intel_stall_read(struct intel_tile *tile, u32 offset, u32 *value);
 bool intel_stall_write(struct intel_tile *tile, u32 offset, u32 value);
+
+/* intel_owner.c */
+void intel_stock_oa(struct intel_oa *oa, enum intel_stock_step step);
+void intel_stock_stall(struct intel_stall *stall, enum intel_stock_step step);
+void intel_engine_reset(struct intel_tile *tile);
+u32 intel_context_id(struct intel_oa *oa);
 
 /* intel_keys.c */
 extern const struct model_key intel_keys[];

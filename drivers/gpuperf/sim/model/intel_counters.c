@@ -14,7 +14,6 @@
 
 #define SETTLE_NS		(500 * MODEL_US)
 #define NOA_ENABLE		MODEL_BIT(9)
-#define DEBUG_PEC_RUNS		0x2180
 #define OAG_COMPARATORS		0xd940
 #define OAM_COMPARATORS		0x40
 #define OAM_SELECTS		0x200
@@ -125,7 +124,7 @@ bool intel_counting(struct intel_oa *oa)
 	if (!(intel_reg(oa->tile, intel_oa_monitor(oa)) & SQCNT1_PMON))
 		return false;
 	return oa->media || intel_is(oa->tile->gpu, BEFORE_XE2) ||
-	       !(~oa->reg[OA_DEBUG] & DEBUG_PEC_RUNS);
+	       !(~oa->reg[OA_DEBUG] & OA_DEBUG_PEC_RUNS);
 }
 
 void intel_counters_sample(struct intel_oa *oa, u64 counts[NR_COUNTERS])
@@ -192,6 +191,7 @@ void intel_set_written(struct intel_tile *tile, u32 offset, u32 value)
 	if (!oa || (offset == RPM_CONFIG1 && !(value & NOA_ENABLE)))
 		return;
 
+	intel_oa_require_free(oa, offset, value);
 	if (offset == RPM_CONFIG1) {
 		oa->mux = 0;
 		oa->fresh_cec = 0;

@@ -7,7 +7,6 @@
 #define DEFAULT_CLOCK_SHIFT	2
 #define MIN_MHZ			300
 #define STEPPING_B0		4
-#define MEDIA_STEPPING_B0	4
 #define MEDIA_STEPPING_C0	8
 
 static const u32 geometry_fuses[] = { 0x913c, 0x9150 };
@@ -58,8 +57,8 @@ void intel_fuse(struct intel_tile *tile)
 
 	/* Compute engines; L3 nodes, with Xe2's banks; Xe3's banks. */
 	blow(tile, 0x9114, intel_is(gpu, GEN_DG2 | GEN_PVC) ? 0xf0000 : 0x10000);
-	blow(tile, 0x9118, intel_is(gpu, GEN_XE3) ? 0x30000 : 0x300f0);
-	blow(tile, 0x9130, 0xf);
+	blow(tile, 0x9118, intel_is(gpu, GEN_XE3) ? 0x10000 : 0x300f0);
+	blow(tile, 0x9130, gpu->part->version == 3000 ? 0xff : 0xf);
 
 	blow(tile, 0x145998, in_50_mhz);
 	blow(tile, 0x281014, in_50_mhz);
@@ -74,21 +73,26 @@ void intel_fuse(struct intel_tile *tile)
 	/* Lunar Lake is sold from B0, and xe's workarounds for earlier steppings clash. */
 	blow(tile, GMD_ID,
 	     gmd_id(gpu->part->version, gpu->part->version == 2004 ? STEPPING_B0 : 0));
-	if (intel_is(gpu, GEN_MTL))
-		blow(tile, INTEL_MEDIA + GMD_ID, gmd_id(1300, MEDIA_STEPPING_C0));
-	else if (platform->flush_reads)
-		blow(tile, INTEL_MEDIA + GMD_ID, gmd_id(gpu->part->version / 100 * 100, 0));
-	else
-		blow(tile, INTEL_MEDIA + GMD_ID, gmd_id(1301, 0));
+	blow(tile, INTEL_MEDIA + GMD_ID,
+	     gmd_id(platform->media_version, intel_is(gpu, GEN_MTL) ? MEDIA_STEPPING_C0 : 0));
 }
 
-/* Lunar Lake always needs its bus workarounds, and Panther Lake until media stepping B0. */
+static u32 media_stepping(struct intel *gpu)
+{
+	return model_bits(intel_reg(gpu->tiles, INTEL_MEDIA + GMD_ID), 5, 0);
+}
+
+/* Lunar Lake always needs its bus workarounds, and Xe3 until media stepping B0. */
 bool intel_first_stepping(struct intel *gpu)
 {
-	if (!gpu->platform->flush_reads)
-		return false;
-	return intel_is(gpu, GEN_XE2) ||
-	       model_bits(intel_reg(gpu->tiles, INTEL_MEDIA + GMD_ID), 5, 0) < MEDIA_STEPPING_B0;
+	return gpu->platform->flush_reads &&
+	       (intel_is(gpu, GEN_XE2) || media_stepping(gpu) < STEPPING_B0);
+}
+
+bool intel_media_c6_breaks_oam(struct intel *gpu)
+{
+	return intel_is(gpu, GEN_MTL) && media_stepping(gpu) < MEDIA_STEPPING_C0 &&
+	       model_bits(intel_reg(gpu->tiles, MEDIA_RC_STATE), 18, 16);
 }
 
 static u64 timestamp_hz(const struct intel *gpu, u32 crystal, u32 shift)
@@ -115,9 +119,10 @@ bool intel_fuse_clock(struct intel *gpu, u64 hz)
 	return false;
 }
 
-static void read_clock(struct intel *gpu)
+/* Tunes the clock of the GT at offset @gt, and returns its engines' shift. */
+static unsigned int read_clock(struct intel *gpu, u32 gt, struct model_clock *clock)
 {
-	u32 straps = intel_reg(gpu->tiles, RPM_CONFIG0), shift = model_bits(straps, 2, 1);
+	u32 straps = intel_reg(gpu->tiles, gt + RPM_CONFIG0), shift = model_bits(straps, 2, 1);
 	u32 override = intel_reg(gpu->tiles, CLOCK_OVERRIDE);
 	u64 hz = timestamp_hz(gpu, model_bits(straps, 5, 3), shift);
 
@@ -125,8 +130,8 @@ static void read_clock(struct intel *gpu)
 		hz = (model_bits(override, 9, 0) + 1) * 1000000 +
 		     1000000 / (model_bits(override, 15, 12) + 1);
 
-	gpu->engine_shift = intel_is(gpu, GEN_12_5) ? 3 - shift : 0;
-	model_clock_tune(&gpu->timestamp, gpu->m.now, model_drifted(&gpu->m, hz));
+	model_clock_tune(clock, gpu->m.now, model_drifted(&gpu->m, hz));
+	return intel_is(gpu, GEN_12_5) ? 3 - shift : 0;
 }
 
 static unsigned int count_bits(u64 mask)
@@ -149,5 +154,7 @@ void intel_read_fuses(struct intel *gpu)
 
 	eus = count_bits((intel_is(gpu, GEN_12_0) ? ~eus : eus) & 0xff);
 	gpu->eus = (u64)count_bits(gpu->cores) * eus * (intel_is(gpu, GEN_PVC | FROM_XE2) ? 1 : 2);
-	read_clock(gpu);
+	gpu->engine_shift = read_clock(gpu, 0, &gpu->timestamp);
+	gpu->media_shift = read_clock(gpu, intel_is(gpu, FROM_MTL) ? INTEL_MEDIA : 0,
+				      &gpu->media_timestamp);
 }

@@ -9,10 +9,14 @@
 /* An owner points unused entries at a page of its own. */
 #define SCRATCH_ENTRY		(0x7f000000 | ENTRY_PRESENT)
 
-/* The pages that an owner leaves alone. */
+/* The pages that an owner leaves alone. i915's count back from the end of the table. */
 #define XE_FREE_FIRST		0xfee00
-#define I915_FREE_FIRST		0xffc00
-#define I915_GUARD_PAGE		0xfffff
+#define I915_FREE_PAGES		0x400
+
+static u32 table_entries(const struct intel *gpu)
+{
+	return gpu->ggtt_size ? GGTT_ENTRIES >> (3 - gpu->ggtt_size) : 0;
+}
 
 /* What an entry holds unless gpuperf has changed it. */
 static u64 unused_entry(const struct intel *gpu, u32 page)
@@ -42,7 +46,8 @@ static bool may_write(const struct intel *gpu, u32 page)
 	if (intel_by_owner(gpu))
 		return true;
 	if (gpu->m.id.owner == MODEL_OWNER_I915)
-		return page >= I915_FREE_FIRST && page < I915_GUARD_PAGE;
+		return page + I915_FREE_PAGES >= table_entries(gpu) &&
+		       page + 1 < table_entries(gpu);
 	return !intel_shared(gpu) || page >= XE_FREE_FIRST;
 }
 
@@ -52,7 +57,19 @@ static u32 pacing_register(struct intel *gpu, unsigned int *limit)
 	*limit = gpu->part->version == 2001 ? 1100 : 63;
 	if (gpu->part->version == 2001)
 		return GMD_ID;
-	return intel_first_stepping(gpu) ? INTEL_MEDIA + GMD_ID : 0;
+	if (intel_first_stepping(gpu) && gpu->platform->media_version <= 3000)
+		return INTEL_MEDIA + GMD_ID;
+	return 0;
+}
+
+/* The owner paces its own writes, and knows nothing of the driver's. */
+static void add_owner_traffic(struct intel_ggtt *ggtt, u64 writes, unsigned int limit)
+{
+	while (writes--) {
+		ggtt->unpaced++;
+		if (!(++ggtt->owner_unpaced % limit))
+			ggtt->unpaced = 0;
+	}
 }
 
 void intel_ggtt_set(struct intel_tile *tile, u32 page, u64 entry)
@@ -68,10 +85,14 @@ void intel_ggtt_set(struct intel_tile *tile, u32 page, u64 entry)
 	kept = entry ^ unused_entry(gpu, page);
 	intel_require(gpu, may_write(gpu, page), "write to the owner's part of the GGTT",
 		      (u64)page * MODEL_PAGE_SIZE, entry);
-	ggtt->unpaced++;
-	if (pacing_register(gpu, &limit))
+	intel_require(gpu, page < table_entries(gpu), "write beyond the end of the GGTT",
+		      (u64)page * MODEL_PAGE_SIZE, entry);
+	if (pacing_register(gpu, &limit)) {
+		add_owner_traffic(ggtt, gpu->ggtt_traffic, limit);
+		ggtt->unpaced++;
 		intel_require(gpu, ggtt->unpaced <= limit, "too many GGTT writes in a row",
 			      (u64)page * MODEL_PAGE_SIZE, ggtt->unpaced);
+	}
 	if (entry == intel_ggtt_entry(tile, page))
 		return;
 

@@ -10,6 +10,7 @@
 #define MASTER		0x190010
 #define BANK0		0x190018
 #define BANK1		0x19001c
+#define RENDER_ENABLE	0x190030
 #define EVENT_ENABLE	0x19003c
 #define IDENTITY	0x190060
 #define SELECTOR	0x190070
@@ -18,6 +19,8 @@
 #define MASTER_ENABLE	MODEL_BIT(31)
 #define BANK_OA		MODEL_BIT(20)
 #define EVENT_OA	MODEL_BIT(12)
+#define RENDER_USER	MODEL_BIT(16)
+#define RENDER_SWITCH	MODEL_BIT(24)
 #define IDENTITY_VALID	MODEL_BIT(31)
 #define IDENTITY_OA	(2 << 20 | 4 << 16)
 
@@ -79,6 +82,9 @@ bool intel_irq_read(struct intel_tile *tile, u32 offset, u32 *value)
 	case IDENTITY:
 		if (irq->selected && gpu->hang != HANG_IDENTITY)
 			*value = IDENTITY_VALID | IDENTITY_OA | (irq->event ? EVENT_OA : 0);
+		return true;
+	case RENDER_ENABLE:
+		*value = RENDER_USER | (gpu->submission == SUBMISSION_GUC ? 0 : RENDER_SWITCH);
 		return true;
 	case EVENT_ENABLE:
 		*value = irq->enable;

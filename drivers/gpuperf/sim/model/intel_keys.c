@@ -111,7 +111,8 @@ static enum model_status get_running(struct model *m, struct model_request *requ
 	if (!only_unit(m, request, &unit))
 		return MODEL_NO_KEY;
 
-	request->value = unit.oa ? intel_oa_active(unit.oa) : !!unit.stall->base;
+	request->value = unit.oa ? intel_oa_active(unit.oa) :
+				   unit.stall->base && !unit.stall->foreign;
 	return MODEL_OK;
 }
 
@@ -221,6 +222,8 @@ static enum model_status set_timestamp(struct model *m, struct model_request *re
 {
 	to_intel(m)->timestamp.ns = m->now;
 	to_intel(m)->timestamp.ticks = request->value;
+	to_intel(m)->media_timestamp.ns = m->now;
+	to_intel(m)->media_timestamp.ticks = request->value;
 	return MODEL_OK;
 }
 
@@ -295,19 +298,63 @@ static enum model_status set_status(struct model *m, struct model_request *reque
 	return MODEL_OK;
 }
 
+static void step_stock_stream(struct unit unit, enum intel_stock_step step)
+{
+	if (unit.oa)
+		intel_stock_oa(unit.oa, step);
+	else
+		intel_stock_stall(unit.stall, step);
+}
+
+static enum model_status set_stock(struct model *m, struct model_request *request)
+{
+	struct unit unit;
+
+	if (!only_unit(m, request, &unit))
+		return MODEL_NO_KEY;
+
+	step_stock_stream(unit, request->value);
+	return MODEL_OK;
+}
+
 static enum model_status set_foreign(struct model *m, struct model_request *request)
 {
 	struct unit unit;
 
-	if (!only_unit(m, request, &unit) || !unit.oa)
+	if (!only_unit(m, request, &unit))
 		return MODEL_NO_KEY;
 
 	if (request->value) {
-		intel_oa_seize(unit.oa);
-	} else if (unit.oa->state == OA_FOREIGN) {
-		unit.oa->state = OA_OFF;
-		unit.oa->reg[OA_CONTROL] = 0;
+		step_stock_stream(unit, STOCK_OPEN);
+		step_stock_stream(unit, STOCK_ENABLE);
+	} else if (!unit.oa || unit.oa->owner_open) {
+		step_stock_stream(unit, STOCK_CLOSE);
 	}
+	return MODEL_OK;
+}
+
+static enum model_status reset_engines(struct model *m, struct model_request *request)
+{
+	for (unsigned int i = 0; i < to_intel(m)->part->nr_tiles; i++)
+		intel_engine_reset(&to_intel(m)->tiles[i]);
+	return MODEL_OK;
+}
+
+static enum model_status set_unicast(struct model *m, struct model_request *request)
+{
+	to_intel(m)->unicast_ns = m->now + request->value;
+	return MODEL_OK;
+}
+
+static enum model_status set_write_only(struct model *m, struct model_request *request)
+{
+	u64 offset;
+
+	if (!request->arg[0] || !model_parse(request->arg[0], &offset) || offset >= m->id.mmio_size)
+		return MODEL_NO_KEY;
+
+	to_intel(m)->hidden_offset = offset;
+	to_intel(m)->hidden_bits = request->value;
 	return MODEL_OK;
 }
 
@@ -327,7 +374,8 @@ static enum model_status clear_forcewake(struct model *m, struct model_request *
 
 static enum model_status get_semaphore(struct model *m, struct model_request *request)
 {
-	request->value = to_intel(m)->tiles[0].semaphore;
+	request->value = to_intel(m)->tiles[0].semaphores[0].held ||
+			 to_intel(m)->tiles[0].semaphores[1].held;
 	return MODEL_OK;
 }
 
@@ -363,6 +411,9 @@ static const char *const hangs[] = {
 };
 
 static const char *const irq_modes[] = { "once", "repeat", "never", "spurious" };
+static const char *const submissions[] = { "guc", "execlists" };
+static const char *const stock_steps[] = { "open", "enable", "disable", "close" };
+static const char *const ggtt_sizes[] = { "0", "2M", "4M", "8M" };
 
 const struct model_key intel_keys[] = {
 	{ "timestamp", .max = ANY, .get = get_timestamp, .set = set_timestamp },
@@ -378,6 +429,14 @@ const struct model_key intel_keys[] = {
 	{ "stall_samples", FIELD(stall_samples), .max = 1 << 20, .set = nonzero },
 	{ "status", .max = 0xffffffff, .nr_args = 1, .set = set_status },
 	{ "foreign", .max = 1, .nr_args = 1, .set = set_foreign },
+	{ "stock", .max = STOCK_CLOSE, .choices = stock_steps, .nr_args = 1, .set = set_stock },
+	{ "submission", FIELD(submission), .max = SUBMISSION_EXECLISTS, .choices = submissions },
+	{ "engine_reset", .max = 1, .set = reset_engines },
+	{ "unicast", .max = MODEL_SECOND, .set = set_unicast },
+	{ "timed_semaphore", FIELD(timed_semaphore), .max = 1 },
+	{ "ggtt_size", FIELD(ggtt_size), .max = 3, .choices = ggtt_sizes },
+	{ "ggtt_traffic", FIELD(ggtt_traffic), .max = 32 },
+	{ "write_only", .max = 0xffffffff, .nr_args = 1, .set = set_write_only },
 	{ "clear_forcewake", .max = 1, .set = clear_forcewake },
 	{ "refill_ggtt", .max = 1, .set = refill_ggtt },
 	{ "invalidate_tlb", .max = 1, .set = invalidate_tlb },

@@ -4,7 +4,6 @@
 
 #define TIMER_ENABLE		MODEL_BIT(1)
 #define DEBUG_NO_SWITCHES	MODEL_BIT(1)
-#define DEBUG_CLOCK_RATIO	MODEL_BIT(6)
 #define ID_CONTEXT_VALID	MODEL_BIT(16)
 
 enum intel_domain intel_oa_domain(const struct intel_oa *oa)
@@ -30,7 +29,7 @@ static u64 period(const struct intel_oa *oa)
 static void set_timer(struct intel_oa *oa, u64 ticks)
 {
 	oa->timer_ticks = ticks;
-	oa->timer_ns = model_clock_time(&oa->tile->gpu->timestamp, ticks);
+	oa->timer_ns = model_clock_time(intel_oa_clock(oa), ticks);
 }
 
 static void find_next_event(struct intel_oa *oa)
@@ -56,8 +55,8 @@ bool intel_oa_notice_context(struct intel_oa *oa)
 	u64 before = oa->context, end_ns;
 
 	oa->context = present_context(oa, &end_ns);
-	if (oa->context != INTEL_IDLE)
-		oa->context_id = oa->context;
+	if (oa->context != INTEL_IDLE && oa->context != before)
+		oa->context_id = intel_context_id(oa);
 	return oa->context != before;
 }
 
@@ -72,6 +71,7 @@ static void plan_switch(struct intel_oa *oa)
 /* After any change. A timer that is set stays so: clear &intel_oa.timer_ns to move it. */
 void intel_oa_plan(struct intel_oa *oa)
 {
+	u64 ticks = model_clock_read(intel_oa_clock(oa), oa->tile->gpu->m.now);
 	u64 timer_ns = oa->timer_ns;
 
 	oa->timer_ns = MODEL_NEVER;
@@ -81,7 +81,7 @@ void intel_oa_plan(struct intel_oa *oa)
 		if (timer_ns != MODEL_NEVER)
 			oa->timer_ns = timer_ns;
 		else if (oa->reg[OA_CONTEXT_CONTROL] & TIMER_ENABLE)
-			set_timer(oa, (intel_timestamp(oa->tile->gpu) | (period(oa) - 1)) + 1);
+			set_timer(oa, (ticks | (period(oa) - 1)) + 1);
 	}
 	find_next_event(oa);
 }
@@ -101,7 +101,7 @@ static u32 report_id(const struct intel_oa *oa, u32 reasons)
 
 	if (oa->context != INTEL_IDLE && (intel_is(gpu, GEN_12_0) || reasons & OA_REASON_CONTEXT))
 		id |= ID_CONTEXT_VALID;
-	if (oa->reg[OA_DEBUG] & DEBUG_CLOCK_RATIO)
+	if (oa->reg[OA_DEBUG] & OA_DEBUG_CLOCK_RATIO)
 		id |= model_bits(gpu->m.knobs.gpu_mhz * 3 / 50, 8, 0);
 	return id;
 }
@@ -125,7 +125,7 @@ void intel_oa_report(struct intel_oa *oa, u32 reasons, u32 context_id)
 	}
 
 	intel_totals_take(oa);
-	intel_count_report(gpu, &oa->truth);
+	intel_count_report(gpu, intel_oa_clock(oa), &oa->truth);
 	intel_report_build(oa, report_id(oa, reasons), context_id, report);
 	intel_ring_push(oa, report);
 	if (intel_take(&gpu->m.knobs.duplicate))
@@ -166,7 +166,7 @@ void intel_oa_run(struct intel_oa *oa)
 void intel_oa_skip(struct intel_oa *oa, u64 ns)
 {
 	if (oa->timer_ns <= ns) {
-		u64 late = model_clock_read(&oa->tile->gpu->timestamp, ns) - oa->timer_ticks;
+		u64 late = model_clock_read(intel_oa_clock(oa), ns) - oa->timer_ticks;
 		u64 count = late / period(oa) + 1;
 
 		drop(oa, count);

@@ -5,14 +5,10 @@
 #define CONTROL_ENABLE		0x1
 #define CONTROL_DISAGGREGATE	0x0fc00000
 #define DEBUG_SIZE_X8		MODEL_BIT(12)
-#define DEBUG_NO_TRIGGER	MODEL_BIT(14)
 #define POINTER_MASK		0xffffffc0
 #define SMALLEST_RING		0x20000U
 #define OAG_B_COUNTERS		0xda94
 #define OAM_B_COUNTERS		0x84
-
-/* Where another driver puts its ring. */
-#define FOREIGN_RING		0x01000000
 
 static const u32 oag_offsets[NR_OA_REGS] = {
 	0xdaf4, 0xdaf8, 0xdafc, 0xdb00, 0xdb04, 0xdb08, 0x2b28, 0xdb1c, 0xdb14,
@@ -56,6 +52,7 @@ void intel_oa_reset(struct intel_oa *oa)
 	intel_oa_halt(oa);
 	__builtin_memset(oa->reg, 0, sizeof(oa->reg));
 	oa->reg[OA_IRQ_MASK] = ~0U;
+	oa->owner_open = false;
 	oa->order = 0;
 	oa->mux = 0;
 	oa->fresh_cec = 0;
@@ -63,15 +60,13 @@ void intel_oa_reset(struct intel_oa *oa)
 	intel_counters_show(oa, 0);
 }
 
-/* Another driver starts a stream of its own, whatever the unit was doing. */
-void intel_oa_seize(struct intel_oa *oa)
+/* For a write by the driver that changes what a unit counts, or where it writes. */
+void intel_oa_require_free(struct intel_oa *oa, u32 offset, u32 value)
 {
-	intel_oa_halt(oa);
-	oa->state = OA_FOREIGN;
-	oa->reg[OA_CONTROL] = oa->media ? 0x5 : 0x15;
-	oa->reg[OA_BUFFER] = FOREIGN_RING | 7 << 3 | 1;
-	oa->reg[OA_HEAD] = FOREIGN_RING;
-	oa->reg[OA_TAIL] = FOREIGN_RING;
+	struct intel *gpu = oa->tile->gpu;
+
+	intel_require(gpu, !oa->owner_open || !intel_shared(gpu) || intel_by_owner(gpu),
+		      "write to a unit that another driver has open", offset, value);
 }
 
 static bool read_b_counter(struct intel_tile *tile, u32 offset, u32 *value)
@@ -126,6 +121,8 @@ static void check_workarounds(struct intel_oa *oa, u32 offset, u32 control)
 	if (intel_is(gpu, FROM_XE2) && !oa->media)
 		intel_require(gpu, !(~control & CONTROL_DISAGGREGATE),
 			      "started without PES disaggregation", offset, control);
+	intel_require(gpu, !oa->media || !intel_media_c6_breaks_oam(gpu),
+		      "started with media C6 on", offset, control);
 	if (intel_is(gpu, GEN_XE3) && oa->media)
 		intel_require(gpu, intel_reg(tile, MEDIA_LATENCY) & MODEL_BIT(4),
 			      "started without media latency measurement", offset, control);
@@ -170,6 +167,7 @@ static void start(struct intel_oa *oa, u32 offset, u32 control)
 	} else {
 		oa->state = OA_RUNNING;
 		oa->owner_started = intel_by_owner(gpu);
+		oa->context = INTEL_IDLE;
 		oa->context_id = 0;
 		oa->timer_ns = MODEL_NEVER;
 		intel_oa_notice_context(oa);
@@ -251,7 +249,7 @@ static void write_register(struct intel_oa *oa, enum intel_oa_reg reg, u32 offse
 		oa->fresh_cec = 0;
 		break;
 	case OA_TRIGGER:
-		if (oa->state == OA_RUNNING && !(oa->reg[OA_DEBUG] & DEBUG_NO_TRIGGER))
+		if (oa->state == OA_RUNNING && !(oa->reg[OA_DEBUG] & OA_DEBUG_NO_TRIGGER))
 			intel_oa_report(oa, OA_REASON_TRIGGER, value);
 		break;
 	default:
@@ -276,6 +274,11 @@ bool intel_oa_write(struct intel_tile *tile, u32 offset, u32 value)
 	    intel_shared(tile->gpu) && !intel_by_owner(tile->gpu))
 		intel_require(tile->gpu, reg == OA_HEAD || reg == OA_STATUS || reg == OA_TRIGGER,
 			      "write to a unit that another driver runs", offset, value);
+	if (reg == OA_DEBUG || reg == OA_CONTEXT_CONTROL || reg == OA_BUFFER ||
+	    (reg == OA_CONTROL && value & CONTROL_ENABLE))
+		intel_oa_require_free(oa, offset, value);
+	if (intel_by_owner(tile->gpu) && reg == OA_CONTEXT_CONTROL)
+		oa->owner_open = true;
 	write_register(oa, reg, offset, value);
 	intel_oa_plan(oa);
 	return true;

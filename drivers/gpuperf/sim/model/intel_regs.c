@@ -5,10 +5,13 @@
 enum {
 	FUSE = 1 << 0,		/* read-only, and outlives any reset */
 	MASKED = 1 << 1,
-	MCR = 1 << 2,		/* one copy in each core, all to be written at once */
+	MCR = 1 << 2,		/* replicated, with all copies to be written at once */
 	SET = 1 << 3,		/* part of a metric set */
 	CLOCK = 1 << 4,		/* half of an engine's timestamp */
 	STEER = 1 << 5,		/* the steering code's to write */
+	IN_CORE = 1 << 6,	/* in each XeCore, and lost in an engine reset */
+	FIRST = 1 << 7,		/* only copy 0 is sure to exist */
+	CORE = MCR | IN_CORE,
 };
 
 struct reg_range {
@@ -27,49 +30,55 @@ static const struct reg_range ranges[] = {
 	{ 0x9884, 0x9888, BEFORE_XE2, DOMAIN_GT, SET },
 	{ 0x380d8c, 0x380d8c, FROM_MTL, ALWAYS_ON, FUSE },
 	{ 0x0fd4, 0x0fd4, FROM_MTL, ALWAYS_ON, STEER },
+	{ 0x380fd4, 0x380fd4, FROM_MTL, ALWAYS_ON, STEER },
 	{ 0x0fdc, 0x0fdc, BEFORE_MTL, ALWAYS_ON, STEER },
 	{ 0x1a358, 0x1a35c, FROM_DG2, DOMAIN_RENDER, CLOCK },
 	{ 0x1c0358, 0x1c035c, NOT_PVC, DOMAIN_VIDEO, CLOCK },
 
 	/* Multiplexer and event selects */
-	{ 0x13000, 0x137fc, FROM_XE2, DOMAIN_GT, SET },
+	{ 0x13000, 0x131fc, FROM_XE2, DOMAIN_GT, SET | CORE },
+	{ 0x13200, 0x135fc, FROM_XE2, DOMAIN_GT, SET | MCR },
+	{ 0x13600, 0x137fc, FROM_XE2, DOMAIN_GT, SET },
 	{ 0x0d04, 0x0d04, GEN_ALL, ALWAYS_ON, SET },
 	{ 0x0d0c, 0x0d2c, BEFORE_XE2, ALWAYS_ON, SET },
 	{ 0x9840, 0x9840, BEFORE_XE2, DOMAIN_GT, SET },
 	{ 0x20cc, 0x20cc, BEFORE_MTL, DOMAIN_RENDER, SET },
 	{ 0x38d100, 0x38d114, GEN_MTL, ALWAYS_ON, 0 },
 	{ 0x5194, 0x5194, FROM_XE2, DOMAIN_GT, 0 },
-	{ 0x8704, 0x8704, FROM_XE2, DOMAIN_GT, 0 },
-	{ 0xb01c, 0xb01c, FROM_XE2, DOMAIN_GT, 0 },
-	{ 0xb1bc, 0xb1bc, FROM_XE2, DOMAIN_GT, 0 },
+	{ 0x8704, 0x8704, FROM_XE2, DOMAIN_GT, MCR | FIRST },
+	{ 0xb01c, 0xb01c, FROM_XE2, DOMAIN_GT, MCR },
+	{ 0xb1bc, 0xb1bc, FROM_XE2, DOMAIN_GT, MCR },
 	{ 0xd0e0, 0xd0f4, FROM_XE2, DOMAIN_GT, 0 },
-	{ 0xe18c, 0xe18c, FROM_XE2, DOMAIN_RENDER, MCR },
-	{ 0xe590, 0xe590, FROM_XE2, DOMAIN_RENDER, MCR },
+	{ 0xe18c, 0xe18c, FROM_XE2, DOMAIN_RENDER, CORE },
+	{ 0xe590, 0xe590, FROM_XE2, DOMAIN_RENDER, CORE },
 	{ 0x145194, 0x145194, FROM_XE2, ALWAYS_ON, 0 },
 	{ 0x145340, 0x14537c, FROM_XE2, ALWAYS_ON, 0 },
 
 	/* Boolean logic */
 	{ 0x2b2c, 0x2b2c, GEN_ALL, DOMAIN_GT, SET },
 	{ 0xd900, 0xd97c, GEN_ALL, DOMAIN_GT, SET },
-	{ 0xdc00, 0xdc44, GEN_ALL, DOMAIN_RENDER, SET },
-	{ 0xdc48, 0xdc48, FROM_DG2, DOMAIN_RENDER, SET },
-	{ 0xdd00, 0xdd48, FROM_DG2, DOMAIN_RENDER, SET },
+	{ 0xdc00, 0xdc44, GEN_12_0, DOMAIN_RENDER, SET },
+	{ 0xdc00, 0xdc48, FROM_DG2, DOMAIN_RENDER, SET | MCR },
+	{ 0xdd00, 0xdd48, FROM_DG2, DOMAIN_RENDER, SET | MCR },
 	{ 0x393000, 0x39307c, FROM_MTL, DOMAIN_MEDIA, SET },
-	{ 0x393200, 0x39323c, FROM_MTL, DOMAIN_MEDIA, SET },
+	{ 0x393200, 0x39323c, GEN_MTL, DOMAIN_MEDIA, SET | MCR },
+	{ 0x393200, 0x39323c, FROM_XE2, DOMAIN_MEDIA, SET },
 	{ 0x394200, 0x39423c, FROM_XE2, DOMAIN_MEDIA, SET },
 	{ 0x394a00, 0x394a3c, FROM_XE2, DOMAIN_MEDIA, SET },
 
 	/* Flexible EU counters */
-	{ 0xe458, 0xe45c, GEN_ALL, DOMAIN_RENDER, SET | MCR },
-	{ 0xe558, 0xe55c, GEN_ALL, DOMAIN_RENDER, SET | MCR },
-	{ 0xe658, 0xe65c, GEN_ALL, DOMAIN_RENDER, SET | MCR },
-	{ 0xe758, 0xe758, GEN_ALL, DOMAIN_RENDER, SET | MCR },
+	{ 0xe458, 0xe45c, GEN_ALL, DOMAIN_RENDER, SET | CORE },
+	{ 0xe558, 0xe55c, GEN_ALL, DOMAIN_RENDER, SET | CORE },
+	{ 0xe658, 0xe65c, GEN_ALL, DOMAIN_RENDER, SET | CORE },
+	{ 0xe758, 0xe758, GEN_ALL, DOMAIN_RENDER, SET | CORE },
 
 	/* Switches */
-	{ 0x8718, 0x8718, GEN_ALL, DOMAIN_GT, 0 },
+	{ 0x8718, 0x8718, BEFORE_MTL, DOMAIN_GT, 0 },
+	{ 0x8718, 0x8718, FROM_MTL, DOMAIN_GT, MCR | FIRST },
 	{ 0x388718, 0x388718, FROM_MTL, DOMAIN_MEDIA, 0 },
 	{ 0x380d04, 0x380d04, FROM_MTL, ALWAYS_ON, 0 },
-	{ 0xe4f0, 0xe4f4, GEN_ALL, DOMAIN_RENDER, MASKED | MCR },
+	{ 0xe4f0, 0xe4f4, GEN_ALL, DOMAIN_RENDER, MASKED | CORE },
+	{ 0xe5f4, 0xe5f4, FROM_XE2, DOMAIN_RENDER, MASKED | CORE },
 	{ 0x1c2e00, 0x1c2e00, GEN_XE3, DOMAIN_VIDEO, 0 },
 
 	/* Fuses and straps */
@@ -88,6 +97,7 @@ static const struct reg_range ranges[] = {
 	{ 0xc000, 0xc000, GEN_ALL, DOMAIN_GT, FUSE },
 	{ 0x38a094, 0x38a094, GEN_MTL, DOMAIN_MEDIA, FUSE },
 	{ 0xa26c, 0xa26c, BEFORE_XE2, DOMAIN_GT, FUSE },
+	{ 0x38a26c, 0x38a26c, GEN_MTL, DOMAIN_MEDIA, FUSE },
 	{ 0x44074, 0x44074, BEFORE_XE2, ALWAYS_ON, FUSE },
 	{ 0x101800, 0x101800, FROM_DG2, ALWAYS_ON, FUSE },
 	{ 0x108100, 0x108104, FROM_MTL, ALWAYS_ON, FUSE },
@@ -146,9 +156,20 @@ void intel_regs_reset(struct intel_tile *tile)
 				first[i] = range->flags & STEER ? MODEL_BIT(31) : 0;
 }
 
-static u64 engine_timestamp(const struct intel *gpu)
+void intel_regs_reset_cores(struct intel_tile *tile, bool keep_flex)
 {
-	u64 ticks = intel_timestamp(gpu) >> gpu->engine_shift;
+	u32 *first = tile->regs;
+
+	for (const struct reg_range *range = ranges; range->gens; first += length(range++))
+		if (range->flags & IN_CORE && !(keep_flex && range->flags & SET))
+			__builtin_memset(first, 0, length(range) * sizeof(*first));
+}
+
+static u64 engine_timestamp(const struct intel *gpu, const struct reg_range *range)
+{
+	bool media = range->domain == DOMAIN_VIDEO;
+	u64 ticks = model_clock_read(media ? &gpu->media_timestamp : &gpu->timestamp, gpu->m.now) >>
+		    (media ? gpu->media_shift : gpu->engine_shift);
 
 	return intel_is(gpu, FROM_XE2) ? ticks : model_bits(ticks, 35, 0);
 }
@@ -160,8 +181,15 @@ bool intel_regs_read(struct intel_tile *tile, u32 offset, u32 *value)
 
 	if (!range || !intel_awake(tile, range->domain, offset))
 		return range;
+	if (range->flags & (IN_CORE | FIRST) && !intel_copy_exists(tile, range->flags & IN_CORE))
+		return true;
+	/* i915 and xe write 0 over what the firmware left. */
+	if (offset == MEDIA_RC_STATE && intel_shared(tile->gpu))
+		return true;
 
-	*value = range->flags & CLOCK ? engine_timestamp(tile->gpu) >> offset % 8 * 8 : *reg;
+	*value = *reg;
+	if (range->flags & CLOCK)
+		*value = engine_timestamp(tile->gpu, range) >> offset % 8 * 8;
 	return true;
 }
 
@@ -173,8 +201,13 @@ static void monitor_switched(struct intel_tile *tile, u32 offset, u32 value)
 	for (struct intel_oa *oa = gpu->units; oa < gpu->units + gpu->nr_units; oa++) {
 		if (oa->tile != tile || intel_oa_monitor(oa) != offset)
 			continue;
-		intel_require(gpu, oa->state != OA_RUNNING || value & SQCNT1_PMON,
-			      "PMON switched off under a running unit", offset, value);
+		if (!(value & SQCNT1_PMON) && intel_by_owner(gpu)) {
+			oa->owner_open = false;
+		} else if (!(value & SQCNT1_PMON)) {
+			intel_require(gpu, oa->state != OA_RUNNING,
+				      "PMON switched off under a running unit", offset, value);
+			intel_oa_require_free(oa, offset, value);
+		}
 		intel_counters_tune(oa);
 	}
 }

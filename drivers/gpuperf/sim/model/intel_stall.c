@@ -44,6 +44,7 @@ void intel_stall_reset(struct intel_tile *tile)
 {
 	tile->stall.base = 0;
 	tile->stall.control = 0;
+	tile->stall.foreign = false;
 	for (unsigned int i = 0; i < INTEL_MAX_CORES; i++)
 		tile->stall.cores[i] = (struct intel_stall_core){
 			.write = 1 + model_hash(i + 1) % (2 * SMALLEST_BUFFER - 1),
@@ -58,7 +59,7 @@ void intel_stall_plan(struct intel_tile *tile)
 
 	if (stall->stopping && !intel_stuck(tile->gpu))
 		stall->base = 0;
-	if (!(stall->base & BASE_ENABLE) || !tile->wake[DOMAIN_RENDER].request ||
+	if (!(stall->base & BASE_ENABLE) || stall->foreign || !tile->wake[DOMAIN_RENDER].request ||
 	    m->knobs.silent || m->knobs.gated || m->knobs.gone)
 		stall->next_ns = MODEL_NEVER;
 	else if (stall->next_ns == MODEL_NEVER)
@@ -146,7 +147,7 @@ static void sample_core(struct intel_tile *tile, unsigned int index,
 	build_record(tile, phase, record);
 	intel_ggtt_store(tile, (stall->base & ~0x3fU) + slot * INTEL_LINE, record, INTEL_LINE);
 	core->write = (core->write + 1) % (2 * size);
-	intel_count_report(tile->gpu, &stall->truth);
+	intel_count_report(tile->gpu, &tile->gpu->timestamp, &stall->truth);
 }
 
 void intel_stall_run(struct intel_tile *tile)
@@ -228,6 +229,16 @@ static void write_core(struct intel_tile *tile, struct intel_stall_core *core, u
 			      "read pointer moved past the write pointer", offset, value);
 }
 
+static bool slices_have_gap(const struct intel *gpu)
+{
+	unsigned int width = gpu->platform->cores_per_group;
+
+	for (u64 cores = gpu->cores; cores; cores >>= width)
+		if (!model_bits(cores, width - 1, 0))
+			return true;
+	return false;
+}
+
 static void start(struct intel_tile *tile, u32 base)
 {
 	struct intel_stall *stall = &tile->stall;
@@ -242,6 +253,9 @@ static void start(struct intel_tile *tile, u32 base)
 		      "stall buffers are not uncached", CONTROL, stall->control);
 	intel_require(gpu, !pvc || intel_reg(tile, ROW_CHICKEN2) & 1,
 		      "started with EU clock gating on", BASE, base);
+	if (intel_is(gpu, FROM_XE2) && gpu->part->version <= 3000 && slices_have_gap(gpu))
+		intel_require(gpu, intel_reg(tile, TDL_CHICKEN) & MODEL_BIT(5),
+			      "started without allowing for a gap in the slices", BASE, base);
 
 	stall->base = base;
 	stall->stopping = false;
@@ -277,6 +291,8 @@ bool intel_stall_write(struct intel_tile *tile, u32 offset, u32 value)
 	if (!intel_awake(tile, DOMAIN_RENDER, offset))
 		return true;
 
+	intel_require(tile->gpu, !tile->stall.foreign,
+		      "write to a unit that another driver runs", offset, value);
 	if (offset == REPORT || offset == REPORT1)
 		for (u64 cores = intel_steered_cores(tile, offset, true); cores; cores &= cores - 1)
 			write_core(tile, &tile->stall.cores[__builtin_ctzll(cores)], offset, value);

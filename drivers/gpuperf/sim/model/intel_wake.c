@@ -5,6 +5,9 @@
 /* The request bits that i915 and xe use. */
 #define OWNER_BITS	0x8001
 
+/* A driver that has found one of its requests cleared has this long to renew them all. */
+#define RENEWAL_NS	(50 * MODEL_MS)
+
 struct handshake {
 	u32 request;
 	u32 ack;
@@ -63,7 +66,9 @@ bool intel_awake(struct intel_tile *tile, enum intel_domain domain, u32 offset)
 	    tile->gpu->m.actor == MODEL_ACTOR_ENGINE)
 		return true;
 
-	intel_require(tile->gpu, tile->wake_stolen, "access without forcewake", offset, domain);
+	intel_require(tile->gpu, tile->wake_stolen & MODEL_BIT(domain) &&
+		      tile->gpu->m.now < tile->wake_excused_ns,
+		      "access without forcewake", offset, domain);
 	return intel_by_owner(tile->gpu);
 }
 
@@ -78,9 +83,15 @@ u32 intel_wake_held(const struct intel_tile *tile)
 	return held;
 }
 
+static void steal_requests(struct intel_tile *tile, u32 domains)
+{
+	tile->wake_stolen |= domains;
+	tile->wake_excused_ns = MODEL_NEVER;
+}
+
 void intel_wake_clear(struct intel_tile *tile)
 {
-	tile->wake_stolen = intel_wake_held(tile);
+	steal_requests(tile, intel_wake_held(tile));
 	__builtin_memset(tile->wake, 0, sizeof(tile->wake));
 }
 
@@ -133,10 +144,13 @@ bool intel_wake_write(struct intel_tile *tile, u32 offset, u32 value)
 	if (intel_by_owner(gpu)) {
 		/* At once, or a stepped clock would keep the graphics driver waiting for ever. */
 		wake->granted |= wake->request & OWNER_BITS;
-		tile->wake_stolen |= before & ~wake->request & ~OWNER_BITS;
+		if (before & ~wake->request & ~OWNER_BITS)
+			steal_requests(tile, MODEL_BIT(domain));
 	} else if (wake->request & ~before) {
 		wake->ack_ns = gpu->m.now + gpu->latency;
-		tile->wake_stolen = false;
+		tile->wake_excused_ns = model_min(tile->wake_excused_ns, gpu->m.now + RENEWAL_NS);
+	} else if (!(wake->request & ~OWNER_BITS)) {
+		tile->wake_stolen &= ~MODEL_BIT(domain);
 	}
 	if (before && !wake->request)
 		fall_asleep(tile, domain, offset);

@@ -205,6 +205,11 @@ void model_write64(struct model *m, u32 offset, u64 value)
 		m->vendor->write64(m, offset, value);
 }
 
+u32 model_read_config(struct model *m, u32 offset)
+{
+	return m->vendor->read_config ? m->vendor->read_config(m, offset) : 0;
+}
+
 static void begin_owner_access(struct model *m, enum model_actor actor)
 {
 	m->actor = actor;

@@ -114,7 +114,10 @@ void model_write32(struct model *m, u32 offset, u32 value);
 u64 model_read64(struct model *m, u32 offset);
 void model_write64(struct model *m, u32 offset, u64 value);
 
-/* The same for others, whom no count or fault includes. False if there is no such register. */
+/* A word of PCI configuration space that is the GPU's own; 0 for any other. */
+u32 model_read_config(struct model *m, u32 offset);
+
+/* Registers for others, whom no count or fault includes. False if there is no such register. */
 bool model_owner_read32(struct model *m, enum model_actor actor, u32 offset, u32 *value);
 bool model_owner_write32(struct model *m, enum model_actor actor, u32 offset, u32 value);
 u64 model_owner_read64(struct model *m, u32 offset);

@@ -56,6 +56,7 @@ struct model_key {
  * @write32: write a register
  * @read64: read 64 bits at once; may be NULL
  * @write64: write 64 bits at once; may be NULL
+ * @read_config: read a word of configuration space; may be NULL
  * @next_event: when @run next has work, or %MODEL_NEVER
  * @run: do what is due at &model.now
  * @skip: the host is out of time. Put off or drop, as hardware would own up to,
@@ -73,6 +74,7 @@ struct model_vendor {
 	void (*write32)(struct model *m, u32 offset, u32 value);
 	u64 (*read64)(struct model *m, u32 offset);
 	void (*write64)(struct model *m, u32 offset, u64 value);
+	u32 (*read_config)(struct model *m, u32 offset);
 	u64 (*next_event)(struct model *m);
 	void (*run)(struct model *m);
 	void (*skip)(struct model *m, u64 ns);

@@ -17,7 +17,7 @@ static bool is_one_of(const char *names)
 
 static bool is_xe2(void)
 {
-	return is_one_of("lnl bmg ptl");
+	return is_one_of("lnl bmg ptl wcl");
 }
 
 static bool has_media_gt(void)
@@ -114,7 +114,7 @@ void rig_write(u32 offset, u32 value)
 
 u32 rig_read(u32 offset)
 {
-	for (unsigned int i = 0; i < 4 && is_one_of("lnl ptl"); i++)
+	for (unsigned int i = 0; i < 4 && is_one_of("lnl ptl wcl"); i++)
 		rig_write(0x130030, 0);
 	return model_read32(rig.m, offset);
 }
@@ -154,7 +154,7 @@ void rig_open(u32 unit)
 	rig_write(unit + DEBUG, is_xe2() ? 0x71e221e0 : 0x50620060);
 	rig_write(media ? unit + 0x28 : 0x2b28, RIG_EXPONENT << 2 | 3);
 	rig_write(media ? 0x388718 : 0x8718, 0x60000000);
-	if (media && is_one_of("ptl"))
+	if (media && is_one_of("ptl wcl"))
 		rig_write(0x1c2e00, 0x10);
 }
 
