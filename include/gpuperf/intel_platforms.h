@@ -24,6 +24,7 @@ enum gpuperf_intel_platform_id {
 	GPUPERF_INTEL_LNL,
 	GPUPERF_INTEL_BMG,
 	GPUPERF_INTEL_PTL,
+	GPUPERF_INTEL_WCL,
 	GPUPERF_INTEL_PLATFORMS
 };
 
@@ -59,6 +60,7 @@ struct gpuperf_intel_platform {
  * @ip_version: graphics version times 100. From Meteor Lake, a register has the last word
  * @chip: the vendor's metric sets are in oa-CHIP.xml
  * @small_chip: the same for parts with few EUs, where that differs; else NULL
+ * @sqidis: memory interface queues, where there is not one for each L3 node; else 0
  * @ids: PCI device ids, up to the first 0
  */
 struct gpuperf_intel_die {
@@ -66,6 +68,7 @@ struct gpuperf_intel_die {
 	__u16 ip_version;
 	const char *chip;
 	const char *small_chip;
+	__u16 sqidis;
 	__u16 ids[20];
 };
 
@@ -88,6 +91,7 @@ gpuperf_intel_platform(const struct gpuperf_intel_die *die)
 		ROW(LNL, "lnl", PEC64U64, MPEC8U32_B8_C8, STALL_XE2, 4, 8, 8, 0, 1),
 		ROW(BMG, "bmg", PEC64U64, MPEC8U32_B8_C8, STALL_XE2, 4, 8, 8, 0, 1),
 		ROW(PTL, "ptl", PEC64U64, MPEC8U32_B8_C8, STALL_XE2, 6, 8, 10, 0, 1),
+		ROW(WCL, "wcl", PEC64U64, MPEC8U32_B8_C8, STALL_XE2, 6, 8, 10, 0, 1),
 	};
 
 	return &platforms[die->platform];
@@ -95,7 +99,9 @@ gpuperf_intel_platform(const struct gpuperf_intel_die *die)
 
 #undef ROW
 #define ROW(platform, version, chip, small_chip, ...) \
-	{ GPUPERF_INTEL_##platform, version, chip, small_chip, .ids = { __VA_ARGS__ } }
+	{ GPUPERF_INTEL_##platform, version, chip, small_chip, 0, { __VA_ARGS__ } }
+#define SMALL_XE3(platform, version, ...) \
+	{ GPUPERF_INTEL_##platform, version, "ptl", NULL, 2, { __VA_ARGS__ } }
 
 static const struct gpuperf_intel_die gpuperf_intel_dies[] = {
 	ROW(TGL, 1200, "tglgt1", NULL, 0x9a60, 0x9a68, 0x9a70),
@@ -128,8 +134,9 @@ static const struct gpuperf_intel_die gpuperf_intel_dies[] = {
 	    0xe212, 0xe216),
 	ROW(BMG, 2002, "bmg", NULL, 0xe220, 0xe221, 0xe222, 0xe223),
 	ROW(PTL, 3000, "ptl", NULL, 0xb080, 0xb081, 0xb082, 0xb083, 0xb084, 0xb085, 0xb086,
-	    0xb087, 0xb08f),
-	ROW(PTL, 3001, "ptl", NULL, 0xb090, 0xb0a0, 0xb0b0),
+	    0xb087, 0xb08f, 0xb0b0),
+	SMALL_XE3(PTL, 3001, 0xb090, 0xb0a0),
+	SMALL_XE3(WCL, 3003, 0xfd80, 0xfd81),
 };
 
 /* Every die in turn, and NULL after the last. */
@@ -140,6 +147,7 @@ static inline const struct gpuperf_intel_die *gpuperf_intel_die_at(__u32 index)
 	return &gpuperf_intel_dies[index];
 }
 
+#undef SMALL_XE3
 #undef ROW
 
 /* The die with this PCI device id, or NULL. */

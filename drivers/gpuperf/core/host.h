@@ -37,6 +37,9 @@ struct gpuperf_timer {
  * @write32: write a register; any context
  * @read64: read a page table entry in one access; any context
  * @write64: write a page table entry in one access; any context
+ * @read_config: read a word of PCI configuration space
+ * @map_memory: optional, once: have @read64 and @write64 reach @size bytes from @offset
+ *	at a physical @address, and not through the BAR. -EOPNOTSUPP in a virtual machine
  * @power_get: keep the device powered; counted; may sleep
  * @power_put: undo @power_get
  * @dma_map: let the device write a page, at a bus address of @bits bits at most
@@ -58,6 +61,8 @@ struct gpuperf_host_ops {
 	void (*write32)(struct gpuperf_host *host, u32 offset, u32 value);
 	u64 (*read64)(struct gpuperf_host *host, u32 offset);
 	void (*write64)(struct gpuperf_host *host, u32 offset, u64 value);
+	u16 (*read_config)(struct gpuperf_host *host, u32 offset);
+	int (*map_memory)(struct gpuperf_host *host, u32 offset, u64 address, u32 size);
 	int (*power_get)(struct gpuperf_host *host);
 	void (*power_put)(struct gpuperf_host *host);
 	int (*dma_map)(struct gpuperf_host *host, struct page *page, unsigned int bits,

@@ -2,7 +2,6 @@
 /*
  * The clock behind report timestamps.
  */
-#include <kunit/visibility.h>
 #include <linux/errno.h>
 #include <linux/kernel.h>
 #include <linux/units.h>
@@ -15,15 +14,6 @@
 /* An anchor's slope cannot describe a tick of more than 256 ns. No GPU is known to ship so. */
 #define MIN_TICK_HZ		(4 * HZ_PER_MHZ)
 
-/* The crystal's rate, or 0 for a code that names none. */
-u64 intel_crystal_hz(u32 rpm_config0)
-{
-	static const u32 hz[8] = { 24000000, 19200000, 38400000, 25000000 };
-
-	return hz[FIELD_GET(RPM_CONFIG0_CRYSTAL, rpm_config0)];
-}
-EXPORT_SYMBOL_IF_KUNIT(intel_crystal_hz);
-
 /* Firmware may run the timestamp from a divider, and not from the crystal. */
 static u64 divider_hz(const struct intel_gt *gt)
 {
@@ -35,26 +25,25 @@ static u64 divider_hz(const struct intel_gt *gt)
 	       HZ_PER_MHZ / (FIELD_GET(TIMESTAMP_OVERRIDE_FRACTION, value) + 1);
 }
 
-/* Find the clock rates. The first GT is awake. */
-int intel_clock_probe(struct intel_gpu *gpu)
+/* Find the clock rates of an awake GT. */
+int intel_clock_probe(struct intel_gt *gt)
 {
-	const struct intel_gt *gt = &gpu->tiles[0].gt;
 	u32 config = intel_read(gt, RPM_CONFIG0);
 	unsigned int shift = 3 - FIELD_GET(RPM_CONFIG0_SHIFT, config);
 
-	if (!intel_has(gpu, INTEL_XE2) && intel_read(gt, CTC_MODE) & CTC_MODE_DIVIDER)
-		gpu->engine_hz = divider_hz(gt);
+	if (!intel_has(gt->gpu, INTEL_XE2) && intel_read(gt, CTC_MODE) & CTC_MODE_DIVIDER)
+		gt->engine_hz = divider_hz(gt);
 	else
-		gpu->engine_hz = intel_crystal_hz(config) >> shift;
+		gt->engine_hz = intel_crystal_hz(config) >> shift;
 
 	/* Wa_14015568240, Wa_18013179988: the OA unit ignores the shift. */
-	gpu->clock_shift = gpu->platform->oa_counts_crystal ? shift : 0;
-	return intel_tick_hz(gpu) >= MIN_TICK_HZ && config != INTEL_DEAD ? 0 : -EIO;
+	gt->clock_shift = gt->gpu->platform->oa_counts_crystal ? shift : 0;
+	return intel_tick_hz(gt) >= MIN_TICK_HZ && config != INTEL_DEAD ? 0 : -EIO;
 }
 
-unsigned int intel_clock_bits(const struct intel_gpu *gpu)
+unsigned int intel_clock_bits(const struct intel_gt *gt)
 {
-	return intel_has(gpu, INTEL_XE2) ? 64 : ENGINE_TIMESTAMP_BITS + gpu->clock_shift;
+	return intel_has(gt->gpu, INTEL_XE2) ? 64 : ENGINE_TIMESTAMP_BITS + gt->clock_shift;
 }
 
 /*
@@ -75,8 +64,8 @@ bool intel_clock_read(const struct intel_gt *gt, u32 *last_high, u64 *ticks)
 			return false;
 		if (high == *last_high) {
 			/* Round up, so that no report already taken seems to lie ahead. */
-			*ticks = (((engine + 1) << gpu->clock_shift) - 1) &
-				 GENMASK_ULL(intel_clock_bits(gpu) - 1, 0);
+			*ticks = (((engine + 1) << gt->clock_shift) - 1) &
+				 GENMASK_ULL(intel_clock_bits(gt) - 1, 0);
 			return true;
 		}
 		*last_high = high;

@@ -94,6 +94,21 @@ static void release_domains(struct intel_gt *gt)
 			break;
 }
 
+/* Whatever cleared one GT's requests may have cleared those of the tile's other GT. */
+static void renew_other_gt(const struct intel_gt *gt)
+{
+	struct intel_tile *tile = &gt->gpu->tiles[gt->tile];
+	struct intel_gt *other = gt == &tile->gt ? &tile->media : &tile->gt;
+	struct gpuperf_refusal left_to_its_units;
+
+	if (!gt->gpu->nr_oams)
+		return;
+	mutex_lock(&other->lock);
+	if (other->wake_count)
+		request_domains(other, &left_to_its_units);
+	mutex_unlock(&other->lock);
+}
+
 /* Power the device and hold all of a GT awake, until intel_sleep(). Counted. */
 int intel_wake(struct intel_gt *gt, struct gpuperf_refusal *why)
 {
@@ -113,10 +128,12 @@ int intel_wake(struct intel_gt *gt, struct gpuperf_refusal *why)
 
 	if (err)
 		host->ops->power_put(host);
+	else
+		renew_other_gt(gt);
 	return err;
 }
 
-/* A reset, or i915 as it resumes, clears our bit. Set it again where that happened. */
+/* A loss of power, or i915 as it resumes, clears our bit. Set it again where that happened. */
 int intel_stay_awake(struct intel_gt *gt, struct gpuperf_refusal *why)
 {
 	int err;
@@ -124,6 +141,8 @@ int intel_stay_awake(struct intel_gt *gt, struct gpuperf_refusal *why)
 	mutex_lock(&gt->lock);
 	err = request_domains(gt, why);
 	mutex_unlock(&gt->lock);
+	if (!err)
+		renew_other_gt(gt);
 	return err;
 }
 

@@ -10,15 +10,12 @@
  * to the next: the table is put back, but the host keeps the pages and their bus
  * addresses, so that the same entries are written again.
  */
-#include <kunit/visibility.h>
 #include <linux/device.h>
-#include <linux/log2.h>
 #include <linux/mm.h>
 #include <linux/slab.h>
 #include <linux/vmalloc.h>
 
 #include "ggtt.h"
-#include "stall.h"
 
 #define ENTRIES_PER_PAGE	(PAGE_SIZE / SZ_4K)
 
@@ -29,56 +26,50 @@ struct intel_ggtt_page {
 	u64 found[ENTRIES_PER_PAGE];
 };
 
-static struct intel_range window(enum gpuperf_owner owner)
+/* Wa_22018444074: reaching the table through the BAR can hang the GPU, so use its memory. */
+static int bypass_bar(struct intel_gpu *gpu, const char **why)
 {
-	switch (owner) {
-	case GPUPERF_OWNER_NONE:
-		/* Firmware puts its framebuffer at the bottom or near the top. */
-		return (struct intel_range){ SZ_1G, SZ_1G };
-	case GPUPERF_OWNER_XE:
-		/* GuC cannot reach the top 18 MiB, so xe leaves them empty. */
-		return (struct intel_range){ 0xff000000, SZ_16M };
-	default:
-		/* i915 keeps firmware images below this, and a guard page at the top. */
-		return (struct intel_range){ 0xffc00000, SZ_2M };
-	}
+	const struct intel_gt *gt = &gpu->tiles[0].gt;
+	struct gpuperf_host *host = gpu->host;
+	u64 address;
+	int err;
+
+	if (intel_read(gt, GGTT_DIRECT_ACCESS) != 1)
+		return intel_fail(why, -EOPNOTSUPP,
+				  "the firmware bars direct access to the GPU's page table, and other ways can hang this GPU; update the firmware");
+	if (!host->ops->map_memory)
+		return 0;
+
+	address = intel_read(gt, GGTT_MEMORY_LOW) | (u64)intel_read(gt, GGTT_MEMORY_HIGH) << 32;
+	err = !address || address == U64_MAX ? -EIO :
+	      host->ops->map_memory(host, GGTT_ENTRIES, round_down(address, SZ_1M),
+				    gpu->ggtt_size / SZ_4K * sizeof(u64));
+	if (err == -EOPNOTSUPP)
+		return intel_fail(why, err,
+				  "a virtual machine cannot write this GPU's page table safely; measure it on the host");
+	if (err)
+		return intel_fail(why, err,
+				  "the firmware has not said where the GPU's page table is; update it");
+	return 0;
 }
 
-/* Take the largest ring of at most @limit bytes from the start of @free. */
-static struct intel_range take_ring(struct intel_range *free, u32 limit)
+/* Find the table's size, and the way to its entries. */
+int intel_ggtt_probe(struct intel_gpu *gpu, const char **why)
 {
-	struct intel_range ring = { free->start };
+	struct gpuperf_host *host = gpu->host;
+	u32 code = FIELD_GET(GMCH_GGTT_SIZE, host->ops->read_config(host, GMCH_CONTROL));
 
-	ring.size = min_t(u32, rounddown_pow_of_two(limit), GPUPERF_MAX_RING_SIZE);
-	free->start += ring.size;
-	free->size -= ring.size;
-	return ring;
+	/* From DG2 the table has a fixed size, though i915 still goes by the firmware's word. */
+	if (gpu->ip_version >= 1250 && host->owner != GPUPERF_OWNER_I915)
+		gpu->ggtt_size = SZ_4G;
+	else
+		gpu->ggtt_size = code ? (u64)SZ_1G << (code - 1) : 0;
+
+	if (!intel_ggtt_window(host->owner, gpu->ggtt_size).size)
+		return intel_fail(why, -ENOSPC,
+				  "the GPU's page table is too small to leave any address free; set the GTT size to 8 MB in the firmware's setup");
+	return intel_has(gpu, INTEL_WA_GGTT_HANG) ? bypass_bar(gpu, why) : 0;
 }
-
-/*
- * Stall buffers get up to half of the window, at its top. OAG gets the largest
- * ring that leaves the media units their smallest, and they share the rest.
- * @stall_cores counts up to the last XeCore, fused-off ones included.
- */
-void intel_ggtt_divide(enum gpuperf_owner owner, unsigned int nr_oams, unsigned int stall_cores,
-		       struct intel_layout *layout)
-{
-	struct intel_range free = window(owner);
-	u32 per_core = INTEL_STALL_MAX_BUFFER;
-	u32 share;
-
-	while (per_core * stall_cores > free.size / 2)
-		per_core /= 2;
-	layout->stall.size = per_core < INTEL_STALL_MIN_BUFFER ? 0 : per_core * stall_cores;
-	free.size -= layout->stall.size;
-	layout->stall.start = free.start + free.size;
-
-	layout->oa[0] = take_ring(&free, free.size - nr_oams * GPUPERF_MIN_RING_SIZE);
-	share = nr_oams ? free.size / nr_oams : 0;
-	for (unsigned int i = 1; i <= nr_oams; i++)
-		layout->oa[i] = take_ring(&free, share);
-}
-EXPORT_SYMBOL_IF_KUNIT(intel_ggtt_divide);
 
 /* The mapping of @range that the last attachment left, or else a new one. NULL without memory. */
 struct intel_mapping *intel_ggtt_claim(struct intel_gt *gt, struct intel_range range)
@@ -142,32 +133,32 @@ static u64 read_entry(const struct intel_mapping *map, unsigned int n)
 	return entry == U64_MAX ? gpuperf_read64(host, entry_offset(map, n)) : entry;
 }
 
-/* Wa_22019338487: a write to a read-only register waits for those to the table. */
-static void write_entry(const struct intel_mapping *map, unsigned int n, u64 entry,
-			unsigned int *written)
+/*
+ * Wa_22019338487: only so many entry writes may be in flight in the whole table, and
+ * a write to a read-only register waits for them. Other units and the graphics driver
+ * write entries too, with no lock in common, so we never have more than one in flight.
+ */
+static void fence_entries(const struct intel_gpu *gpu)
 {
-	const struct intel_gpu *gpu = map->gt->gpu;
-
-	if (gpu->ggtt_burst && *written % gpu->ggtt_burst == 0)
+	if (gpu->ggtt_fence)
 		gpuperf_write32(gpu->host, gpu->ggtt_fence, 0);
-	gpuperf_write64(gpu->host, entry_offset(map, n), entry);
-	++*written;
 }
 
-/* Drain the writes, which also leaves the next writer a whole burst. */
-static void finish_writes(const struct intel_mapping *map, unsigned int written)
+static void write_entry(const struct intel_mapping *map, unsigned int n, u64 entry)
 {
-	const struct intel_gpu *gpu = map->gt->gpu;
+	fence_entries(map->gt->gpu);
+	gpuperf_write64(map->gt->gpu->host, entry_offset(map, n), entry);
+}
 
-	if (!written)
-		return;
-	if (gpu->ggtt_burst)
-		gpuperf_write32(gpu->host, gpu->ggtt_fence, 0);
+/* The read ends the posted writes. */
+static void finish_writes(const struct intel_mapping *map)
+{
+	fence_entries(map->gt->gpu);
 	intel_read(map->gt, RPM_CONFIG0);
 }
 
-static int grow(struct intel_mapping *map, struct page **pages, unsigned int count,
-		struct gpuperf_refusal *why)
+static int grow_mapping(struct intel_mapping *map, struct page **pages, unsigned int count,
+			struct gpuperf_refusal *why)
 {
 	const struct intel_gpu *gpu = map->gt->gpu;
 	struct intel_ggtt_page *grown;
@@ -195,7 +186,8 @@ static int grow(struct intel_mapping *map, struct page **pages, unsigned int cou
 static int write_entries(struct intel_mapping *map, unsigned int count,
 			 struct gpuperf_refusal *why)
 {
-	unsigned int n, last = 0, written = 0;
+	unsigned int n, last = 0;
+	bool written = false;
 	u64 entry = 0;
 
 	for (n = 0; n < count; n++) {
@@ -205,10 +197,12 @@ static int write_entries(struct intel_mapping *map, unsigned int count,
 		if (entry == our_entry(map, n))
 			continue;
 		*found_entry(map, n) = entry;
-		write_entry(map, n, our_entry(map, n), &written);
+		write_entry(map, n, our_entry(map, n));
+		written = true;
 		last = n;
 	}
-	finish_writes(map, written);
+	if (written)
+		finish_writes(map);
 
 	if (entry != U64_MAX)
 		entry = read_entry(map, last);
@@ -229,7 +223,7 @@ static int write_entries(struct intel_mapping *map, unsigned int count,
 int intel_ggtt_map(struct intel_mapping *map, struct page **pages, unsigned int count,
 		   struct gpuperf_refusal *why)
 {
-	int err = count > map->nr_pages ? grow(map, pages, count, why) : 0;
+	int err = count > map->nr_pages ? grow_mapping(map, pages, count, why) : 0;
 
 	return err ?: write_entries(map, count * ENTRIES_PER_PAGE, why);
 }
@@ -238,14 +232,13 @@ int intel_ggtt_map(struct intel_mapping *map, struct page **pages, unsigned int 
 static void restore_entries(struct intel_mapping *map)
 {
 	struct gpuperf_host *host = map->gt->gpu->host;
-	unsigned int written = 0;
 
 	if (!map->nr_pages || host->ops->power_get(host))
 		return;
 	for (unsigned int n = 0; n < map->nr_pages * ENTRIES_PER_PAGE; n++)
 		if (read_entry(map, n) == our_entry(map, n))
-			write_entry(map, n, *found_entry(map, n), &written);
-	finish_writes(map, written);
+			write_entry(map, n, *found_entry(map, n));
+	finish_writes(map);
 	host->ops->power_put(host);
 }
 
@@ -276,13 +269,14 @@ static void free_mapping(struct intel_mapping *map)
 	kfree(map);
 }
 
-static void unmap(struct gpuperf_host *host, struct intel_mapping *map)
+static void unmap_and_free(struct gpuperf_host *host, struct intel_mapping *map)
 {
 	free_mapping_pages(host, map);
 	free_mapping(map);
 }
 
-static void keep(struct gpuperf_host *host, struct intel_mapping *map, struct gpuperf_unit *unit)
+static void keep_for_next_attach(struct gpuperf_host *host, struct intel_mapping *map,
+				 struct gpuperf_unit *unit)
 {
 	/* After a probe that failed, the pages may still be the unit's before this one. */
 	if (unit && !map->unit) {
@@ -294,7 +288,7 @@ static void keep(struct gpuperf_host *host, struct intel_mapping *map, struct gp
 }
 
 /* Leave a unit that will not stop its pages for ever. */
-static void abandon(struct intel_mapping *map)
+static void leak_pages(struct intel_mapping *map)
 {
 	dev_err(map->gt->gpu->host->dev,
 		"a sampler will not stop, so its %lu KiB buffer stays allocated until reboot\n",
@@ -318,15 +312,15 @@ void intel_ggtt_retire(struct intel_mapping *map, struct gpuperf_unit *unit,
 		running->sleep(data);
 	}
 	if (why.reason && why.reason != GPUPERF_REASON_UNRESPONSIVE) {
-		abandon(map);
+		leak_pages(map);
 		return;
 	}
 
 	restore_entries(map);
 	if (map->nr_pages && gpu->host->keeps && !intel_has(gpu, INTEL_OA_TLB))
-		keep(gpu->host, map, unit);
+		keep_for_next_attach(gpu->host, map, unit);
 	else
-		unmap(gpu->host, map);
+		unmap_and_free(gpu->host, map);
 }
 
 void intel_ggtt_drop_kept(struct gpuperf_host *host)
@@ -335,6 +329,6 @@ void intel_ggtt_drop_kept(struct gpuperf_host *host)
 		struct intel_mapping *map = host->kept;
 
 		host->kept = map->next;
-		unmap(host, map);
+		unmap_and_free(host, map);
 	}
 }

@@ -47,8 +47,13 @@ struct intel_mapping {
 	struct intel_mapping *next;
 };
 
-void intel_ggtt_divide(enum gpuperf_owner owner, unsigned int nr_oams, unsigned int stall_cores,
+/* layout.c, which touches no hardware */
+struct intel_range intel_ggtt_window(enum gpuperf_owner owner, u64 size);
+void intel_ggtt_divide(struct intel_range free, unsigned int nr_oams, unsigned int stall_cores,
 		       struct intel_layout *layout);
+
+/* ggtt.c */
+int intel_ggtt_probe(struct intel_gpu *gpu, const char **why);
 struct intel_mapping *intel_ggtt_claim(struct intel_gt *gt, struct intel_range range);
 int intel_ggtt_adopt(struct intel_mapping *map, struct gpuperf_unit *unit);
 int intel_ggtt_map(struct intel_mapping *map, struct page **pages, unsigned int count,

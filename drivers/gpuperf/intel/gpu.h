@@ -15,7 +15,7 @@
 
 #define INTEL_MAX_CORES		96
 #define INTEL_MAX_DOMAINS	14
-#define INTEL_MAX_PROPERTIES	16
+#define INTEL_MAX_PROPERTIES	18
 
 /* What a register reads as when the GPU is off or gone. */
 #define INTEL_DEAD		U32_MAX
@@ -39,6 +39,8 @@ struct intel_domain {
  * @tile: the tile that it is on
  * @offset: added to registers below %GT_LOCAL_END
  * @engine: base of the engine whose timestamp stands for the GT's
+ * @engine_hz: rate of that timestamp
+ * @clock_shift: report timestamps run faster than that by this power of two
  * @domains: the domains that exist, the GT's own first
  * @nr_domains: their count
  * @lock: guards @wake_count, @oa_users and the registers that OA units share
@@ -46,12 +48,16 @@ struct intel_domain {
  * @oa_users: open OA units
  * @steer_lock: held while the selector is ours
  * @steer_waited_us: all the time ever spent waiting for the steering semaphore; it wraps
+ * @steer_burst_ns: when the present run of closely spaced holds of the semaphore began
+ * @steer_released_ns: when the last hold ended
  */
 struct intel_gt {
 	struct intel_gpu *gpu;
 	unsigned int tile;
 	u32 offset;
 	u32 engine;
+	u64 engine_hz;
+	unsigned int clock_shift;
 	struct intel_domain domains[INTEL_MAX_DOMAINS];
 	unsigned int nr_domains;
 	struct mutex lock;	/* see above */
@@ -59,6 +65,8 @@ struct intel_gt {
 	unsigned int oa_users;
 	spinlock_t steer_lock;	/* see above */
 	u32 steer_waited_us;
+	u64 steer_burst_ns;
+	u64 steer_released_ns;
 };
 
 /**
@@ -88,13 +96,11 @@ struct intel_tile {
  * @die: what its PCI id says
  * @platform: likewise
  * @hw: how it is programmed
- * @features: &intel_hw.features, less the workarounds that this stepping can do without
+ * @features: &intel_hw.features, with the workarounds of this version and stepping
  * @ip_version: graphics version times 100
  * @nr_oams: usable media units
- * @ggtt_burst: page table writes that may be in flight, or 0 for any number
- * @ggtt_fence: the register to write after so many
- * @engine_hz: rate of the engine timestamp
- * @clock_shift: report timestamps run faster than that by this power of two
+ * @ggtt_size: bytes of address space that a tile's page table covers
+ * @ggtt_fence: the register to write between page table writes, or 0
  * @has_irq: the interrupt is ours
  * @nr_tiles: entries in @tiles
  * @tiles: its tiles
@@ -108,10 +114,8 @@ struct intel_gpu {
 	u32 features;
 	u32 ip_version;
 	unsigned int nr_oams;
-	unsigned int ggtt_burst;
+	u64 ggtt_size;
 	u32 ggtt_fence;
-	u64 engine_hz;
-	unsigned int clock_shift;
 	bool has_irq;
 	unsigned int nr_tiles;
 	struct intel_tile tiles[INTEL_MAX_TILES];
@@ -128,9 +132,16 @@ static inline bool intel_is_shared(const struct intel_gpu *gpu)
 }
 
 /* Rate of report timestamps. */
-static inline u64 intel_tick_hz(const struct intel_gpu *gpu)
+static inline u64 intel_tick_hz(const struct intel_gt *gt)
 {
-	return gpu->engine_hz << gpu->clock_shift;
+	return gt->engine_hz << gt->clock_shift;
+}
+
+/* A step of probing that fails leaves a sentence for the user in @why. */
+static inline int intel_fail(const char **why, int err, const char *sentence)
+{
+	*why = sentence;
+	return err;
 }
 
 /* mmio.c. Functions that fail return -EIO if the GPU reads as all ones, or -ETIMEDOUT. */
@@ -138,7 +149,6 @@ u32 intel_address(const struct intel_gt *gt, u32 reg);
 u32 intel_read_once(const struct intel_gt *gt, u32 reg);
 u32 intel_read(const struct intel_gt *gt, u32 reg);
 void intel_write(const struct intel_gt *gt, u32 reg, u32 value);
-int intel_update(const struct intel_gt *gt, u32 reg, u32 clear, u32 set);
 int intel_wait(const struct intel_gt *gt, u32 reg, u32 mask, u32 value, u32 timeout_us);
 int intel_refuse(const struct intel_gt *gt, u32 reg, int err, struct gpuperf_refusal *why);
 
@@ -152,17 +162,23 @@ void intel_sleep(struct intel_gt *gt);
 /* steering.c; any context */
 int intel_core_read(struct intel_gt *gt, unsigned int core, u32 reg, u32 *value);
 int intel_core_write(struct intel_gt *gt, unsigned int core, u32 reg, u32 value);
-int intel_cores_write(struct intel_gt *gt, u32 reg, u32 value);
+int intel_multicast_write(struct intel_gt *gt, u32 reg, u32 value);
+int intel_read_bits(struct intel_gt *gt, u32 reg, u32 mask, u32 *bits);
+int intel_update(struct intel_gt *gt, u32 reg, u32 clear, u32 set);
+bool intel_is_per_core(u32 reg);
 
 /* clock.c */
-u64 intel_crystal_hz(u32 rpm_config0);
-int intel_clock_probe(struct intel_gpu *gpu);
-unsigned int intel_clock_bits(const struct intel_gpu *gpu);
+int intel_clock_probe(struct intel_gt *gt);
+unsigned int intel_clock_bits(const struct intel_gt *gt);
 bool intel_clock_read(const struct intel_gt *gt, u32 *last_high, u64 *ticks);
 
-/* topology.c */
+/* fuses.c, which touches no hardware */
+u64 intel_crystal_hz(u32 rpm_config0);
 u32 intel_eu_mask(u32 fuse, unsigned int eus_per_core, bool inverted);
 unsigned int intel_count_slices(const unsigned long *cores, unsigned int cores_per_slice);
+bool intel_slices_have_gap(const unsigned long *cores, unsigned int cores_per_slice);
+
+/* topology.c */
 int intel_topology_probe(struct intel_tile *tile, struct gpuperf_property *properties);
 
 /* irq.c */

@@ -37,7 +37,7 @@ static u32 read_pending(const struct intel_gt *gt, u32 reg)
 	return pending == INTEL_DEAD ? 0 : pending;
 }
 
-static u32 acknowledge(const struct intel_gt *gt, u32 reg)
+static u32 ack_pending(const struct intel_gt *gt, u32 reg)
 {
 	u32 pending = read_pending(gt, reg);
 
@@ -69,10 +69,10 @@ static irqreturn_t handle_irq(int irq, void *data)
 
 	intel_write(root, top_register(gpu), 0);
 	if (intel_has(gpu, INTEL_TILE_INTERRUPTS)) {
-		pending = acknowledge(root, IRQ_TILES);
+		pending = ack_pending(root, IRQ_TILES);
 		for (unsigned int i = 0; i < gpu->nr_tiles; i++) {
 			if (pending & BIT(i) &&
-			    acknowledge(&gpu->tiles[i].gt, IRQ_MASTER) & IRQ_MASTER_BANK0) {
+			    ack_pending(&gpu->tiles[i].gt, IRQ_MASTER) & IRQ_MASTER_BANK0) {
 				handle_bank(&gpu->tiles[i], began);
 				/* One tile's drain is not the next one's work. */
 				began = gpuperf_now(gpu->host);
@@ -89,7 +89,7 @@ static irqreturn_t handle_irq(int irq, void *data)
 }
 
 /* The mask register starts as all ones, and no other event in either is ours to want. */
-static void route(struct intel_gpu *gpu, bool on)
+static void route_oa_irq(struct intel_gpu *gpu, bool on)
 {
 	struct gpuperf_host *host = gpu->host;
 	u32 event = on ? IRQ_OA_EVENT : 0;
@@ -107,7 +107,7 @@ static void route(struct intel_gpu *gpu, bool on)
 /* Called at each start, because a reset or system sleep loses the routing. */
 void intel_irq_enable(struct intel_gpu *gpu)
 {
-	route(gpu, true);
+	route_oa_irq(gpu, true);
 }
 
 /* Every tile has its OAG unit by now. */
@@ -122,5 +122,5 @@ void intel_irq_fini(struct intel_gpu *gpu)
 		return;
 	/* The handler goes first, because it turns the master register back on. */
 	gpu->host->ops->free_irq(gpu->host, gpu);
-	route(gpu, false);
+	route_oa_irq(gpu, false);
 }

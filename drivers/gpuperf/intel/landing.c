@@ -3,8 +3,8 @@
  * Telling which OA reports have reached memory.
  *
  * The tail register runs ahead of the data, but lines land whole and in order.
- * So one look near the tail vouches for everything before it, and the other
- * reports stay out of the cache. There are two things to look for.
+ * So if one report near the tail has landed, all before it have, and they need
+ * not be read into the cache. There are two ways to tell that one has landed.
  *
  * A fast stream's slots are never cleared. A header that is no older than the
  * last report handed over belongs to this lap, and shows that the report before
@@ -14,7 +14,6 @@
  * wait. Free slots carry a mark in their last counter, and a report is complete
  * once that is overwritten.
  */
-#include <kunit/visibility.h>
 #include <linux/kernel.h>
 #include <linux/time64.h>
 #include <asm/barrier.h>
@@ -61,21 +60,20 @@ void intel_landing_init(struct intel_landing *ring, const struct gpuperf_unit_co
 	else if (!is_fast(config, ring->wrap))
 		ring->mark_stride = ring->report_size;
 }
-EXPORT_SYMBOL_IF_KUNIT(intel_landing_init);
 
 /* The address of an offset of less than two laps. */
-static void *at(const struct intel_landing *ring, u32 offset)
+static void *slot_address(const struct intel_landing *ring, u32 offset)
 {
 	return ring->slots + (offset < ring->wrap ? offset : offset - ring->wrap);
 }
 
-static void mark(const struct intel_landing *ring, u32 from, u32 bytes)
+static void mark_slots(const struct intel_landing *ring, u32 from, u32 bytes)
 {
 	u32 stride = ring->mark_stride;
 	u32 first = (ring->mark % stride + stride - from % stride) % stride;
 
 	for (u32 i = first; i < bytes; i += stride)
-		WRITE_ONCE(*(u64 *)at(ring, from + i), MARK);
+		WRITE_ONCE(*(u64 *)slot_address(ring, from + i), MARK);
 
 	/* Hardware may write these slots as soon as the caller tells it so. */
 	dma_wmb();
@@ -88,14 +86,13 @@ void intel_landing_start(struct intel_landing *ring)
 	ring->unmarked = 0;
 	ring->has_last = false;
 	if (ring->mark_stride)
-		mark(ring, 0, ring->wrap);
+		mark_slots(ring, 0, ring->wrap);
 }
-EXPORT_SYMBOL_IF_KUNIT(intel_landing_start);
 
 /* The word at @offset in the report @n places after the last one handed over. */
-static const void *word(const struct intel_landing *ring, u32 n, u32 offset)
+static const void *report_word(const struct intel_landing *ring, u32 n, u32 offset)
 {
-	return at(ring, ring->next + n * ring->report_size + offset);
+	return slot_address(ring, ring->next + n * ring->report_size + offset);
 }
 
 static bool has_landed(const struct intel_landing *ring, u32 n)
@@ -103,15 +100,15 @@ static bool has_landed(const struct intel_landing *ring, u32 n)
 	u32 timestamp;
 
 	if (ring->mark_stride)
-		return READ_ONCE(*(const u64 *)word(ring, n, ring->mark)) != MARK;
+		return READ_ONCE(*(const u64 *)report_word(ring, n, ring->mark)) != MARK;
 
-	timestamp = READ_ONCE(*(const u32 *)word(ring, n, ring->timestamp));
-	if (!timestamp && !READ_ONCE(*(const u32 *)word(ring, n, 0)))
+	timestamp = READ_ONCE(*(const u32 *)report_word(ring, n, ring->timestamp));
+	if (!timestamp && !READ_ONCE(*(const u32 *)report_word(ring, n, 0)))
 		return false;
 	return !ring->has_last || (s32)(timestamp - ring->last_timestamp) >= 0;
 }
 
-/* How many of the next @count slots show their sign. Nearly always all do. */
+/* How many of the next @count slots hold a report that has landed. Nearly always all do. */
 static u32 count_landed(const struct intel_landing *ring, u32 count)
 {
 	u32 low = 0, high = count;
@@ -148,14 +145,13 @@ void intel_landing_poll(struct intel_landing *ring, u32 tail, struct gpuperf_pol
 	if (!poll->ready)
 		return;
 
-	ring->last_timestamp = READ_ONCE(*(const u32 *)word(ring, poll->ready - 1,
-							    ring->timestamp));
+	ring->last_timestamp = READ_ONCE(*(const u32 *)report_word(ring, poll->ready - 1,
+								   ring->timestamp));
 	ring->has_last = true;
 	ring->next = (ring->next + poll->ready * ring->report_size) % ring->wrap;
 	if (ring->mark_stride)
 		ring->unmarked += poll->ready * ring->report_size;
 }
-EXPORT_SYMBOL_IF_KUNIT(intel_landing_poll);
 
 /*
  * Make the slots before @offset ready for hardware. Early in a stream @offset
@@ -167,7 +163,7 @@ void intel_landing_release(struct intel_landing *ring, u32 offset)
 
 	if (ring->unmarked <= kept)
 		return;
-	mark(ring, (ring->next + ring->wrap - ring->unmarked) % ring->wrap, ring->unmarked - kept);
+	mark_slots(ring, (ring->next + ring->wrap - ring->unmarked) % ring->wrap,
+		   ring->unmarked - kept);
 	ring->unmarked = kept;
 }
-EXPORT_SYMBOL_IF_KUNIT(intel_landing_release);

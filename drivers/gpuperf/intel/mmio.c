@@ -42,17 +42,6 @@ u32 intel_read(const struct intel_gt *gt, u32 reg)
 	return value == INTEL_DEAD ? intel_read_once(gt, reg) : value;
 }
 
-/* Change some bits of a register that never holds all ones. */
-int intel_update(const struct intel_gt *gt, u32 reg, u32 clear, u32 set)
-{
-	u32 value = intel_read(gt, reg);
-
-	if (value == INTEL_DEAD)
-		return -EIO;
-	intel_write(gt, reg, (value & ~clear) | set);
-	return 0;
-}
-
 /* Sleep until the bits in @mask equal @value. */
 int intel_wait(const struct intel_gt *gt, u32 reg, u32 mask, u32 value, u32 timeout_us)
 {

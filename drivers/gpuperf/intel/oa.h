@@ -11,6 +11,35 @@
 #define INTEL_OA_MAX_ENTRIES	4096
 #define INTEL_OA_MAX_EXPONENT	31
 
+/* Bits of a register that we set, and that read back. If one clears, the programming is lost. */
+struct intel_canary {
+	u32 reg;
+	u32 bits;
+};
+
+enum intel_canary_id {
+	INTEL_CANARY_MONITORS,	/* the end of a graphics driver's stream clears it */
+	INTEL_CANARY_GATING,	/* an engine reset clears these two */
+	INTEL_CANARY_SET,
+	INTEL_CANARIES
+};
+
+/**
+ * enum intel_holder - who has a unit that we programmed
+ * @INTEL_HOLDER_US: all is as we left it
+ * @INTEL_HOLDER_NOBODY: a reset has undone our programming
+ * @INTEL_HOLDER_LEFT: another driver's stream has been and gone
+ * @INTEL_HOLDER_OTHER: another driver has a stream open, started or not
+ * @INTEL_HOLDER_UNKNOWN: the GPU does not answer
+ */
+enum intel_holder {
+	INTEL_HOLDER_US,
+	INTEL_HOLDER_NOBODY,
+	INTEL_HOLDER_LEFT,
+	INTEL_HOLDER_OTHER,
+	INTEL_HOLDER_UNKNOWN,
+};
+
 /**
  * struct intel_oa - one OA unit
  * @gt: its GT
@@ -26,7 +55,9 @@
  * @control: %OA_CONTROL as last started
  * @running: it was started, and has not been seen to stop
  * @tlb_stale: it has run since its TLB was last invalidated
- * @interrupted: at the last stop, its programming was no longer ours
+ * @stop_holder: who had it at the last stop
+ * @watch_lock: guards @canaries, which a drain reads while a switch replaces them
+ * @canaries: by &enum intel_canary_id; those with no bits are unused
  * @head: offset of the last write to %OA_HEAD
  * @ring: which reports have landed
  */
@@ -44,7 +75,9 @@ struct intel_oa {
 	u32 control;
 	bool running;
 	bool tlb_stale;
-	bool interrupted;
+	enum intel_holder stop_holder;
+	spinlock_t watch_lock;	/* see above */
+	struct intel_canary canaries[INTEL_CANARIES];
 	u32 head;
 	struct intel_landing ring;
 };
@@ -80,9 +113,18 @@ int intel_oa_reprogram(void *data, const struct gpuperf_unit_config *config,
 		       struct gpuperf_refusal *why);
 void intel_oa_show(void *data, struct seq_file *m);
 
+/* oa_watch.c */
+u32 intel_oa_control_bits(const struct intel_oa *oa);
+int intel_oa_arm(struct intel_oa *oa, enum intel_canary_id id, u32 reg, u32 bits);
+enum intel_holder intel_oa_programmer(struct intel_oa *oa);
+enum intel_holder intel_oa_holder(struct intel_oa *oa, bool stopped);
+bool intel_oa_has_other_ring(const struct intel_oa *oa);
+int intel_oa_check_not_open(struct intel_oa *oa, struct gpuperf_refusal *why);
+int intel_oa_check_ours(struct intel_oa *oa, struct gpuperf_refusal *why);
+int intel_oa_check_idle(struct intel_oa *oa, struct gpuperf_refusal *why);
+
 /* oa_stream.c */
 int intel_oa_claim(struct intel_oa *oa, struct gpuperf_refusal *why);
-int intel_oa_check_ours(struct intel_oa *oa, struct gpuperf_refusal *why);
 int intel_oa_start(void *data, struct gpuperf_refusal *why);
 int intel_oa_stop(void *data, struct gpuperf_refusal *why);
 int intel_oa_unmap_ring(struct intel_oa *oa, struct gpuperf_refusal *why);

@@ -2,7 +2,6 @@
 /*
  * Which OA configurations are allowed.
  */
-#include <kunit/visibility.h>
 #include <linux/kernel.h>
 #include <linux/time64.h>
 
@@ -69,7 +68,8 @@ static const struct allowed any_oam[] = {
 	{}
 };
 
-static bool listed(const struct allowed *list, enum gpuperf_intel_platform_id platform, u32 offset)
+static bool is_listed(const struct allowed *list, enum gpuperf_intel_platform_id platform,
+		      u32 offset)
 {
 	for (; list->platforms; list++)
 		if (offset >= list->first && offset <= list->last)
@@ -80,9 +80,9 @@ static bool listed(const struct allowed *list, enum gpuperf_intel_platform_id pl
 static bool is_allowed(enum gpuperf_intel_platform_id platform, u32 media_base, u32 offset)
 {
 	if (!media_base)
-		return listed(oag, platform, offset);
-	return listed(any_oam, platform, offset - media_base) ||
-	       (media_base == OAM_FIRST_BASE && listed(first_oam, platform, offset));
+		return is_listed(oag, platform, offset);
+	return is_listed(any_oam, platform, offset - media_base) ||
+	       (media_base == OAM_FIRST_BASE && is_listed(first_oam, platform, offset));
 }
 
 /* Why a unit may not be given this write, or %GPUPERF_REASON_NONE. */
@@ -101,14 +101,12 @@ enum gpuperf_reason intel_oa_check_register(enum gpuperf_intel_platform_id platf
 		return GPUPERF_REASON_REGISTER_VALUE;
 	return GPUPERF_REASON_NONE;
 }
-EXPORT_SYMBOL_IF_KUNIT(intel_oa_check_register);
 
 /* Rounded up, so that intel_oa_exponent() gives the exponent back. */
 u64 intel_oa_period_ns(u64 tick_hz, unsigned int exponent)
 {
 	return DIV_ROUND_UP(BIT_ULL(exponent + 1) * NSEC_PER_SEC, tick_hz);
 }
-EXPORT_SYMBOL_IF_KUNIT(intel_oa_period_ns);
 
 /* The largest exponent whose period is at most @period_ns, or else 0. */
 unsigned int intel_oa_exponent(u64 tick_hz, u64 period_ns)
@@ -119,7 +117,6 @@ unsigned int intel_oa_exponent(u64 tick_hz, u64 period_ns)
 		exponent--;
 	return exponent;
 }
-EXPORT_SYMBOL_IF_KUNIT(intel_oa_exponent);
 
 static int apply_period(u64 tick_hz, struct gpuperf_unit_config *config,
 			struct gpuperf_refusal *why)
@@ -158,5 +155,5 @@ int intel_oa_validate(void *data, struct gpuperf_unit_config *config, struct gpu
 
 	config->report_size = config->format->report_size;
 	config->whole_slots = intel_has(gpu, INTEL_XE2) && !oa->media_base;
-	return apply_period(intel_tick_hz(gpu), config, why);
+	return apply_period(intel_tick_hz(oa->gt), config, why);
 }

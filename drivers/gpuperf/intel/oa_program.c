@@ -3,6 +3,7 @@
  * Loading a configuration into an OA unit, and taking it out again.
  */
 #include <linux/log2.h>
+#include <linux/minmax.h>
 #include <linux/mm.h>
 #include <linux/seq_file.h>
 
@@ -10,6 +11,9 @@
 
 /* How long the multiplexer gives wrong values after it is written. */
 #define SETTLE_US	500
+
+/* A graphics driver's set arrives by a batch, later after its open than these writes take. */
+#define WRITES_PER_CHECK	16
 
 static u32 buffer_value(const struct intel_oa *oa, u32 size)
 {
@@ -20,16 +24,19 @@ static u32 buffer_value(const struct intel_oa *oa, u32 size)
 
 static u32 debug_value(const struct intel_oa *oa)
 {
-	u32 set = OA_DEBUG_NO_RATIO_REPORTS | OA_DEBUG_INCLUDE_RATIO;
+	u32 set = OA_DEBUG_NO_RATIO_REPORTS;
 
+	/* Beside a graphics driver, oa_watch.c needs this bit clear. */
+	if (!intel_is_shared(oa->gt->gpu))
+		set |= OA_DEBUG_INCLUDE_RATIO;
 	if (intel_has(oa->gt->gpu, INTEL_XE2))
 		set |= OA_DEBUG_RUN_PEC;
 	if (oa->config->flags & GPUPERF_CONFIG_NO_CONTEXT_REPORTS)
 		set |= OA_DEBUG_NO_CONTEXT_REPORTS;
 	if (oa->ring.wrap > SZ_16M)
 		set |= OA_DEBUG_SIZE_X8;
-	return MASKED_SET(set) |
-	       MASKED_CLEAR(OA_DEBUG_NO_CONTEXT_REPORTS | OA_DEBUG_SIZE_X8 | OA_DEBUG_NO_TRIGGER);
+	return MASKED_SET(set) | MASKED_CLEAR(OA_DEBUG_NO_CONTEXT_REPORTS | OA_DEBUG_INCLUDE_RATIO |
+					      OA_DEBUG_SIZE_X8 | OA_DEBUG_NO_TRIGGER);
 }
 
 static u32 timer_value(const struct gpuperf_unit_config *config)
@@ -40,15 +47,19 @@ static u32 timer_value(const struct gpuperf_unit_config *config)
 	       FIELD_PREP(OA_TIMER_EXPONENT, config->native_period);
 }
 
-/* Where this is needed, steering has no semaphore to time out on. */
-static void set_clock_gating(struct intel_gt *gt, bool gate)
+static int set_clock_gating(struct intel_oa *oa, bool gate, struct gpuperf_refusal *why)
 {
+	u32 stall = gate ? 0 : ROW_CHICKEN_NO_STALL_GATING;
+	u32 eu = gate ? 0 : ROW_CHICKEN2_NO_EU_GATING;
+	struct intel_gt *gt = oa->gt;
+	int ret;
+
 	if (!intel_has(gt->gpu, INTEL_WA_OA_GATING))
-		return;
-	intel_cores_write(gt, ROW_CHICKEN, gate ? MASKED_CLEAR(ROW_CHICKEN_NO_STALL_GATING) :
-						  MASKED_SET(ROW_CHICKEN_NO_STALL_GATING));
-	intel_cores_write(gt, ROW_CHICKEN2, gate ? MASKED_CLEAR(ROW_CHICKEN2_NO_EU_GATING) :
-						   MASKED_SET(ROW_CHICKEN2_NO_EU_GATING));
+		return 0;
+	ret = intel_multicast_write(gt, ROW_CHICKEN, MASKED(ROW_CHICKEN_NO_STALL_GATING, stall)) ?:
+	      intel_multicast_write(gt, ROW_CHICKEN2, MASKED(ROW_CHICKEN2_NO_EU_GATING, eu)) ?:
+	      intel_oa_arm(oa, INTEL_CANARY_GATING, ROW_CHICKEN, stall);
+	return intel_refuse(gt, ROW_CHICKEN, min(ret, 0), why);
 }
 
 static u32 monitor_bits(const struct intel_gpu *gpu)
@@ -72,7 +83,20 @@ static int power_monitors(struct intel_oa *oa, struct gpuperf_refusal *why)
 	if (!err && measures_latency(oa))
 		err = intel_update(gt, OAM_COMPRESSION, 0, OAM_COMPRESSION_LATENCY);
 	mutex_unlock(&gt->lock);
-	return intel_refuse(gt, SQCNT1, err, why);
+
+	err = err ?: intel_oa_arm(oa, INTEL_CANARY_MONITORS, SQCNT1, SQCNT1_PMON);
+	return intel_refuse(gt, SQCNT1, min(err, 0), why);
+}
+
+static bool owner_uses_sibling(const struct intel_oa *oa)
+{
+	struct intel_tile *tile = &oa->gt->gpu->tiles[oa->gt->tile];
+	struct gpuperf_refusal why = {};
+
+	for (unsigned int i = 0; i <= oa->gt->gpu->nr_oams && !why.reason; i++)
+		if (tile->oa[i] != oa && tile->oa[i]->gt == oa->gt)
+			intel_oa_check_not_open(tile->oa[i], &why);
+	return why.reason == GPUPERF_REASON_FOREIGN;
 }
 
 static void put_monitors(struct intel_oa *oa, bool power_down)
@@ -80,7 +104,7 @@ static void put_monitors(struct intel_oa *oa, bool power_down)
 	struct intel_gt *gt = oa->gt;
 
 	mutex_lock(&gt->lock);
-	if (!--gt->oa_users && power_down) {
+	if (!--gt->oa_users && power_down && !owner_uses_sibling(oa)) {
 		intel_update(gt, RPM_CONFIG1, RPM_CONFIG1_NOA, 0);
 		intel_update(gt, SQCNT1, monitor_bits(gt->gpu), 0);
 		if (measures_latency(oa))
@@ -89,21 +113,56 @@ static void put_monitors(struct intel_oa *oa, bool power_down)
 	mutex_unlock(&gt->lock);
 }
 
+static int write_entries(struct intel_oa *oa, struct gpuperf_refusal *why)
+{
+	const struct gpuperf_register *regs = oa->config->entries;
+
+	for (u32 i = 0; i < oa->config->nr_entries; i++) {
+		int err = i % WRITES_PER_CHECK ? 0 : intel_oa_check_not_open(oa, why);
+
+		if (err)
+			return err;
+		err = intel_multicast_write(oa->gt, regs[i].offset, regs[i].value);
+		if (err)
+			return intel_refuse(oa->gt, regs[i].offset, err, why);
+	}
+	return 0;
+}
+
+/* The first of a set's writes whose loss in an engine reset would show. Its value is 0 if none. */
+static struct gpuperf_register pick_canary(const struct gpuperf_unit_config *config)
+{
+	const struct gpuperf_register *regs = config->entries;
+	struct gpuperf_register canary = {};
+
+	for (u32 i = 0; i < config->nr_entries; i++) {
+		if (intel_is_per_core(regs[i].offset) &&
+		    (!canary.value || regs[i].offset == canary.offset)) {
+			canary = regs[i];
+			/* All ones would read as a GPU that does not answer. */
+			if (canary.value == INTEL_DEAD)
+				canary.value = 0;
+		}
+	}
+	return canary;
+}
+
 static int write_set(struct intel_oa *oa, struct gpuperf_refusal *why)
 {
-	const struct gpuperf_unit_config *config = oa->config;
-	const struct gpuperf_register *reg = config->entries;
+	struct gpuperf_register canary = pick_canary(oa->config);
 	struct gpuperf_host *host = oa->gt->gpu->host;
-	int err = 0;
+	int armed, tries = 2, err;
 
-	for (u32 i = 0; i < config->nr_entries && !err; i++, reg++) {
-		if (reg->offset >= CORE_REGS_START && reg->offset < CORE_REGS_END)
-			err = intel_cores_write(oa->gt, reg->offset, reg->value);
-		else
-			intel_write(oa->gt, reg->offset, reg->value);
-	}
-	if (err)
-		return intel_refuse(oa->gt, STEER_SEMAPHORE, err, why);
+	intel_oa_arm(oa, INTEL_CANARY_SET, 0, 0);
+	/* A second try tells a reset just now from a register that never reads back. */
+	do {
+		err = write_entries(oa, why);
+		if (err)
+			return err;
+		armed = intel_oa_arm(oa, INTEL_CANARY_SET, canary.offset, canary.value);
+	} while (!armed && canary.value && --tries);
+	if (armed < 0)
+		return intel_refuse(oa->gt, canary.offset, armed, why);
 
 	/* The read ends the posted writes, so that the wait begins after the last. */
 	if (intel_oa_read(oa, OA_CONTROL) == INTEL_DEAD)
@@ -112,21 +171,25 @@ static int write_set(struct intel_oa *oa, struct gpuperf_refusal *why)
 	return 0;
 }
 
-static int program(struct intel_oa *oa, struct gpuperf_refusal *why)
+static int program_unit(struct intel_oa *oa, struct gpuperf_refusal *why)
 {
-	set_clock_gating(oa->gt, false);
+	/* The write to OA_DEBUG erases the trace of another's open, so look just before it. */
+	int err = set_clock_gating(oa, false, why) ?: intel_oa_check_not_open(oa, why);
+
+	if (err)
+		return err;
 	intel_oa_write(oa, OA_DEBUG, debug_value(oa));
 	intel_write(oa->gt, oa->timer, timer_value(oa->config));
 	return power_monitors(oa, why) ?: write_set(oa, why);
 }
 
-/* Nothing watches an open unit until it starts. A reset or another's stream leaves these traces. */
+/* Nothing watches an open unit until it starts. Put back what it has lost meanwhile. */
 int intel_oa_refresh(struct intel_oa *oa, struct gpuperf_refusal *why)
 {
 	if (intel_read(oa->gt, oa->timer) == timer_value(oa->config) &&
-	    intel_read(oa->gt, SQCNT1) & SQCNT1_PMON)
+	    intel_oa_programmer(oa) == INTEL_HOLDER_US)
 		return 0;
-	return program(oa, why);
+	return program_unit(oa, why);
 }
 
 int intel_oa_open(void *data, const struct gpuperf_unit_config *config,
@@ -153,7 +216,7 @@ int intel_oa_open(void *data, const struct gpuperf_unit_config *config,
 	oa->gt->oa_users++;
 	mutex_unlock(&oa->gt->lock);
 
-	err = program(oa, why);
+	err = program_unit(oa, why);
 	if (err)
 		intel_oa_close(oa);
 	return err;
@@ -169,13 +232,13 @@ void intel_oa_close(void *data)
 	intel_oa_claim(oa, &why);
 	ours = why.reason != GPUPERF_REASON_FOREIGN && why.reason != GPUPERF_REASON_POWER;
 	if (ours) {
-		set_clock_gating(oa->gt, true);
+		set_clock_gating(oa, true, &why);
 		/* i915 expects the trigger to be on, and never turns it on itself. */
 		if (oa->gt->gpu->host->owner != GPUPERF_OWNER_I915)
 			intel_oa_write(oa, OA_DEBUG, MASKED_SET(OA_DEBUG_NO_TRIGGER));
 	}
 	put_monitors(oa, ours);
-	if (!why.reason)
+	if (!oa->running && why.reason != GPUPERF_REASON_POWER)
 		intel_oa_unmap_ring(oa, &why);
 	oa->config = NULL;
 }

@@ -1,17 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * Running an OA unit.
- *
- * No lock in hardware guards a unit, and no reset is announced. The only way to
- * know that it is still ours is to compare its registers with what we wrote.
  */
+#include <linux/cleanup.h>
 #include <linux/errno.h>
 
 #include "oa.h"
-
-#define OAG_CONTROL_BITS	(OA_CONTROL_ENABLE | OAG_CONTROL_FORMAT | OAG_CONTROL_PEC64 | \
-				 OAG_CONTROL_BC | OAG_CONTROL_ENGINE | OAG_CONTROL_DISAGGREGATE)
-#define OAM_CONTROL_BITS	(OA_CONTROL_ENABLE | OAM_CONTROL_FORMAT)
 
 #define STATUS_LOST		(OA_STATUS_REPORT_LOST | OA_STATUS_TRIGGER_LOST)
 #define STATUS_HARMLESS		(STATUS_LOST | OA_STATUS_COUNTER_WRAP)
@@ -19,13 +13,6 @@
 #define OAG(id)			FIELD_PREP(OAG_CONTROL_FORMAT, id)
 #define PEC32(id)		(OAG(id) | OAG_CONTROL_DISAGGREGATE)
 #define PEC64(id)		(PEC32(id) | OAG_CONTROL_PEC64)
-
-enum holder {
-	HOLDER_US,
-	HOLDER_NOBODY,
-	HOLDER_OTHER,
-	HOLDER_UNKNOWN,
-};
 
 static u32 format_bits(enum gpuperf_format_id id)
 {
@@ -51,47 +38,9 @@ static u32 format_bits(enum gpuperf_format_id id)
 	return bits[id];
 }
 
-static u32 control_bits(const struct intel_oa *oa)
-{
-	return oa->media_base ? OAM_CONTROL_BITS : OAG_CONTROL_BITS;
-}
-
 static bool has_irq(const struct intel_oa *oa)
 {
 	return oa->gt->gpu->has_irq && !oa->media_base;
-}
-
-/* Who has a unit that we started. */
-static enum holder find_holder(const struct intel_oa *oa)
-{
-	u32 control = intel_oa_read(oa, OA_CONTROL);
-	u32 buffer = intel_oa_read(oa, OA_BUFFER);
-
-	if (control == INTEL_DEAD || buffer == INTEL_DEAD)
-		return HOLDER_UNKNOWN;
-	if (buffer != oa->buffer)
-		return buffer ? HOLDER_OTHER : HOLDER_NOBODY;
-	if (!(control & OA_CONTROL_ENABLE))
-		return HOLDER_NOBODY;
-	return (control ^ oa->control) & control_bits(oa) ? HOLDER_OTHER : HOLDER_US;
-}
-
-static int refuse_foreign(const struct intel_oa *oa, struct gpuperf_refusal *why)
-{
-	return gpuperf_refuse(why, GPUPERF_REASON_FOREIGN, GPUPERF_NO_INDEX,
-			      intel_address(oa->gt, oa->block + OA_CONTROL));
-}
-
-/* Make sure that a started unit may be written. A reset is left for the next poll to find. */
-int intel_oa_check_ours(struct intel_oa *oa, struct gpuperf_refusal *why)
-{
-	enum holder holder = find_holder(oa);
-
-	if (holder == HOLDER_OTHER)
-		return refuse_foreign(oa, why);
-	if (holder == HOLDER_UNKNOWN)
-		return intel_refuse(oa->gt, oa->block + OA_CONTROL, -EIO, why);
-	return holder == HOLDER_NOBODY ? intel_stay_awake(oa->gt, why) : 0;
 }
 
 /* Make sure that the unit is awake and idle, finishing a stop of ours that failed. */
@@ -99,12 +48,7 @@ int intel_oa_claim(struct intel_oa *oa, struct gpuperf_refusal *why)
 {
 	int err = oa->running ? intel_oa_stop(oa, why) : intel_stay_awake(oa->gt, why);
 
-	if (err)
-		return err;
-	oa->control = intel_oa_read(oa, OA_CONTROL);
-	if (oa->control == INTEL_DEAD)
-		return intel_refuse(oa->gt, oa->block + OA_CONTROL, -EIO, why);
-	return oa->control & OA_CONTROL_ENABLE ? refuse_foreign(oa, why) : 0;
+	return err ?: intel_oa_check_idle(oa, why);
 }
 
 int intel_oa_start(void *data, struct gpuperf_refusal *why)
@@ -128,7 +72,7 @@ int intel_oa_start(void *data, struct gpuperf_refusal *why)
 		intel_irq_enable(oa->gt->gpu);
 		intel_write(oa->gt, OAG_IRQ_MASK, (u32)~OAG_IRQ_HALF_FULL);
 	}
-	oa->control &= ~control_bits(oa);
+	oa->control &= ~intel_oa_control_bits(oa);
 	oa->control |= format_bits(oa->config->format->id) | OA_CONTROL_ENABLE;
 	intel_oa_write(oa, OA_CONTROL, oa->control);
 	oa->running = true;
@@ -149,7 +93,7 @@ static int invalidate_tlb(struct intel_oa *oa, struct gpuperf_refusal *why)
 	return intel_refuse(gt, OA_TLB_INVALIDATE, err, why);
 }
 
-/* Let go of the ring's pages, if the TLB can be made to forget them. The unit is claimed. */
+/* Let go of the ring's pages, if the TLB can be made to forget them. The unit is awake. */
 int intel_oa_unmap_ring(struct intel_oa *oa, struct gpuperf_refusal *why)
 {
 	int err;
@@ -162,10 +106,24 @@ int intel_oa_unmap_ring(struct intel_oa *oa, struct gpuperf_refusal *why)
 	return err;
 }
 
+/* Another's stream is not ours to stop. Until it has a ring, the unit still writes to ours. */
+static int disable_unit(struct intel_oa *oa)
+{
+	int err;
+
+	/* The lock keeps the look and the write together. */
+	scoped_guard(spinlock_bh, &oa->watch_lock) {
+		if (intel_oa_has_other_ring(oa))
+			return 0;
+		intel_oa_write(oa, OA_CONTROL, oa->control & ~intel_oa_control_bits(oa));
+	}
+	err = intel_wait(oa->gt, oa->block + OA_CONTROL, OA_CONTROL_ENABLE, 0, INTEL_TIMEOUT_US);
+	return err == -ETIMEDOUT && intel_oa_has_other_ring(oa) ? 0 : err;
+}
+
 int intel_oa_stop(void *data, struct gpuperf_refusal *why)
 {
 	struct intel_oa *oa = data;
-	enum holder holder;
 	int err;
 
 	/* A GPU that does not answer may still hear the write that stops it. */
@@ -173,36 +131,34 @@ int intel_oa_stop(void *data, struct gpuperf_refusal *why)
 	if (err == -ETIMEDOUT)
 		return err;
 
-	holder = find_holder(oa);
-	oa->interrupted = holder != HOLDER_US;
+	oa->stop_holder = intel_oa_holder(oa, false);
 	if (has_irq(oa))
 		intel_write(oa->gt, OAG_IRQ_MASK, U32_MAX);
 
-	/* Another's stream is not ours to stop, unless it writes to our ring. */
-	if (holder == HOLDER_OTHER && intel_oa_read(oa, OA_BUFFER) != oa->buffer) {
-		oa->running = false;
-		return 0;
-	}
-
-	intel_oa_write(oa, OA_CONTROL, oa->control & ~control_bits(oa));
-	err = intel_wait(oa->gt, oa->block + OA_CONTROL, OA_CONTROL_ENABLE, 0, INTEL_TIMEOUT_US);
+	err = disable_unit(oa);
 	if (err)
 		return intel_refuse(oa->gt, oa->block + OA_CONTROL, err, why);
 	oa->running = false;
 	return invalidate_tlb(oa, why);
 }
 
-/* The holder is checked after the two registers are read, so that it vouches for them. */
-static enum holder read_progress(struct intel_oa *oa, bool stopped, u32 *tail, u32 *status)
+/* The two registers are good only if the unit is still ours after they are read. */
+static enum intel_holder read_progress(struct intel_oa *oa, bool stopped, u32 *tail, u32 *status)
 {
+	enum intel_holder holder;
+
 	*tail = intel_oa_read(oa, OA_TAIL);
 	*status = intel_oa_read(oa, OA_STATUS);
 	if (*tail == INTEL_DEAD || *status == INTEL_DEAD)
-		return HOLDER_UNKNOWN;
+		return INTEL_HOLDER_UNKNOWN;
 	if (!stopped)
-		return find_holder(oa);
-	return oa->interrupted || intel_oa_read(oa, OA_BUFFER) != oa->buffer ? HOLDER_NOBODY :
-									       HOLDER_US;
+		return intel_oa_holder(oa, false);
+
+	/* A stream that has stopped anyway loses its last reports, and does not fail. */
+	holder = oa->stop_holder ?: intel_oa_holder(oa, true);
+	if (holder == INTEL_HOLDER_OTHER)
+		return INTEL_HOLDER_LEFT;
+	return holder == INTEL_HOLDER_UNKNOWN ? INTEL_HOLDER_NOBODY : holder;
 }
 
 /* Without an overflow, hardware stays between the last report handed over and the head. */
@@ -220,15 +176,18 @@ void intel_oa_poll(void *data, struct gpuperf_poll *poll)
 	u32 tail, status;
 
 	switch (read_progress(oa, poll->stopped, &tail, &status)) {
-	case HOLDER_US:
+	case INTEL_HOLDER_US:
 		break;
-	case HOLDER_NOBODY:
+	case INTEL_HOLDER_NOBODY:
 		poll->restart = GPUPERF_GAP_RESET;
 		return;
-	case HOLDER_OTHER:
+	case INTEL_HOLDER_LEFT:
+		poll->restart = GPUPERF_GAP_YIELD;
+		return;
+	case INTEL_HOLDER_OTHER:
 		poll->failure = GPUPERF_REASON_FOREIGN;
 		return;
-	case HOLDER_UNKNOWN:
+	case INTEL_HOLDER_UNKNOWN:
 		poll->failure = GPUPERF_REASON_UNRESPONSIVE;
 		return;
 	}
@@ -265,7 +224,9 @@ void intel_oa_release(void *data, u32 offset)
 int intel_oa_marker(void *data, u32 tag, struct gpuperf_refusal *why)
 {
 	struct intel_oa *oa = data;
+	int err = intel_oa_check_not_open(oa, why);
 
-	intel_write(oa->gt, oa->trigger, tag);
-	return 0;
+	if (!err)
+		intel_write(oa->gt, oa->trigger, tag);
+	return err;
 }

@@ -63,15 +63,15 @@ static u32 list_formats(const struct intel_oa *oa, const struct gpuperf_format *
 	return count;
 }
 
-static struct gpuperf_unit *publish(struct intel_oa *oa, unsigned int index)
+static struct gpuperf_unit *add_oa_unit(struct intel_oa *oa, unsigned int index)
 {
 	const struct gpuperf_format *formats[MAX_FORMATS];
 	struct intel_gpu *gpu = oa->gt->gpu;
 	struct gpuperf_unit_desc desc = {
 		.info = {
 			.flags = GPUPERF_UNIT_CONTEXTS,
-			.min_period_ns = intel_oa_period_ns(intel_tick_hz(gpu), 0),
-			.max_period_ns = intel_oa_period_ns(intel_tick_hz(gpu),
+			.min_period_ns = intel_oa_period_ns(intel_tick_hz(oa->gt), 0),
+			.max_period_ns = intel_oa_period_ns(intel_tick_hz(oa->gt),
 							    INTEL_OA_MAX_EXPONENT),
 			.max_ring_size = oa->map->range.size,
 			.max_entries = INTEL_OA_MAX_ENTRIES,
@@ -106,6 +106,7 @@ int intel_oa_add(struct intel_tile *tile, unsigned int index, struct intel_range
 	if (!oa)
 		return -ENOMEM;
 	tile->oa[index] = oa;
+	spin_lock_init(&oa->watch_lock);
 
 	if (index) {
 		oa->gt = &tile->media;
@@ -123,7 +124,7 @@ int intel_oa_add(struct intel_tile *tile, unsigned int index, struct intel_range
 	if (!oa->map)
 		return -ENOMEM;
 
-	unit = publish(oa, index);
+	unit = add_oa_unit(oa, index);
 	if (IS_ERR(unit))
 		return PTR_ERR(unit);
 	oa->unit = unit;

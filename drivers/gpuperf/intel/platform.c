@@ -49,6 +49,7 @@ static const struct intel_hw platforms[GPUPERF_INTEL_PLATFORMS] = {
 	[GPUPERF_INTEL_LNL] = XE2(2, INTEL_WA_READ_FLUSH),
 	[GPUPERF_INTEL_BMG] = XE2(3, 0),
 	[GPUPERF_INTEL_PTL] = XE2(2, INTEL_XE3 | INTEL_WA_READ_FLUSH),
+	[GPUPERF_INTEL_WCL] = XE2(2, INTEL_XE3 | INTEL_WA_READ_FLUSH),
 };
 
 const struct intel_hw *intel_hw(enum gpuperf_intel_platform_id platform)

@@ -37,6 +37,8 @@ enum intel_feature {
 	INTEL_WA_GGTT_HANG	= BIT(10),
 	/* Wa_15015404425: four dummy writes go before each read. */
 	INTEL_WA_READ_FLUSH	= BIT(11),
+	/* Wa_18041344222: stall sampling needs a switch set if the slices have a gap. */
+	INTEL_WA_SLICE_GAP	= BIT(12),
 };
 
 /**

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * Identifying an Intel GPU, and creating its units.
- *
- * A step that fails leaves a sentence for the user in @why.
  */
 #include <linux/device.h>
 #include <linux/err.h>
@@ -17,16 +15,10 @@ static const char no_answer[] =
 	"the GPU's registers read as all ones or make no sense; check that it is powered";
 static const char no_memory[] = "there is not enough memory";
 
-static int fail(const char **why, int err, const char *sentence)
-{
-	*why = sentence;
-	return err;
-}
-
 static int fail_to_wake(const char **why, int err)
 {
-	return fail(why, err, err == -ETIMEDOUT ? "the GPU did not acknowledge forcewake" :
-						  no_answer);
+	return intel_fail(why, err,
+			  err == -ETIMEDOUT ? "the GPU did not acknowledge forcewake" : no_answer);
 }
 
 static u32 gmd_version(u32 gmd)
@@ -34,73 +26,75 @@ static u32 gmd_version(u32 gmd)
 	return FIELD_GET(GMD_ID_MAJOR, gmd) * 100 + FIELD_GET(GMD_ID_MINOR, gmd);
 }
 
-/* Workarounds that depend on a stepping. @media is the media GT's GMD_ID. */
+/* Workarounds that depend on a version or a stepping. @media is the media GT's GMD_ID. */
 static void apply_steppings(struct intel_gpu *gpu, u32 media)
 {
 	bool early = FIELD_GET(GMD_ID_STEP, media) < GMD_STEP_B0;
 
 	if (intel_has(gpu, INTEL_XE3) && !early)
 		gpu->features &= ~INTEL_WA_READ_FLUSH;
+	if (gpu->ip_version >= 2001 && gpu->ip_version <= 3000)
+		gpu->features |= INTEL_WA_SLICE_GAP;
 
 	/* Wa_22019338487 */
-	if (gpu->ip_version == 2001) {
-		gpu->ggtt_burst = 1100;
+	if (gpu->ip_version == 2001)
 		gpu->ggtt_fence = GMD_ID;
-	} else if (gmd_version(media) == 2000 || (gmd_version(media) == 3000 && early)) {
-		gpu->ggtt_burst = 63;
+	else if (gmd_version(media) == 2000 || (gmd_version(media) == 3000 && early))
 		gpu->ggtt_fence = MEDIA_GT_OFFSET + GMD_ID;
-	}
 }
 
-/* Wa_14017512683: before stepping C0, MTL's OAM works only if firmware disables media C6. */
-static int check_media_c6(struct intel_gpu *gpu, u32 media, struct gpuperf_refusal *why)
+/*
+ * Wa_14017512683: before stepping C0, MTL's OAM works only if firmware disables media C6.
+ * A graphics driver overwrites the register that tells.
+ */
+static bool oam_works(const struct intel_gt *gt, u32 media)
 {
-	struct intel_gt *gt = &gpu->tiles[0].media;
+	if (gmd_version(media) != 1300 || FIELD_GET(GMD_ID_STEP, media) >= GMD_STEP_C0)
+		return true;
+	if (!intel_is_shared(gt->gpu) && !(intel_read(gt, RC_STATE) & RC_STATE_TARGET))
+		return true;
+	dev_info(gt->gpu->host->dev,
+		 "no media unit: this stepping needs media C6 disabled in the firmware's setup, and no graphics driver\n");
+	return false;
+}
+
+static int survey_media_gt(struct intel_gt *gt, u32 media, const char **why)
+{
+	struct gpuperf_refusal refusal;
 	int err;
 
-	if (gmd_version(media) != 1300 || FIELD_GET(GMD_ID_STEP, media) >= GMD_STEP_C0)
+	err = intel_gt_find_engines(gt, &refusal);
+	/* With no video engine, the media units have no clock to read. */
+	if (!err && !gt->engine)
 		return 0;
-
-	err = intel_wake(gt, why);
+	err = err ?: intel_wake(gt, &refusal);
 	if (err)
-		return err;
-	if (intel_read(gt, RC_STATE) & RC_STATE_TARGET) {
-		dev_info(gpu->host->dev,
-			 "no media unit: this stepping needs media C6 disabled in the firmware's setup\n");
-		gpu->nr_oams = 0;
-	}
+		return fail_to_wake(why, err);
+
+	err = intel_clock_probe(gt);
+	if (oam_works(gt, media))
+		gt->gpu->nr_oams = gt->gpu->hw->nr_oams;
 	intel_sleep(gt);
-	return 0;
+	return err ? intel_fail(why, err, no_answer) : 0;
 }
 
 static int identify_gmd(struct intel_gpu *gpu, const char **why)
 {
 	struct intel_tile *tile = &gpu->tiles[0];
-	struct gpuperf_refusal refusal;
 	u32 graphics, media;
-	int err;
 
 	intel_gt_init(&tile->media, gpu, 0, MEDIA_GT_OFFSET);
 	graphics = intel_read(&tile->gt, GMD_ID);
 	media = intel_read(&tile->media, GMD_ID);
 	if (graphics == INTEL_DEAD || media == INTEL_DEAD)
-		return fail(why, -EIO, no_answer);
+		return intel_fail(why, -EIO, no_answer);
 	if (gmd_version(graphics) / 100 != gpu->ip_version / 100)
-		return fail(why, -ENODEV, "the GPU's version register does not match its PCI id");
+		return intel_fail(why, -ENODEV,
+				  "the GPU's version register does not match its PCI id");
 	gpu->ip_version = gmd_version(graphics);
 	apply_steppings(gpu, media);
 
-	if (intel_has(gpu, INTEL_WA_GGTT_HANG) && intel_read(&tile->gt, GGTT_DIRECT_ACCESS) != 1)
-		return fail(why, -EOPNOTSUPP,
-			    "the firmware bars direct access to the GPU's page table, and other ways can hang this GPU; update the firmware");
-	if (!media)
-		return 0;
-
-	err = intel_gt_find_engines(&tile->media, &refusal);
-	/* With no video engine, the media units have no clock to read. */
-	gpu->nr_oams = tile->media.engine ? gpu->hw->nr_oams : 0;
-	err = err ?: check_media_c6(gpu, media, &refusal);
-	return err ? fail_to_wake(why, err) : 0;
+	return media ? survey_media_gt(&tile->media, media, why) : 0;
 }
 
 static int identify_tiles(struct intel_gpu *gpu, const char **why)
@@ -108,7 +102,7 @@ static int identify_tiles(struct intel_gpu *gpu, const char **why)
 	u32 config = intel_read(&gpu->tiles[0].gt, TILE_CONFIG);
 
 	if (config == INTEL_DEAD)
-		return fail(why, -EIO, no_answer);
+		return intel_fail(why, -EIO, no_answer);
 	gpu->nr_tiles = min_t(u32, FIELD_GET(TILE_CONFIG_LAST, config) + 1, INTEL_MAX_TILES);
 	for (unsigned int i = 1; i < gpu->nr_tiles; i++)
 		intel_gt_init(&gpu->tiles[i].gt, gpu, i, 0);
@@ -118,7 +112,8 @@ static int identify_tiles(struct intel_gpu *gpu, const char **why)
 static int check_bar(const struct intel_gpu *gpu, const char **why)
 {
 	if (gpu->host->mmio_size < gpu->nr_tiles * TILE_SIZE)
-		return fail(why, -ENODEV, "the register BAR is too small to hold the page table");
+		return intel_fail(why, -ENODEV,
+				  "the register BAR is too small to hold the page table");
 	return 0;
 }
 
@@ -127,15 +122,15 @@ static int check_function(const struct intel_gpu *gpu, const char **why)
 	u32 cap = intel_read(&gpu->tiles[0].gt, VF_CAP);
 
 	if (cap == INTEL_DEAD)
-		return fail(why, -EIO, no_answer);
+		return intel_fail(why, -EIO, no_answer);
 	if (cap & VF_CAP_VIRTUAL)
-		return fail(why, -EOPNOTSUPP,
-			    "this is an SR-IOV virtual function; measure its physical function on the host");
+		return intel_fail(why, -EOPNOTSUPP,
+				  "this is an SR-IOV virtual function; measure its physical function on the host");
 	return 0;
 }
 
 /* Find the GTs and their power domains. */
-static int identify(struct intel_gpu *gpu, const char **why)
+static int identify_gts(struct intel_gpu *gpu, const char **why)
 {
 	struct gpuperf_refusal refusal;
 	int err;
@@ -160,8 +155,8 @@ static int check_guc(const struct intel_gt *gt, const char **why)
 	if (gt->gpu->host->owner != GPUPERF_OWNER_I915 ||
 	    FIELD_GET(GUC_STATUS_FIRMWARE, intel_read(gt, GUC_STATUS)) == GUC_READY)
 		return 0;
-	return fail(why, -EOPNOTSUPP,
-		    "i915 runs without GuC, so no GPU addresses are known to be free; boot with i915.enable_guc=2");
+	return intel_fail(why, -EOPNOTSUPP,
+			  "i915 runs without GuC, so no GPU addresses are known to be free; boot with i915.enable_guc=3");
 }
 
 /* Returns the count of the tile's properties. */
@@ -174,8 +169,7 @@ static int survey_tile(struct intel_tile *tile, struct gpuperf_property *propert
 	ret = intel_wake(&tile->gt, &refusal);
 	if (ret)
 		return fail_to_wake(why, ret);
-	ret = tile->gt.tile ? 0 : intel_clock_probe(tile->gt.gpu);
-	ret = ret ?: intel_topology_probe(tile, properties);
+	ret = intel_clock_probe(&tile->gt) ?: intel_topology_probe(tile, properties);
 	if (ret < 0)
 		*why = no_answer;
 	else
@@ -184,7 +178,7 @@ static int survey_tile(struct intel_tile *tile, struct gpuperf_property *propert
 	return ret;
 }
 
-static int describe(struct intel_gpu *gpu, const char **why)
+static int describe_gpu(struct intel_gpu *gpu, const char **why)
 {
 	struct gpuperf_property properties[INTEL_MAX_TILES * INTEL_MAX_PROPERTIES];
 	const struct intel_tile *first = &gpu->tiles[0];
@@ -205,7 +199,7 @@ static int describe(struct intel_gpu *gpu, const char **why)
 	desc.chip = gpuperf_intel_chip(gpu->die, bitmap_weight(first->cores, INTEL_MAX_CORES) *
 						 hweight32(first->eu_mask));
 	ret = gpuperf_device_describe(gpu->gdev, &desc);
-	return ret ? fail(why, ret, no_memory) : 0;
+	return ret ? intel_fail(why, ret, no_memory) : 0;
 }
 
 static int add_units(struct intel_tile *tile, const char **why)
@@ -215,11 +209,12 @@ static int add_units(struct intel_tile *tile, const char **why)
 	struct intel_layout layout;
 	int err;
 
-	intel_ggtt_divide(gpu->host->owner, gpu->nr_oams, intel_stall_cores(tile), &layout);
+	intel_ggtt_divide(intel_ggtt_window(gpu->host->owner, gpu->ggtt_size),
+			  gpu->nr_oams, intel_stall_cores(tile), &layout);
 	for (unsigned int i = 0; i <= gpu->nr_oams; i++) {
 		err = intel_oa_add(tile, i, layout.oa[i]);
 		if (err)
-			return fail(why, err, no_memory);
+			return intel_fail(why, err, no_memory);
 		err = intel_is_shared(gpu) ? 0 : intel_oa_reset(tile->oa[i], &refusal);
 		if (err)
 			return fail_to_wake(why, err);
@@ -227,7 +222,7 @@ static int add_units(struct intel_tile *tile, const char **why)
 	if (!layout.stall.size || !intel_stall_allowed(gpu))
 		return 0;
 	err = intel_stall_add(tile, layout.stall);
-	return err ? fail(why, err, no_memory) : 0;
+	return err ? intel_fail(why, err, no_memory) : 0;
 }
 
 static int bring_up(struct intel_gpu *gpu, const char **why)
@@ -237,9 +232,9 @@ static int bring_up(struct intel_gpu *gpu, const char **why)
 
 	err = host->ops->power_get(host);
 	if (err)
-		return fail(why, err, "the GPU could not be powered on");
+		return intel_fail(why, err, "the GPU could not be powered on");
 
-	err = identify(gpu, why) ?: describe(gpu, why);
+	err = identify_gts(gpu, why) ?: intel_ggtt_probe(gpu, why) ?: describe_gpu(gpu, why);
 	for (unsigned int i = 0; i < gpu->nr_tiles && !err; i++)
 		err = add_units(&gpu->tiles[i], why);
 	if (!err) {
@@ -269,15 +264,15 @@ static void *intel_probe(struct gpuperf_device *gdev, struct gpuperf_host *host,
 	int err;
 
 	if (!die)
-		return ERR_PTR(fail(why, -ENODEV,
-				    "this is not an Intel GPU from Tiger Lake to Panther Lake"));
+		return ERR_PTR(intel_fail(why, -ENODEV,
+					  "this is not an Intel GPU from Tiger Lake to Wildcat Lake"));
 	if (host->owner == GPUPERF_OWNER_I915 && intel_hw(die->platform)->features & INTEL_XE2)
-		return ERR_PTR(fail(why, -EOPNOTSUPP,
-				    "no addresses are known to be free beside i915; use xe"));
+		return ERR_PTR(intel_fail(why, -EOPNOTSUPP,
+					  "no addresses are known to be free beside i915; use xe"));
 
 	gpu = kzalloc(sizeof(*gpu), GFP_KERNEL);
 	if (!gpu)
-		return ERR_PTR(fail(why, -ENOMEM, no_memory));
+		return ERR_PTR(intel_fail(why, -ENOMEM, no_memory));
 	gpu->host = host;
 	gpu->gdev = gdev;
 	gpu->die = die;

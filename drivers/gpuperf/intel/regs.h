@@ -34,6 +34,9 @@
 #define GUC_STATUS			0xc000
 #define   GUC_STATUS_FIRMWARE		GENMASK(15, 8)
 #define     GUC_READY			0xf0
+#define RENDER_IRQ_ENABLE		0x190030
+#define   RENDER_IRQ_USER		BIT(16)
+#define   RENDER_IRQ_CONTEXT_SWITCH	BIT(24)
 #define RC_STATE			0xa094
 #define   RC_STATE_TARGET		GENMASK(18, 16)
 
@@ -86,8 +89,12 @@
 #define   GGTT_PRESENT			BIT_ULL(0)
 #define   GGTT_PAT			GENMASK_ULL(53, 52)
 #define GGTT_DIRECT_ACCESS		0x138914
+#define GGTT_MEMORY_LOW			0x108100
+#define GGTT_MEMORY_HIGH		0x108104
+#define GMCH_CONTROL		0x50	/* in PCI configuration space */
+#define   GMCH_GGTT_SIZE		GENMASK(7, 6)
 
-/* Steering, for registers with a copy in each XeCore */
+/* Steering, for replicated registers */
 #define STEER_SEMAPHORE			0xfd0
 #define STEER_SELECTOR_MTL		0xfd4
 #define   STEER_GROUP_MTL		GENMASK(12, 8)
@@ -96,13 +103,13 @@
 #define   STEER_MULTICAST		BIT(31)
 #define   STEER_GROUP			GENMASK(30, 27)
 #define   STEER_INSTANCE		GENMASK(26, 24)
-#define CORE_REGS_START			0xe000
-#define CORE_REGS_END			0xe900
 
 #define ROW_CHICKEN			0xe4f0
 #define   ROW_CHICKEN_NO_STALL_GATING	BIT(5)
 #define ROW_CHICKEN2			0xe4f4
 #define   ROW_CHICKEN2_NO_EU_GATING	BIT(0)
+#define TDL_CHICKEN			0xe5f4
+#define   TDL_CHICKEN_NO_STALL_PERF	BIT(5)
 
 /* OA. OA_CONTROL to OA_BUFFER are offsets from a unit's block. */
 #define OAG_BLOCK			0xdaf4
@@ -141,6 +148,9 @@
 #define   OA_BUFFER_SIZE		GENMASK(5, 3)
 #define   OA_BUFFER_GGTT		BIT(0)
 
+/* Of a report's context id, the bits that GuC keeps the same for a context's life. */
+#define OA_GUC_CONTEXT			GENMASK(22, 7)
+
 #define OA_TIMER_RESUME			BIT(0)
 #define OA_TIMER_ENABLE			BIT(1)
 #define OA_TIMER_EXPONENT		GENMASK(7, 2)
@@ -176,6 +186,7 @@
 
 /* EU stall sampling; all steered */
 #define STALL_BASE			0xe520
+#define   STALL_BASE_ADDRESS		GENMASK(31, 6)
 #define   STALL_BASE_SIZE		GENMASK(5, 3)
 #define   STALL_BASE_ENABLE		BIT(1)
 #define STALL_BASE_UPPER		0xe524

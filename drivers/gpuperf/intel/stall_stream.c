@@ -21,6 +21,12 @@ static int read_base(struct intel_stall *stall, u32 *base)
 			       base);
 }
 
+/* Upstream reads no other field of the register back, so we rely on no other. */
+static bool base_is_ours(const struct intel_stall *stall, u32 base)
+{
+	return !((base ^ stall->base) & (STALL_BASE_ADDRESS | STALL_BASE_ENABLE));
+}
+
 /* A pointer goes twice round its buffer, which tells full from empty. */
 static u32 wrap_pointer(const struct intel_stall *stall, u32 pointer)
 {
@@ -28,7 +34,7 @@ static u32 wrap_pointer(const struct intel_stall *stall, u32 pointer)
 }
 
 /* Give an XeCore the records before @pointer back. @report is what its STALL_WRITE held. */
-static int consume(struct intel_stall *stall, unsigned int core, u32 pointer, u32 report)
+static int consume_records(struct intel_stall *stall, unsigned int core, u32 pointer, u32 report)
 {
 	struct intel_gt *gt = &stall->tile->gt;
 	/* The flag is cleared by writing 1 to it on PVC, and 0 later. */
@@ -63,11 +69,22 @@ int intel_stall_claim(struct intel_stall *stall, struct gpuperf_refusal *why)
 	return 0;
 }
 
-/* Where this is needed, steering has no semaphore to time out on. */
-static void set_clock_gating(struct intel_gt *gt, u32 value)
+static int set_clock_gating(struct intel_gt *gt, u32 value)
 {
-	if (intel_has(gt->gpu, INTEL_WA_STALL_GATING))
-		intel_cores_write(gt, ROW_CHICKEN2, value);
+	if (!intel_has(gt->gpu, INTEL_WA_STALL_GATING))
+		return 0;
+	return intel_multicast_write(gt, ROW_CHICKEN2, value);
+}
+
+/* The newest xe sets this switch as it loads and leaves it set, so we never clear it. */
+static int allow_for_slice_gap(struct intel_tile *tile)
+{
+	const struct intel_gpu *gpu = tile->gt.gpu;
+
+	if (!intel_has(gpu, INTEL_WA_SLICE_GAP) ||
+	    !intel_slices_have_gap(tile->cores, gpu->platform->cores_per_slice))
+		return 0;
+	return intel_multicast_write(&tile->gt, TDL_CHICKEN, MASKED_SET(TDL_CHICKEN_NO_STALL_PERF));
 }
 
 /* Pointers keep their places from one run to the next, so skip what an earlier one left. */
@@ -78,7 +95,7 @@ static int empty_buffers(struct intel_stall *stall)
 
 	for_each_set_bit(core, stall->tile->cores, INTEL_MAX_CORES) {
 		int err = intel_core_read(&stall->tile->gt, core, STALL_WRITE, &report) ?:
-			  consume(stall, core, FIELD_GET(STALL_POINTER, report), report);
+			  consume_records(stall, core, FIELD_GET(STALL_POINTER, report), report);
 
 		if (err)
 			return err;
@@ -98,12 +115,13 @@ int intel_stall_start(void *data, struct gpuperf_refusal *why)
 	if (err)
 		return err;
 
-	set_clock_gating(gt, MASKED_SET(ROW_CHICKEN2_NO_EU_GATING));
-	err = empty_buffers(stall) ?:
-	      intel_cores_write(gt, STALL_CONTROL,
-				MASKED(STALL_CONTROL_MOCS | STALL_CONTROL_RATE, control)) ?:
-	      intel_cores_write(gt, STALL_BASE_UPPER, 0) ?:
-	      intel_cores_write(gt, STALL_BASE, stall->base);
+	err = set_clock_gating(gt, MASKED_SET(ROW_CHICKEN2_NO_EU_GATING)) ?:
+	      allow_for_slice_gap(stall->tile) ?:
+	      empty_buffers(stall) ?:
+	      intel_multicast_write(gt, STALL_CONTROL,
+				    MASKED(STALL_CONTROL_MOCS | STALL_CONTROL_RATE, control)) ?:
+	      intel_multicast_write(gt, STALL_BASE_UPPER, 0) ?:
+	      intel_multicast_write(gt, STALL_BASE, stall->base);
 	if (err)
 		set_clock_gating(gt, MASKED_CLEAR(ROW_CHICKEN2_NO_EU_GATING));
 	stall->running = !err;
@@ -123,7 +141,7 @@ int intel_stall_stop(void *data, struct gpuperf_refusal *why)
 		return err;
 
 	err = read_base(stall, &base);
-	stall->interrupted = base != stall->base;
+	stall->interrupted = !base_is_ours(stall, base);
 	if (!err && stall->interrupted && base & STALL_BASE_ENABLE) {
 		/* Another's stream is not ours to stop. */
 		stall->running = false;
@@ -131,7 +149,7 @@ int intel_stall_stop(void *data, struct gpuperf_refusal *why)
 	}
 
 	/* Stopping matters more than the semaphore. */
-	if (intel_cores_write(gt, STALL_BASE, 0))
+	if (intel_multicast_write(gt, STALL_BASE, 0))
 		intel_write(gt, STALL_BASE, 0);
 	err = read_base(stall, &base);
 	set_clock_gating(gt, MASKED_CLEAR(ROW_CHICKEN2_NO_EU_GATING));
@@ -179,7 +197,7 @@ static int drain_core(struct intel_stall *stall, unsigned int core, u32 report,
 	if (report & STALL_WRITE_DROPPED)
 		poll->gap = GPUPERF_GAP_DROPPED;
 	copy_records(stall, core, count, poll);
-	return consume(stall, core, stall->read[core] + count, report);
+	return consume_records(stall, core, stall->read[core] + count, report);
 }
 
 /* Sets the poll's verdict, and returns false, unless the programming is still ours. */
@@ -189,7 +207,7 @@ static bool still_ours(struct intel_stall *stall, struct gpuperf_poll *poll, int
 
 	if (!poll->stopped)
 		*err = read_base(stall, &base);
-	if (*err || base == stall->base)
+	if (*err || base_is_ours(stall, base))
 		return !*err;
 
 	if (base & STALL_BASE_ENABLE)
@@ -218,7 +236,7 @@ static int drain_cores(struct intel_stall *stall, struct gpuperf_poll *poll)
 		if (err)
 			return err;
 	}
-	/* A reset zeroes the pointers, so this comes after them and vouches for them. */
+	/* A reset zeroes the pointers, so they are good only if the programming outlived them. */
 	if (!still_ours(stall, poll, &err))
 		return err;
 

@@ -31,7 +31,7 @@ module_param(unlocked_steering, bool, 0644);
 MODULE_PARM_DESC(unlocked_steering,
 		 "Offer stall sampling on PVC beside a graphics driver, racing with its steering");
 
-static u64 period_ns(const struct intel_stall *stall, u32 rate)
+static u64 stall_period_ns(const struct intel_stall *stall, u32 rate)
 {
 	return DIV_ROUND_UP((u64)rate * CYCLES_PER_STEP * NSEC_PER_SEC, stall->tile->max_hz);
 }
@@ -40,7 +40,7 @@ static u32 rate_for(const struct intel_stall *stall, u64 ns)
 {
 	u32 rate = MAX_RATE;
 
-	while (rate > MIN_RATE && period_ns(stall, rate) > ns)
+	while (rate > MIN_RATE && stall_period_ns(stall, rate) > ns)
 		rate--;
 	return rate;
 }
@@ -58,7 +58,7 @@ static int stall_validate(void *data, struct gpuperf_unit_config *config,
 		return gpuperf_refuse(why, GPUPERF_REASON_PERIOD, GPUPERF_NO_INDEX,
 				      config->native_period ? MAX_RATE : MIN_RATE);
 
-	config->period_ns = period_ns(stall, config->native_period);
+	config->period_ns = stall_period_ns(stall, config->native_period);
 	config->report_size = INTEL_STALL_RECORD_SIZE;
 	/* At worst each sample is a record. Come back when that would half fill a buffer. */
 	config->max_drain_ns = max_t(u64, config->period_ns * stall->records / 2, MIN_DRAIN_NS);
@@ -202,8 +202,8 @@ int intel_stall_add(struct intel_tile *tile, struct intel_range range)
 	stall->base = range.start | FIELD_PREP(STALL_BASE_SIZE, size / SZ_256K) | STALL_BASE_ENABLE;
 
 	intel_unit_identify(&desc, &tile->gt, GPUPERF_UNIT_STALL, 0);
-	desc.info.min_period_ns = period_ns(stall, MIN_RATE);
-	desc.info.max_period_ns = period_ns(stall, MAX_RATE);
+	desc.info.min_period_ns = stall_period_ns(stall, MIN_RATE);
+	desc.info.max_period_ns = stall_period_ns(stall, MAX_RATE);
 	desc.info.max_ring_size = GPUPERF_MAX_RING_SIZE;
 	desc.info.nr_formats = 1;
 	desc.data = stall;

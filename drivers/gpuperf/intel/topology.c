@@ -2,18 +2,16 @@
 /*
  * What a tile is made of, from its fuses.
  */
-#include <kunit/visibility.h>
 #include <linux/errno.h>
 #include <linux/kernel.h>
 
 #include "gpu.h"
 
-#define EU_FUSE_BITS		8
 #define FREQUENCY_STEP_HZ	50000000ULL
-#define BANKS_PER_L3_NODE	4
 
-/* Figures that no register holds. */
-#define XE2_COPY_ENGINES	2
+/* The metric equations come from Intel's metrics-discovery library, and so do these ratios. */
+#define BANKS_PER_L3_NODE	4
+#define BANKS_PER_COPY_ENGINE	8
 #define XE3_GEOMETRY_PER_SLICE	1
 #define XE3_PIXEL_PER_SLICE	2
 
@@ -22,43 +20,17 @@ struct figures {
 	unsigned int tile;
 };
 
-static struct gpuperf_property *add(struct figures *out, enum gpuperf_property_id id, u64 value)
+static struct gpuperf_property *add_figure(struct figures *out, enum gpuperf_property_id id,
+					   u64 value)
 {
 	*out->next = (struct gpuperf_property){ .id = id, .tile = out->tile, .value = value };
 	return out->next++;
 }
 
-static void assume(struct figures *out, enum gpuperf_property_id id, u64 value)
+static void assume_figure(struct figures *out, enum gpuperf_property_id id, u64 value)
 {
-	add(out, id, value)->flags = GPUPERF_PROPERTY_ASSUMED;
+	add_figure(out, id, value)->flags = GPUPERF_PROPERTY_ASSUMED;
 }
-
-/* The fuse has eight bits, so where a core has sixteen EUs each stands for a pair. */
-u32 intel_eu_mask(u32 fuse, unsigned int eus_per_core, bool inverted)
-{
-	unsigned int per_bit = eus_per_core / EU_FUSE_BITS;
-	u32 mask = 0;
-
-	if (inverted)
-		fuse = ~fuse;
-	for (unsigned int eu = 0; eu < eus_per_core; eu++)
-		if (fuse & BIT(eu / per_bit))
-			mask |= BIT(eu);
-	return mask;
-}
-EXPORT_SYMBOL_IF_KUNIT(intel_eu_mask);
-
-/* Slices with at least one XeCore. */
-unsigned int intel_count_slices(const unsigned long *cores, unsigned int cores_per_slice)
-{
-	unsigned int core = find_first_bit(cores, INTEL_MAX_CORES);
-	unsigned int slices = 0;
-
-	for (; core < INTEL_MAX_CORES; slices++)
-		core = find_next_bit(cores, INTEL_MAX_CORES, roundup(core + 1, cores_per_slice));
-	return slices;
-}
-EXPORT_SYMBOL_IF_KUNIT(intel_count_slices);
 
 static void read_cores(struct intel_tile *tile, struct figures *out)
 {
@@ -74,15 +46,15 @@ static void read_cores(struct intel_tile *tile, struct figures *out)
 	tile->eu_mask = intel_eu_mask(intel_read(&tile->gt, FUSE_EUS), gpu->platform->eus_per_core,
 				      intel_has(gpu, INTEL_DISABLE_FUSES));
 
-	add(out, GPUPERF_PROP_CORE_MASK, tile->cores[0]);
+	add_figure(out, GPUPERF_PROP_CORE_MASK, tile->cores[0]);
 	if (tile->cores[1])
-		add(out, GPUPERF_PROP_CORE_MASK, tile->cores[1])->index = 1;
-	add(out, GPUPERF_PROP_EU_MASK, tile->eu_mask);
-	add(out, GPUPERF_PROP_THREADS_PER_EU, gpu->platform->threads_per_eu);
+		add_figure(out, GPUPERF_PROP_CORE_MASK, tile->cores[1])->index = 1;
+	add_figure(out, GPUPERF_PROP_EU_MASK, tile->eu_mask);
+	add_figure(out, GPUPERF_PROP_THREADS_PER_EU, gpu->platform->threads_per_eu);
 	if (intel_has(gpu, INTEL_XE3))
-		assume(out, GPUPERF_PROP_CORES_PER_SLICE, gpu->platform->cores_per_slice);
+		assume_figure(out, GPUPERF_PROP_CORES_PER_SLICE, gpu->platform->cores_per_slice);
 	else
-		add(out, GPUPERF_PROP_CORES_PER_SLICE, gpu->platform->cores_per_slice);
+		add_figure(out, GPUPERF_PROP_CORES_PER_SLICE, gpu->platform->cores_per_slice);
 }
 
 static u64 decode_frequency(const struct intel_gpu *gpu, u32 field)
@@ -92,30 +64,66 @@ static u64 decode_frequency(const struct intel_gpu *gpu, u32 field)
 	return (field & GENMASK(7, 0)) * FREQUENCY_STEP_HZ;
 }
 
+/* One fuse says which groups of L3 banks exist, and another which banks each group has. */
+static u64 read_l3_banks(const struct intel_gt *gt)
+{
+	bool xe3 = intel_has(gt->gpu, INTEL_XE3);
+	u32 fuse = intel_read(gt, FUSE_L3);
+	u64 group = xe3 ? intel_read(gt, FUSE_L3_BANKS_XE3) : FIELD_GET(FUSE_L3_BANKS, fuse);
+	unsigned int stride = xe3 ? 32 : 4;
+	u64 banks = 0;
+
+	for (unsigned int n = 0; n * stride < BITS_PER_TYPE(banks); n++)
+		if (FIELD_GET(FUSE_L3_NODES, fuse) & BIT(n))
+			banks |= group << n * stride;
+	return banks;
+}
+
+/* How many runs of @width bits in @banks are not empty. */
+static unsigned int count_bank_groups(u64 banks, unsigned int width)
+{
+	unsigned int count = 0;
+
+	for (; banks; banks >>= width)
+		count += !!(banks & GENMASK(width - 1, 0));
+	return count;
+}
+
 /* Figures that only the equations of Xe2 and later use. */
 static void read_xe2(struct intel_tile *tile, struct figures *out)
 {
-	const struct intel_gt *gt = &tile->gt;
-	unsigned int per_slice = gt->gpu->platform->cores_per_slice;
-	unsigned int max_slices = find_last_bit(tile->cores, INTEL_MAX_CORES) / per_slice + 1;
-	bool xe3 = intel_has(gt->gpu, INTEL_XE3);
-	u32 engines = intel_read(gt, FUSE_COMPUTE_ENGINES);
-	u32 l3 = intel_read(gt, FUSE_L3);
-	u32 node = xe3 ? intel_read(gt, FUSE_L3_BANKS_XE3) : FIELD_GET(FUSE_L3_BANKS, l3);
-	u32 banks = hweight32(l3 & FUSE_L3_NODES) * hweight32(node);
+	const struct intel_gpu *gpu = tile->gt.gpu;
+	unsigned int slices = intel_count_slices(tile->cores, gpu->platform->cores_per_slice);
+	u32 engines = intel_read(&tile->gt, FUSE_COMPUTE_ENGINES) & FUSE_COMPUTE_ENGINES_ON;
+	u64 banks = read_l3_banks(&tile->gt);
 
-	add(out, GPUPERF_PROP_COMPUTE_ENGINES, hweight32(engines & FUSE_COMPUTE_ENGINES_ON));
-	assume(out, GPUPERF_PROP_COPY_ENGINES, XE2_COPY_ENGINES);
-	add(out, GPUPERF_PROP_L3_BANKS, banks);
-	add(out, GPUPERF_PROP_L3_NODES, banks / BANKS_PER_L3_NODE);
-	if (!xe3) {
-		add(out, GPUPERF_PROP_SQIDI, intel_count_slices(tile->cores, per_slice));
+	add_figure(out, GPUPERF_PROP_COMPUTE_ENGINES, hweight32(engines));
+	add_figure(out, GPUPERF_PROP_COPY_ENGINES, count_bank_groups(banks, BANKS_PER_COPY_ENGINE));
+	add_figure(out, GPUPERF_PROP_L3_BANKS, count_bank_groups(banks, 1));
+	add_figure(out, GPUPERF_PROP_L3_NODES, count_bank_groups(banks, BANKS_PER_L3_NODE));
+	if (gpu->die->sqidis)
+		assume_figure(out, GPUPERF_PROP_SQIDI, gpu->die->sqidis);
+	else
+		add_figure(out, GPUPERF_PROP_SQIDI, count_bank_groups(banks, BANKS_PER_L3_NODE));
+	if (!intel_has(gpu, INTEL_XE3))
 		return;
-	}
-	assume(out, GPUPERF_PROP_SQIDI, intel_count_slices(tile->cores, per_slice));
-	assume(out, GPUPERF_PROP_GEOMETRY_PIPES, max_slices * XE3_GEOMETRY_PER_SLICE);
-	assume(out, GPUPERF_PROP_COLOR_PIPES, max_slices * XE3_PIXEL_PER_SLICE);
-	assume(out, GPUPERF_PROP_DEPTH_PIPES, max_slices * XE3_PIXEL_PER_SLICE);
+	assume_figure(out, GPUPERF_PROP_GEOMETRY_PIPES, slices * XE3_GEOMETRY_PER_SLICE);
+	assume_figure(out, GPUPERF_PROP_COLOR_PIPES, slices * XE3_PIXEL_PER_SLICE);
+	assume_figure(out, GPUPERF_PROP_DEPTH_PIPES, slices * XE3_PIXEL_PER_SLICE);
+}
+
+/*
+ * With execlists, i915 gives a context the lowest free id each time that it runs,
+ * so an id identifies nothing. It takes context switch interrupts only in that mode.
+ */
+static u32 read_context_mask(const struct intel_gt *gt)
+{
+	u32 enabled = RENDER_IRQ_USER | RENDER_IRQ_CONTEXT_SWITCH;
+
+	if (gt->gpu->host->owner != GPUPERF_OWNER_I915)
+		return OA_GUC_CONTEXT;
+	enabled &= intel_read(gt, RENDER_IRQ_ENABLE);
+	return enabled == RENDER_IRQ_USER ? OA_GUC_CONTEXT : 0;
 }
 
 /* Describe an awake tile in at most %INTEL_MAX_PROPERTIES figures. Returns how many, or -EIO. */
@@ -128,6 +136,8 @@ int intel_topology_probe(struct intel_tile *tile, struct gpuperf_property *prope
 	read_cores(tile, &out);
 	if (intel_has(gpu, INTEL_XE2))
 		read_xe2(tile, &out);
+	if (intel_is_shared(gpu))
+		add_figure(&out, GPUPERF_PROP_CONTEXT_MASK, read_context_mask(&tile->gt));
 
 	/* A fuse may hold all ones. This cannot, so it goes last and vouches for them. */
 	caps = intel_read(&tile->gt, gpu->hw->frequency_caps);
@@ -136,8 +146,8 @@ int intel_topology_probe(struct intel_tile *tile, struct gpuperf_property *prope
 	    bitmap_empty(tile->cores, INTEL_MAX_CORES))
 		return -EIO;
 
-	add(&out, GPUPERF_PROP_MAX_FREQUENCY, tile->max_hz);
-	add(&out, GPUPERF_PROP_MIN_FREQUENCY, decode_frequency(gpu, caps >> 16));
-	add(&out, GPUPERF_PROP_ENGINE_FREQUENCY, gpu->engine_hz);
+	add_figure(&out, GPUPERF_PROP_MAX_FREQUENCY, tile->max_hz);
+	add_figure(&out, GPUPERF_PROP_MIN_FREQUENCY, decode_frequency(gpu, caps >> 16));
+	add_figure(&out, GPUPERF_PROP_ENGINE_FREQUENCY, tile->gt.engine_hz);
 	return out.next - properties;
 }

@@ -22,7 +22,7 @@ void intel_unit_identify(struct gpuperf_unit_desc *desc, const struct intel_gt *
 		scnprintf(info->name + len, sizeof(info->name) - len, "@%u", gt->tile);
 
 	info->id = GPUPERF_UNIT_ID(type, gt->tile, instance);
-	info->tick_hz = intel_tick_hz(gt->gpu);
+	info->tick_hz = intel_tick_hz(gt);
 	info->min_ring_size = GPUPERF_MIN_RING_SIZE;
-	desc->clock_bits = intel_clock_bits(gt->gpu);
+	desc->clock_bits = intel_clock_bits(gt);
 }

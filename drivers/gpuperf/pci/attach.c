@@ -17,7 +17,6 @@
 struct request {
 	struct pci_dev *pdev;
 	const struct gpuperf_backend *backend;
-	void (*adapt)(struct gpuperf_pci *gpu);
 	const char **why;
 	int result;
 };
@@ -46,7 +45,7 @@ static LIST_HEAD(gpus);
 static bool system_sleeps;
 static struct request *binding;
 
-static struct gpuperf_pci *find(const struct pci_dev *pdev)
+static struct gpuperf_pci *find_gpu(const struct pci_dev *pdev)
 {
 	struct gpuperf_pci *gpu;
 
@@ -58,15 +57,15 @@ static struct gpuperf_pci *find(const struct pci_dev *pdev)
 
 static bool is_attached(const struct pci_dev *pdev)
 {
-	const struct gpuperf_pci *gpu = find(pdev);
+	const struct gpuperf_pci *gpu = find_gpu(pdev);
 
 	return gpu && gpu->gdev;
 }
 
-static struct gpuperf_pci *allocate(struct pci_dev *pdev, enum gpuperf_owner owner)
+static struct gpuperf_pci *alloc_gpu(struct pci_dev *pdev, enum gpuperf_owner owner)
 {
 	struct gpuperf_pci *gpu = kzalloc(sizeof(*gpu), GFP_KERNEL);
-	struct gpuperf_pci *detached = find(pdev);
+	struct gpuperf_pci *detached = find_gpu(pdev);
 
 	if (!gpu)
 		return NULL;
@@ -94,7 +93,7 @@ static struct gpuperf_pci *allocate(struct pci_dev *pdev, enum gpuperf_owner own
 	return gpu;
 }
 
-static void detach(struct gpuperf_pci *gpu)
+static void detach_gpu(struct gpuperf_pci *gpu)
 {
 	gpuperf_device_destroy(gpu->gdev);
 	gpu->gdev = NULL;
@@ -102,7 +101,7 @@ static void detach(struct gpuperf_pci *gpu)
 }
 
 /* A GPU with no device stays listed only while its back end keeps pages mapped. */
-static void release(struct gpuperf_pci *gpu)
+static void release_gpu(struct gpuperf_pci *gpu)
 {
 	if (gpu->host.kept)
 		return;
@@ -111,8 +110,9 @@ static void release(struct gpuperf_pci *gpu)
 }
 
 /* The PCI device is locked and has a driver, whose unbinding removes the GPU again. */
-static int add(const struct request *request, enum gpuperf_owner owner)
+static int add_gpu(const struct request *request, enum gpuperf_owner owner)
 {
+	const struct gpuperf_pci_platform_data *emulator = dev_get_platdata(&request->pdev->dev);
 	struct gpuperf_device *gdev;
 	struct gpuperf_pci *gpu;
 	int err;
@@ -122,7 +122,7 @@ static int add(const struct request *request, enum gpuperf_owner owner)
 		return gpuperf_pci_refuse(request->why, -EAGAIN,
 					  "the system is going to sleep or shutting down");
 
-	gpu = allocate(request->pdev, owner);
+	gpu = alloc_gpu(request->pdev, owner);
 	if (!gpu)
 		return gpuperf_pci_refuse(request->why, -ENOMEM, "there is not enough memory");
 
@@ -130,8 +130,8 @@ static int add(const struct request *request, enum gpuperf_owner owner)
 	err = gpuperf_pci_map(gpu, request->why);
 	if (err)
 		goto err_free;
-	if (request->adapt)
-		request->adapt(gpu);
+	if (gpu->host.simulated && emulator)
+		emulator->adapt(gpu);
 
 	gdev = gpuperf_device_create(&gpu->host, gpu->backend, request->why);
 	err = PTR_ERR_OR_ZERO(gdev);
@@ -144,7 +144,7 @@ static int add(const struct request *request, enum gpuperf_owner owner)
 err_unmap:
 	gpuperf_pci_unmap(gpu);
 err_free:
-	release(gpu);
+	release_gpu(gpu);
 	return err;
 }
 
@@ -158,21 +158,21 @@ void gpuperf_pci_remove(struct pci_dev *pdev)
 		if (pdev && gpu->pdev != pdev)
 			continue;
 		if (gpu->gdev)
-			detach(gpu);
+			detach_gpu(gpu);
 		if (gpu->host.kept)
 			gpu->backend->forget(&gpu->host);
-		release(gpu);
+		release_gpu(gpu);
 	}
 }
 
 /* The driver core offers every GPU that has no driver. Only the one asked for is taken. */
-static int probe(struct pci_dev *pdev, const struct pci_device_id *id)
+static int gpuperf_pci_probe(struct pci_dev *pdev, const struct pci_device_id *id)
 {
 	guard(mutex)(&gpus_lock);
 	if (!binding || binding->pdev != pdev)
 		return -ENODEV;
 
-	binding->result = add(binding, GPUPERF_OWNER_NONE);
+	binding->result = add_gpu(binding, GPUPERF_OWNER_NONE);
 	return binding->result < 0 ? -ENODEV : 0;
 }
 
@@ -189,7 +189,7 @@ static const struct pci_device_id ids[] = {
 struct pci_driver gpuperf_pci_driver = {
 	.name = "gpuperf",
 	.id_table = ids,
-	.probe = probe,
+	.probe = gpuperf_pci_probe,
 	.groups = gpuperf_pci_groups,
 	.driver.suppress_bind_attrs = true,
 };
@@ -220,7 +220,7 @@ static int attach_beside(const struct request *request, const char *driver)
 
 	for (unsigned int i = 0; i < ARRAY_SIZE(owners); i++)
 		if (owners[i].vendor == request->pdev->vendor && !strcmp(owners[i].driver, driver))
-			return add(request, owners[i].id);
+			return add_gpu(request, owners[i].id);
 	return gpuperf_pci_refuse(request->why, -EBUSY,
 				  "the GPU's driver is none of i915, xe and amdgpu, so it cannot be shared; unbind that driver");
 }
@@ -228,15 +228,13 @@ static int attach_beside(const struct request *request, const char *driver)
 /**
  * gpuperf_pci_attach() - give a GPU a character device
  * @pdev: the GPU. If it has no driver, gpuperf becomes that
- * @adapt: optional: may replace operations, before the back end first uses them
  * @why: set to a sentence for the user on failure
  *
  * Return: the N of /dev/gpuperfN, or a negative errno.
  */
-int gpuperf_pci_attach(struct pci_dev *pdev, void (*adapt)(struct gpuperf_pci *gpu),
-		       const char **why)
+int gpuperf_pci_attach(struct pci_dev *pdev, const char **why)
 {
-	struct request request = { .pdev = pdev, .adapt = adapt, .why = why };
+	struct request request = { .pdev = pdev, .why = why };
 	bool has_driver;
 
 	for (unsigned int i = 0; i < ARRAY_SIZE(backends); i++)
@@ -257,7 +255,6 @@ int gpuperf_pci_attach(struct pci_dev *pdev, void (*adapt)(struct gpuperf_pci *g
 	device_unlock(&pdev->dev);
 	return has_driver ? request.result : attach_alone(&request);
 }
-EXPORT_SYMBOL_GPL(gpuperf_pci_attach);
 
 /**
  * gpuperf_pci_detach() - undo gpuperf_pci_attach()
@@ -270,21 +267,20 @@ int gpuperf_pci_detach(struct pci_dev *pdev, const char **why)
 {
 	guard(mutex)(&request_lock);
 	scoped_guard(mutex, &gpus_lock) {
-		struct gpuperf_pci *gpu = find(pdev);
+		struct gpuperf_pci *gpu = find_gpu(pdev);
 
 		if (!is_attached(pdev))
 			return gpuperf_pci_refuse(why, -ENOENT,
 						  "the GPU is not attached; 'gpuperf list' shows those that are");
 		if (gpu->host.owner != GPUPERF_OWNER_NONE) {
-			detach(gpu);
-			release(gpu);
+			detach_gpu(gpu);
+			release_gpu(gpu);
 			return 0;
 		}
 	}
 	device_release_driver(&pdev->dev);
 	return 0;
 }
-EXPORT_SYMBOL_GPL(gpuperf_pci_detach);
 
 void gpuperf_pci_set_sleeping(bool sleeping)
 {

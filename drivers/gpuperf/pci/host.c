@@ -9,24 +9,38 @@
 
 #include "pci.h"
 
-static u32 read32(struct gpuperf_host *host, u32 offset)
+static u32 pci_host_read32(struct gpuperf_host *host, u32 offset)
 {
 	return readl(to_gpuperf_pci(host)->regs + offset);
 }
 
-static void write32(struct gpuperf_host *host, u32 offset, u32 value)
+static void pci_host_write32(struct gpuperf_host *host, u32 offset, u32 value)
 {
 	writel(value, to_gpuperf_pci(host)->regs + offset);
 }
 
-static u64 read64(struct gpuperf_host *host, u32 offset)
+static void __iomem *wide_address(struct gpuperf_host *host, u32 offset)
 {
-	return readq(gpuperf_pci_entry(to_gpuperf_pci(host), offset));
+	struct gpuperf_pci *gpu = to_gpuperf_pci(host);
+
+	return gpu->memory ? gpu->memory + (offset - gpu->memory_offset) : gpu->regs + offset;
 }
 
-static void write64(struct gpuperf_host *host, u32 offset, u64 value)
+static u64 pci_host_read64(struct gpuperf_host *host, u32 offset)
 {
-	writeq(value, gpuperf_pci_entry(to_gpuperf_pci(host), offset));
+	return readq(wide_address(host, offset));
+}
+
+static void pci_host_write64(struct gpuperf_host *host, u32 offset, u64 value)
+{
+	writeq(value, wide_address(host, offset));
+}
+
+static u16 pci_host_read_config(struct gpuperf_host *host, u32 offset)
+{
+	u16 value;
+
+	return pci_read_config_word(to_gpuperf_pci(host)->pdev, offset, &value) ? U16_MAX : value;
 }
 
 static int power_get(struct gpuperf_host *host)
@@ -81,10 +95,12 @@ static void free_vector(struct gpuperf_host *host, void *data)
 }
 
 const struct gpuperf_host_ops gpuperf_pci_ops = {
-	.read32 = read32,
-	.write32 = write32,
-	.read64 = read64,
-	.write64 = write64,
+	.read32 = pci_host_read32,
+	.write32 = pci_host_write32,
+	.read64 = pci_host_read64,
+	.write64 = pci_host_write64,
+	.read_config = pci_host_read_config,
+	.map_memory = gpuperf_pci_map_memory,
 	.power_get = power_get,
 	.power_put = power_put,
 	.dma_map = dma_map,

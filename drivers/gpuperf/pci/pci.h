@@ -15,7 +15,8 @@
  * @ops: those of the operations that it has
  * @pdev: the function
  * @regs: its register BAR
- * @table: its page table, where that must not be reached through @regs; else NULL
+ * @memory: what &gpuperf_host_ops.map_memory has mapped, or NULL
+ * @memory_offset: the offset in the BAR that it stands for
  * @backend: its vendor
  * @gdev: its character device; NULL if it is detached, and listed for what @host has kept
  * @node: in the list of attached GPUs
@@ -25,10 +26,19 @@ struct gpuperf_pci {
 	struct gpuperf_host_ops ops;
 	struct pci_dev *pdev;
 	void __iomem *regs;
-	void __iomem *table;
+	void __iomem *memory;
+	u32 memory_offset;
 	const struct gpuperf_backend *backend;
 	struct gpuperf_device *gdev;
 	struct list_head node;
+};
+
+/**
+ * struct gpuperf_pci_platform_data - optional platform data of an emulated function
+ * @adapt: replaces operations, such as those for time, before the back end first uses them
+ */
+struct gpuperf_pci_platform_data {
+	void (*adapt)(struct gpuperf_pci *gpu);
 };
 
 static inline struct gpuperf_pci *to_gpuperf_pci(struct gpuperf_host *host)
@@ -42,9 +52,8 @@ static inline int gpuperf_pci_refuse(const char **why, int error, const char *se
 	return error;
 }
 
-/* attach.c. The first two are exported, for a module that wraps a host's operations. */
-int gpuperf_pci_attach(struct pci_dev *pdev, void (*adapt)(struct gpuperf_pci *gpu),
-		       const char **why);
+/* attach.c */
+int gpuperf_pci_attach(struct pci_dev *pdev, const char **why);
 int gpuperf_pci_detach(struct pci_dev *pdev, const char **why);
 void gpuperf_pci_remove(struct pci_dev *pdev);
 void gpuperf_pci_set_sleeping(bool sleeping);
@@ -53,7 +62,7 @@ extern struct pci_driver gpuperf_pci_driver;
 /* bar.c */
 int gpuperf_pci_map(struct gpuperf_pci *gpu, const char **why);
 void gpuperf_pci_unmap(struct gpuperf_pci *gpu);
-void __iomem *gpuperf_pci_entry(struct gpuperf_pci *gpu, u32 offset);
+int gpuperf_pci_map_memory(struct gpuperf_host *host, u32 offset, u64 address, u32 size);
 
 /* host.c */
 extern const struct gpuperf_host_ops gpuperf_pci_ops;

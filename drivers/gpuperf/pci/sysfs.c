@@ -10,13 +10,8 @@
 /* Why the last request failed: a constant of this module, or of one that it depends on. */
 static const char *refusal = "";
 
-static int attach(struct pci_dev *pdev, const char **why)
-{
-	return gpuperf_pci_attach(pdev, NULL, why);
-}
-
-static int serve(const char *address, int (*act)(struct pci_dev *, const char **),
-		 const char **why)
+static int act_on_address(const char *address, int (*act)(struct pci_dev *, const char **),
+			  const char **why)
 {
 	struct device *dev;
 	int ret;
@@ -34,11 +29,11 @@ static int serve(const char *address, int (*act)(struct pci_dev *, const char **
 	return ret;
 }
 
-static ssize_t store(const char *address, size_t count,
-		     int (*act)(struct pci_dev *, const char **))
+static ssize_t store_address(const char *address, size_t count,
+			     int (*act)(struct pci_dev *, const char **))
 {
 	const char *why;
-	int ret = serve(address, act, &why);
+	int ret = act_on_address(address, act, &why);
 
 	WRITE_ONCE(refusal, ret < 0 ? why : "");
 	return ret < 0 ? ret : count;
@@ -46,13 +41,13 @@ static ssize_t store(const char *address, size_t count,
 
 static ssize_t attach_store(struct device_driver *driver, const char *buffer, size_t count)
 {
-	return store(buffer, count, attach);
+	return store_address(buffer, count, gpuperf_pci_attach);
 }
 static DRIVER_ATTR_WO(attach);
 
 static ssize_t detach_store(struct device_driver *driver, const char *buffer, size_t count)
 {
-	return store(buffer, count, gpuperf_pci_detach);
+	return store_address(buffer, count, gpuperf_pci_detach);
 }
 static DRIVER_ATTR_WO(detach);
 

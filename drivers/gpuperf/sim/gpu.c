@@ -72,6 +72,16 @@ static void sim_write64(struct gpuperf_host *host, u32 offset, u64 value)
 	sim_leave(gpu, flags);
 }
 
+static u16 sim_read_config(struct gpuperf_host *host, u32 offset)
+{
+	struct sim_gpu *gpu = to_sim(host);
+	unsigned long flags = sim_enter(gpu);
+	u16 value = model_read_config(gpu->model, offset);
+
+	sim_leave(gpu, flags);
+	return value;
+}
+
 static int sim_power_get(struct gpuperf_host *host)
 {
 	might_sleep();
@@ -125,6 +135,7 @@ static void sim_gpu_init(struct sim_gpu *gpu, void *memory, const char *name)
 		.write32 = sim_write32,
 		.read64 = sim_read64,
 		.write64 = sim_write64,
+		.read_config = sim_read_config,
 		.power_get = sim_power_get,
 		.power_put = sim_power_put,
 		.gpu_unmap = sim_virtual_unmap,

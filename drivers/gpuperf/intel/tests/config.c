@@ -115,6 +115,5 @@ static struct kunit_case cases[] = {
 static struct kunit_suite config_suite = { .name = "gpuperf_intel_config", .test_cases = cases };
 kunit_test_suite(config_suite);
 
-GPUPERF_IMPORT_NS("EXPORTED_FOR_KUNIT_TESTING");
 MODULE_DESCRIPTION("Tests of gpuperf's Intel back end");
 MODULE_LICENSE("GPL");

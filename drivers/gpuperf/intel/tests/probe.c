@@ -63,7 +63,7 @@ static void check_layout(struct kunit *test, enum gpuperf_owner owner, u64 start
 			struct intel_layout layout;
 			u64 next = start;
 
-			intel_ggtt_divide(owner, oams, cores, &layout);
+			intel_ggtt_divide(intel_ggtt_window(owner, SZ_4G), oams, cores, &layout);
 			for (const struct intel_range *r = layout.oa; r <= layout.oa + oams; r++) {
 				KUNIT_ASSERT_TRUE(test, is_power_of_2(r->size));
 				KUNIT_ASSERT_GE(test, r->size, SZ_128K);
@@ -89,13 +89,14 @@ static void units_stay_in_the_window_and_apart(struct kunit *test)
 
 static void stall_buffers_shrink_to_fit(struct kunit *test)
 {
+	struct intel_range window = intel_ggtt_window(GPUPERF_OWNER_XE, SZ_4G);
 	struct intel_layout layout;
 
-	intel_ggtt_divide(GPUPERF_OWNER_XE, 2, 16, &layout);
+	intel_ggtt_divide(window, 2, 16, &layout);
 	KUNIT_EXPECT_EQ(test, layout.stall.size, 16 * SZ_512K);
-	intel_ggtt_divide(GPUPERF_OWNER_XE, 3, 20, &layout);
+	intel_ggtt_divide(window, 3, 20, &layout);
 	KUNIT_EXPECT_EQ(test, layout.stall.size, 20 * SZ_256K);
-	intel_ggtt_divide(GPUPERF_OWNER_XE, 0, 65, &layout);
+	intel_ggtt_divide(window, 0, 65, &layout);
 	KUNIT_EXPECT_EQ(test, layout.stall.size, 0);
 	KUNIT_EXPECT_EQ(test, layout.oa[0].size, SZ_16M);
 }

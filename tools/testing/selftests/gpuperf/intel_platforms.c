@@ -97,11 +97,11 @@ FIXTURE_VARIANT_ADD(part, dg1) {
 };
 
 FIXTURE_VARIANT_ADD(part, acmgt1) {
-	"dg2:0x56a6", "acmgt1", 1255, 38400, 19200, 2400, 0x7d, 4, 8, "oag"
+	"dg2:0x56a6", "acmgt1", 1255, 38400, 19200, 2400, 0x7d00, 4, 8, "oag"
 };
 
 FIXTURE_VARIANT_ADD(part, acmgt2) {
-	"dg2:0x56a3", "acmgt2", 1255, 38400, 19200, 2400, 0xffff, 4, 8, "oag"
+	"dg2:0x56a3", "acmgt2", 1255, 38400, 19200, 2400, 0xffff00, 4, 8, "oag"
 };
 
 FIXTURE_VARIANT_ADD(part, acmgt3) {
@@ -138,6 +138,10 @@ FIXTURE_VARIANT_ADD(part, bmg) {
 
 FIXTURE_VARIANT_ADD(part, ptl) {
 	"ptl", "ptl", 3000, 19200, 19200, 2500, 0xfff, 6, 10, "oag oam0 oam1 stall"
+};
+
+FIXTURE_VARIANT_ADD(part, wcl) {
+	"wcl", "ptl", 3003, 19200, 19200, 2500, 0x3, 6, 10, "oag oam0 oam1 stall"
 };
 
 TEST_F(part, is_described_and_counts)
@@ -202,7 +206,7 @@ TEST(fused_off_parts)
 	EXPECT_EQ(0x303, PROPERTY(sim, CORE_MASK).value);
 	EXPECT_EQ(0x4, find(sim, GPUPERF_PROP_CORE_MASK, 0, 1).value);
 	EXPECT_EQ(0x7f, PROPERTY(sim, EU_MASK).value);
-	EXPECT_EQ(3, PROPERTY(sim, SQIDI).value);
+	EXPECT_EQ(2, PROPERTY(sim, SQIDI).value);
 	sim_destroy(sim);
 
 	/* With half of its cores, the large die takes the small one's metric sets. */
@@ -216,7 +220,7 @@ TEST(engines_and_caches)
 	struct sim *sim = sim_create("bmg,reg.0x9114=0x50000,reg.0x9118=0x3f00f0");
 
 	EXPECT_EQ(2, PROPERTY(sim, COMPUTE_ENGINES).value);
-	EXPECT_EQ(2, PROPERTY(sim, COPY_ENGINES).value);
+	EXPECT_EQ(3, PROPERTY(sim, COPY_ENGINES).value);
 	EXPECT_EQ(24, PROPERTY(sim, L3_BANKS).value);
 	EXPECT_EQ(6, PROPERTY(sim, L3_NODES).value);
 	EXPECT_EQ(0, PROPERTY(sim, CORES_PER_SLICE).flags);

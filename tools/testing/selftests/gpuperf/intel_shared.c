@@ -132,7 +132,9 @@ TEST_F(beside, a_takeover_ends_the_stream_with_its_reason)
 	EXPECT_EQ(GPUPERF_REASON_FOREIGN, stream_stats(fd).failure.reason);
 	EXPECT_EQ(0, sim_get(self->sim, "forcewake"));
 	close(fd);
-	EXPECT_TRUE(intel_wrote(self->sim, first, NULL, 0));
+	/* Where the TLB can be invalidated, that is all, and the ring is then unmapped. */
+	EXPECT_TRUE(intel_wrote(self->sim, first, &(struct sim_write){ 0xceec, 1 },
+				!!strncmp(variant->model, "lnl", 3)));
 
 	sim_set(self->sim, "foreign=0");
 	EXPECT_TRUE(intel_unit_works(self->sim, OAG));
@@ -291,6 +293,8 @@ TEST(unsafe_combinations_are_refused_with_a_sentence)
 				     "virtual function"));
 	EXPECT_TRUE(intel_is_refused(sim_prepare("mtl,owner=i915,reg.0x138914=0"), EOPNOTSUPP,
 				     "page table"));
+	EXPECT_TRUE(intel_is_refused(sim_prepare("tgl,owner=xe,ggtt_size=4M"), ENOSPC, "GTT size"));
+	EXPECT_TRUE(intel_is_refused(sim_prepare("rkl,ggtt_size=0"), ENOSPC, "GTT size"));
 }
 
 TEST_HARNESS_MAIN
