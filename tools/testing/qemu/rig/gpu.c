@@ -54,9 +54,7 @@ static bool take_device(struct rig *rig, const char *name)
 /* Detaches gpuperf, if the guest attached it as it started. A real graphics driver stays. */
 static void release_device(struct pci_dev *pdev)
 {
-	const char *why;
-
-	gpuperf_pci_detach(pdev, &why);
+	rig_detach(pdev);
 	if (owner_is_stand_in(pdev))
 		device_release_driver(&pdev->dev);
 }
@@ -107,10 +105,9 @@ void sim_gpu_destroy(struct sim_gpu *gpu)
 int sim_gpu_plug(struct sim_gpu *gpu, char *error)
 {
 	struct rig *rig = to_rig(gpu);
-	const char *why;
 	char name[24];
-	int index;
 	u64 owner;
+	int err;
 
 	if (gpu->gdev)
 		return 0;
@@ -123,12 +120,10 @@ int sim_gpu_plug(struct sim_gpu *gpu, char *error)
 	if (device_attach(&rig->pdev->dev) < 0)
 		return -ENODEV;
 
-	index = gpuperf_pci_attach(rig->pdev, rig_wrap, &why);
-	if (index < 0) {
-		strscpy(error, why, SIM_ERROR_SIZE);
-		return index;
-	}
-	snprintf(name, sizeof(name), "gpuperf%d", index);
+	err = rig_attach(rig->pdev, error);
+	if (err)
+		return err;
+	snprintf(name, sizeof(name), "gpuperf%u", gpuperf_device_index(rig->gpu->gdev));
 	rig->child = device_find_child_by_name(&rig->pdev->dev, name);
 	gpu->gdev = rig->gpu->gdev;
 	return 0;
@@ -137,12 +132,11 @@ int sim_gpu_plug(struct sim_gpu *gpu, char *error)
 void sim_gpu_unplug(struct sim_gpu *gpu)
 {
 	struct rig *rig = to_rig(gpu);
-	const char *why;
 
 	if (!gpu->gdev)
 		return;
 
-	gpuperf_pci_detach(rig->pdev, &why);
+	rig_detach(rig->pdev);
 	put_device(rig->child);
 	gpu->gdev = NULL;
 	gpu->suspended = false;
@@ -174,9 +168,8 @@ static void __init spare_virtio(void)
 }
 
 /* Beside a real graphics driver, a device tells gpuperf's accesses by where they come from. */
-static void __init announce_code(void)
+static void __init announce_code(const struct module *host)
 {
-	const struct module *host = driver_find("gpuperf", &pci_bus_type)->owner;
 #if LINUX_VERSION_CODE < KERNEL_VERSION(6, 4, 0)
 	unsigned long start = (unsigned long)host->core_layout.base;
 	unsigned long size = host->core_layout.text_size;
@@ -198,16 +191,26 @@ static void __init announce_code(void)
 
 static int __init rig_init(void)
 {
-	int err = owner_register();
+	struct module *host = rig_get_host();
+	int err;
 
+	if (!host)
+		return -ENODEV;
+	err = owner_register();
 	if (err)
-		return err;
+		goto err_put_host;
 
 	spare_virtio();
-	announce_code();
+	announce_code(host);
 	err = sim_configfs_init("gpuperf-pci");
 	if (err)
-		owner_unregister();
+		goto err_unregister;
+	return 0;
+
+err_unregister:
+	owner_unregister();
+err_put_host:
+	rig_put_host();
 	return err;
 }
 module_init(rig_init);
@@ -216,6 +219,7 @@ static void __exit rig_exit(void)
 {
 	sim_configfs_exit();
 	owner_unregister();
+	rig_put_host();
 }
 module_exit(rig_exit);
 

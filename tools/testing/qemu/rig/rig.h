@@ -54,6 +54,12 @@ struct rig {
 	struct sg_table mapping;
 };
 
+/* attach.c */
+struct module *rig_get_host(void);
+void rig_put_host(void);
+int rig_attach(struct pci_dev *pdev, char *error);
+void rig_detach(struct pci_dev *pdev);
+
 /* gpu.c */
 struct rig *rig_of(const struct pci_dev *pdev);
 
