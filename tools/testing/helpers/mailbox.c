@@ -17,9 +17,11 @@
 static char *map_mailbox(void)
 {
 	char path[64], *mailbox;
+	int fd;
 
 	snprintf(path, sizeof(path), "/sys/bus/pci/devices/0000:01:00.0/resource%d", MAILBOX_BAR);
-	mailbox = mmap(NULL, MAILBOX_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED, open(path, O_RDWR), 0);
+	fd = open(path, O_RDWR);
+	mailbox = mmap(NULL, MAILBOX_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
 	if (mailbox == MAP_FAILED)
 		errx(1, "cannot map %s: run this as root, under scripts/vm --pci", path);
 	return mailbox;

@@ -51,7 +51,7 @@ test_stat_counts_the_work_exactly() {
 	run 0 gpuperf stat -s RenderBasic --format json -o result -- "${work[@]}"
 	# At 1 GHz, a clock is a nanosecond.
 	holds_true ".[0] | .lost + .gaps == 0 and .metrics.$metric > 0 and
-		.metrics.$metric == $(mailbox get total.oag.$counter) and
+		.metrics.$metric == $(mailbox get "total.oag.$counter") and
 		($(mailbox get busy_clocks) - $before | $(near "$(had 20) + $(had 50)"))" result
 }
 
