@@ -175,12 +175,17 @@ static int finish_sink(struct gpuperf_sink *sink)
 	return ret ?: complete_file(sink) ?: gpuperf_analysis_verdict(sink->analysis);
 }
 
+static bool is_salvageable(const struct gpuperf_sink *sink)
+{
+	return sink->ops->flags & GP_SINK_SALVAGED && sink->out.file &&
+	       gp_file_is_out(sink->out.file);
+}
+
 int gpuperf_sink_finish(struct gpuperf_sink *sink)
 {
-	const struct gp_file *file = sink->out.file;
 	int ret;
 
-	if (sink->error && sink->ops->flags & GP_SINK_SALVAGED && file && gp_file_is_out(file))
+	if (sink->error && is_salvageable(sink))
 		return complete_file(sink);
 
 	ret = earlier_failure(sink) ?: remember_failure(sink, finish_sink(sink));
@@ -206,6 +211,8 @@ void gpuperf_sink_close(struct gpuperf_sink *sink)
 	if (!sink)
 		return;
 
+	if (is_salvageable(sink))
+		gp_writer_flush(&sink->out);
 	for (size_t i = 0; i < sink->nr_streams; i++) {
 		if (sink->streams[i] && sink->ops->free_stream)
 			sink->ops->free_stream(sink->streams[i]);

@@ -45,7 +45,7 @@ struct gpuperf_sink {
 enum gp_sink_flags {
 	/* Results are written as they come. Otherwise the file appears only when it is whole. */
 	GP_SINK_PROGRESSIVE = 1 << 0,
-	/* After a failure, a file that has appeared is still given its ending. */
+	/* A file that has appeared is worth having, even after a failure or with no finish. */
 	GP_SINK_SALVAGED = 1 << 1,
 };
 

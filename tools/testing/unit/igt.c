@@ -218,6 +218,24 @@ static void copies_count_as_lost(void **state)
 	assert_says(got, "xe-perf-recorder");
 }
 
+static uint64_t context_mask(const struct synth *gpu, uint32_t driver, uint16_t device_id)
+{
+	usual(gpu, driver, 19200000, 3);
+	memcpy(file.bytes.data + DEVICE_AT + 8, &device_id, sizeof(device_id));
+	return read_back().context_mask;
+}
+
+/* i915 leaves GuC submission off on Tiger Lake, Rocket Lake and Alder Lake S only. */
+static void context_ids_are_those_of_the_driver_s_default(void **state)
+{
+	assert_int_equal(context_mask(&tgl, I915, 0x9a49), 0);
+	assert_int_equal(context_mask(&tgl, I915, 0x4c8a), 0);
+	assert_int_equal(context_mask(&tgl, I915, 0x4692), 0);
+	assert_int_equal(context_mask(&tgl, I915, 0x46a6), 0x7fff80);
+	assert_int_equal(context_mask(&tgl, I915, 0xa780), 0x7fff80);
+	assert_int_equal(context_mask(&tgl, XE, 0x9a49), 0x7fff80);
+}
+
 static struct replay with_word(size_t at, uint16_t word)
 {
 	usual(&tgl, I915, 19200000, 10);
@@ -316,6 +334,7 @@ static void export_and_import_keep_every_report(void **state)
 		assert_int_equal(got[i].error, 0);
 		assert_int_equal(got[i].reports, 4000);
 		assert_int_equal(got[i].end, 3002000);
+		assert_int_equal(got[i].context_mask, UINT64_MAX);
 		assert_int_equal(got[i].gap, GPUPERF_GAP_RESET);
 		assert_in_range(got[i].worst_ns, 0, 60);
 	}
@@ -331,6 +350,7 @@ int main(void)
 		cmocka_unit_test(losses_are_gaps_and_may_hide_wraps),
 		cmocka_unit_test(a_stale_sample_is_no_wrap),
 		cmocka_unit_test(copies_count_as_lost),
+		cmocka_unit_test(context_ids_are_those_of_the_driver_s_default),
 		cmocka_unit_test(nothing_in_a_file_is_trusted),
 		cmocka_unit_test(a_cut_at_any_byte_gives_the_whole_reports),
 		cmocka_unit_test(export_and_import_keep_every_report),

@@ -246,7 +246,7 @@ function addUnit(unit) {
   addFacts(bar, unit);
   if (unit.timeline?.rowsPerCell > 1)
     add(section, 'small', `Each step is the mean and range of ${digits(unit.timeline.rowsPerCell, 21)} ` +
-      'intervals. For every report, export a part with --time.');
+      'intervals. For every report, export a shorter time range.');
   const advice = add(section, 'ul', '', 'notes');
   unit.advice.forEach(text => add(advice, 'li', text));
   const table = add(add(section, 'table'), 'tbody');

@@ -223,6 +223,14 @@ static int expose_news(struct gpuperf_sink *sink)
 	return ret ?: gp_writer_publish(&sink->out);
 }
 
+static bool has_ended(const struct gpuperf_result *result)
+{
+	for (size_t row = 0; row < result->nr_rows; row++)
+		if (result->rows[row].gap & (GPUPERF_GAP_GONE | GPUPERF_GAP_ENDED))
+			return true;
+	return false;
+}
+
 /* Expose once every stream has news, or sooner if a slow one would hold up the rest. */
 static int openmetrics_result(struct gpuperf_sink *sink, struct gp_sink_stream *base,
 			      const struct gpuperf_result *result)
@@ -245,6 +253,12 @@ static int openmetrics_result(struct gpuperf_sink *sink, struct gp_sink_stream *
 	if (stream->updated)
 		gp_write_count(start_sample(stream, UPDATED, NULL), "} ", stream->updated);
 	stream->unexposed = true;
+
+	/* Nothing would replace the last values of a stream that has ended for good. */
+	if (sink->query.interval_ns && has_ended(result)) {
+		stream->samples[VALUE].used = 0;
+		stream->samples[STALLS].used = 0;
+	}
 
 	for (size_t i = 0; i < sink->nr_streams; i++)
 		if (stream_at(sink, i) && !stream_at(sink, i)->unexposed)

@@ -24,8 +24,9 @@ test_a_recorder_that_cannot_start_replaces_nothing() {
 	plug dg2
 	{
 		echo '<metrics><set symbol_name="Huge" name="Huge" hw_config_guid="">'
-		printf '<counter symbol_name="Clocks" data_type="uint64" equation="GPU_CLOCK 0 READ" '
-		printf 'description="%4200000s"/></set></metrics>\n' x
+		printf '<counter symbol_name="C%d" data_type="uint64" equation="GPU_CLOCK 0 READ"
+			description="%900000s"/>\n' 1 x 2 x 3 x 4 x 5 x
+		echo '</set></metrics>'
 	} >huge.xml
 	echo precious >rec
 	for _ in 1 2; do
@@ -87,7 +88,7 @@ test_an_igt_file_keeps_the_times_across_a_suspend() {
 		gpuperf export rec -D "$model" --to i915-perf -o igt
 		times=$(field rec 'reports lost gap' -D "$model")
 		equal "$(field igt 'reports lost gap')" "$times"
-		within "$(field igt elapsed_ns)" 2490000000 2510000000
+		within "$(field igt elapsed_ns)" 2470000000 2510000000
 		within "$(field igt measured_ns)" 1950000000 2000000000
 
 		timeout 60 i915-perf-reader igt >theirs

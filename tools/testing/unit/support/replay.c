@@ -39,6 +39,12 @@ static void check_reports(const struct synth *synth, const struct gpuperf_event 
 static void take(const struct synth *synth, const struct gpuperf_event *event,
 		 struct replay *replay)
 {
+	const struct gpuperf_gpu *gpu = event->sampling->gpu;
+
+	replay->context_mask = UINT64_MAX;
+	for (size_t i = 0; i < gpu->nr_properties; i++)
+		if (gpu->properties[i].id == GPUPERF_PROP_CONTEXT_MASK)
+			replay->context_mask = gpu->properties[i].value;
 	replay->tick_hz = event->sampling->unit->tick_hz;
 	replay->period_ns = event->sampling->period_ns;
 	replay->samplings += event->type == GPUPERF_EVENT_SAMPLING;

@@ -18,6 +18,7 @@ struct replay {
 	uint64_t worst_ns;	/* the largest error in a CPU time */
 	uint64_t tick_hz;
 	uint64_t period_ns;
+	uint64_t context_mask;	/* all ones if the GPU has none */
 	uint16_t gap;
 	uint16_t flags;
 	char marker[64];	/* the last one's name */
