@@ -72,7 +72,7 @@ static bool measures_latency(const struct intel_oa *oa)
 	return oa->media_base && intel_has(oa->gt->gpu, INTEL_XE3);
 }
 
-/* Power the monitors that a GT's units share. */
+/* Power the monitors that a GT's units share. SQCNT1 also holds the owner's Wa_22016670082. */
 static int power_monitors(struct intel_oa *oa, struct gpuperf_refusal *why)
 {
 	struct intel_gt *gt = oa->gt;

@@ -92,6 +92,10 @@ FIXTURE_VARIANT_ADD(part, adl) {
 	"adl:0xa7a0", "adl", 1200, 19200, 19200, 1400, 0x3f, 6, 7, "oag"
 };
 
+FIXTURE_VARIANT_ADD(part, adls) {
+	"adl:0xa780", "adls", 1200, 19200, 19200, 1400, 0x3, 6, 7, "oag"
+};
+
 FIXTURE_VARIANT_ADD(part, dg1) {
 	"dg1", "dg1", 1210, 19200, 19200, 1650, 0x3f, 6, 7, "oag"
 };
