@@ -12,6 +12,7 @@
 
 #include <cmocka.h>
 
+#include "tables.h"
 #include "xe.h"
 
 #define MEDIA_GT	0x380000
@@ -26,7 +27,7 @@ static const struct platform {
 	{ "tgl", 1200 }, { "rkl", 1200 }, { "adl", 1200 }, { "dg1", 1210, true },
 	{ "dg2", 1255, true }, { "dg2:0x56a5", 1255, true }, { "dg2:0x56a3", 1255, true },
 	{ "pvc:0x0bda", 1260, true }, { "mtl", 1271 }, { "arl", 1274 }, { "lnl", 2004 },
-	{ "bmg", 2001, true }, { "ptl", 3000 },
+	{ "bmg", 2001, true }, { "ptl", 3000 }, { "wcl", 3003 },
 };
 
 /* What lies outside xe_oa.c, and so is left out on both sides, on either GT. */
@@ -209,10 +210,14 @@ static void compare_platform(void **state)
 
 int main(void)
 {
-	struct CMUnitTest tests[sizeof(platforms) / sizeof(*platforms)];
+	struct CMUnitTest tests[3 + sizeof(platforms) / sizeof(*platforms)] = {
+		cmocka_unit_test(pci_ids_are_upstreams),
+		cmocka_unit_test(replicated_registers_are_written_in_multicast),
+		cmocka_unit_test(every_workaround_is_applied_or_excused),
+	};
 
-	for (size_t i = 0; i < sizeof(tests) / sizeof(*tests); i++)
-		tests[i] = (struct CMUnitTest){ platforms[i].model, compare_platform,
-						.initial_state = (void *)&platforms[i] };
+	for (size_t i = 0; i < sizeof(platforms) / sizeof(*platforms); i++)
+		tests[3 + i] = (struct CMUnitTest){ platforms[i].model, compare_platform,
+						    .initial_state = (void *)&platforms[i] };
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

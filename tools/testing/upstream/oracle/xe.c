@@ -193,3 +193,8 @@ void xe_stop(struct xe_run *run)
 	kfree(run->config.regs);
 	free(run);
 }
+
+void write_behind_driver(struct native_gpu *gpu, u32 offset)
+{
+	gpuperf_write32(native_host(gpu), offset, 0);
+}

@@ -27,4 +27,7 @@ void xe_start(struct xe_run *run);
 double xe_reports(struct xe_run *run);
 void xe_stop(struct xe_run *run);
 
+/* Write 0 to a register, with no steering. */
+void write_behind_driver(struct native_gpu *gpu, __u32 offset);
+
 #endif /* ORACLE_XE_H */
