@@ -38,7 +38,6 @@ static const struct gfx_preset lnl_presets[] = {
 	{ 0x13800c, 0x00000018 },	/* the efficient frequency is 400 MHz */
 	{ 0x138028, 0x00000075 },	/* the same two, for media */
 	{ 0x13802c, 0x00000018 },
-	{ 0x380fd0, 0x00000001 },	/* nobody competes for the media GT's steering */
 	{ }
 };
 

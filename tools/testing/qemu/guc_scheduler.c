@@ -126,12 +126,21 @@ void guc_schedule(struct guc *guc)
 		timer_mod(guc->timer, next);
 }
 
-/* The context stays registered, and runs again if the driver mends and submits it. */
-static void guc_recover_engine(struct guc *guc, struct guc_engine *slot)
+/*
+ * Render and compute engines are reset together. Each context that this cuts short
+ * stays registered, and runs again if the driver mends and submits it.
+ */
+static void guc_recover_engine(struct guc *guc, const struct guc_engine *hung)
 {
-	guc_reset_engine(guc, slot);
-	guc_send_event(guc, GUC_CONTEXT_WAS_RESET, &slot->context->id, 1);
-	guc_switch_out(guc, slot, true);
+	guc_reset_engine(guc, hung);
+	for (unsigned int i = 0; i < guc->nr_engines; i++) {
+		struct guc_engine *slot = &guc->engines[i];
+
+		if (slot->context && slot->engine->info->reset == hung->engine->info->reset) {
+			guc_send_event(guc, GUC_CONTEXT_WAS_RESET, &slot->context->id, 1);
+			guc_switch_out(guc, slot, true);
+		}
+	}
 }
 
 void guc_scheduler_tick(void *opaque)
