@@ -117,8 +117,7 @@ int sim_gpu_plug(struct sim_gpu *gpu, char *error)
 	if (owner != rig->owner)
 		release_device(rig->pdev);
 	rig->owner = owner;
-	if (device_attach(&rig->pdev->dev) < 0)
-		return -ENODEV;
+	owner_bind(rig->pdev);
 
 	err = rig_attach(rig->pdev, error);
 	if (err)

@@ -148,6 +148,14 @@ static void unregister_drivers(unsigned int count)
 			pci_unregister_driver(&drivers[count]);
 }
 
+/* Offers a device with no driver to the stand-ins alone, since a real driver would take it too. */
+void owner_bind(struct pci_dev *pdev)
+{
+	for (unsigned int i = 0; i < ARRAY_SIZE(drivers) && !pdev->dev.driver; i++)
+		if (drivers[i].name && !device_driver_attach(&drivers[i].driver, &pdev->dev))
+			return;
+}
+
 bool owner_is_stand_in(const struct pci_dev *pdev)
 {
 	return pdev->dev.driver && pdev->dev.driver->owner == THIS_MODULE;

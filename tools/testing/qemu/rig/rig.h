@@ -74,6 +74,7 @@ void mailbox_map(void __iomem *mailbox, const struct sg_table *table, bool prese
 /* owner.c */
 int owner_register(void);
 void owner_unregister(void);
+void owner_bind(struct pci_dev *pdev);
 bool owner_is_stand_in(const struct pci_dev *pdev);
 
 /* ring.c */
