@@ -279,12 +279,10 @@ static void a_flight_recorder_drops_the_beginning_with_the_first_reports(void **
 	assert_string_equal(events_of(record_span(64 << 10), NULL, &gap), "SCRPE");
 }
 
-static void one_set_of_a_rotation_keeps_the_span(void **state)
+/* Of 40 periods, three turns measure 9 each, a switch takes 2, a reset 10 and the edge 1. */
+static void rotate_into(struct gpuperf_sink *sink)
 {
-	const char *path = scratch_file();
-	struct gpuperf_sink *sink = synth_recorder(path, 0, 0);
 	struct synth plain;
-	uint16_t gap;
 
 	synth_init(&plain, SYNTH_TGL, SYNTH_XML, "Plain");
 	plain.sampling.id = 1;
@@ -297,9 +295,48 @@ static void one_set_of_a_rotation_keeps_the_span(void **state)
 	synth_span(&gpu, sink, 40, GPUPERF_EVENT_END, 0);
 	synth_finish(sink);
 	synth_free(&plain);
+}
 
+static void one_set_of_a_rotation_keeps_the_span(void **state)
+{
+	const char *path = scratch_file();
+	uint16_t gap;
+
+	rotate_into(synth_recorder(path, 0, 0));
 	assert_string_equal(events_of(path, "Plain", &gap), "SCBRE");
 	assert_int_equal(gap, GPUPERF_GAP_SWITCH | GPUPERF_GAP_RESET);
+}
+
+/* 27 periods were measured, and counts are scaled to all 40 but for the reset's 10. */
+static void a_rotation_gives_the_time_that_counts_stand_for(void **state)
+{
+	static const char *const expected[] = {
+		[GPUPERF_OUTPUT_CSV] =
+			",17280000,reset=6400000+switch=1280000+edge=640000,19200000,",
+		[GPUPERF_OUTPUT_JSON] = "\"measured_ns\":17280000,\"scaled_ns\":19200000,",
+		[GPUPERF_OUTPUT_OPENMETRICS] = "unit=\"oag\"} 0.0192\n",
+	};
+
+	for (int format = GPUPERF_OUTPUT_CSV; format <= GPUPERF_OUTPUT_OPENMETRICS; format++) {
+		const char *path = scratch_file();
+
+		rotate_into(output(format, path, 0));
+		if (!strstr(text_of(path), expected[format]))
+			fail_msg("no '%s' in %s", expected[format], text_of(path));
+	}
+}
+
+static void a_trace_names_the_metrics_of_the_set_that_waits(void **state)
+{
+	const char *path = scratch_file(), *slice = "not measured: Busy, Bytes";
+	struct gpuperf_sink *sink;
+	struct bytes trace;
+
+	assert_int_equal(gpuperf_export_open(GPUPERF_EXPORT_PERFETTO, path, NULL, &sink), 0);
+	rotate_into(sink);
+	trace = file_bytes(path);
+	assert_non_null(memmem(trace.data, trace.size, slice, strlen(slice)));
+	free(trace.data);
 }
 
 int main(void)
@@ -314,6 +351,8 @@ int main(void)
 		cmocka_unit_test(a_recording_keeps_the_span_in_optional_blocks),
 		cmocka_unit_test(a_flight_recorder_drops_the_beginning_with_the_first_reports),
 		cmocka_unit_test(one_set_of_a_rotation_keeps_the_span),
+		cmocka_unit_test(a_rotation_gives_the_time_that_counts_stand_for),
+		cmocka_unit_test(a_trace_names_the_metrics_of_the_set_that_waits),
 	};
 	char command[64];
 	int failed;
