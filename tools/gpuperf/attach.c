@@ -3,7 +3,7 @@
 
 #include "cli.h"
 
-static int attach(struct options *options)
+static int run_attach(struct options *options)
 {
 	int index = gpuperf_pci_attach(options->args[0]);
 
@@ -13,7 +13,7 @@ static int attach(struct options *options)
 	return EXIT_SUCCESS;
 }
 
-static int detach(struct options *options)
+static int run_detach(struct options *options)
 {
 	return gpuperf_pci_detach(options->args[0]) ? fail_library() : EXIT_SUCCESS;
 }
@@ -26,7 +26,7 @@ const struct verb attach_verb = {
 		    "  sudo gpuperf attach 03:00.0\n",
 	.min_args = 1,
 	.max_args = 1,
-	.run = attach,
+	.run = run_attach,
 };
 
 const struct verb detach_verb = {
@@ -36,5 +36,5 @@ const struct verb detach_verb = {
 	.examples = "  sudo gpuperf detach 03:00.0\n",
 	.min_args = 1,
 	.max_args = 1,
-	.run = detach,
+	.run = run_detach,
 };

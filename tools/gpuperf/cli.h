@@ -122,7 +122,6 @@ uint64_t monotonic_ns(void);
 int run_live(const struct options *options, struct gpuperf_sink *sink);
 int run_file(struct gpuperf_source *source, struct gpuperf_sink *sink);
 /* Start sampling within the limits that the options set; returns 0 or a negative errno. */
-uint64_t intervals_span(const struct options *options);
 int open_live(const struct options *options, struct gpuperf_source **source);
 
 /* results.c: write the results of a file, or of GPUs if @source is NULL. */
@@ -130,16 +129,7 @@ int show_results(const struct options *options, struct gpuperf_source *source);
 /* Write a sheet to standard output in the chosen format, and free it. */
 int show_sheet(const struct options *options, struct sheet *sheet);
 
-/* command.c: the COMMAND after "--", and the signals that end a run. */
-struct signals {
-	bool stop;
-	bool snapshot;
-	bool command_ended;
-};
-
-void signals_catch(struct gpuperf_source *source);
-struct signals signals_take(void);
-int command_start(char **command, bool keep_stdout);
-int command_wait(void);
+/* list.c: NULL if the device has no such unit. */
+const struct gpuperf_unit_info *find_unit_by_id(const struct gpuperf_device *device, uint32_t id);
 
 #endif /* CLI_H */

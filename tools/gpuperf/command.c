@@ -1,129 +1,151 @@
 // SPDX-License-Identifier: MIT
-/* The command that is being measured, and the signals that end a run. */
+/* The command that is being measured, from its start to its exit status. */
 
 #include <errno.h>
+#include <poll.h>
+#include <sched.h>
 #include <signal.h>
-#include <spawn.h>
-#include <stdatomic.h>
 #include <string.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "cli.h"
+#include "run.h"
 
 /* As the shell has them. */
 #define EXIT_NOT_RUNNABLE 126
 #define EXIT_NOT_FOUND 127
 #define EXIT_SIGNALLED 128
 
-#define PATIENCE_NS (2 * NS_PER_S)
-
-static struct gpuperf_source *_Atomic sampling;
-static atomic_bool stop, snapshot, command_ended;
-static _Atomic pid_t child;
-
-/* Stopping can block on a pipe, so a later signal kills. timeout(1) sends two at once. */
-static void insist(int number)
+/* The command gets the mask, ignored signals and descriptors that gpuperf was given. */
+__attribute__((__noreturn__))
+static void exec_when_released(char **argv, int socket, bool stdout_to_stderr)
 {
-	static _Atomic uint64_t first_ns;
-
-	if (!atomic_exchange(&stop, true)) {
-		first_ns = monotonic_ns();
-	} else if (first_ns && monotonic_ns() - first_ns > PATIENCE_NS) {
-		signal(number, SIG_DFL);
-		raise(number);
-	}
-}
-
-static void handle(int number, siginfo_t *info, void *context)
-{
-	int saved = errno;
-
-	if (number == SIGUSR2) {
-		snapshot = true;
-	} else if (number == SIGCHLD) {
-		if (info->si_pid == child)
-			command_ended = true;
-	} else if (number != SIGPIPE && number != SIGXFSZ) {
-		insist(number);
-		/* The terminal signals the command itself; kill(1) does not. */
-		if (child && info->si_code == SI_USER)
-			kill(child, number);
-	}
-	if (sampling)
-		gpuperf_live_interrupt(sampling);
-	errno = saved;
-}
-
-/* A closed pipe or a size limit becomes a plain error here, but stays a signal for the command. */
-void signals_catch(struct gpuperf_source *source)
-{
-	static const int numbers[] = {
-		SIGINT, SIGTERM, SIGHUP, SIGUSR2, SIGCHLD, SIGPIPE, SIGXFSZ,
-	};
-	struct sigaction old, action = {
-		.sa_sigaction = handle,
-		.sa_flags = SA_SIGINFO | SA_RESTART | SA_NOCLDSTOP,
-	};
-
-	sampling = source;
-	for (size_t i = 0; i < ARRAY_SIZE(numbers); i++) {
-		sigaction(numbers[i], NULL, &old);
-		/* Respect nohup(1). */
-		if (numbers[i] != SIGHUP || old.sa_handler != SIG_IGN)
-			sigaction(numbers[i], &action, NULL);
-	}
-}
-
-struct signals signals_take(void)
-{
-	return (struct signals){
-		.stop = stop,
-		.snapshot = snapshot && atomic_exchange(&snapshot, false),
-		.command_ended = command_ended,
-	};
-}
-
-/* Returns 0 or an exit status. With @keep_stdout, the command's output goes to standard error. */
-int command_start(char **command, bool keep_stdout)
-{
-	posix_spawn_file_actions_t actions;
-	posix_spawnattr_t attributes;
-	sigset_t all, old;
-	pid_t pid;
 	int error;
+	char go;
 
-	posix_spawn_file_actions_init(&actions);
-	if (keep_stdout)
-		posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
+	/* As under perf stat, so that a command in the background can be ended through gpuperf. */
+	signal(SIGINT, SIG_DFL);
+	signal(SIGTERM, SIG_DFL);
+	if (stdout_to_stderr)
+		dup2(STDERR_FILENO, STDOUT_FILENO);
 
-	/* The handler must know the pid before it hears of it. */
+	if (read(socket, &go, sizeof(go)) == sizeof(go)) {
+		execvp(argv[0], argv);
+		error = errno;
+		send(socket, &error, sizeof(error), MSG_NOSIGNAL);
+	}
+	_exit(EXIT_SUCCESS);
+}
+
+int command_prepare(struct command *command, bool stdout_to_stderr)
+{
+	int sockets[2];
+
+	if (!command->argv)
+		return 0;
+	/* If it were ignored, the exit status would be thrown away. */
+	signal(SIGCHLD, SIG_DFL);
+	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets))
+		return fail("cannot prepare the command: %s", strerror(errno));
+
+	command->pid = fork();
+	if (command->pid < 0) {
+		command->pid = 0;
+		return fail("cannot prepare the command: %s", strerror(errno));
+	}
+	close(sockets[!command->pid ? 0 : 1]);
+	if (!command->pid)
+		exec_when_released(command->argv, sockets[1], stdout_to_stderr);
+	command->socket = sockets[0];
+	return 0;
+}
+
+/*
+ * gpuperf may be blocked on its output, or stopped, when the command ends. So a
+ * second process waits for that moment and ends the region. It shares gpuperf's
+ * descriptors, since copies would keep streams open that gpuperf has closed.
+ */
+static int start_watcher(struct command *command, struct gpuperf_source *source)
+{
+	struct pollfd ended = { (int)syscall(SYS_pidfd_open, command->pid, 0), POLLIN };
+	pid_t parent = getpid(), pid;
+	sigset_t all, old;
+
+	if (ended.fd < 0)
+		return -1;
 	sigfillset(&all);
 	sigprocmask(SIG_BLOCK, &all, &old);
-	posix_spawnattr_init(&attributes);
-	posix_spawnattr_setsigmask(&attributes, &old);
-	posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
-	error = posix_spawnp(&pid, command[0], &actions, &attributes, command, environ);
-	child = error ? 0 : pid;
+	pid = (pid_t)syscall(SYS_clone, CLONE_FILES | SIGCHLD, 0, 0, 0, 0);
+	if (!pid) {
+		prctl(PR_SET_NAME, "command-watcher");
+		prctl(PR_SET_PDEATHSIG, SIGKILL);
+		if (getppid() == parent && TEMP_FAILURE_RETRY(poll(&ended, 1, -1)) > 0)
+			gpuperf_live_end(source, command->argv[0]);
+		_exit(EXIT_SUCCESS);
+	}
 	sigprocmask(SIG_SETMASK, &old, NULL);
 
-	posix_spawnattr_destroy(&attributes);
-	posix_spawn_file_actions_destroy(&actions);
-	if (!error)
+	command->pidfd = ended.fd;
+	command->watcher = pid < 0 ? 0 : pid;
+	return pid < 0 ? -1 : 0;
+}
+
+int command_start(struct command *command, struct gpuperf_source *source)
+{
+	int error = 0;
+
+	if (!command->argv)
 		return 0;
-	say("cannot run '%s': %s", command[0], strerror(error));
+	if (start_watcher(command, source))
+		return fail("cannot watch for the command's end: %s", strerror(errno));
+	if (gpuperf_live_begin(source, command->argv[0]))
+		return fail_library();
+
+	/* The socket closes at a successful exec, and else brings the errno. */
+	send(command->socket, "", 1, MSG_NOSIGNAL);
+	if (recv(command->socket, &error, sizeof(error), MSG_WAITALL) != sizeof(error))
+		return 0;
+	say("cannot run '%s': %s", command->argv[0], strerror(error));
 	return error == ENOENT ? EXIT_NOT_FOUND : EXIT_NOT_RUNNABLE;
 }
 
-/* Returns the command's exit status, or 0 if there is no command. */
-int command_wait(void)
+bool command_has_ended(const struct command *command)
 {
-	int status;
+	siginfo_t info = { 0 };
 
-	if (!child)
+	return command->pid && !waitid(P_PID, command->pid, &info, WEXITED | WNOHANG | WNOWAIT) &&
+	       info.si_pid;
+}
+
+void command_unwatch(struct command *command)
+{
+	if (!command->watcher)
+		return;
+	kill(command->watcher, SIGKILL);
+	waitpid(command->watcher, NULL, 0);
+	close(command->pidfd);
+	command->watcher = 0;
+}
+
+int command_finish(struct command *command)
+{
+	siginfo_t info;
+
+	if (!command->pid)
 		return 0;
-	if (waitpid(child, &status, 0) < 0)
+	close(command->socket);
+
+	/* Signals are passed on until it ends, and must never reach a pid that is free again. */
+	if (waitid(P_PID, command->pid, &info, WEXITED | WNOWAIT))
 		return fail("cannot wait for the command: %s", strerror(errno));
-	child = 0;
-	return WIFSIGNALED(status) ? EXIT_SIGNALLED + WTERMSIG(status) : WEXITSTATUS(status);
+	signals_catch(NULL, 0);
+	waitpid(command->pid, NULL, 0);
+
+	if (info.si_code == CLD_EXITED)
+		return info.si_status;
+	say("%s: %s", command->argv[0], strsignal(info.si_status));
+	return EXIT_SIGNALLED + info.si_status;
 }

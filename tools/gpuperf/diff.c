@@ -46,8 +46,8 @@ static int show_changes(const struct options *options, struct gpuperf_diff *diff
 	return show_sheet(options, sheet) ?: ret ? fail_library() : EXIT_SUCCESS;
 }
 
-static int compare(const struct options *options, struct gpuperf_diff *diff,
-		   struct gpuperf_source **sources)
+static int compare_recordings(const struct options *options, struct gpuperf_diff *diff,
+			      struct gpuperf_source **sources)
 {
 	for (unsigned int i = 0; i < 2; i++)
 		if (gpuperf_recording_open(options->args[i], &options->request, &sources[i]))
@@ -67,7 +67,7 @@ static int compare(const struct options *options, struct gpuperf_diff *diff,
 	return show_changes(options, diff);
 }
 
-static int run(struct options *options)
+static int run_diff(struct options *options)
 {
 	struct gpuperf_query query = {
 		.size = sizeof(query),
@@ -84,7 +84,7 @@ static int run(struct options *options)
 	if (gpuperf_diff_new(&query, &diff))
 		return fail_library();
 
-	status = compare(options, diff, sources);
+	status = compare_recordings(options, diff, sources);
 	gpuperf_diff_free(diff);
 	gpuperf_source_close(sources[0]);
 	gpuperf_source_close(sources[1]);
@@ -100,5 +100,5 @@ const struct verb diff_verb = {
 	.options = OPTS_SELECT | OPT(TIME) | OPT(FORMAT) | OPT(QUIET),
 	.min_args = 2,
 	.max_args = 2,
-	.run = run,
+	.run = run_diff,
 };

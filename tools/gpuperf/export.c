@@ -3,7 +3,7 @@
 
 #include "cli.h"
 
-static int run(struct options *options)
+static int run_export(struct options *options)
 {
 	struct gpuperf_query query = {
 		.size = sizeof(query),
@@ -41,5 +41,5 @@ const struct verb export_verb = {
 	.required = OPT(TO) | OPT(OUTPUT),
 	.min_args = 1,
 	.max_args = 1,
-	.run = run,
+	.run = run_export,
 };

@@ -8,6 +8,8 @@
 
 #include "cli.h"
 
+#define MAX_NAMED_SETS 4096
+
 enum topic { DEVICES, SETS, METRICS };
 
 static const char * const topics[] = { "devices", "sets", "metrics", NULL };
@@ -26,6 +28,9 @@ struct listing {
 	struct gpuperf_device *device;
 	const struct gpuperf_gpu *gpu;
 	const struct gpuperf_unit_info *unit;	/* list only what suits this one */
+	char **sets;				/* the names given with -s, then NULL */
+	bool *found;				/* for each, whether a GPU has had it */
+	size_t listed;				/* GPUs that gave an answer */
 	void *seen;				/* tsearch() tree of the metrics listed */
 };
 
@@ -50,14 +55,21 @@ static void list_device(struct listing *list)
 	sheet_text(list->sheet, units);
 }
 
+const struct gpuperf_unit_info *find_unit_by_id(const struct gpuperf_device *device, uint32_t id)
+{
+	const struct gpuperf_unit_info *unit;
+
+	for (size_t i = 0; (unit = gpuperf_device_unit(device, i)); i++)
+		if (unit->id == id)
+			break;
+	return unit;
+}
+
 static void list_set(struct listing *list, const struct gpuperf_set *set)
 {
 	const struct gpuperf_set_info *info = gpuperf_set_describe(set);
-	const struct gpuperf_unit_info *unit;
+	const struct gpuperf_unit_info *unit = find_unit_by_id(list->device, info->unit);
 
-	for (size_t i = 0; (unit = gpuperf_device_unit(list->device, i)); i++)
-		if (unit->id == info->unit)
-			break;
 	sheet_count(list->sheet, list->gpu->index);
 	sheet_text(list->sheet, info->symbol);
 	sheet_text(list->sheet, unit ? unit->name : NULL);
@@ -66,7 +78,7 @@ static void list_set(struct listing *list, const struct gpuperf_set *set)
 	sheet_text(list->sheet, info->name);
 }
 
-static int compare(const void *a, const void *b)
+static int compare_symbols(const void *a, const void *b)
 {
 	return strcasecmp(a, b);
 }
@@ -75,10 +87,10 @@ static bool is_new(struct listing *list, const char *symbol)
 {
 	char *copy;
 
-	if (tfind(symbol, &list->seen, compare))
+	if (tfind(symbol, &list->seen, compare_symbols))
 		return false;
 	copy = strdup(symbol);
-	if (copy && !tsearch(copy, &list->seen, compare))
+	if (copy && !tsearch(copy, &list->seen, compare_symbols))
 		free(copy);
 	return true;
 }
@@ -99,39 +111,57 @@ static void list_metrics(struct listing *list, const struct gpuperf_set *set)
 	}
 }
 
-static int visit_set(struct listing *list, struct gpuperf_catalog *catalog, const char *name)
+/* Takes @set. */
+static void visit_set(struct listing *list, struct gpuperf_set *set)
 {
-	const struct gpuperf_set_info *info;
-	struct gpuperf_set *set;
-	int ret = gpuperf_catalog_load(catalog, name, &set);
+	const struct gpuperf_set_info *info = gpuperf_set_describe(set);
 
-	if (ret)
-		return ret;
-	progress("reading %s", name);
-	info = gpuperf_set_describe(set);
+	progress("reading %s", info->symbol);
 	if (info->notice)
 		say("%s", info->notice);
 	if (!list->unit || GPUPERF_UNIT_TYPE(list->unit->id) == GPUPERF_UNIT_TYPE(info->unit))
 		(list->topic == SETS ? list_set : list_metrics)(list, set);
 	gpuperf_set_free(set);
-	return 0;
 }
 
-static int visit_sets(struct listing *list, struct gpuperf_catalog *catalog)
+/* Visit the sets called @wanted, or all if it is NULL. Returns how many, or a negative errno. */
+static int visit_sets(struct listing *list, struct gpuperf_catalog *catalog, const char *wanted)
 {
-	const char *name, *sets = list->options->request.sets;
-	char *rest = strdupa(sets ?: "");
-	int ret = 0;
+	struct gpuperf_set *set;
+	const char *name;
+	int count = 0, ret;
 
-	while (sets && !ret && (name = strsep(&rest, ", ")))
-		ret = *name ? visit_set(list, catalog, name) : 0;
-	for (size_t i = 0; !sets && !ret; i++) {
-		ret = gpuperf_catalog_name(catalog, i, &name);
+	for (size_t i = 0; (ret = gpuperf_catalog_name(catalog, i, &name)) > 0; i++) {
+		if (wanted && strcasecmp(name, wanted))
+			continue;
+		ret = gpuperf_catalog_set(catalog, i, &set);
 		if (ret <= 0)
-			break;
-		ret = visit_set(list, catalog, name);
+			return ret;
+		visit_set(list, set);
+		count++;
 	}
-	return ret;
+	if (ret || count || !wanted)
+		return ret ?: count;
+
+	/* For its message. */
+	ret = gpuperf_catalog_load(catalog, wanted, &set);
+	if (!ret)
+		visit_set(list, set);
+	return ret ?: 1;
+}
+
+static int visit_named_sets(struct listing *list, struct gpuperf_catalog *catalog)
+{
+	for (size_t i = 0; list->sets[i]; i++) {
+		int ret = visit_sets(list, catalog, list->sets[i]);
+
+		if (ret == -ENOENT)
+			say("%s: %s", gpuperf_gpu_title(list->gpu).text, gpuperf_error());
+		else if (ret < 0)
+			return ret;
+		list->found[i] |= ret > 0;
+	}
+	return 0;
 }
 
 static int visit_catalog(struct listing *list)
@@ -153,11 +183,11 @@ static int visit_catalog(struct listing *list)
 		    list->unit->name);
 	else if (gpuperf_missing_metrics(list->gpu, catalog))
 		say("%s", gpuperf_missing_metrics(list->gpu, catalog));
-	ret = visit_sets(list, catalog);
+	ret = list->sets[0] ? visit_named_sets(list, catalog) : visit_sets(list, catalog, NULL);
 	gpuperf_catalog_close(catalog);
 	tdestroy(list->seen, free);
 	list->seen = NULL;
-	return ret;
+	return ret < 0 ? ret : 0;
 }
 
 static int visit_device(struct listing *list, unsigned int index)
@@ -175,31 +205,70 @@ static int visit_device(struct listing *list, unsigned int index)
 	return ret;
 }
 
-static int run(struct options *options)
+/* Returns an exit status. It is no failure if a GPU is not ours to open, or lacks the unit. */
+static int visit_devices(struct listing *list, const unsigned int *indices, int count)
+{
+	int status = EXIT_SUCCESS;
+
+	for (int i = 0; i < count; i++) {
+		int ret = visit_device(list, indices[i]);
+
+		list->listed += !ret;
+		if (ret && count == 1)
+			return fail_library();
+		if (ret)
+			say("gpuperf%u is left out: %s", indices[i], gpuperf_error());
+		if (ret && ret != -ENOENT && ret != -EACCES && ret != -EPERM)
+			status = EXIT_FAILURE;
+	}
+	for (size_t i = 0; list->topic != DEVICES && list->sets[i]; i++)
+		status |= !list->found[i];
+	return status | !list->listed;
+}
+
+static void say_if_one_of_several(const struct listing *list, unsigned int index)
+{
+	unsigned int indices[GPUPERF_MAX_DEVICES];
+	int count = gpuperf_device_list(indices);
+
+	if (count > 1 && list->topic != DEVICES && !list->options->request.devices)
+		say("listing gpuperf%u, one of %d GPUs; choose others, or all, with -D", index,
+		    count);
+}
+
+static int run_list(struct options *options)
 {
 	int topic = options->nr_args ? choose("list", options->args[0], topics) :
 		    options->request.sets ? METRICS : DEVICES;
-	struct listing list = { .options = options, .topic = topic };
 	const char *devices = options->request.devices ?: topic == DEVICES ? "all" : NULL;
+	char *sets[MAX_NAMED_SETS + 1], *names = strdupa(options->request.sets ?: "");
+	bool found[MAX_NAMED_SETS] = { false };
+	struct listing list = { options, topic, .sets = sets, .found = found };
 	unsigned int indices[GPUPERF_MAX_DEVICES];
-	int count, ret;
+	int count, status;
 
 	if (topic < 0)
 		return EXIT_USAGE;
-	list.sheet = sheet_new(columns[topic]);
-	count = gpuperf_device_select(devices, indices);
-	ret = count < 0 ? count : 0;
-	for (int i = 0; !ret && i < count; i++)
-		ret = visit_device(&list, indices[i]);
+	for (size_t i = 0; (sets[i] = strtok(i ? NULL : names, ", ")); i++)
+		if (i == MAX_NAMED_SETS)
+			return fail_usage("--set takes at most %d names", MAX_NAMED_SETS);
 
+	count = gpuperf_device_select(devices, indices);
 	/* An empty list of devices is an answer. */
 	if (count == -ENODEV && topic == DEVICES && !options->request.devices) {
 		say("%s", gpuperf_error());
-	} else if (ret) {
-		sheet_free(list.sheet);
-		return fail_library();
+		return show_sheet(options, sheet_new(columns[topic]));
 	}
-	return show_sheet(options, list.sheet);
+	if (count < 0)
+		return fail_library();
+
+	say_if_one_of_several(&list, indices[0]);
+	list.sheet = sheet_new(columns[topic]);
+	status = visit_devices(&list, indices, count);
+	if (list.listed)
+		return show_sheet(options, list.sheet) ?: status;
+	sheet_free(list.sheet);
+	return status;
 }
 
 const struct verb list_verb = {
@@ -211,5 +280,5 @@ const struct verb list_verb = {
 		    "  gpuperf list metrics -s RenderBasic --format csv\n",
 	.options = (OPTS_SELECT & ~OPT(METRICS)) | OPT(FORMAT) | OPT(QUIET),
 	.max_args = 1,
-	.run = run,
+	.run = run_list,
 };

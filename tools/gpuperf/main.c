@@ -2,8 +2,10 @@
 /* gpuperf: pick the verb and run it. */
 
 #include <errno.h>
+#include <fcntl.h>
 #include <string.h>
 #include <strings.h>
+#include <unistd.h>
 
 #include "common/hint.h"
 #include "cli.h"
@@ -55,7 +57,7 @@ static int run_verb(const char *name, int argc, char **argv)
 	return fail_usage("there is no verb '%s'%s; 'gpuperf --help' lists them", name, hint.text);
 }
 
-static int dispatch(int argc, char **argv)
+static int dispatch_arguments(int argc, char **argv)
 {
 	if (argc < 2) {
 		print_overview(stderr);
@@ -73,10 +75,27 @@ static int dispatch(int argc, char **argv)
 	return EXIT_SUCCESS;
 }
 
+/*
+ * If one of the three is closed, a GPU's node would get its number, and messages
+ * would be written to that. What holds the place fails as a closed file does,
+ * and a command does not inherit it.
+ */
+static void reserve_standard_descriptors(void)
+{
+	int fd;
+
+	do {
+		fd = open("/", O_PATH | O_CLOEXEC);
+	} while (fd >= 0 && fd <= STDERR_FILENO);
+	close(fd);
+}
+
 int main(int argc, char **argv)
 {
-	int status = dispatch(argc, argv);
+	int status;
 
+	reserve_standard_descriptors();
+	status = dispatch_arguments(argc, argv);
 	progress_clear();
 	if ((fflush(stdout) || ferror(stdout)) && !status)
 		return fail("cannot write standard output: %s", strerror(errno));

@@ -22,7 +22,7 @@ uint64_t monotonic_ns(void)
 }
 
 __attribute__((format(__printf__, 2, 0)))
-static void print(const char *ending, const char *format, va_list args)
+static void print_message(const char *ending, const char *format, va_list args)
 {
 	char text[2048], safe[2 * sizeof(text)];
 
@@ -36,7 +36,7 @@ static void print(const char *ending, const char *format, va_list args)
 	do { \
 		va_list args; \
 		va_start(args, format); \
-		print(ending, format, args); \
+		print_message(ending, format, args); \
 		va_end(args); \
 	} while (0)
 

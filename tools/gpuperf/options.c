@@ -41,7 +41,7 @@ int choose(const char *what, const char *word, const char *const *words)
 	return -1;
 }
 
-static bool positive(const char *option, int error, const uint64_t *number)
+static bool check_positive(const char *option, int error, const uint64_t *number)
 {
 	if (error)
 		say("%s: %s", option, gpuperf_error());
@@ -50,17 +50,17 @@ static bool positive(const char *option, int error, const uint64_t *number)
 	return !error && *number;
 }
 
-static bool duration(const char *option, const char *text, uint64_t *number)
+static bool parse_duration(const char *option, const char *text, uint64_t *number)
 {
-	return positive(option, gpuperf_parse_duration(text, number), number);
+	return check_positive(option, gpuperf_parse_duration(text, number), number);
 }
 
-static bool size(const char *option, const char *text, uint64_t *number)
+static bool parse_size(const char *option, const char *text, uint64_t *number)
 {
-	return positive(option, gpuperf_parse_size(text, number), number);
+	return check_positive(option, gpuperf_parse_size(text, number), number);
 }
 
-static bool natural(const char *option, const char *text, uint64_t *number)
+static bool parse_natural(const char *option, const char *text, uint64_t *number)
 {
 	errno = 0;
 	*number = strtoull(text, NULL, 10);
@@ -70,12 +70,13 @@ static bool natural(const char *option, const char *text, uint64_t *number)
 	return false;
 }
 
-static bool count(const char *option, const char *text, uint64_t *number)
+static bool parse_count(const char *option, const char *text, uint64_t *number)
 {
-	return natural(option, text, number) && positive(option, 0, number);
+	return parse_natural(option, text, number) && check_positive(option, 0, number);
 }
 
-static bool one_of(const char *option, const char *text, const char *const *words, uint64_t *number)
+static bool parse_one_of(const char *option, const char *text, const char *const *words,
+			 uint64_t *number)
 {
 	int index = choose(option, text, words);
 
@@ -92,7 +93,7 @@ int choose_format(const char *what, const char *word, const char *(*name)(unsign
 	return choose(what, word, words);
 }
 
-static bool format(const char *option, const char *text, uint64_t *number)
+static bool parse_format(const char *option, const char *text, uint64_t *number)
 {
 	int index = choose_format(option, text, gpuperf_output_name);
 
@@ -100,17 +101,17 @@ static bool format(const char *option, const char *text, uint64_t *number)
 	return index >= 0;
 }
 
-static bool cpu_clock(const char *option, const char *text, uint64_t *number)
+static bool parse_clock(const char *option, const char *text, uint64_t *number)
 {
 	static const char * const words[] = { "monotonic", "boottime", "raw", NULL };
 
-	return one_of(option, text, words, number);
+	return parse_one_of(option, text, words, number);
 }
 
 #define AT(field) offsetof(struct options, field)
 
 static const struct row rows[NR_OPTIONS] = {
-	[OPT_DEVICE] = { "device", 'D', "LIST", "GPUs, by number, address or platform, or 'all'",
+	[OPT_DEVICE] = { "device", 'D', "LIST", "GPUs, by what 'list' shows of them, or 'all'",
 			 NULL, AT(request.devices) },
 	[OPT_UNIT] = { "unit", 'u', "LIST", "units, such as oag, oam0, stall or spm, or 'all'",
 		       NULL, AT(request.units) },
@@ -121,52 +122,53 @@ static const struct row rows[NR_OPTIONS] = {
 	[OPT_METRICS_FILE] = { "metrics-file", 0, "XML", "take metric sets from this file",
 			       NULL, AT(request.metrics_file) },
 	[OPT_PERIOD] = { "period", 'p', "TIME", "time between reports, such as 100us",
-			 duration, AT(request.period_ns) },
+			 parse_duration, AT(request.period_ns) },
 	[OPT_DURATION] = { "duration", 'd', "TIME", "stop after this long",
-			   duration, AT(duration_ns) },
+			   parse_duration, AT(duration_ns) },
 	[OPT_COUNT] = { "count", 'n', "N", "stop after N reports, or with -I, N intervals",
-			count, AT(count) },
+			parse_count, AT(count) },
 	[OPT_INTERVAL] = { "interval", 'I', "TIME", "a result for each interval of this length",
-			   duration, AT(output.interval_ns) },
+			   parse_duration, AT(output.interval_ns) },
 	[OPT_EACH] = { "each", 0, NULL, "a result for each interval between two reports" },
 	[OPT_PER_CONTEXT] = { "per-context", 0, NULL, "split results by GPU context" },
 	[OPT_PER_INSTANCE] = { "per-instance", 0, NULL, "split AMD counters by block instance" },
 	[OPT_HOT_SPOTS] = { "hot-spots", 0, "N", "show the N hottest stall addresses",
-			    count, AT(output.hot_spots), .narrow = true },
+			    parse_count, AT(output.hot_spots), .narrow = true },
 	[OPT_TIME] = { "time", 0, "FROM,TO",
 		       "only this part, such as 2s,3.5s; either may be empty" },
 	[OPT_FORMAT] = { "format", 0, "FORM", "table, csv, json or, for results, openmetrics",
-			 format, AT(output.format), .narrow = true },
+			 parse_format, AT(output.format), .narrow = true },
 	[OPT_OUTPUT] = { "output", 'o', "FILE", "write to FILE; '-' is standard output",
 			 NULL, AT(output.path) },
 	[OPT_TO] = { "to", 0, "FORM", "perfetto, html, i915-perf or xe-perf", NULL, AT(to) },
 	[OPT_LAST] = { "last", 0, "SIZE",
 		       "keep only the newest SIZE; write it on SIGUSR2 or at exit",
-		       size, AT(last) },
+		       parse_size, AT(last) },
 	[OPT_COMPRESS] = { "compress", 'z', NULL, "compress with zstd" },
 	[OPT_YIELD] = { "yield", 0, NULL, "give way to any profiler, and resume afterwards" },
 	[OPT_ATTACH] = { "attach", 0, NULL, "read whatever another program is sampling" },
 	[OPT_ROTATE] = { "rotate", 0, "TIME", "length of each set's turn",
-			 duration, AT(request.rotation_ns) },
+			 parse_duration, AT(request.rotation_ns) },
 	[OPT_CLOCK] = { "clock", 0, "CLOCK", "CPU clock: monotonic, boottime or raw",
-			cpu_clock, AT(request.clock), .narrow = true },
+			parse_clock, AT(request.clock), .narrow = true },
 	[OPT_RING_SIZE] = { "ring-size", 0, "SIZE", "bytes in each unit's ring, a power of two",
-			    size, AT(request.ring_size), .narrow = true },
+			    parse_size, AT(request.ring_size), .narrow = true },
 	[OPT_WAKEUP] = { "wakeup", 0, "N", "wake once N reports wait",
-			 count, AT(request.wakeup.threshold), .narrow = true },
+			 parse_count, AT(request.wakeup.threshold), .narrow = true },
 	[OPT_DEADLINE] = { "deadline", 0, "TIME", "or once a report has waited this long",
-			   duration, AT(request.wakeup.deadline_ns) },
+			   parse_duration, AT(request.wakeup.deadline_ns) },
 	[OPT_STATS] = { "stats", 0, NULL, "end with each stream's interrupts, polls and wraps" },
 	[OPT_ALL_SETS] = { "all-sets", 0, NULL,
 			   "validate, program, sample and evaluate every set" },
 	[OPT_SAMPLE] = { "sample", 0, "N", "with --all-sets: validate all, but sample only N",
-			 natural, AT(sample) },
-	[OPT_SEED] = { "seed", 0, "N", "picks the sets that --sample takes", natural, AT(seed) },
+			 parse_natural, AT(sample) },
+	[OPT_SEED] = { "seed", 0, "N", "picks the sets that --sample takes",
+		       parse_natural, AT(seed) },
 	[OPT_QUIET] = { "quiet", 'q', NULL, "show no progress" },
 	[OPT_HELP] = { "help", 'h', NULL, "show this help" },
 };
 
-static bool takes(const struct verb *verb, int id)
+static bool verb_takes(const struct verb *verb, int id)
 {
 	return (verb->options | OPT(HELP)) >> id & 1;
 }
@@ -180,14 +182,14 @@ void print_help(const struct verb *verb)
 		const struct row *row = &rows[id];
 		char letter[] = { '-', row->letter, ',', '\0' };
 
-		if (takes(verb, id))
+		if (verb_takes(verb, id))
 			printf("  %3s --%s %-*s %s\n", row->letter ? letter : "", row->name,
 			       16 - (int)strlen(row->name), row->value ?: "", row->help);
 	}
 	printf("\nExamples:\n%s", verb->examples);
 }
 
-static bool time_range(char *text, struct gpuperf_output_options *output)
+static bool parse_time_range(char *text, struct gpuperf_output_options *output)
 {
 	const char *from = strsep(&text, ",");
 
@@ -195,14 +197,14 @@ static bool time_range(char *text, struct gpuperf_output_options *output)
 		return !fail("--time takes FROM,TO, such as 2s,3.5s or 2s, or ,3.5s");
 	if (*from && gpuperf_parse_duration(from, &output->from_ns))
 		return !fail("--time: %s", gpuperf_error());
-	if (*text && !duration("--time", text, &output->to_ns))
+	if (*text && !parse_duration("--time", text, &output->to_ns))
 		return false;
 	if (*text && output->to_ns <= output->from_ns)
 		return !fail("--time must end after it starts");
 	return true;
 }
 
-static bool store(int id, char *text, struct options *options)
+static bool store_option(int id, char *text, struct options *options)
 {
 	const struct row *row = &rows[id];
 	void *field = (char *)options + row->offset;
@@ -218,7 +220,7 @@ static bool store(int id, char *text, struct options *options)
 	if (!*text)
 		return !fail("%s is empty; it takes %s", name, row->value);
 	if (id == OPT_TIME)
-		return time_range(text, &options->output);
+		return parse_time_range(text, &options->output);
 
 	if (!row->parse)
 		*(const char **)field = text;
@@ -233,7 +235,7 @@ static bool store(int id, char *text, struct options *options)
 	return true;
 }
 
-static int id_of(int code)
+static int option_id_of(int code)
 {
 	for (int id = 0; id < NR_OPTIONS; id++)
 		if (code == LONG_BASE + id || (code && code == rows[id].letter))
@@ -241,13 +243,13 @@ static int id_of(int code)
 	return -1;
 }
 
-static int reject(const struct verb *verb, int code, const char *word)
+static int reject_option(const struct verb *verb, int code, const char *word)
 {
 	char typed[64] = { '-', (char)optopt }, name[32];
 	struct gp_hint hint = { .typed = typed };
-	int id = id_of(code == '?' || code == ':' ? optopt : code);
+	int id = option_id_of(code == '?' || code == ':' ? optopt : code);
 
-	if (id >= 0 && takes(verb, id))
+	if (id >= 0 && verb_takes(verb, id))
 		return fail_usage("--%s takes %s: %s", rows[id].name, rows[id].value ?: "no value",
 				  rows[id].help);
 	if (id >= 0)
@@ -257,14 +259,14 @@ static int reject(const struct verb *verb, int code, const char *word)
 
 	for (int other = 0; id < 0 && other < NR_OPTIONS; other++) {
 		snprintf(name, sizeof(name), "--%s", rows[other].name);
-		if (takes(verb, other))
+		if (verb_takes(verb, other))
 			gp_hint_offer(&hint, name);
 	}
 	return fail_usage("%s has no option %s%s; see 'gpuperf %s --help'", verb->name, typed,
 			  hint.text, verb->name);
 }
 
-static int check_whole(const struct verb *verb, const struct options *options)
+static int check_command_line(const struct verb *verb, const struct options *options)
 {
 	for (int id = 0; id < NR_OPTIONS; id++)
 		if ((verb->required & ~options->given) >> id & 1)
@@ -329,10 +331,10 @@ int parse_options(const struct verb *verb, int argc, char **argv, struct options
 			options->args[options->nr_args++] = optarg;
 			continue;
 		}
-		id = id_of(code);
-		if (id < 0 || !takes(verb, id))
-			return reject(verb, code, word);
-		if (!store(id, optarg, options))
+		id = option_id_of(code);
+		if (id < 0 || !verb_takes(verb, id))
+			return reject_option(verb, code, word);
+		if (!store_option(id, optarg, options))
 			return EXIT_USAGE;
 		options->given |= 1ULL << id;
 	}
@@ -341,5 +343,5 @@ int parse_options(const struct verb *verb, int argc, char **argv, struct options
 	options->args[options->nr_args] = NULL;
 
 	apply_flags(options);
-	return options->given & OPT(HELP) ? 0 : check_whole(verb, options);
+	return options->given & OPT(HELP) ? 0 : check_command_line(verb, options);
 }

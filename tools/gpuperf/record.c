@@ -5,7 +5,7 @@
 
 #include "cli.h"
 
-static int run(struct options *options)
+static int run_record(struct options *options)
 {
 	struct gpuperf_recorder_options how = {
 		.size = sizeof(how),
@@ -39,5 +39,5 @@ const struct verb record_verb = {
 	.options = OPTS_LIVE | OPT(OUTPUT) | OPT(LAST) | OPT(COMPRESS),
 	.required = OPT(OUTPUT),
 	.takes_command = true,
-	.run = run,
+	.run = run_record,
 };

@@ -3,7 +3,7 @@
 
 #include "cli.h"
 
-static int run(struct options *options)
+static int run_report(struct options *options)
 {
 	struct gpuperf_source *source;
 	int status;
@@ -28,5 +28,5 @@ const struct verb report_verb = {
 	.options = OPTS_SELECT | OPTS_RESULTS | OPT(TIME) | OPT(QUIET),
 	.min_args = 1,
 	.max_args = 1,
-	.run = run,
+	.run = run_report,
 };

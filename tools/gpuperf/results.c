@@ -8,14 +8,10 @@
 
 int show_results(const struct options *options, struct gpuperf_source *source)
 {
-	struct gpuperf_output_options output = options->output;
 	struct gpuperf_sink *sink;
 	int status;
 
-	/* Units start one after another, and stall samples are dated late: neither adds a row. */
-	if (!source)
-		output.to_ns = intervals_span(options);
-	if (gpuperf_output_open(&output, &sink))
+	if (gpuperf_output_open(&options->output, &sink))
 		return fail_library();
 
 	/* Rows that arrive at a terminal are progress enough. */

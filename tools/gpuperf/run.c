@@ -6,7 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cli.h"
+#include "run.h"
 
 #define IDLE_NS (200 * NS_PER_MS)
 
@@ -17,11 +17,12 @@ struct run {
 	size_t sink_notices;
 	uint64_t reports;
 	uint64_t lost;
+	uint64_t flush_due_ns;	/* 0 for a file, whose reports never pause */
 	bool dry;		/* the last step found no event */
 };
 
 /* A recording or a page keeps it too, as the user saw it. */
-static int tell(struct gpuperf_sink *sink, const char *text)
+static int tell_user_and_sink(struct gpuperf_sink *sink, const char *text)
 {
 	char named[2048];
 
@@ -42,48 +43,64 @@ static int tell_notices(struct run *run)
 	int ret = 0;
 
 	while (!ret && gpuperf_source_notice(run->source, run->notices))
-		ret = tell(run->sink, gpuperf_source_notice(run->source, run->notices++));
+		ret = tell_user_and_sink(run->sink,
+					 gpuperf_source_notice(run->source, run->notices++));
 	return ret;
 }
 
-/* Returns 1 while there is more, 0 at the end, or a negative errno that was reported. */
-static int step_within(struct run *run, int64_t timeout_ns)
+/* A unit's failure is a notice while the others go on, and the source's error at the end. */
+static void tell_source_error(struct run *run)
 {
-	struct gpuperf_sink *sink = run->sink;
+	for (size_t i = 0; i < run->notices; i++)
+		if (strstr(gpuperf_source_notice(run->source, i), gpuperf_error()))
+			return;
+	tell_user_and_sink(run->sink, gpuperf_error());
+}
+
+/* A sink writes by itself while reports come. When they pause, it has to be told to. */
+static int flush_if_due(struct run *run)
+{
+	uint64_t now = monotonic_ns();
+
+	if (!run->dry && now < run->flush_due_ns)
+		return 0;
+	run->flush_due_ns = now + IDLE_NS;
+	return gpuperf_sink_flush(run->sink);
+}
+
+/* Returns 1 while there is more, 0 at the end, or a negative errno that was reported. */
+static int carry_event(struct run *run, int64_t timeout_ns)
+{
 	const struct gpuperf_event *event;
 	int got = gpuperf_source_next(run->source, timeout_ns, &event);
+	bool reports = got > 0 && event->type == GPUPERF_EVENT_REPORTS;
 	int ret = tell_notices(run);
 
 	run->dry = got == -EAGAIN;
 	if (!ret && got < 0 && got != -EAGAIN && got != -EINTR) {
-		tell(sink, gpuperf_error());
+		tell_source_error(run);
 		return got;
 	}
-	if (got > 0 && event->type == GPUPERF_EVENT_REPORTS) {
+	if (reports) {
 		run->reports += event->count;
 		run->lost += event->lost + event->missed;
 	}
 	if (!ret && got > 0)
-		ret = say_sink_notices(run, gpuperf_sink_add(sink, event));
-	else if (!ret && got)
-		ret = gpuperf_sink_flush(sink);
+		ret = say_sink_notices(run, gpuperf_sink_add(run->sink, event));
+	if (!ret && got && !reports && run->flush_due_ns)
+		ret = flush_if_due(run);
 	return ret ? -fail_library() : !!got;
 }
 
-static int step(struct run *run)
-{
-	return step_within(run, IDLE_NS);
-}
-
 /* The newest reports are those that the user wants, so first take all that wait. */
-static int dump_flight(struct run *run)
+static int write_snapshot(struct run *run)
 {
 	uint64_t goal = run->reports + gpuperf_live_flush(run->source);
 	const char *path;
 	int ret;
 
 	do {
-		ret = step_within(run, 0);
+		ret = carry_event(run, 0);
 	} while (ret > 0 && !run->dry && run->reports < goal);
 
 	/* A snapshot that fails is no reason to stop recording. */
@@ -95,7 +112,7 @@ static int dump_flight(struct run *run)
 }
 
 /* What came before a failure is still written. */
-static int finish(struct run *run, int ret)
+static int finish_sink(struct run *run, int ret)
 {
 	char reported[1024];
 
@@ -111,9 +128,9 @@ int run_file(struct gpuperf_source *source, struct gpuperf_sink *sink)
 	struct run run = { .source = source, .sink = sink };
 	int ret;
 
-	while ((ret = step(&run)) > 0)
+	while ((ret = carry_event(&run, -1)) > 0)
 		progress("%" PRIu64 " reports read", run.reports);
-	return finish(&run, ret);
+	return finish_sink(&run, ret);
 }
 
 #define COUNTS "%llu published, %llu lost, %llu gaps, %llu interrupts"
@@ -129,43 +146,40 @@ static void say_stats(struct gpuperf_source *source)
 		    s.interrupts, s.polls, s.wakeups, s.wraps);
 }
 
-static int sample(struct run *run, const char *region)
+static int carry_live_events(struct run *run, const struct command *command)
 {
 	bool stopped = false;
-	int ret = 0;
+	int ret;
 
+	run->flush_due_ns = monotonic_ns() + IDLE_NS;
 	do {
 		struct signals signals = signals_take();
+		bool ended = signals.child_ended && command_has_ended(command);
 
-		if (!stopped && (signals.stop || signals.command_ended)) {
+		if (!stopped && (signals.stop || ended)) {
 			stopped = true;
-			if (region && gpuperf_live_end(run->source, region))
-				return -fail_library();
-			gpuperf_live_stop(run->source);
+			if (command->argv)
+				gpuperf_live_end(run->source, command->argv[0]);
+			else
+				gpuperf_live_stop(run->source);
 		}
 		progress("%" PRIu64 " reports, %" PRIu64 " lost; Ctrl-C stops", run->reports,
 			 run->lost);
-		ret = signals.snapshot ? dump_flight(run) : step(run);
+		ret = signals.snapshot ? write_snapshot(run) : carry_event(run, IDLE_NS);
 	} while (ret > 0);
 	return ret;
-}
-
-/* How long -n intervals of -I last, or 0 if they have no end. */
-uint64_t intervals_span(const struct options *options)
-{
-	uint64_t interval = options->output.interval_ns, span;
-
-	return __builtin_mul_overflow(interval, options->count, &span) ? 0 : span;
 }
 
 int open_live(const struct options *options, struct gpuperf_source **source)
 {
 	uint64_t interval = options->output.interval_ns, duration = options->duration_ns;
 	struct gpuperf_request request = options->request;
-	uint64_t span = intervals_span(options);
+	uint64_t span;
 	int ret;
 
-	if (span && (!duration || span < duration))
+	/* With -I, -n counts intervals. */
+	if (!__builtin_mul_overflow(interval, options->count, &span) && span &&
+	    (!duration || span < duration))
 		duration = span;
 	request.resolution_ns = duration;
 	if (interval && (!duration || interval < duration))
@@ -177,35 +191,33 @@ int open_live(const struct options *options, struct gpuperf_source **source)
 	return ret;
 }
 
-static int begin_command(const struct options *options, struct run *run)
-{
-	const char *path = options->output.path;
-
-	/* The command has the terminal now. */
-	progress_disable();
-	if (tell_notices(run) || gpuperf_live_begin(run->source, options->command[0]))
-		return fail_library();
-	return command_start(options->command, path && (!strcmp(path, "-") ||
-						gpuperf_sink_writes_to(run->sink, STDOUT_FILENO)));
-}
-
 int run_live(const struct options *options, struct gpuperf_sink *sink)
 {
+	struct command command = { .argv = options->command };
+	const char *path = options->output.path;
 	struct run run = { .sink = sink };
-	int status = 0;
+	int status;
 
-	if (open_live(options, &run.source))
-		return fail_library();
+	/* If the results are sent to standard output by name, nothing else may mix with them. */
+	status = command_prepare(&command, path && (!strcmp(path, "-") ||
+						    gpuperf_sink_writes_to(sink, STDOUT_FILENO)));
+	if (!status && open_live(options, &run.source))
+		status = fail_library();
+	if (status)
+		return command_finish(&command) ?: status;
 
-	signals_catch(run.source);
-	if (options->command)
-		status = begin_command(options, &run);
+	signals_catch(run.source, command.pid);
+	/* The command has the terminal. */
+	if (command.argv)
+		progress_disable();
+	status = tell_notices(&run) ? fail_library() : command_start(&command, run.source);
 	if (!status)
-		status = finish(&run, sample(&run, options->command ? options->command[0] : NULL));
+		status = finish_sink(&run, carry_live_events(&run, &command));
 	if (options->given & OPT(STATS))
 		say_stats(run.source);
-	signals_catch(NULL);
-	gpuperf_source_close(run.source);
 
-	return command_wait() ?: status;
+	command_unwatch(&command);
+	signals_catch(NULL, command.pid);
+	gpuperf_source_close(run.source);
+	return command_finish(&command) ?: status;
 }

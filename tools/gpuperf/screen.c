@@ -72,14 +72,14 @@ bool screen_keys(struct top *top)
 	return true;
 }
 
-static int room(void)
+static int columns_left(void)
 {
 	return MAX(0, COLS - 1 - getcurx(stdscr));
 }
 
 /* Draw at the cursor, as far as the line goes. */
 __attribute__((format(__printf__, 2, 3)))
-static void put(attr_t style, const char *format, ...)
+static void draw_text(attr_t style, const char *format, ...)
 {
 	char text[1024], safe[sizeof(text)];
 	va_list args;
@@ -87,18 +87,19 @@ static void put(attr_t style, const char *format, ...)
 	va_start(args, format);
 	vsnprintf(text, sizeof(text), format, args);
 	va_end(args);
+	name_options(text);
 	attrset(style);
-	addstr(gpuperf_printable(safe, MIN(sizeof(safe), room() + 1UL), text));
+	addstr(gpuperf_printable(safe, MIN(sizeof(safe), columns_left() + 1UL), text));
 }
 
-static void put_level(enum colour colour, const char *glyph)
+static void draw_level(enum colour colour, const char *glyph)
 {
 	attrset(COLOR_PAIR(colour));
-	if (room())
+	if (columns_left())
 		addstr(glyph);
 }
 
-static void put_value(const struct gauge *gauge, double value)
+static void draw_value(const struct gauge *gauge, double value)
 {
 	static const char * const prefixes[] = { "", "k", "M", "G", "T", "P", "E" };
 	const char *units = gauge->metric->units;
@@ -107,50 +108,50 @@ static void put_value(const struct gauge *gauge, double value)
 	for (; fabs(value) >= 10000 && power < ARRAY_SIZE(prefixes) - 1; power++)
 		value /= 1000;
 	if (isnan(value))
-		put(A_NORMAL, " %7s ", "-");
+		draw_text(A_NORMAL, " %7s ", "-");
 	else
-		put(A_BOLD, "%c%7.1f ", gauge->saturated ? '*' : ' ', value);
-	put(A_NORMAL, "%s%-*.8s", prefixes[power], power ? 9 : 10,
-	    strcmp(units, "percent") ? units : "%");
+		draw_text(A_BOLD, "%c%7.1f ", gauge->saturated ? '*' : ' ', value);
+	draw_text(A_NORMAL, "%s%-*.8s", prefixes[power], power ? 9 : 10,
+		  strcmp(units, "percent") ? units : "%");
 }
 
 /* A bar is full at the metric's largest value or, failing that, the largest in view. */
-static double full_scale(const struct panel *panel, const struct gauge *gauge)
+static double full_scale(const struct stream_view *view, const struct gauge *gauge)
 {
 	double most = strcmp(gauge->metric->units, "percent") ? gauge->metric->max : 100;
 
-	for (size_t i = 0; i < MIN(panel->intervals, HISTORY); i++)
+	for (size_t i = 0; i < MIN(view->intervals, HISTORY); i++)
 		most = fmax(most, gauge->history[i]);
 	return most > 0 ? most : 1;
 }
 
-static void draw_gauge(const struct panel *panel, const struct gauge *gauge)
+static void draw_gauge(const struct stream_view *view, const struct gauge *gauge)
 {
-	double now = gauge->history[(panel->intervals - 1) % HISTORY];
-	double full = full_scale(panel, gauge);
+	double now = gauge->history[(view->intervals - 1) % HISTORY];
+	double full = full_scale(view, gauge);
 	size_t shown;
 
-	put(A_NORMAL, " %-*.*s", NAME_WIDTH, NAME_WIDTH, gauge->metric->symbol);
-	put_value(gauge, now);
-	put(A_NORMAL, "[");
+	draw_text(A_NORMAL, " %-*.*s", NAME_WIDTH, NAME_WIDTH, gauge->metric->symbol);
+	draw_value(gauge, now);
+	draw_text(A_NORMAL, "[");
 	for (int i = 0; i < BAR_WIDTH; i++)
-		put_level(GOOD, now / full * BAR_WIDTH >= i + 0.5 ? levels[LEVELS - 1] : " ");
-	put(A_NORMAL, "] ");
+		draw_level(GOOD, now / full * BAR_WIDTH >= i + 0.5 ? levels[LEVELS - 1] : " ");
+	draw_text(A_NORMAL, "] ");
 
-	shown = MIN(MIN(panel->intervals, HISTORY), (size_t)room());
-	for (size_t i = panel->intervals - shown; i < panel->intervals; i++) {
+	shown = MIN(MIN(view->intervals, HISTORY), (size_t)columns_left());
+	for (size_t i = view->intervals - shown; i < view->intervals; i++) {
 		double value = gauge->history[i % HISTORY];
 
-		if (panel->lossy[i % HISTORY])
-			put_level(BAD, "!");
+		if (view->lossy[i % HISTORY])
+			draw_level(BAD, "!");
 		else if (isnan(value))
-			put_level(PLAIN, " ");
+			draw_level(PLAIN, " ");
 		else
-			put_level(QUIET, levels[lround(fmax(value, 0) / full * (LEVELS - 1))]);
+			draw_level(QUIET, levels[lround(fmax(value, 0) / full * (LEVELS - 1))]);
 	}
 }
 
-static void draw_heading(const struct panel *panel)
+static void draw_heading(const struct stream_view *view)
 {
 	static const char * const states[] = {
 		[GPUPERF_STATE_REVOKED] = "ended",
@@ -162,16 +163,17 @@ static void draw_heading(const struct panel *panel)
 		[GPUPERF_STATE_FAILED] = "failed",
 		[GPUPERF_STATE_GONE] = "removed",
 	};
-	const struct gpuperf_sampling *sampling = panel->sampling;
+	const struct gpuperf_sampling *sampling = view->sampling;
 
-	put(A_BOLD, "%s %s: %s", gpuperf_gpu_title(sampling->gpu).text, sampling->unit->name,
-	    sampling->label);
-	if (panel->state != GPUPERF_STATE_RUNNING && panel->state < ARRAY_SIZE(states))
-		put(COLOR_PAIR(BAD), "  %s", states[panel->state]);
-	else if (panel->problems)
-		put(COLOR_PAIR(BAD), "  %s", gpuperf_state_name(__builtin_ctzll(panel->problems)));
-	put(COLOR_PAIR(panel->lost ? BAD : PLAIN), "  %" PRIu64 " lost", panel->lost);
-	put(A_NORMAL, ", %" PRIu64 " reports", panel->reports);
+	draw_text(A_BOLD, "%s %s: %s", gpuperf_gpu_title(sampling->gpu).text, sampling->unit->name,
+		  sampling->label);
+	if (view->state != GPUPERF_STATE_RUNNING && view->state < ARRAY_SIZE(states))
+		draw_text(COLOR_PAIR(BAD), "  %s", states[view->state]);
+	else if (view->problems)
+		draw_text(COLOR_PAIR(BAD), "  %s",
+			  gpuperf_state_name(__builtin_ctzll(view->problems)));
+	draw_text(COLOR_PAIR(view->lost ? BAD : PLAIN), "  %" PRIu64 " lost", view->lost);
+	draw_text(A_NORMAL, ", %" PRIu64 " reports", view->reports);
 }
 
 /* The most lines of metrics that each unit can have, if every unit is to be seen. */
@@ -180,9 +182,9 @@ static size_t fair_share(const struct top *top, size_t lines)
 	for (size_t share = 1;; share++) {
 		size_t needed = 0, longer = 0;
 
-		for (size_t i = 0; i < top->nr_panels; i++) {
-			needed += 1 + MIN(share, top->panels[i].nr_gauges);
-			longer += top->panels[i].nr_gauges > share;
+		for (size_t i = 0; i < top->nr_views; i++) {
+			needed += 1 + MIN(share, top->views[i].nr_gauges);
+			longer += top->views[i].nr_gauges > share;
 		}
 		if (needed > lines || !longer)
 			return share - (needed > lines);
@@ -193,10 +195,10 @@ static const char *latest_notice(const struct top *top)
 {
 	const char *notice = NULL;
 
-	for (size_t i = 0; i < top->nr_panels; i++)
-		if (top->panels[i].problems)
-			return gpuperf_state_advice(__builtin_ctzll(top->panels[i].problems),
-						    top->panels[i].sampling);
+	for (size_t i = 0; i < top->nr_views; i++)
+		if (top->views[i].problems)
+			return gpuperf_state_advice(__builtin_ctzll(top->views[i].problems),
+						    top->views[i].sampling);
 	for (size_t i = 0; gpuperf_source_notice(top->source, i); i++)
 		notice = gpuperf_source_notice(top->source, i);
 	return notice;
@@ -210,27 +212,27 @@ void screen_draw(struct top *top)
 
 	erase();
 	move(line++, 0);
-	put(A_REVERSE, "%-*s", COLS, "");
+	draw_text(A_REVERSE, "%-*s", COLS, "");
 	move(0, 0);
-	put(A_REVERSE, " gpuperf top, every %s   q quits, arrows scroll, ! marks loss",
-	    gpuperf_duration_text(top->interval_ns).text);
+	draw_text(A_REVERSE, " gpuperf top, every %s   q quits, arrows scroll, ! marks loss",
+		  gpuperf_duration_text(top->interval_ns).text);
 
-	for (size_t i = 0; i < top->nr_panels && line < last; i++) {
-		const struct panel *panel = &top->panels[i];
-		size_t shown = MIN(share, panel->nr_gauges);
-		size_t first = MIN(top->scroll, panel->nr_gauges - shown);
+	for (size_t i = 0; i < top->nr_views && line < last; i++) {
+		const struct stream_view *view = &top->views[i];
+		size_t shown = MIN(share, view->nr_gauges);
+		size_t first = MIN(top->scroll, view->nr_gauges - shown);
 
 		furthest = MAX(furthest, first);
 		move(line++, 0);
-		draw_heading(panel);
+		draw_heading(view);
 		for (size_t g = first; g < first + shown; g++) {
 			move(line++, 0);
-			draw_gauge(panel, &panel->gauges[g]);
+			draw_gauge(view, &view->gauges[g]);
 		}
 	}
 	top->scroll = furthest;
 
 	if (notice && move(last, 0) == OK)
-		put(COLOR_PAIR(QUIET), "%s", notice);
+		draw_text(COLOR_PAIR(QUIET), "%s", notice);
 	refresh();
 }

@@ -3,7 +3,7 @@
 
 #include "cli.h"
 
-static int run(struct options *options)
+static int run_stat(struct options *options)
 {
 	if (!options->command && !(options->given & (OPT(DURATION) | OPT(COUNT) | OPT(INTERVAL))))
 		options->duration_ns = NS_PER_S;
@@ -20,5 +20,5 @@ const struct verb stat_verb = {
 		    "  gpuperf stat -D all -I 15s --yield --format openmetrics -o gpuperf.prom\n",
 	.options = OPTS_LIVE | OPTS_RESULTS,
 	.takes_command = true,
-	.run = run,
+	.run = run_stat,
 };

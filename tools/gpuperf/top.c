@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "run.h"
 #include "top.h"
 
 #define DEFAULT_INTERVAL_NS (500 * NS_PER_MS)
@@ -13,7 +14,7 @@
 #define KEY_NS (100 * NS_PER_MS)
 
 /* Percentages say the most at a glance, so they go first. */
-static size_t place_of(const struct gpuperf_result *result, size_t column)
+static size_t gauge_place(const struct gpuperf_result *result, size_t column)
 {
 	bool percent = !strcmp(result->columns[column].metric->units, "percent");
 	size_t place = 0;
@@ -26,69 +27,64 @@ static size_t place_of(const struct gpuperf_result *result, size_t column)
 	return place;
 }
 
-static void begin_interval(struct top *top, struct panel *panel, bool lossy)
+static void begin_interval(struct top *top, struct stream_view *view, bool lossy)
 {
-	size_t slot = panel->intervals++ % HISTORY;
+	size_t slot = view->intervals++ % HISTORY;
 
-	for (size_t i = 0; i < panel->nr_gauges; i++)
-		panel->gauges[i].history[slot] = NAN;
-	panel->lossy[slot] = lossy;
-	panel->updated_ns = monotonic_ns();
+	for (size_t i = 0; i < view->nr_gauges; i++)
+		view->gauges[i].history[slot] = NAN;
+	view->lossy[slot] = lossy;
 	top->changed = true;
 }
 
-static int take_result(const struct gpuperf_result *result, void *data)
+static int keep_result(const struct gpuperf_result *result, void *data)
 {
 	struct top *top = data;
-	struct panel *panel = &top->panels[result->samplings[0]->stream];
+	struct stream_view *view = &top->views[result->samplings[0]->stream];
 	const struct gpuperf_row *row = result->rows;
 
-	if (panel->nr_gauges != result->nr_columns) {
-		free(panel->gauges);
-		panel->gauges = calloc(result->nr_columns, sizeof(*panel->gauges));
-		panel->nr_gauges = panel->gauges ? result->nr_columns : 0;
-		panel->intervals = 0;
+	if (view->nr_gauges != result->nr_columns) {
+		free(view->gauges);
+		view->gauges = calloc(result->nr_columns, sizeof(*view->gauges));
+		view->nr_gauges = view->gauges ? result->nr_columns : 0;
+		view->intervals = 0;
 	}
-	begin_interval(top, panel, row->lost || row->gap & ~GPUPERF_GAP_SWITCH);
-	panel->reports += row->reports;
-	panel->lost += row->lost;
-	panel->problems = row->problems;
+	begin_interval(top, view, row->lost || row->gap & ~GPUPERF_GAP_SWITCH);
+	view->reports = result->total->reports;
+	view->lost = result->total->lost;
+	view->problems = row->problems;
 
-	for (size_t i = 0; i < panel->nr_gauges; i++) {
+	for (size_t i = 0; i < view->nr_gauges; i++) {
 		const struct gpuperf_column *column = &result->columns[i];
-		struct gauge *gauge = &panel->gauges[place_of(result, i)];
+		struct gauge *gauge = &view->gauges[gauge_place(result, i)];
 
 		gauge->metric = column->metric;
 		gauge->saturated = column->states[0] == GPUPERF_VALUE_SATURATED;
 		if (GPUPERF_HAS_VALUE(column->states[0]))
-			gauge->history[(panel->intervals - 1) % HISTORY] =
+			gauge->history[(view->intervals - 1) % HISTORY] =
 				column->metric->flags & GPUPERF_METRIC_REAL ?
 				column->values[0].real : (double)column->values[0].integer;
 	}
 	return 0;
 }
 
-/* A unit that is not running gives no results, and its last ones must not pass for news. */
 static void follow_states(struct top *top)
 {
 	const struct gpuperf_sampling *sampling;
 	struct gpuperf_stats stats;
 
-	for (size_t i = 0; gpuperf_live_stats(top->source, i, &sampling, &stats); i++) {
-		struct panel *panel = &top->panels[i];
-		bool moved = panel->state != stats.state || panel->sampling != sampling;
+	for (size_t i = 0; gpuperf_live_stats(top->source, i, &sampling, &stats) > 0; i++) {
+		struct stream_view *view = &top->views[i];
+		bool moved = view->state != stats.state || view->sampling != sampling;
 
-		top->nr_panels = i + 1;
+		top->nr_views = i + 1;
 		top->changed |= moved;
-		panel->sampling = sampling;
-		panel->state = stats.state;
-		if (stats.state != GPUPERF_STATE_RUNNING &&
-		    (moved || monotonic_ns() - panel->updated_ns >= top->interval_ns))
-			begin_interval(top, panel, false);
+		view->sampling = sampling;
+		view->state = stats.state;
 	}
 }
 
-static int watch(struct top *top, struct gpuperf_analysis *analysis)
+static int watch_gpus(struct top *top, struct gpuperf_analysis *analysis)
 {
 	const struct gpuperf_event *event;
 	uint64_t due_ns = 0;
@@ -96,8 +92,8 @@ static int watch(struct top *top, struct gpuperf_analysis *analysis)
 
 	do {
 		if (monotonic_ns() >= due_ns) {
-			if (!screen_keys(top))
-				return 0;
+			if (!screen_keys(top) || signals_take().stop)
+				gpuperf_live_stop(top->source);
 			follow_states(top);
 			if (top->changed)
 				screen_draw(top);
@@ -107,11 +103,11 @@ static int watch(struct top *top, struct gpuperf_analysis *analysis)
 		ret = gpuperf_source_next(top->source, KEY_NS, &event);
 		if (ret > 0)
 			ret = gpuperf_analysis_feed(analysis, event) ?: 1;
-	} while ((ret > 0 || ret == -EAGAIN || ret == -EINTR) && !signals_take().stop);
-	return ret < 0 && ret != -EAGAIN && ret != -EINTR ? ret : 0;
+	} while (ret > 0 || ret == -EAGAIN || ret == -EINTR);
+	return ret ?: gpuperf_analysis_flush(analysis) ?: gpuperf_analysis_verdict(analysis);
 }
 
-static int show(const struct options *options, struct top *top)
+static int show_screen(const struct options *options, struct top *top)
 {
 	const struct gpuperf_query query = {
 		.size = sizeof(query),
@@ -121,22 +117,24 @@ static int show(const struct options *options, struct top *top)
 	struct gpuperf_analysis *analysis;
 	int ret;
 
-	if (gpuperf_analysis_new(&query, take_result, top, &analysis))
+	if (gpuperf_analysis_new(&query, keep_result, top, &analysis))
 		return fail_library();
 	if (!screen_open()) {
 		gpuperf_analysis_free(analysis);
 		return fail("cannot draw on this terminal; set TERM, or use 'gpuperf stat -I 1s'");
 	}
-	ret = watch(top, analysis);
+	ret = watch_gpus(top, analysis);
 	screen_close();
-	gpuperf_analysis_free(analysis);
 
 	for (size_t i = 0; gpuperf_source_notice(top->source, i); i++)
 		say("%s", gpuperf_source_notice(top->source, i));
+	for (size_t i = 0; gpuperf_analysis_notice(analysis, i); i++)
+		say("%s", gpuperf_analysis_notice(analysis, i));
+	gpuperf_analysis_free(analysis);
 	return ret ? fail_library() : EXIT_SUCCESS;
 }
 
-static int run(struct options *options)
+static int run_top(struct options *options)
 {
 	static struct top top;
 	int status;
@@ -150,12 +148,12 @@ static int run(struct options *options)
 	top.interval_ns = options->output.interval_ns;
 	if (open_live(options, &top.source))
 		return fail_library();
-	signals_catch(top.source);
-	status = show(options, &top);
-	signals_catch(NULL);
+	signals_catch(top.source, 0);
+	status = show_screen(options, &top);
+	signals_catch(NULL, 0);
 	gpuperf_source_close(top.source);
 	for (size_t i = 0; i < GPUPERF_MAX_LIVE_UNITS; i++)
-		free(top.panels[i].gauges);
+		free(top.views[i].gauges);
 	return status;
 }
 
@@ -166,5 +164,5 @@ const struct verb top_verb = {
 		    "  gpuperf top -D 0 -s ComputeBasic -I 200ms\n",
 	.options = OPTS_SELECT | OPT(PERIOD) | OPT(DURATION) | OPT(COUNT) | OPT(INTERVAL) |
 		   OPT(YIELD) | OPT(ROTATE) | OPT(RING_SIZE),
-	.run = run,
+	.run = run_top,
 };

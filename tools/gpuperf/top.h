@@ -14,7 +14,7 @@ struct gauge {
 };
 
 /* One unit. */
-struct panel {
+struct stream_view {
 	const struct gpuperf_sampling *sampling;
 	struct gauge *gauges;
 	size_t nr_gauges;
@@ -24,14 +24,13 @@ struct panel {
 	uint64_t lost;
 	uint64_t problems;
 	uint32_t state;
-	uint64_t updated_ns;
 };
 
 struct top {
 	struct gpuperf_source *source;
 	uint64_t interval_ns;
-	struct panel panels[GPUPERF_MAX_LIVE_UNITS];
-	size_t nr_panels;
+	struct stream_view views[GPUPERF_MAX_LIVE_UNITS];
+	size_t nr_views;
 	size_t scroll;
 	bool changed;
 };

@@ -1,58 +1,69 @@
 // SPDX-License-Identifier: MIT
-/* The live source: one wait over every feed. */
+/*
+ * The live source. plan.c turns its request into a rotation for each unit, a
+ * sampler turns each unit's stream into events, and this file waits on them all.
+ */
 
-#include <stdio.h>
+#include <stdatomic.h>
 #include <stdlib.h>
+#include <sys/epoll.h>
 #include <sys/eventfd.h>
+#include <sys/mman.h>
 #include <sys/param.h>
-#include <time.h>
+#include <sys/timerfd.h>
 #include <unistd.h>
 
-#include "capture/backends/gpuperf/device.h"
 #include "base/error.h"
 #include "base/sized.h"
-#include "live.h"
-#include "capture/backends/gpuperf/stream.h"
+#include "base/source.h"
+#include "marks.h"
+#include "plan.h"
+#include "sampler.h"
 
 #define KNOWN_FLAGS (GPUPERF_REQUEST_YIELD | GPUPERF_REQUEST_ATTACH | GPUPERF_REQUEST_TOLERANT)
 
-uint64_t gp_wall_ns(void)
+/* In shared memory, for a child process that ends the span. */
+struct shared_state {
+	atomic_uint last_tag;
+	atomic_bool stopped;
+};
+
+struct live {
+	struct gpuperf_source source;
+	struct gpuperf_request request;
+	struct gp_plan plan;
+	struct gp_sampler *samplers[GPUPERF_MAX_LIVE_UNITS];
+	size_t nr_samplers;
+	size_t nr_failed;
+	size_t next_sampler;
+	unsigned int nr_samplings;
+	bool all_announced;
+
+	uint64_t duration_ns;
+	bool in_region;
+	bool stop_called;
+	struct shared_state *shared;
+	atomic_bool interrupted;
+
+	int wake_fd;
+	/* -1 until gpuperf_live_fd() needs them. */
+	int epoll_fd;
+	int timer_fd;
+};
+
+static bool announce_sampling(struct live *live, struct gpuperf_event *event)
 {
-	struct timespec now;
+	struct gp_config *config;
 
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * NS_PER_S + now.tv_nsec;
-}
-
-void gp_live_fail(struct gp_feed *feed, int error)
-{
-	struct gp_live *live = feed->live;
-
-	if (live->request.flags & GPUPERF_REQUEST_TOLERANT && ++live->nr_failed < live->nr_feeds) {
-		gp_source_notice(&live->source, "%s", gpuperf_error());
-	} else if (!live->error) {
-		live->error = error;
-		live->reason = gp_last_reason();
-		snprintf(live->message, sizeof(live->message), "%s", gpuperf_error());
-	}
-
-	gp_feed_empty(feed);
-	if (live->error)
-		gpuperf_live_stop(&live->source);
-}
-
-static bool announce(struct gp_live *live, struct gpuperf_event *event)
-{
-	struct gp_turn *turn;
-
-	for (size_t i = 0; !live->all_announced && i < live->nr_feeds; i++) {
-		STAILQ_FOREACH(turn, &live->feeds[i]->turns, link) {
-			if (turn->announced || !turn->sampling.gpu)
+	for (size_t i = 0; !live->all_announced && i < live->nr_samplers; i++) {
+		STAILQ_FOREACH(config, &gp_sampler_rotation(live->samplers[i])->configs, link) {
+			if (config->announced || !config->sampling.gpu)
 				continue;
-			turn->announced = true;
-			turn->sampling.id = live->nr_samplings++;
+			config->announced = true;
+			config->sampling.id = live->nr_samplings++;
+			config->sampling.stream = i;
 			event->type = GPUPERF_EVENT_SAMPLING;
-			event->sampling = &turn->sampling;
+			event->sampling = &config->sampling;
 			return true;
 		}
 	}
@@ -60,90 +71,194 @@ static bool announce(struct gp_live *live, struct gpuperf_event *event)
 	return false;
 }
 
-static bool any_event(struct gp_live *live, struct gpuperf_event *event)
+/* The other units go on, and the source returns the first failure after their last event. */
+static void note_failure(struct live *live, int error, bool has_others)
 {
-	for (size_t i = 0; i < live->nr_feeds; i++) {
-		if (announce(live, event) ||
-		    gp_feed_next(live->feeds[live->next_feed++ % live->nr_feeds], event))
+	if (has_others)
+		gp_source_notice(&live->source, "%s", gpuperf_error());
+	gp_failure_keep(&live->plan.failure, error);
+}
+
+/* Samplers take turns, so that a fast unit cannot starve the others. */
+static bool take_any_event(struct live *live, struct gpuperf_event *event)
+{
+	for (size_t idle = 0; idle < live->nr_samplers;) {
+		struct gp_sampler *sampler;
+		int ret;
+
+		if (announce_sampling(live, event))
 			return true;
+		sampler = live->samplers[live->next_sampler++ % live->nr_samplers];
+		ret = gp_sampler_next(sampler, event);
+		if (ret == 1)
+			return true;
+
+		idle = ret ? 0 : idle + 1;
+		live->all_announced = ret != GP_SAMPLER_NEW_CONFIG;
+		if (ret < 0) {
+			note_failure(live, ret, live->nr_samplers > 1 || live->plan.failure.error);
+			live->nr_failed++;
+			gp_sampler_abandon(sampler);
+		}
 	}
-	return announce(live, event);
+	return false;
 }
 
-static bool all_ended(const struct gp_live *live)
+static size_t count_samplers(const struct live *live, bool (*test)(const struct gp_sampler *))
 {
-	for (size_t i = 0; i < live->nr_feeds; i++)
-		if (live->feeds[i]->state != GP_FEED_ENDED)
-			return false;
-	return true;
+	size_t count = 0;
+
+	for (size_t i = 0; i < live->nr_samplers; i++)
+		count += test(live->samplers[i]);
+	return count;
 }
 
-/* Wait until a feed has work or @limit_ns comes. Returns 1 if it came, 0, or a negative errno. */
-static int wait_for_feeds(struct gp_live *live, uint64_t limit_ns)
+static void stop_units(const struct live *live)
 {
+	for (size_t i = 0; i < live->nr_samplers; i++)
+		if (gp_sampler_has_stream(live->samplers[i]))
+			gp_sampler_stop_unit(live->samplers[i]);
+}
+
+/* A named end is marked while the units still run. A plain one follows their last reports. */
+static void end_spans(struct live *live, const char *name)
+{
+	uint32_t tag;
+
+	if (atomic_exchange(&live->shared->stopped, true))
+		return;
+	tag = name ? ++live->shared->last_tag : 0;
+	if (!name)
+		stop_units(live);
+	for (size_t i = 0; i < live->nr_samplers; i++)
+		gp_sampler_end(live->samplers[i], tag, name);
+	if (name)
+		stop_units(live);
+	eventfd_write(live->wake_fd, 1);
+}
+
+/* With no stream left, only a region's end or the intervals of a duration are worth a wait. */
+static void end_if_no_stream_is_left(struct live *live)
+{
+	uint64_t resolution = live->request.resolution_ns;
+
+	if (live->in_region || count_samplers(live, gp_sampler_has_stream))
+		return;
+	if (!live->duration_ns)
+		end_spans(live, NULL);
+	else if (!resolution || resolution >= live->duration_ns)
+		for (size_t i = 0; i < live->nr_samplers; i++)
+			gp_sampler_skip_to_end(live->samplers[i]);
+}
+
+static uint64_t earliest_due_ns(const struct live *live, uint64_t limit_ns)
+{
+	for (size_t i = 0; i < live->nr_samplers; i++) {
+		uint64_t due_ns = gp_sampler_due_ns(live->samplers[i]);
+
+		limit_ns = MIN(limit_ns, due_ns);
+	}
+	return limit_ns;
+}
+
+/* Wait until a sampler has work or @limit_ns comes. Returns 1 if it came, 0, or an errno. */
+static int wait_for_samplers(struct live *live, uint64_t limit_ns)
+{
+	uint64_t until = earliest_due_ns(live, limit_ns), now = gp_clock_ns(CLOCK_MONOTONIC);
 	struct pollfd fds[GPUPERF_MAX_LIVE_UNITS + 1];
-	uint64_t until = limit_ns, now = gp_wall_ns();
-	size_t count = live->nr_feeds;
-	eventfd_t interrupts;
+	size_t count = live->nr_samplers;
+	eventfd_t wakes;
 	int ret;
 
-	for (size_t i = 0; i < count; i++) {
-		const struct gp_feed *feed = live->feeds[i];
-		bool running = feed->state == GP_FEED_RUNNING;
+	for (size_t i = 0; i < count; i++)
+		fds[i] = (struct pollfd){ gp_sampler_fd(live->samplers[i]), POLLIN };
+	fds[count] = (struct pollfd){ live->wake_fd, POLLIN };
 
-		fds[i] = (struct pollfd){ running ? gpuperf_stream_fd(feed->stream) : -1, POLLIN };
-		if (feed->state != GP_FEED_ENDED)
-			until = MIN(until, running && !feed->backlog ? feed->clock_due_ns : 0);
-	}
-	fds[count] = (struct pollfd){ live->interrupt_fd, POLLIN };
-
-	ret = gp_poll(fds, count + 1, (int64_t)(until - MIN(until, now)));
+	ret = gp_poll(fds, count + 1, (int64_t)MIN(until - MIN(until, now), INT64_MAX));
 	if (ret < 0)
 		return ret;
-	if (fds[count].revents && !eventfd_read(live->interrupt_fd, &interrupts))
+	if (fds[count].revents && !eventfd_read(live->wake_fd, &wakes) &&
+	    atomic_exchange(&live->interrupted, false))
 		return gp_fail(EINTR, "the wait for reports was interrupted");
 
-	now = gp_wall_ns();
-	for (size_t i = 0; i < count; i++) {
-		struct gp_feed *feed = live->feeds[i];
-
-		if (feed->state != GP_FEED_RUNNING)
-			continue;
-		feed->readable = fds[i].revents || feed->backlog || now >= limit_ns;
-		if (now >= feed->clock_due_ns)
-			gp_feed_read_clock(feed);
-	}
+	now = gp_clock_ns(CLOCK_MONOTONIC);
+	for (size_t i = 0; i < count; i++)
+		gp_sampler_wake(live->samplers[i], fds[i].revents || now >= limit_ns, now);
 	return now >= limit_ns;
 }
 
-static int live_next(struct gpuperf_source *source, int64_t timeout_ns, struct gpuperf_event *event)
+/* Make epoll_fd wait for what wait_for_samplers() would, with the timer set to @due_ns. */
+static void arm_descriptor(const struct live *live, uint64_t due_ns)
 {
-	struct gp_live *live = gp_live_of(source);
-	uint64_t limit_ns = timeout_ns < 0 ? UINT64_MAX : gp_wall_ns() + timeout_ns;
+	/* A time of 0 would disarm the timer. */
+	struct itimerspec timer = {
+		.it_value = { (time_t)(due_ns / NS_PER_S), (long)(due_ns % NS_PER_S) ?: 1 },
+	};
+
+	for (size_t i = 0; i < live->nr_samplers; i++) {
+		struct gpuperf_stream *stream = gp_sampler_rotation(live->samplers[i])->stream;
+		int change = gp_sampler_fd(live->samplers[i]) < 0 ? EPOLL_CTL_DEL : EPOLL_CTL_ADD;
+
+		epoll_ctl(live->epoll_fd, change, stream->device->backend->descriptor(stream),
+			  &(struct epoll_event){ EPOLLIN });
+	}
+	timerfd_settime(live->timer_fd, TFD_TIMER_ABSTIME, &timer, NULL);
+}
+
+static int wait_for_event(struct live *live, uint64_t limit_ns, struct gpuperf_event *event)
+{
 	int timed_out = 0;
 
 	while (timed_out >= 0) {
-		if (any_event(live, event))
+		if (take_any_event(live, event))
 			return 1;
-		if (all_ended(live))
-			return live->error ? gp_fail(-live->error, "%s", live->message) : 0;
+		if (count_samplers(live, gp_sampler_has_ended) == live->nr_samplers) {
+			if (live->request.flags & GPUPERF_REQUEST_TOLERANT &&
+			    live->nr_failed < live->nr_samplers)
+				return 0;
+			return gp_failure_raise(&live->plan.failure);
+		}
+		end_if_no_stream_is_left(live);
 		if (timed_out)
 			return gp_fail(EAGAIN, "no report has arrived yet");
-		timed_out = wait_for_feeds(live, limit_ns);
+		timed_out = wait_for_samplers(live, limit_ns);
 	}
 	return timed_out;
 }
 
+static int live_next(struct gpuperf_source *source, int64_t timeout_ns, struct gpuperf_event *event)
+{
+	uint64_t limit_ns = timeout_ns < 0 ? UINT64_MAX : gp_clock_ns(CLOCK_MONOTONIC) + timeout_ns;
+	struct live *live = (struct live *)source;
+	int ret = wait_for_event(live, limit_ns, event);
+
+	if (live->epoll_fd >= 0 && ret <= 0)
+		arm_descriptor(live, ret == -EAGAIN ? earliest_due_ns(live, INT64_MAX) : 0);
+	return ret;
+}
+
+static void close_if_open(int *fd)
+{
+	if (*fd >= 0)
+		close(*fd);
+	*fd = -1;
+}
+
 static void live_close(struct gpuperf_source *source)
 {
-	struct gp_live *live = gp_live_of(source);
+	struct live *live = (struct live *)source;
 
-	for (size_t i = 0; i < live->nr_feeds; i++)
-		gp_feed_free(live->feeds[i]);
-	for (size_t i = 0; i < live->nr_devices; i++)
-		gpuperf_device_close(live->devices[i]);
-	if (live->interrupt_fd >= 0)
-		close(live->interrupt_fd);
+	for (size_t i = 0; i < live->nr_samplers; i++)
+		gp_sampler_free(live->samplers[i]);
+	for (size_t i = 0; i < live->plan.nr_rotations; i++)
+		gp_rotation_free(live->plan.rotations[i]);
+	for (size_t i = 0; i < live->plan.nr_devices; i++)
+		gpuperf_device_close(live->plan.devices[i]);
+	if (live->shared != MAP_FAILED)
+		munmap(live->shared, sizeof(*live->shared));
+	close_if_open(&live->wake_fd);
+	close_if_open(&live->epoll_fd);
+	close_if_open(&live->timer_fd);
 	free(live);
 }
 
@@ -159,112 +274,211 @@ static int check_request(const struct gpuperf_request *request)
 	return 0;
 }
 
-int gp_live_new(const struct gpuperf_request *request, struct gp_live **result)
+static int start_samplers(struct live *live)
 {
-	struct gp_live *live = calloc(1, sizeof(*live));
+	struct gp_plan *plan = &live->plan;
 
-	*result = live;
-	if (!live)
-		return gp_no_memory();
-	live->source.next = live_next;
-	live->source.close = live_close;
-	live->interrupt_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-	if (live->interrupt_fd < 0)
-		return gp_fail(errno, "cannot make an eventfd: %m");
-	return gp_copy_sized(&live->request, sizeof(live->request), request, "gpuperf_request") ?:
-	       check_request(&live->request);
-}
+	for (size_t i = 0; i < plan->nr_rotations; i++) {
+		int ret = gp_sampler_start(plan->rotations[i], &live->samplers[live->nr_samplers]);
 
-int gp_live_start(struct gp_live *live)
-{
-	size_t planned = live->nr_feeds;
-	int ret = 0;
-
-	live->nr_feeds = 0;
-	for (size_t i = 0; i < planned; i++) {
-		struct gp_feed *feed = live->feeds[i];
-
-		feed->index = live->nr_feeds;
-		ret = ret ?: gp_feed_start(feed);
-		if (!ret) {
-			live->feeds[live->nr_feeds++] = feed;
-			continue;
-		}
-		gp_feed_free(feed);
-		if (live->request.flags & GPUPERF_REQUEST_TOLERANT &&
-		    (live->nr_feeds || i + 1 < planned)) {
-			gp_source_notice(&live->source, "%s", gpuperf_error());
-			ret = 0;
-		}
+		if (ret)
+			note_failure(live, ret, true);
+		else
+			live->nr_samplers++;
 	}
-	return ret;
+	plan->nr_rotations = 0;
+
+	/* Starting a unit is slow, so the spans begin together once all are running. */
+	for (size_t i = 0; i < live->nr_samplers; i++)
+		gp_sampler_begin(live->samplers[i], 0, NULL);
+	if (live->nr_samplers)
+		return 0;
+	return gp_failure_raise(&plan->failure) ?: gp_fail(ENOENT, "no unit suits the request");
 }
 
 int gpuperf_live_open(const struct gpuperf_request *request, struct gpuperf_source **source)
 {
-	struct gp_live *live;
-	int ret = gp_live_new(request, &live);
+	struct live *live = calloc(1, sizeof(*live));
+	int ret;
 
-	ret = ret ?: gp_live_plan(live);
-	ret = ret ?: gp_live_start(live);
-	if (!ret)
+	if (!live)
+		return gp_no_memory();
+	live->source.next = live_next;
+	live->source.close = live_close;
+	live->plan.request = &live->request;
+	live->plan.notices = &live->source.notices;
+	live->epoll_fd = -1;
+	live->timer_fd = -1;
+	live->wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+	live->shared = mmap(NULL, sizeof(*live->shared), PROT_READ | PROT_WRITE,
+			    MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+
+	if (live->wake_fd < 0 || live->shared == MAP_FAILED)
+		ret = gp_fail(errno, "cannot make a live source: %m");
+	else
+		ret = gp_copy_sized(&live->request, sizeof(*request), request, "gpuperf_request") ?:
+		      check_request(&live->request) ?: gp_plan_make(&live->plan) ?:
+		      start_samplers(live);
+	if (ret)
+		gpuperf_source_close(&live->source);
+	else
 		*source = &live->source;
-	else if (live)
-		live_close(&live->source);
 	return ret;
 }
 
-void gpuperf_live_limit(struct gpuperf_source *source, uint64_t duration_ns, uint64_t count)
+static bool is_live(const struct gpuperf_source *source)
 {
-	struct gp_live *live = gp_live_of(source);
+	return source && source->next == live_next;
+}
 
-	for (size_t i = 0; i < live->nr_feeds; i++) {
-		struct gp_feed *feed = live->feeds[i];
+/* Returns NULL, with the message set for -EINVAL, if @source is not live. */
+static struct live *live_of(struct gpuperf_source *source)
+{
+	if (is_live(source))
+		return (struct live *)source;
+	gp_set_error("this call needs a source from gpuperf_live_open()");
+	return NULL;
+}
 
-		feed->reports_left = count ?: UINT64_MAX;
-		if (!duration_ns ||
-		    __builtin_add_overflow(feed->start_ns, duration_ns, &feed->end_ns))
-			feed->end_ns = UINT64_MAX;
-		gp_feed_plan_clock(feed);
+int gpuperf_live_fd(struct gpuperf_source *source)
+{
+	struct epoll_event readable = { EPOLLIN };
+	struct live *live = live_of(source);
+	int ret;
+
+	if (!live || live->epoll_fd >= 0)
+		return live ? live->epoll_fd : -EINVAL;
+
+	live->epoll_fd = epoll_create1(EPOLL_CLOEXEC);
+	live->timer_fd = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC);
+	if (live->epoll_fd >= 0 && live->timer_fd >= 0 &&
+	    !epoll_ctl(live->epoll_fd, EPOLL_CTL_ADD, live->wake_fd, &readable) &&
+	    !epoll_ctl(live->epoll_fd, EPOLL_CTL_ADD, live->timer_fd, &readable)) {
+		arm_descriptor(live, 0);
+		return live->epoll_fd;
 	}
+	ret = gp_fail(errno, "cannot make a descriptor to poll: %m");
+	close_if_open(&live->epoll_fd);
+	close_if_open(&live->timer_fd);
+	return ret;
+}
+
+int gpuperf_live_limit(struct gpuperf_source *source, uint64_t duration_ns, uint64_t count)
+{
+	struct live *live = live_of(source);
+
+	if (!live)
+		return -EINVAL;
+	live->duration_ns = duration_ns < INT64_MAX ? duration_ns : 0;
+	for (size_t i = 0; i < live->nr_samplers; i++)
+		gp_sampler_limit(live->samplers[i], live->duration_ns, count);
+	eventfd_write(live->wake_fd, 1);
+	return 0;
 }
 
 uint64_t gpuperf_live_flush(struct gpuperf_source *source)
 {
-	struct gp_live *live = gp_live_of(source);
+	struct live *live = live_of(source);
 	uint64_t waiting = 0;
 
-	for (size_t i = 0; i < live->nr_feeds; i++)
-		if (live->feeds[i]->state < GP_FEED_EMPTY)
-			waiting += gp_feed_flush(live->feeds[i]);
+	for (size_t i = 0; live && i < live->nr_samplers; i++)
+		waiting += gp_sampler_flush(live->samplers[i]);
 	return waiting;
 }
 
-void gpuperf_live_stop(struct gpuperf_source *source)
+int gpuperf_live_stop(struct gpuperf_source *source)
 {
-	struct gp_live *live = gp_live_of(source);
+	struct live *live = live_of(source);
 
-	for (size_t i = 0; i < live->nr_feeds; i++)
-		gp_feed_stop(live->feeds[i]);
+	if (!live)
+		return -EINVAL;
+	live->stop_called = true;
+	end_spans(live, NULL);
+	return 0;
 }
 
 void gpuperf_live_interrupt(struct gpuperf_source *source)
 {
-	eventfd_write(gp_live_of(source)->interrupt_fd, 1);
+	struct live *live = (struct live *)source;
+
+	if (!is_live(source))
+		return;
+	live->interrupted = true;
+	eventfd_write(live->wake_fd, 1);
+}
+
+static int check_marker(const struct live *live, const char *name)
+{
+	if (!live)
+		return -EINVAL;
+	if (!name)
+		return gp_fail(EINVAL, "a marker needs a name");
+	if (live->stop_called)
+		return gp_fail(EINVAL,
+			       "the source has been stopped; for several regions in one run, call gpuperf_live_mark() at each boundary");
+	return 0;
+}
+
+static int mark_samplers(struct live *live, const char *name,
+			 void (*mark)(struct gp_sampler *, uint32_t, const char *))
+{
+	int ret = check_marker(live, name);
+	uint32_t tag;
+
+	if (ret)
+		return ret;
+	if (count_samplers(live, gp_sampler_can_mark) < live->nr_samplers)
+		return gp_fail(ENOBUFS, "%d markers are waiting; take the source's events first",
+			       GP_MAX_MARKS);
+
+	tag = ++live->shared->last_tag;
+	for (size_t i = 0; i < live->nr_samplers; i++)
+		mark(live->samplers[i], tag, name);
+	return 0;
+}
+
+int gpuperf_live_mark(struct gpuperf_source *source, const char *name)
+{
+	return mark_samplers(live_of(source), name, gp_sampler_mark);
+}
+
+int gpuperf_live_begin(struct gpuperf_source *source, const char *name)
+{
+	struct live *live = live_of(source);
+	int ret;
+
+	if (live && live->in_region && !live->stop_called)
+		return gp_fail(EINVAL,
+			       "a region has begun already; gpuperf_live_mark() divides it into parts");
+	ret = mark_samplers(live, name, gp_sampler_begin);
+	if (!ret)
+		live->in_region = true;
+	return ret;
+}
+
+int gpuperf_live_end(struct gpuperf_source *source, const char *name)
+{
+	struct live *live = live_of(source);
+	int ret = check_marker(live, name);
+
+	if (ret)
+		return ret;
+	live->stop_called = true;
+	end_spans(live, name);
+	return 0;
 }
 
 int gpuperf_live_stats(struct gpuperf_source *source, unsigned int stream,
 		       const struct gpuperf_sampling **sampling, struct gpuperf_stats *stats)
 {
-	struct gp_live *live = gp_live_of(source);
-	struct gp_feed *feed;
+	struct live *live = live_of(source);
+	struct gpuperf_stats whole;
 
-	if (stream >= live->nr_feeds)
-		return 0;
-	feed = live->feeds[stream];
-	gp_feed_update_stats(feed);
-	*sampling = &feed->reading->sampling;
-	*stats = feed->stats;
-	gp_stats_add(stats, &feed->past);
+	if (!live || stream >= live->nr_samplers)
+		return live ? 0 : -EINVAL;
+	gp_sampler_stats(live->samplers[stream], &whole);
+	whole.size = GP_SIZE_UP_TO(stats, failure);
+	memcpy(stats, &whole, whole.size);
+	*sampling = &gp_sampler_rotation(live->samplers[stream])->reading->sampling;
 	return 1;
 }

@@ -1,201 +1,291 @@
 // SPDX-License-Identifier: MIT
 /*
- * From the names in a request to feeds and turns. A set or a metric need not
- * suit every GPU and unit that was asked for, but it must suit one.
+ * From the names in a request to a rotation for each unit. A name need not suit
+ * every GPU and unit that was asked for, but it must suit one, and a notice
+ * tells of each that it does not suit.
  */
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/c_locale.h"
-#include "common/hint.h"
-#include "capture/backends/gpuperf/device.h"
 #include "base/error.h"
 #include "base/names.h"
-#include "live.h"
+#include "common/c_locale.h"
+#include "common/hint.h"
+#include "metrics/catalog.h"
+#include "plan.h"
 
-/* Not a bound on turns: a reader that attaches has one for each configuration that it meets. */
-#define MAX_ROTATION GPUPERF_MAX_COVER
+#define VENDOR_INTEL 0x8086
 
+/* One of the request's lists. */
 struct wanted {
 	struct gp_names names;
 	bool found[GP_MAX_NAMES];
-	/* Why each was first missed. */
-	char *why[GP_MAX_NAMES];
+	char *first_miss[GP_MAX_NAMES];		/* the message, in case it is found nowhere */
+	char missed[512];			/* the names that the unit in hand lacks */
+	bool explained;				/* one of those has got its message */
 };
 
-struct plan {
-	struct gp_live *live;
+struct planner {
+	struct gp_plan *plan;
+	const struct gpuperf_request *request;
 	struct wanted units;
 	struct wanted sets;
 	struct wanted metrics;
+	bool has_sets;				/* some unit is not for EU stall sampling */
+
+	/* What is being planned. With no unit, each set goes to the one that it was made for. */
+	const struct gpuperf_device *device;
+	const struct gpuperf_unit_info *unit;
+	struct gpuperf_catalog *catalog;
 };
 
-/* Note the outcome of looking for a name. Only -ENOENT can be made up for elsewhere. */
-static int note(struct wanted *wanted, size_t index, int ret)
+void gp_failure_keep(struct gp_failure *failure, int error)
 {
-	wanted->found[index] |= !ret;
-	if (ret != -ENOENT)
-		return ret;
-	if (!wanted->why[index])
-		wanted->why[index] = strdup(gpuperf_error());
-	return 0;
+	if (failure->error)
+		return;
+	failure->error = error;
+	failure->reason = gpuperf_error_reason();
+	snprintf(failure->message, sizeof(failure->message), "%s", gpuperf_error());
 }
 
-static int check_found(const struct wanted *wanted)
+int gp_failure_raise(const struct gp_failure *failure)
 {
-	for (size_t i = 0; i < wanted->names.count; i++) {
-		if (wanted->found[i])
-			continue;
-		if (wanted->why[i])
-			return gp_fail(ENOENT, "%s", wanted->why[i]);
-		return gp_fail(ENOENT, "EU stall sampling takes no sets or metrics; leave out '%s'",
-			       wanted->names.items[i]);
+	if (failure->error) {
+		gp_set_error("%s", failure->message);
+		gp_set_reason(failure->reason);
 	}
-	return 0;
+	return failure->error;
 }
 
-static void forget(struct wanted *wanted)
+static void append_name(char *list, size_t size, const char *name)
+{
+	size_t used = strlen(list);
+
+	if (used + strlen(name) + sizeof(", , ...") <= size)
+		snprintf(list + used, size - used, "%s%s", used ? ", " : "", name);
+	else if (!strstr(list, "..."))
+		snprintf(list + used, size - used, "%s...", used ? ", " : "");
+}
+
+/*
+ * A name that is missed may yet suit another GPU. Returns true if the caller
+ * should explain the miss, which is slow, and so is done for one name at a time.
+ */
+static bool note_lookup(struct wanted *wanted, size_t index, bool found)
+{
+	wanted->found[index] |= found;
+	if (found)
+		return false;
+	append_name(wanted->missed, sizeof(wanted->missed), wanted->names.items[index]);
+	return !wanted->found[index] && !wanted->first_miss[index] && !wanted->explained;
+}
+
+/* Keep the thread's last failure as the explanation. */
+static void explain_miss(struct wanted *wanted, size_t index)
+{
+	wanted->first_miss[index] = strdup(gpuperf_error());
+	wanted->explained = true;
+}
+
+static void tell_missed(struct planner *planner, struct wanted *wanted, const char *kind,
+			const char *outcome)
+{
+	const struct gpuperf_unit_info *unit = planner->unit;
+
+	if (wanted->missed[0])
+		gp_notice_add(planner->plan->notices, "%s%s%s has no %s %s%s",
+			      gpuperf_gpu_title(&planner->device->gpu).text, unit ? " " : "",
+			      unit ? unit->name : "", kind, wanted->missed, outcome);
+	wanted->missed[0] = '\0';
+	wanted->explained = false;
+}
+
+static int check_all_found(const struct wanted *wanted, bool has_sets)
+{
+	const char *unexplained = NULL;
+
+	for (size_t i = 0; i < wanted->names.count; i++) {
+		if (!wanted->found[i] && wanted->first_miss[i])
+			return gp_fail(ENOENT, "%s", wanted->first_miss[i]);
+		if (!wanted->found[i] && !unexplained)
+			unexplained = wanted->names.items[i];
+	}
+	if (!unexplained)
+		return 0;
+	return gp_fail(ENOENT, "%s; leave out '%s'",
+		       has_sets ? "a name suits none of these GPUs" :
+				  "EU stall sampling takes no sets or metrics", unexplained);
+}
+
+static void free_wanted(struct wanted *wanted)
 {
 	for (size_t i = 0; i < wanted->names.count; i++)
-		free(wanted->why[i]);
+		free(wanted->first_miss[i]);
 	gp_names_free(&wanted->names);
 }
 
-static bool is_all(const struct gp_names *names)
+static struct gp_rotation *find_rotation(const struct gp_plan *plan,
+					 const struct gpuperf_unit_info *unit)
 {
-	return names->count == 1 && !gp_casecmp(names->items[0], "all");
+	for (size_t i = 0; i < plan->nr_rotations; i++)
+		if (plan->rotations[i]->unit == unit)
+			return plan->rotations[i];
+	return NULL;
 }
 
-struct gp_feed *gp_live_feed(struct gp_live *live, const struct gpuperf_device *device,
-			     const struct gpuperf_unit_info *unit)
+static int find_or_add_rotation(struct planner *planner, const struct gpuperf_unit_info *unit,
+				struct gp_rotation **rotation)
 {
-	struct gp_feed *feed;
+	struct gp_plan *plan = planner->plan;
 
-	for (size_t i = 0; i < live->nr_feeds; i++)
-		if (live->feeds[i]->unit == unit)
-			return live->feeds[i];
+	*rotation = find_rotation(plan, unit);
+	if (*rotation)
+		return 0;
+	if (plan->nr_rotations == GPUPERF_MAX_LIVE_UNITS)
+		return gp_fail(E2BIG, "gpuperf%u: at most %d units can be sampled at once",
+			       planner->device->gpu.index, GPUPERF_MAX_LIVE_UNITS);
 
-	feed = live->nr_feeds < GPUPERF_MAX_LIVE_UNITS ? calloc(1, sizeof(*feed)) : NULL;
-	if (!feed) {
-		gp_set_error("no memory for another unit, or more than %d units",
-			     GPUPERF_MAX_LIVE_UNITS);
-		return NULL;
-	}
-	feed->live = live;
-	feed->device = device;
-	feed->unit = unit;
-	STAILQ_INIT(&feed->turns);
-	live->feeds[live->nr_feeds++] = feed;
-	return feed;
+	*rotation = gp_rotation_new(plan->request, plan->notices, planner->device, unit);
+	if (!*rotation)
+		return gp_no_memory();
+	plan->rotations[plan->nr_rotations++] = *rotation;
+	return 0;
 }
 
-/* Give @set a turn on @unit, or if that is NULL, on the unit that it was made for. */
-static int place(struct plan *plan, const struct gpuperf_device *device,
-		 const struct gpuperf_unit_info *unit, struct gpuperf_set *set)
+/* Takes @set. */
+static int place_set(struct planner *planner, struct gpuperf_set *set)
 {
 	const struct gpuperf_set_info *info = gpuperf_set_describe(set);
-	struct gp_turn *turn;
-	struct gp_feed *feed;
+	const struct gpuperf_device *device = planner->device;
+	const struct gpuperf_unit_info *unit = planner->unit ?: gp_device_unit(device, info->unit);
+	struct gp_rotation *rotation;
 	int ret;
 
-	unit = unit ?: gp_device_unit(device, info->unit);
-	if (!unit || GPUPERF_UNIT_TYPE(unit->id) != GPUPERF_UNIT_TYPE(info->unit)) {
+	if (!unit || GPUPERF_UNIT_TYPE(unit->id) != GPUPERF_UNIT_TYPE(info->unit))
 		ret = gp_fail(ENOENT,
 			      "set %s is not for %s%s of gpuperf%u; 'gpuperf list sets' shows each set's unit",
 			      info->symbol, unit ? "unit " : "any unit", unit ? unit->name : "",
 			      device->gpu.index);
-		gpuperf_set_free(set);
-		return ret;
-	}
+	else
+		ret = find_or_add_rotation(planner, unit, &rotation);
 
-	feed = gp_live_feed(plan->live, device, unit);
-	if (feed && feed->nr_turns < MAX_ROTATION)
-		return gp_turn_add(feed, set, &turn);
+	if (!ret && rotation->nr_configs < GPUPERF_MAX_COVER)
+		return gp_rotation_add(rotation, set);
 	gpuperf_set_free(set);
-	if (!feed)
-		return -ENOMEM;
-	return gp_fail(E2BIG, "at most %d sets can take turns on gpuperf%u %s; name fewer",
-		       MAX_ROTATION, device->gpu.index, unit->name);
+	return ret ?: gp_fail(E2BIG, "at most %d sets can take turns on gpuperf%u %s; name fewer",
+			      GPUPERF_MAX_COVER, device->gpu.index, unit->name);
 }
 
-static int place_named(struct plan *plan, const struct gpuperf_device *device,
-		       const struct gpuperf_unit_info *unit, struct gpuperf_catalog *catalog)
+static uint32_t unit_id(const struct planner *planner)
 {
-	struct gpuperf_set *set;
-	int ret = 0;
-
-	for (size_t i = 0; !ret && i < plan->sets.names.count; i++) {
-		ret = gpuperf_catalog_load(catalog, plan->sets.names.items[i], &set);
-		ret = note(&plan->sets, i, ret ?: place(plan, device, unit, set));
-	}
-	return ret;
+	return planner->unit ? planner->unit->id : 0;
 }
 
-/* Write the metrics that @catalog can give to @list. */
-static int keep_known(struct plan *plan, struct gpuperf_catalog *catalog, uint32_t unit, char *list)
+static int place_covering_sets(struct planner *planner)
 {
+	struct wanted *metrics = &planner->metrics;
 	struct gpuperf_set *sets[GPUPERF_MAX_COVER];
-	char *end = list;
-	int ret = 0;
+	bool found[GP_MAX_NAMES] = { false };
+	int count = gp_catalog_cover(planner->catalog, unit_id(planner), &metrics->names, found,
+				     sets);
+	int ret = count < 0 ? count : 0;
 
-	for (size_t i = 0; !ret && i < plan->metrics.names.count; i++) {
-		const char *name = plan->metrics.names.items[i];
-		int count = gpuperf_catalog_cover(catalog, unit, name, sets);
-
-		ret = note(&plan->metrics, i, count < 0 ? count : 0);
-		if (count > 0)
-			end = stpcpy(stpcpy(end, end == list ? "" : ","), name);
-		while (count > 0)
-			gpuperf_set_free(sets[--count]);
+	for (size_t i = 0; !ret && i < metrics->names.count; i++) {
+		if (note_lookup(metrics, i, found[i])) {
+			gp_catalog_refuse_metric(planner->catalog, metrics->names.items[i]);
+			explain_miss(metrics, i);
+		}
 	}
-	return ret;
-}
+	tell_missed(planner, metrics, "metric", count ? "" : ", so it is left out");
 
-static int place_covering(struct plan *plan, const struct gpuperf_device *device,
-			  const struct gpuperf_unit_info *unit, struct gpuperf_catalog *catalog)
-{
-	const char *metrics = plan->live->request.metrics;
-	struct gpuperf_set *sets[GPUPERF_MAX_COVER];
-	uint32_t id = unit ? unit->id : 0;
-	int count = gpuperf_catalog_cover(catalog, id, metrics, sets), ret;
-
-	if (count == -ENOENT) {
-		char *known = calloc(1, strlen(metrics) + 1);
-
-		count = known ? keep_known(plan, catalog, id, known) : gp_no_memory();
-		if (!count && known[0])
-			count = gpuperf_catalog_cover(catalog, id, known, sets);
-		free(known);
-	} else {
-		memset(plan->metrics.found, true, sizeof(plan->metrics.found));
-	}
-
-	ret = count < 0 ? count : 0;
 	for (int i = 0; i < count; i++) {
 		if (ret)
 			gpuperf_set_free(sets[i]);
 		else
-			ret = place(plan, device, unit, sets[i]);
+			ret = place_set(planner, sets[i]);
 	}
 	return ret;
 }
 
-static int place_default(struct plan *plan, const struct gpuperf_device *device,
-			 const struct gpuperf_unit_info *unit, struct gpuperf_catalog *catalog)
+/* Look for a metric in the sets of the rotations from @first on. */
+static int find_placed_metric(const struct planner *planner, size_t first, const char *name)
 {
-	struct gpuperf_set *set;
+	struct gp_hint hint = { .typed = name };
+	const struct gpuperf_metric *metric;
+	const struct gp_config *config;
 
-	return gpuperf_catalog_default(catalog, unit ? unit->id : 0, &set) ?:
-	       place(plan, device, unit, set);
+	for (size_t i = first; i < planner->plan->nr_rotations; i++) {
+		STAILQ_FOREACH(config, &planner->plan->rotations[i]->configs, link) {
+			if (gpuperf_set_find(config->set, name) >= 0)
+				return 0;
+			for (size_t m = 0; (metric = gpuperf_set_metric(config->set, m)); m++)
+				gp_hint_offer(&hint, metric->symbol);
+		}
+	}
+	return gp_fail(ENOENT,
+		       "%s has no metric '%s'%s; name no set, and one that has it will be chosen",
+		       planner->request->sets, name, hint.text);
 }
 
-static int open_catalog(struct gp_live *live, const struct gpuperf_device *device,
-			const struct gpuperf_unit_info *unit, struct gpuperf_catalog **catalog)
+/* A file may have a set of this name for each media unit. */
+static int place_sets_called(struct planner *planner, size_t index)
 {
-	return gpuperf_catalog_open(&device->gpu, unit ? GPUPERF_UNIT_TILE(unit->id) : 0,
-				    live->request.metrics_file, catalog);
+	const char *name = planner->sets.names.items[index];
+	bool known = false, placed = false;
+	struct gpuperf_set *set;
+	size_t cursor = 0;
+	int ret;
+
+	while ((ret = gp_catalog_next_named(planner->catalog, name, unit_id(planner), &cursor,
+					    &set)) > 0) {
+		uint32_t made_for = gpuperf_set_describe(set)->unit;
+
+		ret = place_set(planner, set);
+		if (ret && ret != -ENOENT)
+			return ret;
+		known = true;
+		placed |= !ret;
+		/* Stop before the rest of a large file is read, unless it may hold more. */
+		if (placed && (planner->unit || GPUPERF_UNIT_TYPE(made_for) != GPUPERF_UNIT_OAM))
+			break;
+	}
+	if (!ret && note_lookup(&planner->sets, index, placed)) {
+		if (!known)
+			gp_catalog_refuse_set(planner->catalog, name, unit_id(planner));
+		explain_miss(&planner->sets, index);
+	}
+	return ret;
+}
+
+static int place_named_sets(struct planner *planner)
+{
+	size_t first = planner->plan->nr_rotations;
+	struct wanted *metrics = &planner->metrics;
+	char outcome[128] = "";
+	struct gpuperf_set *set;
+	int ret = 0;
+
+	for (size_t i = 0; !ret && i < planner->sets.names.count; i++)
+		ret = place_sets_called(planner, i);
+	if (!ret && planner->plan->nr_rotations == first &&
+	    !(planner->request->flags & GPUPERF_REQUEST_ATTACH)) {
+		ret = gpuperf_catalog_default(planner->catalog, unit_id(planner), &set);
+		if (!ret)
+			snprintf(outcome, sizeof(outcome), ", so it samples its default set, %s",
+				 gpuperf_set_describe(set)->symbol);
+		ret = ret ?: place_set(planner, set);
+	}
+	tell_missed(planner, &planner->sets, "set", outcome);
+
+	/* Say so now, not after the measurement, if the sets lack a metric. */
+	for (size_t i = 0; !ret && i < metrics->names.count; i++)
+		if (note_lookup(metrics, i,
+				!find_placed_metric(planner, first, metrics->names.items[i])))
+			explain_miss(metrics, i);
+	tell_missed(planner, metrics, "metric", " in the sets that it samples");
+	return ret;
 }
 
 const char *gpuperf_missing_metrics(const struct gpuperf_gpu *gpu,
@@ -203,7 +293,7 @@ const char *gpuperf_missing_metrics(const struct gpuperf_gpu *gpu,
 {
 	static __thread char text[256];
 
-	if (gpuperf_catalog_path(catalog) || gpu->info->vendor_id != GP_VENDOR_INTEL)
+	if (gpuperf_catalog_path(catalog) || gpu->info->vendor_id != VENDOR_INTEL)
 		return NULL;
 	snprintf(text, sizeof(text),
 		 "no metric file was found for %s, so only the built-in set is known; 'sudo gpuperf-metrics', or 'make metrics' in a checkout, fetches Intel's sets",
@@ -211,131 +301,167 @@ const char *gpuperf_missing_metrics(const struct gpuperf_gpu *gpu,
 	return text;
 }
 
-static int plan_sets(struct plan *plan, const struct gpuperf_device *device,
-		     const struct gpuperf_unit_info *unit)
+static int plan_unit(struct planner *planner, const struct gpuperf_unit_info *unit)
 {
-	struct gp_live *live = plan->live;
-	bool by_metric = plan->metrics.names.count && !plan->sets.names.count;
-	bool attach = live->request.flags & GPUPERF_REQUEST_ATTACH;
-	size_t before = live->nr_feeds;
-	struct gpuperf_catalog *catalog;
-	int ret = open_catalog(live, device, unit, &catalog);
+	const struct gpuperf_request *request = planner->request;
+	const struct gpuperf_device *device = planner->device;
+	bool by_metric = planner->metrics.names.count && !planner->sets.names.count;
+	struct gp_rotation *rotation;
+	int ret = 0;
 
+	planner->unit = unit;
+	if (GPUPERF_UNIT_TYPE(unit_id(planner)) == GPUPERF_UNIT_STALL)
+		return find_or_add_rotation(planner, unit, &rotation) ?:
+		       gp_rotation_add(rotation, NULL);
+
+	planner->has_sets = true;
+	planner->catalog = request->catalog;
+	if (!planner->catalog)
+		ret = gpuperf_catalog_open(&device->gpu, GPUPERF_UNIT_TILE(unit_id(planner)),
+					   request->metrics_file, &planner->catalog);
 	if (ret)
 		return ret;
-	ret = (by_metric ? place_covering : place_named)(plan, device, unit, catalog);
-	if (!ret && live->nr_feeds == before && !by_metric && !attach)
-		ret = place_default(plan, device, unit, catalog);
+	if (gpuperf_missing_metrics(&device->gpu, planner->catalog))
+		gp_notice_add(planner->plan->notices, "%s",
+			      gpuperf_missing_metrics(&device->gpu, planner->catalog));
 
-	if (!ret && live->nr_feeds > before && gpuperf_missing_metrics(&device->gpu, catalog))
-		gp_source_notice(&live->source, "%s",
-				 gpuperf_missing_metrics(&device->gpu, catalog));
-	gpuperf_catalog_close(catalog);
+	ret = by_metric ? place_covering_sets(planner) : place_named_sets(planner);
+	if (!ret && request->flags & GPUPERF_REQUEST_ATTACH) {
+		ret = find_or_add_rotation(planner, unit ?: device->units, &rotation);
+		if (!ret) {
+			gp_rotation_set_catalog(rotation, planner->catalog);
+			return 0;
+		}
+	}
+	if (!request->catalog)
+		gpuperf_catalog_close(planner->catalog);
 	return ret;
 }
 
-/* With no @unit, the sets choose theirs. */
-static int plan_unit(struct plan *plan, const struct gpuperf_device *device,
-		     const struct gpuperf_unit_info *unit)
+/* Sets choose units of the first tile, and each tile counts only its own work. */
+static void tell_of_other_tiles(const struct planner *planner)
 {
-	bool stall = unit && GPUPERF_UNIT_TYPE(unit->id) == GPUPERF_UNIT_STALL;
-	bool attach = plan->live->request.flags & GPUPERF_REQUEST_ATTACH;
-	int ret = stall ? 0 : plan_sets(plan, device, unit);
-	struct gp_turn *turn;
-	struct gp_feed *feed;
+	const struct gpuperf_device *device = planner->device;
+	const struct gpuperf_unit_info *unit;
+	char others[256] = "";
 
-	if (ret || (!stall && !attach))
-		return ret;
+	for (size_t i = 0; (unit = gpuperf_device_unit(device, i)); i++) {
+		uint32_t twin = GPUPERF_UNIT_ID(GPUPERF_UNIT_TYPE(unit->id), 0,
+						GPUPERF_UNIT_INSTANCE(unit->id));
 
-	feed = gp_live_feed(plan->live, device, unit ?: device->units);
-	if (!feed)
-		return -ENOMEM;
-	return stall ? gp_turn_add(feed, NULL, &turn) :
-		       open_catalog(plan->live, device, unit, &feed->catalog);
+		if (unit->id != twin && find_rotation(planner->plan, gp_device_unit(device, twin)))
+			append_name(others, sizeof(others), unit->name);
+	}
+	if (others[0])
+		gp_notice_add(planner->plan->notices,
+			      "%s has %u tiles, and only the first is sampled; to add %s, list the units with request.units",
+			      gpuperf_gpu_title(&device->gpu).text, device->info.nr_tiles, others);
 }
 
-static int plan_device(struct plan *plan, const struct gpuperf_device *device)
+static int plan_device(struct planner *planner)
 {
-	const struct gp_names *names = &plan->units.names;
+	const struct gp_names *names = &planner->units.names;
 	const struct gpuperf_unit_info *unit;
+	bool any = false;
 	int ret = 0;
 
-	if (!names->count)
-		return plan_unit(plan, device, NULL);
+	if (!names->count) {
+		ret = plan_unit(planner, NULL);
+		if (!ret)
+			tell_of_other_tiles(planner);
+		return ret;
+	}
 
-	if (is_all(names)) {
-		plan->units.found[0] = true;
-		for (size_t i = 0; !ret && (unit = gpuperf_device_unit(device, i)); i++)
-			ret = plan_unit(plan, device, unit);
+	if (names->count == 1 && !gp_casecmp(names->items[0], "all")) {
+		planner->units.found[0] = true;
+		for (size_t i = 0; !ret && (unit = gpuperf_device_unit(planner->device, i)); i++)
+			ret = plan_unit(planner, unit);
 		return ret;
 	}
 
 	for (size_t i = 0; !ret && i < names->count; i++) {
-		ret = note(&plan->units, i,
-			   gpuperf_device_find_unit(device, names->items[i], &unit));
-		if (!ret && unit)
-			ret = plan_unit(plan, device, unit);
+		gpuperf_device_find_unit(planner->device, names->items[i], &unit);
+		if (note_lookup(&planner->units, i, unit))
+			explain_miss(&planner->units, i);
+		ret = unit ? plan_unit(planner, unit) : 0;
+		any |= !!unit;
 	}
+	planner->unit = NULL;
+	tell_missed(planner, &planner->units, "unit", any ? "" : ", so it is left out");
 	return ret;
 }
 
-static int add_devices(struct plan *plan)
+/* A GPU that fails is left out, with a notice. Returns its errno. */
+static int add_device(struct planner *planner, unsigned int index)
 {
+	struct gp_plan *plan = planner->plan;
+	size_t before = plan->nr_rotations;
+	int ret = gpuperf_device_open(index, &plan->devices[plan->nr_devices]);
+	const char *names = planner->request->devices;
+	/* "all" means the GPUs that this process was given. */
+	bool excused = (ret == -ENOENT || ret == -EACCES || ret == -EPERM) && names &&
+		       !gp_casecmp(names, "all");
+
+	if (!ret) {
+		planner->device = plan->devices[plan->nr_devices++];
+		ret = plan_device(planner);
+	}
+	if (!ret)
+		return 0;
+
+	gp_notice_add(plan->notices, "gpuperf%u is left out: %s", index, gpuperf_error());
+	if (!excused)
+		gp_failure_keep(&plan->failure, ret);
+	while (plan->nr_rotations > before)
+		gp_rotation_free(plan->rotations[--plan->nr_rotations]);
+	return ret;
+}
+
+static int add_devices(struct planner *planner)
+{
+	const struct gpuperf_request *request = planner->request;
 	unsigned int indices[GPUPERF_MAX_DEVICES];
-	struct gp_live *live = plan->live;
-	int count = gpuperf_device_select(live->request.devices, indices);
-	int ret = count < 0 ? count : 0;
+	int count = gpuperf_device_select(request->devices, indices), ret = count;
+	struct gp_plan *plan = planner->plan;
 
-	for (int i = 0; !ret && i < count; i++) {
-		ret = gpuperf_device_open(indices[i], &live->devices[i]);
-		ret = ret ?: plan_device(plan, live->devices[live->nr_devices++]);
-	}
-	return ret;
+	if (count > 1 && request->catalog)
+		return gp_fail(EINVAL, "a catalog is for one GPU, and the request names %d", count);
+	for (int i = 0; i < count; i++)
+		ret = add_device(planner, indices[i]);
+	if (!plan->nr_devices)
+		return gp_failure_raise(&plan->failure) ?: ret;
+
+	count = request->devices ? 0 : gpuperf_device_list(indices);
+	if (count > 1)
+		gp_notice_add(plan->notices,
+			      "sampling %s, one of %d GPUs; choose others, or all, with request.devices",
+			      gpuperf_gpu_title(&plan->devices[0]->gpu).text, count);
+	return 0;
 }
 
-/* Say so now, not after the measurement, if the named sets lack a metric. */
-static int check_metric(const struct gp_live *live, const char *name)
+int gp_plan_make(struct gp_plan *plan)
 {
-	struct gp_hint hint = { .typed = name };
-	const struct gpuperf_metric *metric;
-	const struct gp_turn *turn;
-
-	for (size_t i = 0; i < live->nr_feeds; i++) {
-		STAILQ_FOREACH(turn, &live->feeds[i]->turns, link) {
-			if (!turn->set)
-				continue;
-			if (gpuperf_set_find(turn->set, name) >= 0)
-				return 0;
-			for (size_t m = 0; (metric = gpuperf_set_metric(turn->set, m)); m++)
-				gp_hint_offer(&hint, metric->symbol);
-		}
-	}
-	return gp_fail(ENOENT,
-		       "%s has no metric '%s'%s; name no set, and one that has it will be chosen",
-		       live->request.sets, name, hint.text);
-}
-
-int gp_live_plan(struct gp_live *live)
-{
-	struct plan *plan = calloc(1, sizeof(*plan));
+	struct planner *planner = calloc(1, sizeof(*planner));
 	int ret;
 
-	if (!plan)
+	if (!planner)
 		return gp_no_memory();
-	plan->live = live;
+	planner->plan = plan;
+	planner->request = plan->request;
 
-	ret = gp_names_split(live->request.units, &plan->units.names);
-	ret = ret ?: gp_names_split(live->request.sets, &plan->sets.names);
-	ret = ret ?: gp_names_split(live->request.metrics, &plan->metrics.names);
-	ret = ret ?: add_devices(plan);
-	ret = ret ?: check_found(&plan->units);
-	ret = ret ?: check_found(live->request.sets ? &plan->sets : &plan->metrics);
-	for (size_t i = 0; !ret && live->request.sets && i < plan->metrics.names.count; i++)
-		ret = check_metric(live, plan->metrics.names.items[i]);
+	ret = gp_names_split(plan->request->units, &planner->units.names) ?:
+	      gp_names_split(plan->request->sets, &planner->sets.names) ?:
+	      gp_names_split(plan->request->metrics, &planner->metrics.names) ?:
+	      add_devices(planner);
+	/* A name that was found nowhere may have been meant for a GPU that failed. */
+	if (!ret && !plan->failure.error)
+		ret = check_all_found(&planner->units, true) ?:
+		      check_all_found(&planner->sets, planner->has_sets) ?:
+		      check_all_found(&planner->metrics, planner->has_sets);
 
-	forget(&plan->units);
-	forget(&plan->sets);
-	forget(&plan->metrics);
-	free(plan);
+	free_wanted(&planner->units);
+	free_wanted(&planner->sets);
+	free_wanted(&planner->metrics);
+	free(planner);
 	return ret;
 }

@@ -1,274 +1,352 @@
 // SPDX-License-Identifier: MIT
-/* A set's configuration on a unit, and the period that all the unit's sets share. */
+/* Programming one unit: the period that its configs share, their turns, and others' configs. */
 
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
-#include <gpuperf/text.h>
-
+#include "base/clock.h"
 #include "base/error.h"
-#include "live.h"
+#include "metrics/catalog.h"
+#include "rotation.h"
 
 #define DEFAULT_PERIOD_NS (10 * NS_PER_MS)
-#define DEFAULT_ROTATION_NS (100 * NS_PER_MS)
+#define DEFAULT_TURN_NS (100 * NS_PER_MS)
 #define DEFAULT_DEADLINE_NS (100 * NS_PER_MS)
-/* What the defaults fit into the shortest span looked at, and into a turn. */
-#define REPORTS_PER_SPAN 20
+/* The default period gives this many reports in the request's resolution, and in a turn. */
+#define REPORTS_PER_RESOLUTION 20
 #define REPORTS_PER_TURN 8
 
-struct gpuperf_config gp_set_config(const struct gpuperf_set *set)
+struct gp_rotation *gp_rotation_new(const struct gpuperf_request *request,
+				    struct gp_notices *notices, const struct gpuperf_device *device,
+				    const struct gpuperf_unit_info *unit)
 {
-	const struct gpuperf_set_info *info = gpuperf_set_describe(set);
-	struct gpuperf_config config = {
-		.unit = info->unit,
-		.format = info->format,
-		.entries = (uintptr_t)info->entries,
-		.nr_entries = info->nr_entries,
-	};
+	struct gp_rotation *rotation = malloc(sizeof(*rotation));
 
-	gpuperf_printable(config.label, sizeof(config.label), info->symbol);
-	return config;
+	if (rotation)
+		*rotation = (struct gp_rotation){
+			request, notices, device, unit,
+			.configs = STAILQ_HEAD_INITIALIZER(rotation->configs),
+			.wakeup.threshold = request->wakeup.threshold,
+			.wakeup.deadline_ns = request->wakeup.deadline_ns,
+		};
+	return rotation;
 }
 
-int gp_turn_add(struct gp_feed *feed, struct gpuperf_set *set, struct gp_turn **result)
+void gp_rotation_set_catalog(struct gp_rotation *rotation, struct gpuperf_catalog *catalog)
 {
-	const struct gpuperf_request *request = &feed->live->request;
-	struct gp_turn *turn = calloc(1, sizeof(*turn));
+	if (rotation->catalog != rotation->request->catalog)
+		gpuperf_catalog_close(rotation->catalog);
+	rotation->catalog = catalog;
+}
 
-	if (!turn) {
-		gpuperf_set_free(set);
-		return gp_no_memory();
+void gp_rotation_free(struct gp_rotation *rotation)
+{
+	struct gp_config *config;
+
+	if (rotation->stream)
+		rotation->device->backend->close(rotation->stream);
+	gp_rotation_set_catalog(rotation, NULL);
+	while ((config = STAILQ_FIRST(&rotation->configs))) {
+		STAILQ_REMOVE_HEAD(&rotation->configs, link);
+		gp_config_free(config);
 	}
-	turn->set = set;
-	turn->config = set ? gp_set_config(set) : (struct gpuperf_config){ .label = "EuStall" };
-	turn->config.unit = feed->unit->id;
-	turn->config.clock = request->clock;
-	turn->config.flags = request->flags & GPUPERF_REQUEST_YIELD ? GPUPERF_CONFIG_YIELD : 0;
+	free(rotation);
+}
 
-	STAILQ_INSERT_TAIL(&feed->turns, turn, link);
-	feed->nr_turns++;
-	*result = turn;
+int gp_rotation_add(struct gp_rotation *rotation, struct gpuperf_set *set)
+{
+	struct gp_config *config = gp_config_new(set, rotation->unit);
+
+	if (!config)
+		return gp_no_memory();
+	if (set && gpuperf_set_describe(set)->notice)
+		gp_notice_add(rotation->notices, "%s", gpuperf_set_describe(set)->notice);
+	config->uapi.clock = rotation->request->clock;
+	config->uapi.ring_size = rotation->request->ring_size;
+	if (rotation->request->flags & GPUPERF_REQUEST_YIELD)
+		config->uapi.flags = GPUPERF_CONFIG_YIELD;
+	STAILQ_INSERT_TAIL(&rotation->configs, config, link);
+	rotation->nr_configs++;
 	return 0;
 }
 
-void gp_turn_free(struct gp_turn *turn)
+static int validate_configs(struct gp_rotation *rotation, uint64_t period_ns)
 {
-	gpuperf_set_free(turn->set);
-	free(turn->placements);
-	free(turn);
-}
-
-/* Fill in a turn's sampling from a configuration that the driver wrote back. */
-static int describe(struct gp_feed *feed, struct gp_turn *turn, const struct gpuperf_config *config)
-{
-	struct gpuperf_sampling *sampling = &turn->sampling;
-	int ret;
-
-	*sampling = (struct gpuperf_sampling){
-		.stream = feed->index,
-		.gpu = gpuperf_device_gpu(feed->device),
-		.unit = feed->unit,
-		.format = &turn->format,
-		.period_ns = config->flags & GPUPERF_CONFIG_NO_TIMER ? 0 : config->period_ns,
-		.clock = config->clock,
-		.placements = turn->placements,
-		.nr_placements = config->nr_placements,
-		.set = turn->set,
-	};
-	memcpy(sampling->label, config->label, sizeof(sampling->label));
-	ret = gpuperf_device_format(feed->device, feed->unit, config->format, &turn->format);
-	turn->format.report_size = config->record_size - sizeof(struct gpuperf_record);
-
-	turn->config.period_ns = config->period_ns;
-	turn->config.native_period = config->native_period;
-	turn->config.record_size = config->record_size;
-	turn->config.hash = config->hash;
-	return ret;
-}
-
-static int make_placements(struct gp_turn *turn, size_t count)
-{
-	free(turn->placements);
-	turn->placements = calloc(count + 1, sizeof(*turn->placements));
-	return turn->placements ? 0 : gp_no_memory();
-}
-
-static int validate(struct gp_feed *feed, struct gp_turn *turn, uint64_t period_ns)
-{
-	struct gpuperf_config config = { 0 };
-	uint32_t room;
-	int ret;
-
-	/* The first pass counts the placements. */
-	do {
-		room = config.nr_placements;
-		ret = make_placements(turn, room);
-		config = turn->config;
-		config.flags |= GPUPERF_CONFIG_VALIDATE;
-		config.period_ns = period_ns;
-		config.native_period = 0;
-		config.ring_size = feed->live->request.ring_size;
-		config.placements = (uintptr_t)turn->placements;
-		config.nr_placements = room;
-		ret = ret ?: gpuperf_stream_configure(feed->stream, &config);
-	} while (!ret && config.nr_placements > room);
-
-	return ret ?: describe(feed, turn, &config);
-}
-
-int gp_turns_validate(struct gp_feed *feed, uint64_t period_ns)
-{
-	struct gp_turn *turn;
+	struct gp_config *config;
 	int ret = 0;
 
-	STAILQ_FOREACH(turn, &feed->turns, link)
-		ret = ret ?: validate(feed, turn, period_ns);
+	STAILQ_FOREACH(config, &rotation->configs, link)
+		ret = ret ?: gp_config_validate(config, rotation->stream, period_ns);
 	return ret;
 }
 
-uint64_t gp_turns_safe_period(const struct gp_feed *feed)
+uint64_t gp_rotation_safe_period(const struct gp_rotation *rotation)
 {
-	const struct gpuperf_gpu *gpu = gpuperf_device_gpu(feed->device);
-	uint64_t safe = feed->unit->max_period_ns;
-	const struct gp_turn *turn;
+	const struct gpuperf_gpu *gpu = &rotation->device->gpu;
+	uint64_t safe = rotation->unit->max_period_ns;
+	const struct gp_config *config;
 
-	STAILQ_FOREACH(turn, &feed->turns, link) {
-		uint64_t limit = turn->set ? gpuperf_set_safe_period(turn->set, gpu) : safe;
+	STAILQ_FOREACH(config, &rotation->configs, link) {
+		uint64_t limit = config->set ? gpuperf_set_safe_period(config->set, gpu) : safe;
 
 		safe = MIN(safe, limit);
 	}
-	return MAX(safe, feed->unit->min_period_ns);
+	return MAX(safe, rotation->unit->min_period_ns);
 }
 
-/* Let every set have two turns in each span that will be looked at. */
-static uint64_t default_rotation(const struct gp_feed *feed)
+/* Every set gets at least two turns within the request's resolution. */
+static uint64_t default_turn(const struct gp_rotation *rotation)
 {
-	uint64_t span = feed->live->request.resolution_ns ?: UINT64_MAX;
+	uint64_t resolution = rotation->request->resolution_ns ?: UINT64_MAX;
 
-	return MIN(DEFAULT_ROTATION_NS, span / 2 / feed->nr_turns);
+	return MIN(DEFAULT_TURN_NS, resolution / 2 / rotation->nr_configs);
 }
 
-static uint64_t default_period(const struct gp_feed *feed, uint64_t safe)
+static uint64_t default_period(const struct gp_rotation *rotation, uint64_t safe)
 {
-	const struct gpuperf_request *request = &feed->live->request;
+	const struct gpuperf_request *request = rotation->request;
+	uint64_t turn = request->rotation_ns ?: default_turn(rotation);
 	uint64_t period = MIN(DEFAULT_PERIOD_NS, safe);
 
-	if (GPUPERF_UNIT_TYPE(feed->unit->id) == GPUPERF_UNIT_STALL)
+	if (GPUPERF_UNIT_TYPE(rotation->unit->id) == GPUPERF_UNIT_STALL)
 		return 0;
 	if (request->resolution_ns)
-		period = MIN(period, request->resolution_ns / REPORTS_PER_SPAN);
-	if (feed->nr_turns > 1)
-		period = MIN(period,
-			     (request->rotation_ns ?: default_rotation(feed)) / REPORTS_PER_TURN);
-	return MAX(period, feed->unit->min_period_ns);
+		period = MIN(period, request->resolution_ns / REPORTS_PER_RESOLUTION);
+	if (rotation->nr_configs > 1)
+		period = MIN(period, turn / REPORTS_PER_TURN);
+	return MAX(period, rotation->unit->min_period_ns);
 }
 
-static void choose_pace(struct gp_feed *feed, uint64_t period)
+static void choose_turn_and_deadline(struct gp_rotation *rotation, uint64_t period)
 {
-	const struct gpuperf_request *request = &feed->live->request;
-	uint64_t deadline = request->resolution_ns ?: UINT64_MAX;
+	uint64_t deadline = rotation->request->resolution_ns ?: UINT64_MAX;
 
-	feed->rotation_ns = request->rotation_ns ?:
-			    MAX(default_rotation(feed), period * REPORTS_PER_TURN / 2);
-	if (feed->nr_turns > 1)
-		deadline = MIN(deadline, feed->rotation_ns / 4);
-	if (!feed->wakeup.deadline_ns && deadline < DEFAULT_DEADLINE_NS)
-		feed->wakeup.deadline_ns = MAX(deadline, NS_PER_MS);
-}
-
-int gp_turns_prepare(struct gp_feed *feed)
-{
-	const struct gpuperf_config *first = &STAILQ_FIRST(&feed->turns)->config;
-	uint64_t asked = feed->live->request.period_ns, safe = gp_turns_safe_period(feed);
-	int ret = gp_turns_validate(feed, asked ?: default_period(feed, safe));
-
-	/* An SPM counter that saturates says so; one that wraps twice does not. */
-	if (!ret && first->period_ns > safe &&
-	    GPUPERF_UNIT_TYPE(feed->unit->id) != GPUPERF_UNIT_SPM) {
-		ret = gp_turns_validate(feed, safe);
-		gp_feed_notice(feed,
-			       "sampling every %s, not %s: counters could wrap unseen at a period above %s",
-			       gpuperf_duration_text(first->period_ns).text,
-			       gpuperf_duration_text(asked).text, gpuperf_duration_text(safe).text);
+	if (rotation->nr_configs > 1) {
+		rotation->turn_ns = rotation->request->rotation_ns ?:
+				    MAX(default_turn(rotation), period * REPORTS_PER_TURN / 2);
+		deadline = MIN(deadline, rotation->turn_ns / 4);
 	}
-	choose_pace(feed, first->period_ns);
+	if (!rotation->wakeup.deadline_ns && deadline < DEFAULT_DEADLINE_NS)
+		rotation->wakeup.deadline_ns = MAX(deadline, NS_PER_MS);
+}
+
+static int choose_period(struct gp_rotation *rotation)
+{
+	const struct gpuperf_config *first = &STAILQ_FIRST(&rotation->configs)->uapi;
+	uint64_t asked = rotation->request->period_ns, safe = gp_rotation_safe_period(rotation);
+	int ret = validate_configs(rotation, asked ?: default_period(rotation, safe));
+
+	/* SPM counters saturate, which shows. Intel's wrap, which would give a wrong count. */
+	if (!ret && first->period_ns > safe &&
+	    GPUPERF_UNIT_TYPE(rotation->unit->id) != GPUPERF_UNIT_SPM) {
+		ret = validate_configs(rotation, safe);
+		gp_rotation_notice(rotation,
+				   "sampling every %s, not %s: counters could wrap unseen at a period above %s",
+				   gpuperf_duration_text(first->period_ns).text,
+				   gpuperf_duration_text(asked).text,
+				   gpuperf_duration_text(safe).text);
+	}
+	choose_turn_and_deadline(rotation, first->period_ns);
 	return ret;
 }
 
-static bool programs(const struct gpuperf_config *ours, const struct gpuperf_config *theirs)
+static int program_config(struct gp_rotation *rotation, struct gp_config *config)
 {
-	return ours->format == theirs->format && ours->nr_entries == theirs->nr_entries &&
-	       (!ours->nr_entries ||
-		!memcmp((const void *)(uintptr_t)ours->entries,
-			(const void *)(uintptr_t)theirs->entries,
-			ours->nr_entries * sizeof(struct gpuperf_register)));
+	struct gpuperf_config applied = config->uapi;
+	int ret;
+
+	applied.flags |= GPUPERF_CONFIG_NATIVE_PERIOD;
+	applied.period_ns = 0;
+	applied.ring_size = rotation->ring_size ?: applied.ring_size;
+	applied.wakeup = rotation->wakeup;
+	ret = rotation->device->backend->configure(rotation->stream, &applied);
+	if (ret)
+		return ret;
+
+	config->uapi.generation = applied.generation;
+	rotation->programmed = config;
+	rotation->ring_size = applied.ring_size;
+	rotation->record_size = applied.record_size;
+	rotation->turn_end_ns = 0;
+	rotation->generation = 0;
+	return 0;
 }
 
-/* A label is only a claim: the set must program the unit just as it is programmed. */
-static int recognise(struct gp_feed *feed, const struct gpuperf_config *config,
-		     struct gp_turn **result)
+/* The period at which another program samples our first set, or 0. */
+static uint64_t holders_period(const struct gp_rotation *rotation)
 {
-	struct gpuperf_set *set = NULL;
-	struct gpuperf_config ours;
+	const struct gp_backend *backend = rotation->device->backend;
+	struct gpuperf_attach attach = { .size = sizeof(attach), .unit = rotation->unit->id };
+	struct gpuperf_stream *stream;
+	struct gpuperf_config theirs;
+	uint64_t period = 0;
 
-	STAILQ_FOREACH(*result, &feed->turns, link)
-		if (!(*result)->sampling.gpu &&
-		    (!(*result)->set || programs(&(*result)->config, config)))
-			return 0;
-	if (!feed->catalog)
-		return gp_turn_add(feed, NULL, result);
+	if (backend->open(rotation->device, &stream))
+		return 0;
+	if (!backend->attach(stream, &attach) && !backend->read_config(stream, 0, &theirs) &&
+	    !strcmp(theirs.label, STAILQ_FIRST(&rotation->configs)->uapi.label))
+		period = theirs.period_ns;
+	backend->close(stream);
+	return period;
+}
 
-	if (!gpuperf_catalog_load(feed->catalog, config->label, &set)) {
-		ours = gp_set_config(set);
-		if (programs(&ours, config))
-			return gp_turn_add(feed, set, result);
+/* A user who named no period would rather share a running stream than be refused. */
+static int program_or_join(struct gp_rotation *rotation)
+{
+	const struct gpuperf_request *request = rotation->request;
+	struct gp_config *first = STAILQ_FIRST(&rotation->configs);
+	int ret = program_config(rotation, first);
+	uint64_t period;
+
+	rotation->reading = first;
+	if (ret != -EBUSY || gpuperf_error_reason() != GPUPERF_REASON_BUSY || request->period_ns)
+		return ret;
+
+	period = holders_period(rotation);
+	if (period && period <= gp_rotation_safe_period(rotation) &&
+	    (!request->resolution_ns || period <= request->resolution_ns / 2))
+		return validate_configs(rotation, period) ?: program_config(rotation, first);
+	return program_config(rotation, first);
+}
+
+int gp_rotation_open(struct gp_rotation *rotation)
+{
+	const struct gp_backend *backend = rotation->device->backend;
+	struct gpuperf_attach attach = {
+		.size = sizeof(attach), .unit = rotation->unit->id, .wakeup = rotation->wakeup,
+	};
+	int ret = backend->open(rotation->device, &rotation->stream);
+
+	if (ret || !(rotation->request->flags & GPUPERF_REQUEST_ATTACH))
+		return ret ?: choose_period(rotation) ?: program_or_join(rotation);
+
+	ret = backend->attach(rotation->stream, &attach);
+	rotation->record_size = attach.record_size;
+	return ret ?: gp_rotation_follow(rotation, 0);
+}
+
+/* The config that stands for @theirs: one described before, or else one of a matching set. */
+static struct gp_config *find_config(struct gp_rotation *rotation,
+				     const struct gpuperf_config *theirs)
+{
+	struct gp_config *config, *unused = NULL;
+
+	STAILQ_FOREACH(config, &rotation->configs, link) {
+		if (config->sampling.gpu) {
+			if (config->uapi.hash == theirs->hash &&
+			    config->uapi.period_ns == theirs->period_ns)
+				return config;
+		} else if (!unused && (!config->set || gp_set_matches(config->set, theirs))) {
+			unused = config;
+		}
+	}
+	return unused;
+}
+
+/* Any program can give any label, so the set of that name must match the registers too. */
+static int add_holders_config(struct gp_rotation *rotation, const struct gpuperf_config *theirs)
+{
+	struct gpuperf_set *set;
+	size_t cursor = 0;
+
+	if (!rotation->catalog)
+		return gp_rotation_add(rotation, NULL);
+	while (gp_catalog_next_named(rotation->catalog, theirs->label, rotation->unit->id, &cursor,
+				     &set) > 0) {
+		if (gp_set_matches(set, theirs))
+			return gp_rotation_add(rotation, set);
 		gpuperf_set_free(set);
 	}
 	return gp_fail(ENOENT,
 		       "gpuperf%u %s streams '%s', which is not a set known here; name the metric file, set or metrics that its holder uses",
-		       gpuperf_device_gpu(feed->device)->index, feed->unit->name, config->label);
+		       rotation->device->gpu.index, rotation->unit->name, theirs->label);
 }
 
-static int adopt(struct gp_feed *feed, const struct gpuperf_config *config)
+int gp_rotation_follow(struct gp_rotation *rotation, uint32_t generation)
 {
-	struct gp_turn *turn;
-	int ret = recognise(feed, config, &turn);
-
-	ret = ret ?: make_placements(turn, config->nr_placements);
-	if (ret)
-		return ret;
-	memcpy(turn->placements, (const void *)(uintptr_t)config->placements,
-	       config->nr_placements * sizeof(*turn->placements));
-	feed->reading = turn;
-	feed->live->all_announced = false;
-	return describe(feed, turn, config);
-}
-
-int gp_turn_find(struct gp_feed *feed, uint32_t generation)
-{
-	struct gpuperf_config config;
-	struct gp_turn *turn;
+	struct gpuperf_config theirs;
+	struct gp_config *config;
 	int ret;
 
-	/* Of our own, only the last two can be in the ring: a switch waits for it to empty. */
-	if (feed->configured) {
-		if (generation == feed->configured->config.generation)
-			feed->reading = feed->configured;
-		feed->generation = generation;
+	/* We switch only once the ring is empty, so it holds no more than our last two configs. */
+	if (rotation->programmed) {
+		if (generation == rotation->programmed->uapi.generation)
+			rotation->reading = rotation->programmed;
+		rotation->generation = generation;
 		return 0;
 	}
 
-	ret = gpuperf_stream_config(feed->stream, generation, &config);
+	ret = rotation->device->backend->read_config(rotation->stream, generation, &theirs);
+	if (!ret && !find_config(rotation, &theirs))
+		ret = add_holders_config(rotation, &theirs);
 	if (ret)
 		return ret;
-	feed->generation = config.generation;
-	STAILQ_FOREACH(turn, &feed->turns, link) {
-		if (turn->sampling.gpu && turn->config.hash == config.hash &&
-		    turn->config.period_ns == config.period_ns) {
-			feed->reading = turn;
-			return 0;
-		}
+
+	config = find_config(rotation, &theirs);
+	ret = config->sampling.gpu ? 0 : gp_config_describe(config, rotation->device, &theirs);
+	if (!ret) {
+		rotation->reading = config;
+		rotation->generation = theirs.generation;
 	}
-	return adopt(feed, &config);
+	return ret;
+}
+
+void gp_rotation_saw_report(struct gp_rotation *rotation, uint64_t time_ns)
+{
+	if (rotation->turn_ns && !rotation->turn_end_ns &&
+	    rotation->reading == rotation->programmed)
+		rotation->turn_end_ns = time_ns + MIN(rotation->turn_ns, UINT64_MAX - time_ns);
+}
+
+static struct gp_config *next_config(const struct gp_rotation *rotation)
+{
+	return STAILQ_NEXT(rotation->programmed, link) ?: STAILQ_FIRST(&rotation->configs);
+}
+
+bool gp_rotation_needs_stop(const struct gp_rotation *rotation)
+{
+	const struct gpuperf_config *next = &next_config(rotation)->uapi;
+
+	return next->record_size != rotation->record_size ||
+	       next->format != rotation->programmed->uapi.format;
+}
+
+/* A switch that is refused costs the other sets their turn, but the present one goes on. */
+static int keep_present_config(struct gp_rotation *rotation, int error)
+{
+	if (error == -EBUSY) {
+		gp_rotation_notice(rotation,
+				   "sets could not take turns while another program held the stream");
+	} else if (error == -EACCES || error == -EPERM) {
+		gp_rotation_notice(rotation,
+				   "sets stopped taking turns when this program gave up its privilege");
+		rotation->turn_ns = 0;
+	} else {
+		return error;
+	}
+	rotation->turn_end_ns = 0;
+	return 0;
+}
+
+int gp_rotation_switch(struct gp_rotation *rotation)
+{
+	return keep_present_config(rotation, program_config(rotation, next_config(rotation)));
+}
+
+int gp_rotation_switch_stopped(struct gp_rotation *rotation)
+{
+	struct gp_config *next = next_config(rotation);
+	int ret = rotation->device->backend->release(rotation->stream, &next->uapi);
+
+	if (ret)
+		return keep_present_config(rotation, ret);
+
+	rotation->ring_size = 0;
+	ret = program_config(rotation, next);
+	if (ret == -EBUSY)
+		ret = keep_present_config(rotation, ret) ?:
+		      program_config(rotation, rotation->programmed);
+	rotation->reading = rotation->programmed;
+	return ret ?: 1;
 }

@@ -52,15 +52,15 @@ control() {
 
 # truth KEY [GPU]
 truth() {
-	echo "$1" >"$sims/gpu${2-0}/query"
-	cat "$sims/gpu${2-0}/query"
+	{ echo "$1" >"$sims/gpu${2-0}/query" && cat "$sims/gpu${2-0}/query"; } ||
+		fail "the model has no $1"
 }
 
 # await COMMAND...: try until it succeeds.
 await() {
 	local limit=$((SECONDS + 90))
 
-	until "$@" >/dev/null 2>&1; do
+	until tap_failed=/dev/null "$@" >/dev/null 2>&1; do
 		((SECONDS < limit)) || fail "gave up waiting for: $*"
 		sleep 0.05
 	done

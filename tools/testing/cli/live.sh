@@ -41,5 +41,6 @@ end() {
 # holds_true FILTER [FILE]: jq's verdict on a file's objects, as one array.
 # gojq starts in a tenth of jq's time, which counts in an emulated guest.
 holds_true() {
+	[[ -s ${2-out} ]] || fail "${2-out} is empty"
 	gojq -es "$1" "${2-out}" >/dev/null || fail "not true: $1, in $(head -c 3000 "${2-out}")"
 }

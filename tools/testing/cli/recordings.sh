@@ -26,9 +26,13 @@ field() {
 	local names values name line
 	local -A row
 
-	gpuperf report "$1" --format csv "${@:3}" >report.csv 2>report.err
+	gpuperf report "$1" --format csv "${@:3}" >report.csv 2>report.err ||
+		[[ -s report.csv ]] || fail "cannot report $1: $(cat report.err)"
 	{
 		IFS=, read -ra names
+		for name in $2; do
+			[[ " ${names[*]} " == *" $name "* ]] || fail "$1 has no column $name"
+		done
 		while IFS=, read -ra values; do
 			for name in "${!names[@]}"; do
 				row[${names[name]}]=${values[name]-}
@@ -44,6 +48,7 @@ field() {
 
 # within VALUE LOW HIGH: the value's whole part lies in that range.
 within() {
+	[[ $1 =~ ^-?[0-9] ]] || fail "line ${BASH_LINENO[0]}: '$1' is not a number"
 	((${1%.*} >= $2 && ${1%.*} <= $3)) || fail "line ${BASH_LINENO[0]}: $1 is not in $2..$3"
 }
 
@@ -72,6 +77,6 @@ agrees_with_igt() {
 
 	gpuperf export theirs --to "$format" -o again
 	gpuperf report again --each --format csv -m GpuTime,GpuCoreClocks | cut -d , -f 6-10,13- >again.csv
-	gpuperf report ours --each --format csv -m GpuTime,GpuCoreClocks | cut -d , -f 6-10,13- |
-		cmp - again.csv
+	gpuperf report ours --each --format csv -m GpuTime,GpuCoreClocks | cut -d , -f 6-10,13- >ours.csv
+	same ours.csv again.csv
 }

@@ -8,8 +8,10 @@ top=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../../..")
 build=${GPUPERF_BUILD:-$top/build}
 PATH=$PATH:$build/bin:$build/tests/helpers:$build/examples
 
+# The shell ignores the status of a $(...) in an argument, so a failure also leaves a file.
 fail() {
 	echo "$*" >&2
+	: >>"${tap_failed-/dev/null}"
 	exit 1
 }
 
@@ -22,13 +24,26 @@ run() {
 	[[ $status == "$expected" ]] || fail "$* gave $status, not $expected: $(cat err)"
 }
 
-# equal ACTUAL EXPECTED
+# equal ACTUAL EXPECTED: neither may be blank, which is what a command that failed gives.
 equal() {
+	[[ $2 == *[![:space:]]* ]] || fail "line ${BASH_LINENO[0]}: nothing to compare '$1' with"
 	[[ $1 == "$2" ]] || fail "line ${BASH_LINENO[0]}: got '$1', expected '$2'"
+}
+
+# empty ACTUAL
+empty() {
+	[[ -z $1 ]] || fail "line ${BASH_LINENO[0]}: got '$1', expected nothing"
+}
+
+# same FILE FILE: they are equal, and not empty.
+same() {
+	[[ -s $2 ]] || fail "$2 is empty"
+	cmp "$1" "$2" || fail "$1 and $2 differ"
 }
 
 # has FILE REGEX
 has() {
+	[[ $2 ]] || fail "line ${BASH_LINENO[0]}: nothing to look for"
 	grep -qE -- "$2" "$1" || fail "no '$2' in $1: $(head -n 40 "$1")"
 }
 
@@ -42,7 +57,9 @@ tap_run_one() {
 	set -eEo pipefail
 	trap 'echo "line $LINENO failed: $BASH_COMMAND" >&2' ERR
 	cd "$2" || exit
+	tap_failed=$2.failed
 	"$1"
+	[[ ! -e $tap_failed ]]
 }
 
 tap_main() {
@@ -62,7 +79,7 @@ tap_main() {
 			failed=1
 		fi
 		echo "ok $((++number)) ${name#test_}"
-		rm -rf "$dir" "$dir.log"
+		rm -rf "$dir" "$dir.log" "$dir.failed"
 	done
 	exit "$failed"
 }

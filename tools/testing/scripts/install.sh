@@ -49,7 +49,7 @@ test_uninstall_leaves_no_file() {
 	[[ -f stage$prefix/share/man/man1/gpuperf.1 ]]
 	has "stage$prefix"/src/gpuperf-*/dkms.conf "^PACKAGE_VERSION=$(<"$top/VERSION")$"
 	project uninstall DESTDIR="$PWD/stage"
-	equal "$(find stage ! -type d)" ''
+	empty "$(find stage ! -type d)"
 }
 
 test_the_packages_have_the_same_version() {

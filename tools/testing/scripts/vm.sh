@@ -33,7 +33,7 @@ test_a_terminal_is_passed_on() {
 test_a_kernel_warning_fails() {
 	run 125 "${vm[@]}" -- sh -c 'echo "<4>WARNING: made up by a test" >/dev/kmsg'
 	has err 'made up by a test'
-	equal "$(<out)" ''
+	empty "$(<out)"
 }
 
 test_silence_fails() {

@@ -16,7 +16,7 @@ test_a_clone_works_on_its_own() {
 	run 0 "$clone/scripts/vm" --sim lnl -- \
 		prefix/bin/gpuperf stat -s RenderBasic -n 20 --format json
 	jq -e '.reports >= 20 and .metrics.GpuTime > 0' out
-	equal "$(git -C "$clone" status --porcelain)" ''
+	empty "$(git -C "$clone" status --porcelain)"
 	# shellcheck disable=SC2046
 	cc "$clone/examples/read.c" $(PKG_CONFIG_PATH=prefix/lib/pkgconfig \
 		pkg-config --cflags --libs gpuperf)

@@ -8,7 +8,7 @@
 # builds NAME KERNEL-DIRECTORY [KBUILD-ARGUMENT...]
 builds() {
 	run 0 "$top/scripts/modules" "$1" "$2/build" W=1 KCFLAGS='-Werror -g0' "${@:3}"
-	equal "$(cat out err)" ''
+	empty "$(cat out err)"
 	ls "$build/modules/$1"/ko/gpuperf{,_intel,_amd,_sim,_pci}.ko
 }
 

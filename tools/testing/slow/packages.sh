@@ -8,7 +8,7 @@
 test_1_packages_are_clean() {
 	"$top/scripts/deb"
 	run 0 lintian --fail-on error,warning "$build"/gpuperf_*.changes
-	equal "$(<out)" ''
+	empty "$(<out)"
 }
 
 # precompile KERNEL: an emulated compiler is far too slow. So the package's source is
@@ -52,7 +52,7 @@ test_2_packages_work_in_a_guest() {
 	equal "$(<node)" 'gpuperf 660'
 	has target '^/dev/gpuperf[0-9]+$'
 	equal "$(<version)" "$(<"$top/VERSION")"
-	equal "$(<left)" ''
+	empty "$(<left)"
 }
 
 tap_main

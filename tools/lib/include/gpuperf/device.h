@@ -24,16 +24,17 @@ int gpuperf_device_list(unsigned int indices[GPUPERF_MAX_DEVICES]);
 
 /**
  * gpuperf_device_find() - find the GPU that a user named
- * @name: its number, node, PCI address or platform; NULL for the first GPU
+ * @name: its number, node, address, platform, chip or PCI id, such as
+ *	"8086:56a0"; NULL for the first GPU that opens
  *
- * Return: the N of its /dev/gpuperfN, or a negative errno.
+ * Return: the N of its /dev/gpuperfN, or a negative errno; -EINVAL if several have the name.
  */
 int gpuperf_device_find(const char *name);
 
 /**
  * gpuperf_device_select() - find the GPUs that a user listed
- * @names: names for gpuperf_device_find(), separated by commas, or "all"; NULL
- *	for the first GPU
+ * @names: as for gpuperf_device_find(), separated by commas, or "all". A name
+ *	selects every GPU that has it
  * @indices: set to the N of each /dev/gpuperfN, without repeats
  *
  * Return: their count, or a negative errno.
@@ -107,22 +108,6 @@ int gpuperf_device_format(const struct gpuperf_device *device, const struct gpup
  */
 int gpuperf_device_clock(const struct gpuperf_device *device, const struct gpuperf_unit_info *unit,
 			 uint32_t clock, struct gpuperf_clock_pair *pair);
-
-/**
- * gpuperf_sim_add() - add a simulated GPU; this needs root and the gpuperf_sim module
- * @spec: MODEL[:PCIID][,key=value...], where each key is a setting of the simulator
- *
- * Return: the N of its /dev/gpuperfN, or a negative errno.
- */
-int gpuperf_sim_add(const char *spec);
-
-/**
- * gpuperf_sim_remove() - remove a simulated GPU
- * @index: the N of its /dev/gpuperfN
- *
- * Return: 0 or a negative errno.
- */
-int gpuperf_sim_remove(unsigned int index);
 
 #ifdef __cplusplus
 }

@@ -5,7 +5,6 @@
 #include <gpuperf/analysis.h>
 #include <gpuperf/device.h>
 #include <gpuperf/diff.h>
-#include <gpuperf/doctor.h>
 #include <gpuperf/error.h>
 #include <gpuperf/export.h>
 #include <gpuperf/live.h>

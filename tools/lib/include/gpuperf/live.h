@@ -14,8 +14,8 @@ extern "C" {
  * enum gpuperf_request_flags - options of a live source
  * @GPUPERF_REQUEST_YIELD: give way to any profiler, and resume afterwards
  * @GPUPERF_REQUEST_ATTACH: configure nothing, and read what the units are streaming
- * @GPUPERF_REQUEST_TOLERANT: carry on without a unit that is refused or fails,
- *	with a notice, for as long as another works
+ * @GPUPERF_REQUEST_TOLERANT: a unit that is refused or fails gets only a notice,
+ *	and no error at the source's end, if another unit works to the end
  */
 enum gpuperf_request_flags {
 	GPUPERF_REQUEST_YIELD = 1 << 0,
@@ -27,7 +27,7 @@ enum gpuperf_request_flags {
  * struct gpuperf_request - what to sample. Zero in any field picks its default
  * @size: sizeof(struct gpuperf_request)
  * @flags: &enum gpuperf_request_flags
- * @devices: names for gpuperf_device_find(), or "all"; by default the first GPU
+ * @devices: as for gpuperf_device_select(); by default the first GPU that opens
  * @units: unit names, or "all"; by default the first unit that suits the sets
  * @sets: metric sets, which take turns if several need one unit
  * @metrics: metrics; without @sets, sets that hold them are chosen
@@ -42,6 +42,8 @@ enum gpuperf_request_flags {
  * @wakeup.threshold: once this many reports are ready
  * @wakeup.reserved: zero
  * @wakeup.deadline_ns: or once a report has waited this long
+ * @catalog: for a request of one GPU, its open catalog, in place of
+ *	@metrics_file. It must outlive the source
  *
  * Lists are separated by commas, and letter case does not matter.
  */
@@ -63,6 +65,7 @@ struct gpuperf_request {
 		uint32_t reserved;
 		uint64_t deadline_ns;
 	} wakeup;
+	struct gpuperf_catalog *catalog;
 };
 
 /**
@@ -71,10 +74,26 @@ struct gpuperf_request {
  * @source: set to a source of their events
  *
  * Every sampling that the request implies is announced before the first report.
+ * A notice tells of each GPU, unit, set or metric that is left out. A unit that
+ * is refused or fails never stops the others: gpuperf_source_next() returns its
+ * error in place of the end.
  *
- * Return: 0 or a negative errno.
+ * The other gpuperf_live_*() calls fail with -EINVAL on any other kind of source.
+ *
+ * Return: 0, or a negative errno if the request is wrong or no unit starts.
  */
 int gpuperf_live_open(const struct gpuperf_request *request, struct gpuperf_source **source);
+
+/**
+ * gpuperf_live_fd() - a descriptor for the caller's own event loop
+ * @source: a live source
+ *
+ * Whenever it polls readable, call gpuperf_source_next() with a timeout of 0
+ * until that returns -EAGAIN. It stays readable once the source has ended.
+ *
+ * Return: the descriptor, which the source owns, or a negative errno.
+ */
+int gpuperf_live_fd(struct gpuperf_source *source);
 
 /**
  * gpuperf_missing_metrics() - say that a GPU's metric file was not found
@@ -89,10 +108,12 @@ const char *gpuperf_missing_metrics(const struct gpuperf_gpu *gpu,
 /**
  * gpuperf_live_limit() - make each unit end by itself
  * @source: a live source that has yielded no reports yet
- * @duration_ns: after this long, by the reports' own clock; 0 for no limit
+ * @duration_ns: this long after its span begins, by the reports' own clock; 0 for no limit
  * @count: or after this many reports; 0 for no limit
+ *
+ * Return: 0 or -EINVAL.
  */
-void gpuperf_live_limit(struct gpuperf_source *source, uint64_t duration_ns, uint64_t count);
+int gpuperf_live_limit(struct gpuperf_source *source, uint64_t duration_ns, uint64_t count);
 
 /**
  * gpuperf_live_flush() - make all that has been sampled so far ready to take
@@ -105,8 +126,10 @@ uint64_t gpuperf_live_flush(struct gpuperf_source *source);
 /**
  * gpuperf_live_stop() - stop sampling; the source yields what remains, then ends
  * @source: a live source
+ *
+ * Return: 0 or -EINVAL.
  */
-void gpuperf_live_stop(struct gpuperf_source *source);
+int gpuperf_live_stop(struct gpuperf_source *source);
 
 /**
  * gpuperf_live_interrupt() - make the current or next wait fail with -EINTR
@@ -130,7 +153,10 @@ int gpuperf_live_mark(struct gpuperf_source *source, const char *name);
  * @source: a live source
  * @name: the region's name
  *
- * Return: 0 or a negative errno.
+ * A source has one such region. If reports have been taken already, they stay a
+ * span of their own, with its own result.
+ *
+ * Return: 0 or a negative errno; -EINVAL for a second region.
  */
 int gpuperf_live_begin(struct gpuperf_source *source, const char *name);
 
@@ -139,7 +165,11 @@ int gpuperf_live_begin(struct gpuperf_source *source, const char *name);
  * @source: a live source
  * @name: the region's name
  *
- * Return: 0 or a negative errno.
+ * A child process that shares the caller's descriptors, by CLONE_FILES, may call
+ * this on its copy of @source. The region then ends on time even while the
+ * caller is blocked or stopped. The first call counts.
+ *
+ * Return: 0 or a negative errno; -EINVAL if this process has stopped the source.
  */
 int gpuperf_live_end(struct gpuperf_source *source, const char *name);
 
@@ -148,9 +178,9 @@ int gpuperf_live_end(struct gpuperf_source *source, const char *name);
  * @source: a live source
  * @stream: a &gpuperf_sampling.stream
  * @sampling: set to the unit's current sampling
- * @stats: set to the counts, over all of the unit's turns
+ * @stats: set to the counts, over all of the unit's configs
  *
- * Return: 1, or 0 after the last unit.
+ * Return: 1, 0 after the last unit, or -EINVAL.
  */
 int gpuperf_live_stats(struct gpuperf_source *source, unsigned int stream,
 		       const struct gpuperf_sampling **sampling, struct gpuperf_stats *stats);

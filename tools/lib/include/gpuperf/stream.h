@@ -75,7 +75,7 @@ int gpuperf_stream_fd(const struct gpuperf_stream *stream);
 /**
  * gpuperf_stream_configure() - validate, program, join or switch a unit
  * @stream: the stream
- * @config: as for %GPUPERF_IOC_CONFIG; the library sets its size
+ * @config: as for %GPUPERF_IOC_CONFIG; a size of 0 stands for the first release's
  *
  * Return: 0 or a negative errno.
  */
@@ -84,14 +84,14 @@ int gpuperf_stream_configure(struct gpuperf_stream *stream, struct gpuperf_confi
 /**
  * gpuperf_stream_attach() - read whatever a unit is streaming
  * @stream: the stream
- * @attach: as for %GPUPERF_IOC_ATTACH; the library sets its size
+ * @attach: as for %GPUPERF_IOC_ATTACH; a size of 0 stands for the first release's
  *
  * Return: 0 or a negative errno.
  */
 int gpuperf_stream_attach(struct gpuperf_stream *stream, struct gpuperf_attach *attach);
 
 /**
- * gpuperf_stream_config() - read a configuration back
+ * gpuperf_stream_config() - read a config back
  * @stream: the stream
  * @generation: which, or 0 for the latest
  * @config: set to it. Its two arrays are valid until the next such call

@@ -66,7 +66,7 @@ chip() {
 	samples Cache "$3"
 	samples Full "$4" --per-instance
 	wrong=$(jq -r --argjson simds "$2" "($rates | ${5-.}) as \$wanted | $faults" out)
-	equal "$wrong" ""
+	empty "$wrong"
 }
 
 test_navi10() { chip navi10 80 480 928 "$gfx10"; }

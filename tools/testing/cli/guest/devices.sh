@@ -32,7 +32,7 @@ test_a_bad_model_is_explained_and_leaves_nothing() {
 	has err "did you mean 'navi31'.* dg2 "
 	run 1 gpuperf sim add dg2,lode=3
 	has err lode
-	equal "$(compgen -G "$sims/gpu*" || true)" ""
+	empty "$(compgen -G "$sims/gpu*" || true)"
 }
 
 test_sets_and_metrics_are_listed() {

@@ -70,7 +70,7 @@ test_sets_in_turn_agree_with_runs_of_their_own() {
 	end
 	cat out >>all
 	# shellcheck disable=SC2016
-	holds_true 'def rate(name): .metrics[name] / .elapsed_ns;
+	holds_true 'def rate(name): .metrics[name] / (.scaled_ns // .measured_ns);
 		def near(a; b): (a / b - 1 | fabs) < 0.01;
 		.[2] as $both | $both.shares.SamplersBusy as $share |
 		$share > 0 and $share < 1 and $both.lost == 0 and
@@ -101,11 +101,12 @@ test_unmeasured_is_null_and_a_true_zero_is_zero() {
 
 test_csv_gives_each_metric_its_share() {
 	plug tgl
-	begin -s RenderBasic,L3_1 -m SamplersBusy,L30Bank0InputAvailable --rotate 20ms --format csv
+	begin -s RenderBasic,L3_1 -m SamplersBusy,L30Bank0InputAvailable --rotate 20ms -p 500us \
+		--format csv
 	rotate 10ms 4
 	end
 	has out ',SamplersBusy.share,L30Bank0InputAvailable.share$'
-	# The switches between the two take the rest of the time.
+	# The switches between the two, and the span's edges, take the rest of the time.
 	equal "$(awk -F , 'END { sum = $NF + $(NF - 1); print ($NF > 0 && sum > 0.9 && sum < 1) }' out)" 1
 }
 

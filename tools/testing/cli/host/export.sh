@@ -136,7 +136,7 @@ test_diff_tells_more_work_from_a_longer_run() {
 
 test_a_recording_of_version_1_still_opens_whole() {
 	run 0 gpuperf report "$data/version-1.gpr" --format json
-	equal "$(cat err)" ''
+	empty "$(cat err)"
 	jq -r '[.platform, .unit, .reports, .lost, .metrics.GpuCoreClocks // .metrics.samples // "-"] |
 		join(" ")' out | diff - <(grep -v '^#' "$data/version-1.txt")
 }

@@ -38,7 +38,7 @@ test_csv_and_json_agree_on_each_report() {
 	gpuperf report rec --each --format csv | tail -n +2 | cut -d , -f 14- >rows
 	gpuperf report rec --each --format json | jq -r '[.metrics[]] | @csv' >objects
 	equal "$(wc -l <rows)" 5999
-	cmp rows objects
+	same rows objects
 }
 
 # Of 20 periods of 640 us, 7 are measured, and the clock runs at 40 x 19.2 MHz in those.

@@ -37,7 +37,7 @@ test_every_verb_and_option_is_in_help_and_the_man_page() {
 
 	equal "$(verbs | sort | xargs)" "attach detach diff doctor export list record report sim stat top"
 	for page in "$top"/tools/gpuperf/man/*; do
-		equal "$(groff -man -ww -z "$page" 2>&1)" ""
+		empty "$(groff -man -ww -z "$page" 2>&1)"
 	done
 	groff -man -Tascii -P-cbou "$top/tools/gpuperf/man/gpuperf.1" >page
 	for verb in $(verbs); do
@@ -82,7 +82,7 @@ test_completion() {
 	equal "$(offers re)" "record report"
 	equal "$(offers stat --per-)" "--per-context --per-instance"
 	equal "$(offers stat --format o)" "openmetrics"
-	equal "$(offers stat -d '')" ""
+	empty "$(offers stat -d '')"
 	equal "$(offers list '')" "devices metrics sets"
 
 	# shellcheck disable=SC2317

@@ -76,7 +76,7 @@ struct gp_companion {
 	bool window_open;
 };
 
-static int failed(const struct gp_companion *companion, const char *what)
+static int fail_amdgpu(const struct gp_companion *companion, const char *what)
 {
 	int error = errno;
 
@@ -126,7 +126,7 @@ static int fix_clocks(struct gp_companion *companion)
 	union drm_amdgpu_ctx request = { .in.op = AMDGPU_CTX_OP_ALLOC_CTX };
 
 	if (drmIoctl(companion->drm_fd, DRM_IOCTL_AMDGPU_CTX, &request))
-		return failed(companion, "create a context");
+		return fail_amdgpu(companion, "create a context");
 	companion->context = request.out.alloc.ctx_id;
 
 	request.in = (struct drm_amdgpu_ctx_in){
@@ -140,7 +140,7 @@ static int fix_clocks(struct gp_companion *companion)
 		return gp_fail(EBUSY,
 			       "%s: another profiler has fixed the GPU's clocks; stop it first",
 			       companion->address);
-	return failed(companion, "fix the clocks");
+	return fail_amdgpu(companion, "fix the clocks");
 }
 
 static int reserve_vmid(struct gp_companion *companion)
@@ -152,7 +152,7 @@ static int reserve_vmid(struct gp_companion *companion)
 	if (errno == ENOENT)
 		return gp_fail(EBUSY, "%s: another profiler has the reserved VMID; stop it first",
 			       companion->address);
-	return failed(companion, "reserve a VMID");
+	return fail_amdgpu(companion, "reserve a VMID");
 }
 
 /* In system memory, and with no flag for write combining, so that the CPU caches it. */
@@ -172,20 +172,20 @@ static int make_buffer(struct gp_companion *companion, struct buffer *buffer, ui
 	void *page;
 
 	if (drmIoctl(companion->drm_fd, DRM_IOCTL_AMDGPU_GEM_CREATE, &create))
-		return failed(companion, "allocate a buffer");
+		return fail_amdgpu(companion, "allocate a buffer");
 	buffer->handle = create.out.handle;
 
 	map.handle = buffer->handle;
 	if (drmIoctl(companion->drm_fd, DRM_IOCTL_AMDGPU_GEM_VA, &map))
-		return failed(companion, "map a buffer for the GPU");
+		return fail_amdgpu(companion, "map a buffer for the GPU");
 
 	view.in.handle = buffer->handle;
 	if (drmIoctl(companion->drm_fd, DRM_IOCTL_AMDGPU_GEM_MMAP, &view))
-		return failed(companion, "map a buffer for the CPU");
+		return fail_amdgpu(companion, "map a buffer for the CPU");
 	page = mmap(NULL, getpagesize(), PROT_READ | PROT_WRITE, MAP_SHARED, companion->drm_fd,
 		    (off_t)view.out.addr_ptr);
 	if (page == MAP_FAILED)
-		return failed(companion, "map a buffer for the CPU");
+		return fail_amdgpu(companion, "map a buffer for the CPU");
 	buffer->page = page;
 	return 0;
 }
@@ -202,7 +202,7 @@ static int make_buffers(struct gp_companion *companion)
 	memcpy(companion->packets.page, packets, sizeof(packets));
 	if (drmPrimeHandleToFD(companion->drm_fd, companion->ring.handle, DRM_CLOEXEC | DRM_RDWR,
 			       &companion->ring_fd))
-		return failed(companion, "export the ring");
+		return fail_amdgpu(companion, "export the ring");
 	return 0;
 }
 
@@ -259,7 +259,7 @@ static int run_job(const struct gp_companion *companion, enum job job)
 static int open_window(struct gp_companion *companion)
 {
 	if (run_job(companion, JOB_START))
-		return failed(companion, "run the job that starts the counters");
+		return fail_amdgpu(companion, "run the job that starts the counters");
 	companion->window_open = true;
 	return 0;
 }
@@ -310,7 +310,7 @@ void gp_companion_close(struct gp_companion *companion)
 	if (!companion)
 		return;
 
-	/* A window left open costs nothing once the unit is reset, so a failure is no news. */
+	/* A window left open costs nothing once the unit is reset, so a failure is ignored. */
 	if (companion->window_open && !ring_moves(companion))
 		run_job(companion, companion->stop);
 

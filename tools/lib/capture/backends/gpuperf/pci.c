@@ -12,14 +12,14 @@
 
 #include <gpuperf/pci.h>
 
-#include "device.h"
 #include "base/error.h"
+#include "common/attribute.h"
 
 #define DRIVER_PATH	"/sys/bus/pci/drivers/gpuperf"
 #define NAME_SIZE	sizeof("ffffffff:ff:1f.7")
 
 /* Spells an address as sysfs does. */
-static int normalise(const char *address, char name[NAME_SIZE])
+static int normalise_address(const char *address, char name[NAME_SIZE])
 {
 	static const char pattern[] =
 		"^\\s*(([0-9a-f]{1,8}):)?([0-9a-f]{1,2}):([0-9a-f]{1,2})\\.([0-7])\\s*$";
@@ -44,7 +44,7 @@ static int normalise(const char *address, char name[NAME_SIZE])
 	return 0;
 }
 
-static int request(const char *verb, const char *name)
+static int write_request(const char *verb, const char *name)
 {
 	char path[sizeof(DRIVER_PATH "/attach")], why[256];
 	int fd, ret;
@@ -57,7 +57,7 @@ static int request(const char *verb, const char *name)
 		return gp_fail(errno, "cannot %s %s: %m; run as root", verb, name);
 	}
 
-	/* The lock keeps another caller's refusal out, on a file that only root can open. */
+	/* Lock, so that the refusal read below is ours. Only root can open this file to lock it. */
 	fd = open(DRIVER_PATH "/attach", O_WRONLY | O_CLOEXEC);
 	if (fd < 0)
 		return gp_fail(errno, "cannot open " DRIVER_PATH "/attach: %m");
@@ -69,7 +69,7 @@ static int request(const char *verb, const char *name)
 		     0;
 }
 
-static int index_of(const char *name)
+static int attached_index(const char *name)
 {
 	char pattern[sizeof("/sys/bus/pci/devices//gpuperf/gpuperf*") + NAME_SIZE];
 	glob_t found;
@@ -88,12 +88,13 @@ int gpuperf_pci_attach(const char *address)
 {
 	char name[NAME_SIZE];
 
-	return normalise(address, name) ?: request("attach", name) ?: index_of(name);
+	return normalise_address(address, name) ?: write_request("attach", name) ?:
+	       attached_index(name);
 }
 
 int gpuperf_pci_detach(const char *address)
 {
 	char name[NAME_SIZE];
 
-	return normalise(address, name) ?: request("detach", name);
+	return normalise_address(address, name) ?: write_request("detach", name);
 }

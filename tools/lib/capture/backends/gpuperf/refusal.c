@@ -9,7 +9,8 @@
 #include <gpuperf/text.h>
 
 #include "base/error.h"
-#include "device.h"
+#include "common/attribute.h"
+#include "driver.h"
 
 #define OTHER_SET "check that the metric file was made for this GPU"
 #define FEWER_EVENTS "ask for fewer events at once"
@@ -28,10 +29,10 @@ static const char * const remedies[] = {
 	[GPUPERF_REASON_COUNTERS_FULL] = FEWER_EVENTS,
 	[GPUPERF_REASON_SEGMENT] = FEWER_EVENTS,
 	[GPUPERF_REASON_BUSY] =
-		"wait for it, ask for the same set and period, or read its stream with --attach",
+		"wait for it, ask for the same set and period, or read its stream with GPUPERF_REQUEST_ATTACH",
 	[GPUPERF_REASON_SHARED] = "sets can take turns only for a sole holder",
 	[GPUPERF_REASON_READERS] = "close one of them",
-	[GPUPERF_REASON_NO_STREAM] = "start one, or leave out --attach",
+	[GPUPERF_REASON_NO_STREAM] = "start one, or leave out GPUPERF_REQUEST_ATTACH",
 	[GPUPERF_REASON_FOREIGN] = "stop that profiler",
 	[GPUPERF_REASON_POWER] = DOCTOR,
 	[GPUPERF_REASON_MAPPING] = DOCTOR,
@@ -41,13 +42,6 @@ static const char * const remedies[] = {
 	[GPUPERF_REASON_MEMORY] = "ask for a smaller ring",
 	[GPUPERF_REASON_GONE] = NULL,
 };
-
-static __thread uint32_t last_reason;
-
-uint32_t gp_last_reason(void)
-{
-	return last_reason;
-}
 
 static void name_entry(FILE *out, const struct gpuperf_unit_info *unit,
 		       const struct gpuperf_config *config, uint32_t index)
@@ -126,7 +120,6 @@ int gp_refuse(const struct gpuperf_device *device, uint32_t id, int error,
 	char text[768] = "";
 	FILE *out = fmemopen(text, sizeof(text) - 1, "w");
 
-	last_reason = reason;
 	if (!out)
 		return gp_no_memory();
 
@@ -141,5 +134,7 @@ int gp_refuse(const struct gpuperf_device *device, uint32_t id, int error,
 	if (reason <= GPUPERF_REASON_GONE && remedies[reason])
 		fprintf(out, "; %s", remedies[reason]);
 	fclose(out);
-	return gp_fail(error, "%s", text);
+	gp_set_error("%s", text);
+	gp_set_reason(reason);
+	return -error;
 }

@@ -1,16 +1,17 @@
 // SPDX-License-Identifier: MIT
-/* One open file on one unit: its ioctls and read(). */
+/* One open file on one unit: the public raw stream, and the back end that is built on it. */
 
 #include <assert.h>
+#include <fcntl.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "device.h"
+#include "base/clock.h"
 #include "base/error.h"
-#include "stream.h"
-
-#define NS_PER_S 1000000000
+#include "companion.h"
+#include "driver.h"
 
 static_assert(sizeof(struct gpuperf_register) == sizeof(struct gpuperf_counter),
 	      "an array of entries has one size for every unit");
@@ -18,103 +19,155 @@ static_assert(sizeof(struct gpuperf_register) == sizeof(struct gpuperf_counter),
 int gpuperf_stream_open(const struct gpuperf_device *device, struct gpuperf_stream **stream)
 {
 	int fd = gp_node_open(device->gpu.index);
+	struct gp_node_stream *node;
 
 	if (fd < 0)
 		return fd;
-	*stream = malloc(sizeof(**stream));
-	if (!*stream) {
+	node = malloc(sizeof(*node));
+	if (!node) {
 		close(fd);
 		return gp_no_memory();
 	}
-	**stream = (struct gpuperf_stream){ .device = device, .fd = fd, .stop_seq = UINT64_MAX };
+	*node = (struct gp_node_stream){ .stream = { device }, .fd = fd, .stop_seq = UINT64_MAX };
+	*stream = &node->stream;
 	return 0;
 }
 
 void gpuperf_stream_close(struct gpuperf_stream *stream)
 {
-	if (!stream)
+	struct gp_node_stream *node = gp_node_of(stream);
+
+	if (!node)
 		return;
-	gp_stream_unmap(stream);
-	close(stream->fd);
-	free(stream->config_arrays);
-	free(stream);
+	gp_stream_unmap(node);
+	close(node->fd);
+	gp_companion_close(node->companion);
+	free(node->config_arrays);
+	free(node);
 }
 
 int gpuperf_stream_fd(const struct gpuperf_stream *stream)
 {
-	return stream->fd;
+	return gp_node_of(stream)->fd;
 }
 
-int gp_stream_fail(const struct gpuperf_stream *stream, int error)
+int gp_stream_fail(const struct gp_node_stream *node, int error)
 {
 	struct gpuperf_stats stats = { .size = sizeof(stats) };
 
-	if (error == ENODEV || ioctl(stream->fd, GPUPERF_IOC_STATS, &stats))
+	if (error == ENODEV || ioctl(node->fd, GPUPERF_IOC_STATS, &stats))
 		stats.failure.reason = GPUPERF_REASON_NONE;
-	return gp_refuse(stream->device, stream->unit, error, &stats.failure, NULL);
+	return gp_refuse(node->stream.device, node->unit, error, &stats.failure, NULL);
 }
 
-/* A caller's signal handlers should end waits for data, not changes of state. */
-static int control(const struct gpuperf_stream *stream, unsigned long number, void *argument)
+/* Returns 0 or errno. A signal ends a wait for data, but never a change of state. */
+static int restarting_ioctl(int fd, unsigned long number, void *argument)
 {
-	return TEMP_FAILURE_RETRY(ioctl(stream->fd, number, argument)) ? errno : 0;
+	return TEMP_FAILURE_RETRY(ioctl(fd, number, argument)) ? errno : 0;
 }
 
-static int command(const struct gpuperf_stream *stream, unsigned long number, void *argument)
+static int stream_ioctl(const struct gpuperf_stream *stream, unsigned long number, void *argument)
 {
-	int error = control(stream, number, argument);
+	int error = restarting_ioctl(gp_node_of(stream)->fd, number, argument);
 
-	return error ? gp_stream_fail(stream, error) : 0;
+	return error ? gp_stream_fail(gp_node_of(stream), error) : 0;
+}
+
+static int config_ioctl(const struct gpuperf_device *device, int fd, struct gpuperf_config *config)
+{
+	int error;
+
+	config->size = config->size ?: GP_SIZE_UP_TO(config, refusal);
+	config->refusal.reason = GPUPERF_REASON_NONE;
+	error = restarting_ioctl(fd, GPUPERF_IOC_CONFIG, config);
+	return error ? gp_refuse(device, config->unit, error, &config->refusal, config) : 0;
 }
 
 int gpuperf_stream_configure(struct gpuperf_stream *stream, struct gpuperf_config *config)
 {
-	int error;
+	struct gp_node_stream *node = gp_node_of(stream);
+	int ret = config_ioctl(stream->device, node->fd, config);
+
+	if (!ret && !(config->flags & GPUPERF_CONFIG_VALIDATE)) {
+		node->unit = config->unit;
+		node->record_size = config->record_size;
+	}
+	return ret;
+}
+
+/* Only one process can hold a companion, so take it only when the driver asks for handles. */
+static int configure_with_companion(struct gpuperf_stream *stream, struct gpuperf_config *config)
+{
+	struct gp_node_stream *node = gp_node_of(stream);
+	int ret;
 
 	config->size = sizeof(*config);
-	config->refusal.reason = GPUPERF_REASON_NONE;
-	error = control(stream, GPUPERF_IOC_CONFIG, config);
-	if (error)
-		return gp_refuse(stream->device, config->unit, error, &config->refusal, config);
-	if (!(config->flags & GPUPERF_CONFIG_VALIDATE)) {
-		stream->unit = config->unit;
-		stream->record_size = config->record_size;
+	if (!node->companion || config->flags & GPUPERF_CONFIG_VALIDATE) {
+		ret = gpuperf_stream_configure(stream, config);
+		if (!ret || config->refusal.reason != GPUPERF_REASON_HANDLES || node->companion)
+			return ret;
+		ret = gp_companion_open(&stream->device->info, &node->handles, &node->companion);
+		if (ret)
+			return ret;
 	}
-	return 0;
+
+	config->flags |= GPUPERF_CONFIG_HANDLES;
+	config->ring_fd = node->handles.ring_fd;
+	config->owner_fd = node->handles.owner_fd;
+	config->ring_address = node->handles.ring_address;
+	return gpuperf_stream_configure(stream, config);
+}
+
+/* A file keeps its record size, so replace it, once the new file is known to be usable. */
+static int replace_file(struct gpuperf_stream *stream, const struct gpuperf_config *next)
+{
+	int fd = gp_node_open(stream->device->gpu.index), ret;
+	struct gpuperf_config trial = *next;
+
+	if (fd < 0)
+		return fd;
+	trial.flags |= GPUPERF_CONFIG_VALIDATE;
+	ret = config_ioctl(stream->device, fd, &trial);
+	if (!ret && dup3(fd, gp_node_of(stream)->fd, O_CLOEXEC) < 0)
+		ret = gp_fail(errno, "cannot reopen gpuperf%u: %m", stream->device->gpu.index);
+	close(fd);
+	return ret;
 }
 
 int gpuperf_stream_attach(struct gpuperf_stream *stream, struct gpuperf_attach *attach)
 {
+	struct gp_node_stream *node = gp_node_of(stream);
 	int error;
 
-	attach->size = sizeof(*attach);
+	attach->size = attach->size ?: GP_SIZE_UP_TO(attach, refusal);
 	attach->refusal.reason = GPUPERF_REASON_NONE;
-	error = control(stream, GPUPERF_IOC_ATTACH, attach);
+	error = restarting_ioctl(node->fd, GPUPERF_IOC_ATTACH, attach);
 	if (error)
 		return gp_refuse(stream->device, attach->unit, error, &attach->refusal, NULL);
-	stream->unit = attach->unit;
-	stream->record_size = attach->record_size;
+	node->unit = attach->unit;
+	node->record_size = attach->record_size;
 	return 0;
 }
 
-int gpuperf_stream_config(struct gpuperf_stream *stream, uint32_t generation,
-			  struct gpuperf_config *config)
+static int read_config(struct gpuperf_stream *stream, uint32_t generation,
+		       struct gpuperf_config *config)
 {
+	struct gp_node_stream *node = gp_node_of(stream);
 	size_t entries_size, placements_size;
 	char *arrays;
 	int ret;
 
 	*config = (struct gpuperf_config){ .size = sizeof(*config), .generation = generation };
-	ret = command(stream, GPUPERF_IOC_GET_CONFIG, config);
+	ret = stream_ioctl(stream, GPUPERF_IOC_GET_CONFIG, config);
 	if (ret)
 		return ret;
 
 	entries_size = config->nr_entries * sizeof(struct gpuperf_register);
 	placements_size = config->nr_placements * sizeof(struct gpuperf_placement);
-	arrays = realloc(stream->config_arrays, entries_size + placements_size + 1);
+	arrays = realloc(node->config_arrays, entries_size + placements_size + 1);
 	if (!arrays)
 		return gp_no_memory();
-	stream->config_arrays = arrays;
+	node->config_arrays = arrays;
 
 	*config = (struct gpuperf_config){
 		.size = sizeof(*config),
@@ -124,71 +177,108 @@ int gpuperf_stream_config(struct gpuperf_stream *stream, uint32_t generation,
 		.placements = (uintptr_t)(arrays + entries_size),
 		.nr_placements = config->nr_placements,
 	};
-	return command(stream, GPUPERF_IOC_GET_CONFIG, config);
+	return stream_ioctl(stream, GPUPERF_IOC_GET_CONFIG, config);
+}
+
+int gpuperf_stream_config(struct gpuperf_stream *stream, uint32_t generation,
+			  struct gpuperf_config *config)
+{
+	struct gpuperf_config whole;
+	int ret = read_config(stream, generation, &whole);
+
+	whole.size = GP_SIZE_UP_TO(config, refusal);
+	memcpy(config, &whole, whole.size);
+	return ret;
 }
 
 int gpuperf_stream_start(struct gpuperf_stream *stream)
 {
-	stream->stop_seq = UINT64_MAX;
-	return command(stream, GPUPERF_IOC_START, NULL);
+	gp_node_of(stream)->stop_seq = UINT64_MAX;
+	return stream_ioctl(stream, GPUPERF_IOC_START, NULL);
 }
 
 int gpuperf_stream_stop(struct gpuperf_stream *stream)
 {
-	int ret = command(stream, GPUPERF_IOC_STOP, NULL);
+	struct gp_node_stream *node = gp_node_of(stream);
+	int ret = stream_ioctl(stream, GPUPERF_IOC_STOP, NULL);
 
-	if (!ret && stream->cursor && stream->stop_seq == UINT64_MAX)
-		stream->stop_seq = gpuperf_acquire(&stream->view.control->head);
+	if (!ret && node->cursor && node->stop_seq == UINT64_MAX)
+		node->stop_seq = gpuperf_acquire(&node->view.control->head);
 	return ret;
 }
 
 int gpuperf_stream_flush(struct gpuperf_stream *stream)
 {
-	return command(stream, GPUPERF_IOC_FLUSH, NULL);
+	return stream_ioctl(stream, GPUPERF_IOC_FLUSH, NULL);
 }
 
 int gpuperf_stream_mark(struct gpuperf_stream *stream, uint32_t tag, uint64_t *time_ns)
 {
 	struct gpuperf_marker marker = { .size = sizeof(marker), .tag = tag };
-	int ret = command(stream, GPUPERF_IOC_MARKER, &marker);
+	int ret = stream_ioctl(stream, GPUPERF_IOC_MARKER, &marker);
 
 	*time_ns = marker.time_ns;
 	return ret;
 }
 
-int gpuperf_stream_stats(const struct gpuperf_stream *stream, struct gpuperf_stats *stats)
+static int read_statistics(const struct gpuperf_stream *stream, struct gpuperf_stats *stats)
 {
 	*stats = (struct gpuperf_stats){ .size = sizeof(*stats) };
-	return command(stream, GPUPERF_IOC_STATS, stats);
+	return stream_ioctl(stream, GPUPERF_IOC_STATS, stats);
 }
 
-int gp_poll(struct pollfd *fds, size_t count, int64_t timeout_ns)
+int gpuperf_stream_stats(const struct gpuperf_stream *stream, struct gpuperf_stats *stats)
 {
-	struct timespec timeout = { timeout_ns / NS_PER_S, timeout_ns % NS_PER_S };
-	int ready = ppoll(fds, count, timeout_ns < 0 ? NULL : &timeout, NULL);
+	memset(stats, 0, GP_SIZE_UP_TO(stats, failure));
+	stats->size = GP_SIZE_UP_TO(stats, failure);
+	return stream_ioctl(stream, GPUPERF_IOC_STATS, stats);
+}
 
-	return ready < 0 ? gp_fail(errno, "cannot wait for reports: %m") : ready;
+static ssize_t read_records(struct gpuperf_stream *stream, void *records, size_t size)
+{
+	const struct gp_node_stream *node = gp_node_of(stream);
+	ssize_t ret = read(node->fd, records, size);
+
+	if (ret >= 0)
+		return ret / (ssize_t)node->record_size;
+	if (errno == EAGAIN || errno == EINTR)
+		return gp_fail(errno, "no report has arrived yet");
+	return gp_stream_fail(node, errno);
 }
 
 /* Wait first: reading first would defeat the wake-up rule, and spin on small batches. */
 ssize_t gpuperf_stream_read(struct gpuperf_stream *stream, void *records, size_t size,
 			    int64_t timeout_ns)
 {
-	struct pollfd fd = { .fd = stream->fd, .events = POLLIN };
+	struct pollfd fd = { .fd = gpuperf_stream_fd(stream), .events = POLLIN };
 	ssize_t ret;
 
-	if (!stream->record_size)
+	if (!gp_node_of(stream)->record_size)
 		return gp_fail(EINVAL, "configure or attach a stream before reading it");
 	do {
 		ret = timeout_ns ? gp_poll(&fd, 1, timeout_ns) : 0;
-		if (ret < 0)
-			return ret;
-		ret = read(stream->fd, records, size);
 		if (ret >= 0)
-			return ret / (ssize_t)stream->record_size;
-	} while (errno == EAGAIN && timeout_ns < 0);
-
-	if (errno == EAGAIN || errno == EINTR)
-		return gp_fail(errno, "no report has arrived yet");
-	return gp_stream_fail(stream, errno);
+			ret = read_records(stream, records, size);
+	} while (ret == -EAGAIN && timeout_ns < 0);
+	return ret;
 }
+
+const struct gp_backend gp_gpuperf_backend = {
+	.list = gp_node_list,
+	.describe = gp_query_device,
+	.describe_format = gp_query_format,
+	.clock = gp_query_clock,
+	.open = gpuperf_stream_open,
+	.close = gpuperf_stream_close,
+	.configure = configure_with_companion,
+	.release = replace_file,
+	.attach = gpuperf_stream_attach,
+	.read_config = read_config,
+	.start = gpuperf_stream_start,
+	.stop = gpuperf_stream_stop,
+	.flush = gpuperf_stream_flush,
+	.mark = gpuperf_stream_mark,
+	.read = read_records,
+	.statistics = read_statistics,
+	.descriptor = gpuperf_stream_fd,
+};

@@ -1,22 +1,19 @@
 // SPDX-License-Identifier: MIT
 /* Sample one set briefly, and keep what the checks ask about. */
 
-#include <stdio.h>
+#include <errno.h>
 #include <string.h>
 #include <sys/param.h>
 
 #include <gpuperf/intel_formats.h>
 
-#include "capture/backends/gpuperf/device.h"
-#include "base/error.h"
-#include "capture/live.h"
-#include "trial.h"
+#include "doctor.h"
 
-/* By the stream's clock, and by the wall's in case that stands still. */
+/* A trial's limit by the stream's clock, and by the wall clock in case that stands still. */
 #define LIMIT_NS NS_PER_S
 #define WALL_LIMIT_NS (30 * NS_PER_S)
 
-static double value_of(const struct gpuperf_result *result, const char *symbol)
+static double metric_value(const struct gpuperf_result *result, const char *symbol)
 {
 	for (size_t i = 0; i < result->nr_columns; i++) {
 		const struct gpuperf_column *column = &result->columns[i];
@@ -28,9 +25,9 @@ static double value_of(const struct gpuperf_result *result, const char *symbol)
 	return -1;
 }
 
-static int take_result(const struct gpuperf_result *result, void *data)
+static int keep_trial_result(const struct gpuperf_result *result, void *data)
 {
-	struct gp_trial *trial = data;
+	struct trial *trial = data;
 	char symbol[16];
 
 	trial->total = result->rows[0];
@@ -38,7 +35,7 @@ static int take_result(const struct gpuperf_result *result, void *data)
 		snprintf(trial->advice, sizeof(trial->advice), "%s",
 			 gpuperf_state_advice(GPUPERF_VALUE_NOT_COUNTING, result->samplings[0]));
 
-	/* A difference that falls below zero is the workload's doing, not the set's. */
+	/* An equation can fall below zero on some workloads, which is no fault of the set. */
 	for (size_t i = 0; !trial->valueless[0] && i < result->nr_columns; i++) {
 		unsigned int state = result->columns[i].states[0];
 
@@ -47,15 +44,15 @@ static int take_result(const struct gpuperf_result *result, void *data)
 				 result->columns[i].metric->symbol, gpuperf_state_name(state));
 	}
 
-	trial->clocks = value_of(result, "GpuCoreClocks");
-	for (unsigned int i = 0; i < GP_TEST_COUNTERS; i++) {
+	trial->clocks = metric_value(result, "GpuCoreClocks");
+	for (unsigned int i = 0; i < TEST_COUNTERS; i++) {
 		snprintf(symbol, sizeof(symbol), "Counter%u", i);
-		trial->counters[i] = value_of(result, symbol);
+		trial->counters[i] = metric_value(result, symbol);
 	}
 	return 0;
 }
 
-static void time_periods(struct gp_trial *trial, const struct gpuperf_event *event,
+static void time_periods(struct trial *trial, const struct gpuperf_event *event,
 			 uint64_t *last_ticks)
 {
 	bool spm = GPUPERF_UNIT_TYPE(event->sampling->unit->id) == GPUPERF_UNIT_SPM;
@@ -76,18 +73,18 @@ static void time_periods(struct gp_trial *trial, const struct gpuperf_event *eve
 	}
 }
 
-static int consume(struct gp_trial *trial, struct gpuperf_source *source)
+static int analyse_trial(struct trial *trial, struct gpuperf_source *source)
 {
 	const struct gpuperf_query query = { .size = sizeof(query) };
-	uint64_t give_up = gp_wall_ns() + WALL_LIMIT_NS, last_ticks = 0;
+	uint64_t give_up = monotonic_ns() + WALL_LIMIT_NS, last_ticks = 0;
 	const struct gpuperf_event *event;
 	struct gpuperf_analysis *analysis;
-	int got, ret = gpuperf_analysis_new(&query, take_result, trial, &analysis);
+	int got, ret = gpuperf_analysis_new(&query, keep_trial_result, trial, &analysis);
 
 	if (ret)
 		return ret;
 	while (!ret && (got = gpuperf_source_next(source, NS_PER_S, &event))) {
-		if (gp_wall_ns() > give_up)
+		if (monotonic_ns() > give_up)
 			gpuperf_live_stop(source);
 		if (got > 0 && event->type == GPUPERF_EVENT_REPORTS)
 			time_periods(trial, event, &last_ticks);
@@ -101,58 +98,52 @@ static int consume(struct gp_trial *trial, struct gpuperf_source *source)
 	return ret ?: got;
 }
 
-static int sample(struct gp_trial *trial, struct gp_live *live)
+int trial_run(struct trial *trial, const struct patient *patient, const struct gpuperf_set *set)
 {
-	const struct gpuperf_sampling *sampling;
-	int ret = gp_live_start(live);
-
-	if (ret) {
-		trial->reason = gp_last_reason();
-		return ret;
-	}
-	gpuperf_live_limit(&live->source, LIMIT_NS, trial->count);
-	ret = consume(trial, &live->source);
-	trial->reason = live->reason;
-	trial->stuck = live->feeds[0]->stuck;
-	gpuperf_live_stats(&live->source, 0, &sampling, &trial->stats);
-	trial->period_ns = sampling->period_ns;
-	return live->error ? gp_fail(-live->error, "%s", live->message) : ret;
-}
-
-int gp_trial_run(struct gp_trial *trial, const struct gpuperf_device *device,
-		 const struct gpuperf_unit_info *unit, struct gpuperf_set *set)
-{
-	uint64_t safe = MIN(gpuperf_set_safe_period(set, &device->gpu), unit->max_period_ns);
+	const struct gpuperf_unit_info *unit = patient->unit;
+	uint64_t safe = MIN(gpuperf_set_safe_period(set, patient->gpu), unit->max_period_ns);
+	char number[16];
 	const struct gpuperf_request request = {
 		.size = sizeof(request),
+		.devices = number,
+		.units = unit->name,
+		.sets = gpuperf_set_describe(set)->symbol,
+		.catalog = patient->catalog,
 		.period_ns = MAX(MIN(trial->period_ns, safe), unit->min_period_ns),
 		.ring_size = trial->ring_size,
 		.wakeup.threshold = trial->count,
 	};
-	struct gp_feed *feed = NULL;
-	struct gp_live *live;
-	struct gp_turn *turn;
-	int ret = gp_live_new(&request, &live);
+	const struct gpuperf_sampling *sampling;
+	struct gpuperf_source *source;
+	int ret;
 
-	if (!ret)
-		feed = gp_live_feed(live, device, unit);
-	if (feed)
-		ret = gp_turn_add(feed, set, &turn) ?: sample(trial, live);
-	else
-		gpuperf_set_free(set);
-	gpuperf_source_close(live ? &live->source : NULL);
-	return ret ?: feed ? 0 : -ENOMEM;
+	snprintf(number, sizeof(number), "%u", patient->gpu->index);
+	ret = gpuperf_live_open(&request, &source);
+	if (ret)
+		return ret;
+
+	gpuperf_live_limit(source, LIMIT_NS, trial->count);
+	ret = analyse_trial(trial, source);
+	gpuperf_live_stats(source, 0, &sampling, &trial->stats);
+	trial->period_ns = sampling->period_ns;
+	gpuperf_source_close(source);
+	return ret;
 }
 
-int gp_trial_validate(const struct gpuperf_device *device, const struct gpuperf_unit_info *unit,
-		      const struct gpuperf_set *set)
+int trial_validate(const struct patient *patient, const struct gpuperf_set *set)
 {
-	struct gpuperf_config config = gp_set_config(set);
+	const struct gpuperf_set_info *info = gpuperf_set_describe(set);
+	struct gpuperf_config config = {
+		.flags = GPUPERF_CONFIG_VALIDATE,
+		.unit = patient->unit->id,
+		.format = info->format,
+		.entries = (uintptr_t)info->entries,
+		.nr_entries = info->nr_entries,
+	};
 	struct gpuperf_stream *stream = NULL;
-	int ret = gpuperf_stream_open(device, &stream);
+	int ret = gpuperf_stream_open(patient->device, &stream);
 
-	config.flags = GPUPERF_CONFIG_VALIDATE;
-	config.unit = unit->id;
+	gpuperf_printable(config.label, sizeof(config.label), info->symbol);
 	ret = ret ?: gpuperf_stream_configure(stream, &config);
 	gpuperf_stream_close(stream);
 	return ret;

@@ -9,7 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "device.h"
+#include "attribute.h"
 
 __attribute__((format(__printf__, 2, 0)))
 static int open_path(int flags, const char *format, va_list args)
@@ -22,7 +22,7 @@ static int open_path(int flags, const char *format, va_list args)
 	return fd < 0 ? -errno : fd;
 }
 
-static int finish(int fd, ssize_t length)
+static int close_after_io(int fd, ssize_t length)
 {
 	int ret = length < 0 ? -errno : 0;
 
@@ -46,7 +46,7 @@ int gp_attribute_read(char *value, size_t size, const char *path_format, ...)
 	length = read(fd, value, size - 1);
 	if (length > 0)
 		value[length - (value[length - 1] == '\n')] = '\0';
-	return finish(fd, length);
+	return close_after_io(fd, length);
 }
 
 int gp_attribute_write(const char *value, const char *path_format, ...)
@@ -57,5 +57,5 @@ int gp_attribute_write(const char *value, const char *path_format, ...)
 	va_start(args, path_format);
 	fd = open_path(O_WRONLY, path_format, args);
 	va_end(args);
-	return fd < 0 ? fd : finish(fd, write(fd, value, strlen(value)));
+	return fd < 0 ? fd : close_after_io(fd, write(fd, value, strlen(value)));
 }

@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: MIT */
+/* What a live run needs beside its source: signals, and the COMMAND after "--". */
+#ifndef RUN_H
+#define RUN_H
+
+#include <sys/types.h>
+
+#include "cli.h"
+
+struct signals {
+	bool stop;
+	bool snapshot;
+	bool child_ended;	/* any child, which need not be the command */
+};
+
+/* Signals interrupt a wait on @source and are passed on to @command, unless NULL or 0. */
+void signals_catch(struct gpuperf_source *source, pid_t command);
+struct signals signals_take(void);
+
+/* It starts zeroed, and the calls below do nothing if there is no @argv. */
+struct command {
+	char **argv;
+	pid_t pid;
+	pid_t watcher;
+	int pidfd;
+	int socket;		/* to the command's process, until it starts */
+};
+
+/*
+ * These return 0 or an exit status. The first makes the command's process, which
+ * waits; call it before signals_catch(). The second begins a region and lets it run.
+ */
+int command_prepare(struct command *command, bool stdout_to_stderr);
+int command_start(struct command *command, struct gpuperf_source *source);
+bool command_has_ended(const struct command *command);
+/* Wait for the command, or cancel it if it has not started. Returns its exit status. */
+int command_finish(struct command *command);
+/* Call this before the source is closed. */
+void command_unwatch(struct command *command);
+
+#endif /* RUN_H */

@@ -1,0 +1,86 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * A back end is one way to a GPU's counters. It speaks in the structures of
+ * <linux/gpuperf.h>, whichever kernel interface it uses. To add one, give it a
+ * folder here, fill in a struct gp_backend, and let device.c choose it.
+ */
+#ifndef LIB_CAPTURE_BACKENDS_BACKEND_H
+#define LIB_CAPTURE_BACKENDS_BACKEND_H
+
+#include <sys/types.h>
+
+#include <gpuperf/device.h>
+
+struct gpuperf_device {
+	const struct gp_backend *backend;
+	int fd;
+	struct gpuperf_gpu gpu;
+	struct gpuperf_device_info info;
+	struct gpuperf_property *properties;
+	struct gpuperf_unit_info *units;
+};
+
+/* The start of each back end's own structure. */
+struct gpuperf_stream {
+	const struct gpuperf_device *device;
+};
+
+/* Unless it says otherwise, an operation returns 0, or a negative errno through gp_fail(). */
+struct gp_backend {
+	/* As gpuperf_device_list(). */
+	int (*list)(unsigned int *indices);
+	/* Set fd, info, properties and units, for the GPU that gpu.index names. */
+	int (*describe)(struct gpuperf_device *device);
+	int (*describe_format)(const struct gpuperf_device *device,
+			       const struct gpuperf_unit_info *unit, uint32_t id,
+			       struct gpuperf_format *format);
+	/* Sets pair->time_ns even on failure if it can, and else leaves it 0. */
+	int (*clock)(const struct gpuperf_device *device, struct gpuperf_clock_pair *pair);
+
+	int (*open)(const struct gpuperf_device *device, struct gpuperf_stream **stream);
+	void (*close)(struct gpuperf_stream *stream);
+	/* Validate, program, join or switch, as GPUPERF_IOC_CONFIG does. */
+	int (*configure)(struct gpuperf_stream *stream, struct gpuperf_config *config);
+	/*
+	 * Let go of a stopped unit, so that @next may have another report layout.
+	 * The counts start again from 0. After a failure the stream is as it was.
+	 */
+	int (*release)(struct gpuperf_stream *stream, const struct gpuperf_config *next);
+	/* Read what another program streams, and learn its configs. */
+	int (*attach)(struct gpuperf_stream *stream, struct gpuperf_attach *attach);
+	int (*read_config)(struct gpuperf_stream *stream, uint32_t generation,
+			   struct gpuperf_config *config);
+	int (*start)(struct gpuperf_stream *stream);
+
+	/* A child process may call these three, so they keep their state in the kernel. */
+	int (*stop)(struct gpuperf_stream *stream);
+	int (*flush)(struct gpuperf_stream *stream);
+	int (*mark)(struct gpuperf_stream *stream, uint32_t tag, uint64_t *time_ns);
+
+	/* Never waits. Returns the count of records, 0 at the end, -EAGAIN or another errno. */
+	ssize_t (*read)(struct gpuperf_stream *stream, void *records, size_t size);
+	int (*statistics)(const struct gpuperf_stream *stream, struct gpuperf_stats *stats);
+	/* Polls readable when records wait. Its number lasts as long as the stream. */
+	int (*descriptor)(const struct gpuperf_stream *stream);
+};
+
+extern const struct gp_backend gp_gpuperf_backend;
+
+/* The unit with this id, where 0 is the first; or NULL. */
+static inline const struct gpuperf_unit_info *gp_device_unit(const struct gpuperf_device *device,
+							     uint32_t id)
+{
+	for (uint32_t i = 0; i < device->info.nr_units; i++)
+		if (!id || device->units[i].id == id)
+			return &device->units[i];
+	return NULL;
+}
+
+/*
+ * A structure of the uAPI may grow, and a caller may have been built before it
+ * did. So a public call fills it only up to @refusal, its end in the first release.
+ */
+#define GP_SIZE_UP_TO(pointer, refusal) \
+	(offsetof(__typeof__(*(pointer)), refusal) + sizeof(struct gpuperf_refusal))
+
+#endif /* LIB_CAPTURE_BACKENDS_BACKEND_H */

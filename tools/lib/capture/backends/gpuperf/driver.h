@@ -1,0 +1,58 @@
+/* SPDX-License-Identifier: MIT */
+/* The back end on the gpuperf driver. No code outside this folder calls its ioctls. */
+#ifndef LIB_CAPTURE_BACKENDS_GPUPERF_DRIVER_H
+#define LIB_CAPTURE_BACKENDS_GPUPERF_DRIVER_H
+
+#include <gpuperf/cursor.h>
+#include <gpuperf/stream.h>
+
+#include "capture/backends/backend.h"
+
+/* A stream is one open file of /dev/gpuperfN. */
+struct gp_node_stream {
+	struct gpuperf_stream stream;
+	int fd;
+	uint32_t unit;
+	uint32_t record_size;
+	void *config_arrays;
+
+	/* Beside amdgpu: what it lends, and a config that holds the handles to that. */
+	struct gp_companion *companion;
+	struct gpuperf_config handles;
+
+	/* Once mapped. */
+	struct gpuperf_view view;
+	struct gpuperf_cursor *cursor;
+	struct gpuperf_run run;
+	size_t map_size;
+	/* Another holder may keep the ring moving after this file has stopped. */
+	uint64_t stop_seq;
+};
+
+#define gp_node_of(base) ((struct gp_node_stream *)(base))
+
+/* node.c */
+int gp_node_list(unsigned int *indices);
+/* Returns a non-blocking descriptor of /dev/gpuperfN, or a negative errno. */
+int gp_node_open(unsigned int index);
+
+/* query.c */
+int gp_query_device(struct gpuperf_device *device);
+int gp_query_format(const struct gpuperf_device *device, const struct gpuperf_unit_info *unit,
+		    uint32_t id, struct gpuperf_format *format);
+int gp_query_clock(const struct gpuperf_device *device, struct gpuperf_clock_pair *pair);
+
+/* stream.c: fail with @error, in the words of the stream's recorded failure if it has one. */
+int gp_stream_fail(const struct gp_node_stream *node, int error);
+
+/* map.c */
+void gp_stream_unmap(struct gp_node_stream *node);
+
+/*
+ * refusal.c: fail with @error and a sentence about a unit that gives the cause
+ * and its remedy. @config is what was refused, if anything was.
+ */
+int gp_refuse(const struct gpuperf_device *device, uint32_t unit, int error,
+	      const struct gpuperf_refusal *refusal, const struct gpuperf_config *config);
+
+#endif /* LIB_CAPTURE_BACKENDS_GPUPERF_DRIVER_H */
