@@ -129,7 +129,7 @@ static int apply_period(u64 tick_hz, struct gpuperf_unit_config *config,
 
 	if (!(config->flags & GPUPERF_CONFIG_NATIVE_PERIOD))
 		config->native_period = intel_oa_exponent(tick_hz,
-							 config->period_ns ?: DEFAULT_PERIOD_NS);
+							  config->period_ns ?: DEFAULT_PERIOD_NS);
 	else if (config->native_period > INTEL_OA_MAX_EXPONENT)
 		return gpuperf_refuse(why, GPUPERF_REASON_PERIOD, GPUPERF_NO_INDEX,
 				      INTEL_OA_MAX_EXPONENT);

@@ -13,6 +13,7 @@
 
 static const char no_answer[] =
 	"the GPU's registers read as all ones or make no sense; check that it is powered";
+static const char unknown_id[] = "this is not an Intel GPU from Tiger Lake to Wildcat Lake";
 static const char no_memory[] = "there is not enough memory";
 
 static int fail_to_wake(const char **why, int err)
@@ -264,8 +265,7 @@ static void *intel_probe(struct gpuperf_device *gdev, struct gpuperf_host *host,
 	int err;
 
 	if (!die)
-		return ERR_PTR(intel_fail(why, -ENODEV,
-					  "this is not an Intel GPU from Tiger Lake to Wildcat Lake"));
+		return ERR_PTR(intel_fail(why, -ENODEV, unknown_id));
 	if (host->owner == GPUPERF_OWNER_I915 && intel_hw(die->platform)->features & INTEL_XE2)
 		return ERR_PTR(intel_fail(why, -EOPNOTSUPP,
 					  "no addresses are known to be free beside i915; use xe"));

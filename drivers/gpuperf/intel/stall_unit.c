@@ -53,7 +53,7 @@ static int stall_validate(void *data, struct gpuperf_unit_config *config,
 
 	if (!(config->flags & GPUPERF_CONFIG_NATIVE_PERIOD))
 		config->native_period = config->period_ns ? rate_for(stall, config->period_ns) :
-							  DEFAULT_RATE;
+							    DEFAULT_RATE;
 	else if (config->native_period < MIN_RATE || config->native_period > MAX_RATE)
 		return gpuperf_refuse(why, GPUPERF_REASON_PERIOD, GPUPERF_NO_INDEX,
 				      config->native_period ? MAX_RATE : MIN_RATE);
@@ -63,7 +63,7 @@ static int stall_validate(void *data, struct gpuperf_unit_config *config,
 	/* At worst each sample is a record. Come back when that would half fill a buffer. */
 	config->max_drain_ns = max_t(u64, config->period_ns * stall->records / 2, MIN_DRAIN_NS);
 	config->bytes_per_second = cores * INTEL_STALL_RECORD_SIZE * NSEC_PER_SEC /
-				  (config->period_ns * SAMPLES_PER_RECORD);
+				   (config->period_ns * SAMPLES_PER_RECORD);
 	return 0;
 }
 

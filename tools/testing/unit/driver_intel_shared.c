@@ -22,8 +22,6 @@
 #define OAM(n)		GPUPERF_UNIT_ID(GPUPERF_UNIT_OAM, 0, n)
 #define STALL		GPUPERF_UNIT_ID(GPUPERF_UNIT_STALL, 0, 0)
 #define COUNT(array)	(sizeof(array) / sizeof(*(array)))
-#define FOR_EACH(item, array) \
-	for (typeof(*(array)) *item = (array); item < (array) + COUNT(array); item++)
 
 #define MAX_COUNTERS	80
 #define MAX_REPORT	640
@@ -189,7 +187,7 @@ static void finish(struct stream *stream)
 	native_destroy(stream->gpu);
 }
 
-static void stock(struct stream *stream, const char *step)
+static void step_stock(struct stream *stream, const char *step)
 {
 	native_set(stream->gpu, "stock.%s=%s", stream->unit ?: "stall", step);
 }
@@ -209,9 +207,9 @@ static void a_set_reaches_every_copy_whatever_the_selector_was(void **state)
 	};
 	struct stream stream;
 
-	FOR_EACH(setting, settings) {
-		prepare(&stream, native_create(setting->model), setting->unit);
-		if (!strstr(setting->model, "reg."))
+	for (const struct setting *s = settings; s < settings + COUNT(settings); s++) {
+		prepare(&stream, native_create(s->model), s->unit);
+		if (!strstr(s->model, "reg."))
 			native_set(stream.gpu, "unicast=90us");
 		configure(&stream);
 		assert_int_equal(control(&stream, GPUPERF_IOC_START), 0);
@@ -239,14 +237,14 @@ static void a_stock_stream_that_is_open_keeps_its_unit(void **state)
 	static const char *const steps[] = { "open", "enable", "disable" };
 	struct stream stream;
 
-	FOR_EACH(setting, oa_units) {
-		prepare(&stream, native_create(setting->model), setting->unit);
-		FOR_EACH(step, steps) {
-			stock(&stream, *step);
+	for (const struct setting *s = oa_units; s < oa_units + COUNT(oa_units); s++) {
+		prepare(&stream, native_create(s->model), s->unit);
+		for (const char *const *step = steps; step < steps + COUNT(steps); step++) {
+			step_stock(&stream, *step);
 			assert_int_not_equal(control(&stream, GPUPERF_IOC_CONFIG), 0);
 			assert_int_equal(stream.config.refusal.reason, GPUPERF_REASON_FOREIGN);
 		}
-		stock(&stream, "close");
+		step_stock(&stream, "close");
 		configure(&stream);
 		assert_int_equal(control(&stream, GPUPERF_IOC_START), 0);
 		assert_in_range(follow(&stream, 10 * MS), 20, 50);
@@ -259,16 +257,16 @@ static void a_stock_stream_ends_ours_as_it_opens(void **state)
 	struct gpuperf_marker marker = { .size = sizeof(marker) };
 	struct stream stream;
 
-	FOR_EACH(setting, oa_units) {
-		start(&stream, native_create(setting->model), setting->unit);
+	for (const struct setting *s = oa_units; s < oa_units + COUNT(oa_units); s++) {
+		start(&stream, native_create(s->model), s->unit);
 		assert_true(follow(&stream, 10 * MS));
-		stock(&stream, "open");
+		step_stock(&stream, "open");
 		assert_int_not_equal(native_ioctl(stream.file, GPUPERF_IOC_MARKER, &marker), 0);
 		follow(&stream, 10 * MS);
 		assert_taken_over(&stream);
 		assert_int_equal(native_get(stream.gpu, "running.%s", stream.unit), 0);
 		assert_int_equal(native_get(stream.gpu, "ggtt_entries") == 0,
-				 !strstr("lnl,owner=xe bmg,owner=xe", setting->model));
+				 !strstr("lnl,owner=xe bmg,owner=xe", s->model));
 		finish(&stream);
 	}
 }
@@ -277,12 +275,12 @@ static void a_stock_stream_between_two_drains_is_a_gap(void **state)
 {
 	struct stream stream;
 
-	FOR_EACH(setting, oa_units) {
-		start(&stream, native_create(setting->model), setting->unit);
+	for (const struct setting *s = oa_units; s < oa_units + COUNT(oa_units); s++) {
+		start(&stream, native_create(s->model), s->unit);
 		assert_true(follow(&stream, 10 * MS));
-		stock(&stream, "open");
+		step_stock(&stream, "open");
 		native_advance(stream.gpu, 2 * MS);
-		stock(&stream, "close");
+		step_stock(&stream, "close");
 		assert_in_range(follow(&stream, 20 * MS), 30, 100);
 		assert_int_equal(stream.gaps, GPUPERF_GAP_YIELD);
 		finish(&stream);
@@ -293,11 +291,11 @@ static void a_stock_stream_before_the_start_leaves_nothing_behind(void **state)
 {
 	struct stream stream;
 
-	FOR_EACH(setting, oa_units) {
-		prepare(&stream, native_create(setting->model), setting->unit);
+	for (const struct setting *s = oa_units; s < oa_units + COUNT(oa_units); s++) {
+		prepare(&stream, native_create(s->model), s->unit);
 		configure(&stream);
-		stock(&stream, "open");
-		stock(&stream, "close");
+		step_stock(&stream, "open");
+		step_stock(&stream, "close");
 		assert_int_equal(control(&stream, GPUPERF_IOC_START), 0);
 		assert_in_range(follow(&stream, 10 * MS), 20, 50);
 		finish(&stream);
@@ -309,10 +307,10 @@ static void the_end_of_a_forgotten_stock_stream_is_a_gap(void **state)
 {
 	struct stream stream;
 
-	FOR_EACH(setting, oa_units) {
-		start(&stream, native_create(setting->model), setting->unit);
+	for (const struct setting *s = oa_units; s < oa_units + COUNT(oa_units); s++) {
+		start(&stream, native_create(s->model), s->unit);
 		assert_true(follow(&stream, 10 * MS));
-		stock(&stream, "close");
+		step_stock(&stream, "close");
 		assert_in_range(follow(&stream, 20 * MS), 30, 100);
 		assert_int_equal(stream.gaps, GPUPERF_GAP_RESET);
 		finish(&stream);
@@ -366,9 +364,9 @@ static void a_stock_stall_stream_is_left_alone(void **state)
 	struct stream stream;
 
 	start(&stream, native_create("lnl,owner=xe"), STALL);
-	stock(&stream, "open");
+	step_stock(&stream, "open");
 	assert_true(follow(&stream, 5 * MS));
-	stock(&stream, "enable");
+	step_stock(&stream, "enable");
 	follow(&stream, 5 * MS);
 	assert_taken_over(&stream);
 	finish(&stream);
@@ -376,7 +374,7 @@ static void a_stock_stall_stream_is_left_alone(void **state)
 
 static void an_engine_reset_is_a_gap_where_it_loses_the_set(void **state)
 {
-	static const struct {
+	static const struct reset_case {
 		const char *model;
 		__u32 unit, gaps;
 	} cases[] = {
@@ -392,7 +390,7 @@ static void an_engine_reset_is_a_gap_where_it_loses_the_set(void **state)
 	};
 	struct stream stream;
 
-	FOR_EACH(c, cases) {
+	for (const struct reset_case *c = cases; c < cases + COUNT(cases); c++) {
 		start(&stream, native_create(c->model), c->unit);
 		assert_true(follow(&stream, 10 * MS));
 		assert_int_equal(stream.gaps, 0);
@@ -439,8 +437,8 @@ static void bits_that_read_as_zero_do_no_harm(void **state)
 	};
 	struct stream stream;
 
-	FOR_EACH(setting, settings) {
-		start(&stream, native_create(setting->model), setting->unit);
+	for (const struct setting *s = settings; s < settings + COUNT(settings); s++) {
+		start(&stream, native_create(s->model), s->unit);
 		assert_true(follow(&stream, 10 * MS) >= 20);
 		assert_int_equal(stream.gaps, 0);
 		finish(&stream);
@@ -453,7 +451,7 @@ static void a_loss_of_power_renews_the_forcewake_of_both_gts(void **state)
 	static const char *const models[] = { "mtl,owner=xe", "lnl,owner=xe" };
 	struct stream fast, slow;
 
-	FOR_EACH(model, models) {
+	for (const char *const *model = models; model < models + COUNT(models); model++) {
 		start(&fast, native_create(*model), OAG);
 		prepare(&slow, fast.gpu, OAM(0));
 		slow.config.period_ns = 300 * MS;
@@ -481,7 +479,7 @@ static void xe_always_gets_the_semaphore_in_time(void **state)
 	static const __u32 units[] = { STALL, OAG };
 	struct stream stream;
 
-	FOR_EACH(unit, units) {
+	for (const __u32 *unit = units; unit < units + COUNT(units); unit++) {
 		struct native_gpu *gpu = native_create("bmg,owner=xe,timed_semaphore");
 
 		native_hook(gpu, &(struct native_hooks){ gpu, .read = take_time_to_read });
@@ -498,7 +496,7 @@ static void entry_writes_leave_room_for_other_writers(void **state)
 	struct stream stream;
 	char spec[64];
 
-	FOR_EACH(model, models) {
+	for (const char *const *model = models; model < models + COUNT(models); model++) {
 		snprintf(spec, sizeof(spec), "%s,owner=xe,ggtt_traffic=2", *model);
 		prepare(&stream, native_create(spec), OAG);
 		stream.config.ring_size = 8 << 20;

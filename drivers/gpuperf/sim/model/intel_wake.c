@@ -72,13 +72,14 @@ bool intel_awake(struct intel_tile *tile, enum intel_domain domain, u32 offset)
 	return intel_by_owner(tile->gpu);
 }
 
-/* The domains that someone has asked for. */
+/* The domains that anyone but a real graphics driver has asked for. */
 u32 intel_wake_held(const struct intel_tile *tile)
 {
+	u32 ignored = tile->gpu && tile->gpu->m.env.owner_ggtt ? OWNER_BITS : 0;
 	u32 held = 0;
 
 	for (unsigned int domain = 0; domain < NR_DOMAINS; domain++)
-		if (tile->wake[domain].request)
+		if (tile->wake[domain].request & ~ignored)
 			held |= 1U << domain;
 	return held;
 }

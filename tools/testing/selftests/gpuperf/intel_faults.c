@@ -20,6 +20,8 @@ FIXTURE_VARIANT(unit) {
 };
 
 FIXTURE_VARIANT_ADD(unit, dg2_oag) { "dg2", OAG };
+FIXTURE_VARIANT_ADD(unit, tgl_oag) { "tgl,owner=i915", OAG };
+FIXTURE_VARIANT_ADD(unit, lnl_oag) { "lnl,owner=xe", OAG };
 FIXTURE_VARIANT_ADD(unit, ptl_oam) { "ptl,owner=xe", OAM(1) };
 FIXTURE_VARIANT_ADD(unit, lnl_stall) { "lnl,cores=0x1", STALL };
 

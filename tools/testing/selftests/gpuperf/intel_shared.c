@@ -13,6 +13,7 @@
 #define STEERING_OPTION	"/sys/module/gpuperf_intel/parameters/unlocked_steering"
 
 DEFINE_GPU_FIXTURE(beside)
+FIXTURE_VARIANT_ADD(beside, tgl_i915) { "tgl,owner=i915" };
 FIXTURE_VARIANT_ADD(beside, adl_i915) { "adl,owner=i915" };
 FIXTURE_VARIANT_ADD(beside, dg2_xe) { "dg2,owner=xe" };
 FIXTURE_VARIANT_ADD(beside, lnl_xe) { "lnl,owner=xe" };

@@ -42,6 +42,7 @@ FIXTURE_VARIANT_ADD(stall, pvc) {
 };
 
 FIXTURE_VARIANT_ADD(stall, bmg_beside_xe) { "bmg,owner=xe,cores=0x80000012", STALL, 3, 4096 };
+FIXTURE_VARIANT_ADD(stall, lnl_beside_xe) { "lnl,owner=xe,cores=0x82", STALL, 2, 8192 };
 FIXTURE_VARIANT_ADD(stall, ptl) { "ptl,cores=0x861", STALL, 4, 8192 };
 
 FIXTURE_SETUP(stall)

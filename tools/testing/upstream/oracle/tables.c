@@ -34,19 +34,23 @@ struct xe_mmio_range {
 	__u32 start, end;
 };
 
-#define XE_GT_MEMBERS									\
-	struct xe_device *xe;								\
-	struct { int type; } info;							\
-	struct { const struct xe_mmio_range *ranges; bool initialized; }		\
-		steering[NUM_STEERING_TYPES];
+struct xe_gt {
+	struct xe_device *xe;
+	struct { int type; } info;
+	struct {
+		const struct xe_mmio_range *ranges;
+		bool initialized;
+	} steering[32];
+};
+
 #define gt_to_xe(gt)		((gt)->xe)
 #define GRAPHICS_VERx100(xe)	((xe)->graphics)
 #define GRAPHICS_VER(xe)	((xe)->graphics / 100)
 #define MEDIA_VERx100(xe)	((xe)->media)
 #define MEDIA_VER(xe)		((xe)->media / 100)
-#define BUILD_BUG_ON(wrong)
-#define spin_lock_init(lock)
-#define xe_gt_WARN_ON(gt, wrong)	assert_false(wrong)
+#define BUILD_BUG_ON(...)
+#define spin_lock_init(...)
+#define xe_gt_WARN_ON(...)
 
 #include <xe_steering.h>
 

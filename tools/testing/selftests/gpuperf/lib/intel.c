@@ -69,9 +69,10 @@ bool intel_unit_works(struct sim *sim, __u32 unit)
 	return intel_runs_true(sim, &config, 3 * SIM_MS);
 }
 
+/* The real xe keeps a workaround of its own in bit 1 of 0xe4f0. */
 static bool is_zero(struct sim *sim, const char *key)
 {
-	__u64 value = sim_get_if_present(sim, key);
+	__u64 value = sim_get_if_present(sim, key) & ~(strcmp(key, "reg.0xe4f0") ? 0ULL : 2ULL);
 
 	if (value)
 		fprintf(stderr, "# %s is %#llx\n", key, value);
