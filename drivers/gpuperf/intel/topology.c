@@ -139,7 +139,7 @@ int intel_topology_probe(struct intel_tile *tile, struct gpuperf_property *prope
 	if (intel_is_shared(gpu))
 		add_figure(&out, GPUPERF_PROP_CONTEXT_MASK, read_context_mask(&tile->gt));
 
-	/* A fuse may hold all ones. This cannot, so it goes last and vouches for them. */
+	/* A fuse may hold all ones. This cannot, so reading it last shows that they were real. */
 	caps = intel_read(&tile->gt, gpu->hw->frequency_caps);
 	tile->max_hz = decode_frequency(gpu, caps);
 	if (caps == INTEL_DEAD || !tile->max_hz || !tile->eu_mask ||

@@ -65,7 +65,7 @@ void intel_plan(struct intel *gpu)
 		intel_stall_plan(&gpu->tiles[i]);
 }
 
-static void changed(struct model *m)
+static void intel_model_changed(struct model *m)
 {
 	struct intel *gpu = to_intel(m);
 
@@ -82,7 +82,7 @@ static void changed(struct model *m)
 }
 
 /* A GT reset spares forcewake, the GGTT, the interrupt registers and the timestamp. */
-static void reset(struct model *m, bool power_lost)
+static void intel_model_reset(struct model *m, bool power_lost)
 {
 	struct intel *gpu = to_intel(m);
 
@@ -110,7 +110,7 @@ static void reset(struct model *m, bool power_lost)
 	}
 }
 
-static void init(struct model *m, const void *row)
+static void intel_model_init(struct model *m, const void *row)
 {
 	struct intel *gpu = to_intel(m);
 	const struct intel_part *part = row;
@@ -134,7 +134,7 @@ static void init(struct model *m, const void *row)
 		gpu->units[gpu->nr_units].tile = gpu->tiles;
 		gpu->units[gpu->nr_units++].media = oam_bases[i];
 	}
-	reset(m, true);
+	intel_model_reset(m, true);
 	gpu->timestamp.ticks = DEFAULT_TIMESTAMP;
 	gpu->media_timestamp.ticks = DEFAULT_TIMESTAMP;
 }
@@ -153,7 +153,7 @@ static void require_dummy_writes(struct intel *gpu, u32 offset)
 			      offset, gpu->flushes);
 }
 
-static u32 read32(struct model *m, u32 offset)
+static u32 intel_model_read32(struct model *m, u32 offset)
 {
 	struct intel *gpu = to_intel(m);
 	u32 value = 0;
@@ -169,7 +169,7 @@ static u32 read32(struct model *m, u32 offset)
 	return 0;
 }
 
-static void write32(struct model *m, u32 offset, u32 value)
+static void intel_model_write32(struct model *m, u32 offset, u32 value)
 {
 	struct intel *gpu = to_intel(m);
 
@@ -193,14 +193,14 @@ static bool in_ggtt(struct model *m, u32 offset, u32 *page)
 	return inside;
 }
 
-static u64 read64(struct model *m, u32 offset)
+static u64 intel_model_read64(struct model *m, u32 offset)
 {
 	u32 page;
 
 	return in_ggtt(m, offset, &page) ? intel_ggtt_entry(tile_at(m, offset), page) : 0;
 }
 
-static void write64(struct model *m, u32 offset, u64 value)
+static void intel_model_write64(struct model *m, u32 offset, u64 value)
 {
 	u32 page;
 
@@ -225,7 +225,7 @@ static u64 next_event(struct model *m)
 	return next;
 }
 
-static void run(struct model *m)
+static void intel_model_run(struct model *m)
 {
 	struct intel *gpu = to_intel(m);
 
@@ -237,7 +237,7 @@ static void run(struct model *m)
 			intel_stall_run(&gpu->tiles[i]);
 }
 
-static void skip(struct model *m, u64 ns)
+static void intel_model_skip(struct model *m, u64 ns)
 {
 	struct intel *gpu = to_intel(m);
 
@@ -252,15 +252,15 @@ const struct model_vendor model_intel = {
 	.keys = intel_keys,
 	.name = intel_name,
 	.find = intel_find,
-	.init = init,
-	.read32 = read32,
-	.write32 = write32,
-	.read64 = read64,
-	.write64 = write64,
+	.init = intel_model_init,
+	.read32 = intel_model_read32,
+	.write32 = intel_model_write32,
+	.read64 = intel_model_read64,
+	.write64 = intel_model_write64,
 	.read_config = read_config,
 	.next_event = next_event,
-	.run = run,
-	.skip = skip,
-	.changed = changed,
-	.reset = reset,
+	.run = intel_model_run,
+	.skip = intel_model_skip,
+	.changed = intel_model_changed,
+	.reset = intel_model_reset,
 };

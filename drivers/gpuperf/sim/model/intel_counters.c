@@ -35,13 +35,13 @@ static const struct {
 };
 
 /* Between 5% and 85%. */
-static u64 arbitrary(unsigned int counter, u64 selection)
+static u64 hashed_rate(unsigned int counter, u64 selection)
 {
 	return PERCENT(5) + model_hash(model_hash(selection) + counter + 1) % PERCENT(80);
 }
 
 /* Hardware adds up thread slots in eights. */
-static u64 occupancy(const struct intel *gpu)
+static u64 thread_rate(const struct intel *gpu)
 {
 	return EU_OCCUPIED * gpu->eus * gpu->platform->threads / 8;
 }
@@ -49,19 +49,19 @@ static u64 occupancy(const struct intel *gpu)
 static u64 a_rate(struct intel_oa *oa, unsigned int n)
 {
 	const struct intel *gpu = oa->tile->gpu;
-	const u64 eu_rates[] = { EU_ACTIVE * gpu->eus, EU_STALLED * gpu->eus, occupancy(gpu) };
+	const u64 eu_rates[] = { EU_ACTIVE * gpu->eus, EU_STALLED * gpu->eus, thread_rate(gpu) };
 	/* Before DG2, each of those three is split over four counters. */
 	unsigned int split = intel_is(gpu, GEN_12_0) ? 4 : 1, flex = n - FIRST_FLEX;
 
 	if (!n)
 		return INTEL_ONE;
 	if (n < FIRST_FLEX)
-		return arbitrary(n, 0) / 64;
+		return hashed_rate(n, 0) / 64;
 	if (flex < MODEL_COUNT(eu_rates) * split)
 		return eu_rates[flex / split] / split;
 	if (flex < 2 * MODEL_COUNT(flex_registers))
-		return arbitrary(n, intel_reg(oa->tile, flex_registers[flex / 2])) * gpu->eus / 3;
-	return arbitrary(n, 0);
+		return hashed_rate(n, intel_reg(oa->tile, flex_registers[flex / 2])) * gpu->eus / 3;
+	return hashed_rate(n, 0);
 }
 
 static u64 pec_rate(struct intel_oa *oa, unsigned int n)
@@ -73,14 +73,15 @@ static u64 pec_rate(struct intel_oa *oa, unsigned int n)
 	case 0x5a00:
 		return INTEL_ONE;
 	case 0x604:
-		return occupancy(gpu);
+		return thread_rate(gpu);
 	case 0x605:
 		return EU_ACTIVE * gpu->eus;
 	case 0x606:
 		return EU_STALLED * gpu->eus;
 	default:
 		/* Group 6 holds the events that every EU adds to. */
-		return event >> 8 == 6 ? arbitrary(n, event) * gpu->eus / 3 : arbitrary(n, event);
+		return event >> 8 == 6 ? hashed_rate(n, event) * gpu->eus / 3 :
+					 hashed_rate(n, event);
 	}
 }
 
@@ -96,10 +97,10 @@ static u64 boolean_rate(struct intel_oa *oa, unsigned int n, bool *idle_too)
 			return (INTEL_ONE * dividers[i].sixths + 5) / 6;
 		}
 	}
-	return arbitrary(n, oa->mux);
+	return hashed_rate(n, oa->mux);
 }
 
-static u64 rate(struct intel_oa *oa, unsigned int n, bool *idle_too)
+static u64 counter_rate(struct intel_oa *oa, unsigned int n, bool *idle_too)
 {
 	bool fixed = n < COUNTER_B && !oa->media && intel_is(oa->tile->gpu, BEFORE_XE2);
 
@@ -111,12 +112,12 @@ static u64 rate(struct intel_oa *oa, unsigned int n, bool *idle_too)
 	if (fixed)
 		return a_rate(oa, n);
 	if (oa->settle_ns != MODEL_NEVER)
-		return 16 * INTEL_ONE + arbitrary(n, 0);
+		return 16 * INTEL_ONE + hashed_rate(n, 0);
 	if (n >= COUNTER_B)
 		return boolean_rate(oa, n, idle_too);
 	if (!oa->media)
 		return pec_rate(oa, n);
-	return n < 8 ? arbitrary(n, intel_reg(oa->tile, oa->media + OAM_SELECTS + 8 * n)) : 0;
+	return n < 8 ? hashed_rate(n, intel_reg(oa->tile, oa->media + OAM_SELECTS + 8 * n)) : 0;
 }
 
 bool intel_counting(struct intel_oa *oa)
@@ -151,7 +152,7 @@ void intel_counters_tune(struct intel_oa *oa)
 		struct intel_counter *counter = &oa->counters[n];
 
 		counter->origin += model_scale(clocks[counter->idle_too], counter->rate);
-		counter->rate = counting ? rate(oa, n, &counter->idle_too) : 0;
+		counter->rate = counting ? counter_rate(oa, n, &counter->idle_too) : 0;
 		counter->origin -= model_scale(clocks[counter->idle_too], counter->rate);
 	}
 }

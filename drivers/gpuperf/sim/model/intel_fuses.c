@@ -14,7 +14,7 @@ static const u32 compute_fuses[] = { 0x9144, 0x9148 };
 static const u32 crystals[] = { 24000000, 19200000, 38400000, 25000000 };
 
 /* Does nothing where the platform has no such register. */
-static void blow(struct intel_tile *tile, u32 offset, u32 value)
+static void set_fuse(struct intel_tile *tile, u32 offset, u32 value)
 {
 	u32 *reg = intel_stored(tile, offset);
 
@@ -29,15 +29,15 @@ static u32 gmd_id(u32 version, u32 stepping)
 
 static void strap_clock(struct intel_tile *tile, u32 crystal, u32 shift)
 {
-	blow(tile, RPM_CONFIG0, crystal << 3 | shift << 1);
-	blow(tile, INTEL_MEDIA + RPM_CONFIG0, crystal << 3 | shift << 1);
+	set_fuse(tile, RPM_CONFIG0, crystal << 3 | shift << 1);
+	set_fuse(tile, INTEL_MEDIA + RPM_CONFIG0, crystal << 3 | shift << 1);
 }
 
 void intel_fuse_cores(struct intel_tile *tile, u64 cores)
 {
 	for (unsigned int i = 0; i < 2; i++) {
-		blow(tile, geometry_fuses[i], cores >> 32 * i);
-		blow(tile, compute_fuses[i], cores >> 32 * i);
+		set_fuse(tile, geometry_fuses[i], cores >> 32 * i);
+		set_fuse(tile, compute_fuses[i], cores >> 32 * i);
 	}
 }
 
@@ -51,30 +51,30 @@ void intel_fuse(struct intel_tile *tile)
 
 	strap_clock(tile, platform->crystal, DEFAULT_CLOCK_SHIFT);
 	intel_fuse_cores(tile, gpu->part->cores);
-	blow(tile, EU_FUSE, inverted ? 0 : 0xff);
-	blow(tile, 0x9140, video);
-	blow(tile, INTEL_MEDIA + 0x9140, video);
+	set_fuse(tile, EU_FUSE, inverted ? 0 : 0xff);
+	set_fuse(tile, 0x9140, video);
+	set_fuse(tile, INTEL_MEDIA + 0x9140, video);
 
 	/* Compute engines; L3 nodes, with Xe2's banks; Xe3's banks. */
-	blow(tile, 0x9114, intel_is(gpu, GEN_DG2 | GEN_PVC) ? 0xf0000 : 0x10000);
-	blow(tile, 0x9118, intel_is(gpu, GEN_XE3) ? 0x10000 : 0x300f0);
-	blow(tile, 0x9130, gpu->part->version == 3000 ? 0xff : 0xf);
+	set_fuse(tile, 0x9114, intel_is(gpu, GEN_DG2 | GEN_PVC) ? 0xf0000 : 0x10000);
+	set_fuse(tile, 0x9118, intel_is(gpu, GEN_XE3) ? 0x10000 : 0x300f0);
+	set_fuse(tile, 0x9130, gpu->part->version == 3000 ? 0xff : 0xf);
 
-	blow(tile, 0x145998, in_50_mhz);
-	blow(tile, 0x281014, in_50_mhz);
-	blow(tile, 0x138000, in_50_mhz * 3);
-	blow(tile, 0x138020, in_50_mhz * 3);
-	blow(tile, 0x101800, (gpu->part->nr_tiles - 1) << 8);
+	set_fuse(tile, 0x145998, in_50_mhz);
+	set_fuse(tile, 0x281014, in_50_mhz);
+	set_fuse(tile, 0x138000, in_50_mhz * 3);
+	set_fuse(tile, 0x138020, in_50_mhz * 3);
+	set_fuse(tile, 0x101800, (gpu->part->nr_tiles - 1) << 8);
 
 	/* Firmware lets the CPU at the GGTT's memory; GuC is loaded and ready. */
-	blow(tile, 0x138914, 1);
-	blow(tile, 0xc000, 0x8000f000);
+	set_fuse(tile, 0x138914, 1);
+	set_fuse(tile, 0xc000, 0x8000f000);
 
 	/* Lunar Lake is sold from B0, and xe's workarounds for earlier steppings clash. */
-	blow(tile, GMD_ID,
-	     gmd_id(gpu->part->version, gpu->part->version == 2004 ? STEPPING_B0 : 0));
-	blow(tile, INTEL_MEDIA + GMD_ID,
-	     gmd_id(platform->media_version, intel_is(gpu, GEN_MTL) ? MEDIA_STEPPING_C0 : 0));
+	set_fuse(tile, GMD_ID,
+		 gmd_id(gpu->part->version, gpu->part->version == 2004 ? STEPPING_B0 : 0));
+	set_fuse(tile, INTEL_MEDIA + GMD_ID,
+		 gmd_id(platform->media_version, intel_is(gpu, GEN_MTL) ? MEDIA_STEPPING_C0 : 0));
 }
 
 static u32 media_stepping(struct intel *gpu)

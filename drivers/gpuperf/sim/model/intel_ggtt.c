@@ -166,7 +166,7 @@ void intel_ggtt_clear(struct intel_tile *tile)
 }
 
 /* The domain that an invalidation register is in, or ALWAYS_ON if @offset is none. */
-static enum intel_domain invalidator(const struct intel *gpu, u32 offset)
+static enum intel_domain tlb_domain(const struct intel *gpu, u32 offset)
 {
 	if (offset == TLB_INVALIDATE && intel_is(gpu, HAS_TLB_REGISTER))
 		return DOMAIN_GT;
@@ -178,7 +178,7 @@ static enum intel_domain invalidator(const struct intel *gpu, u32 offset)
 bool intel_ggtt_read(struct intel_tile *tile, u32 offset, u32 *value)
 {
 	struct intel *gpu = tile->gpu;
-	enum intel_domain domain = invalidator(gpu, offset);
+	enum intel_domain domain = tlb_domain(gpu, offset);
 
 	if (domain != ALWAYS_ON && intel_awake(tile, domain, offset))
 		*value = gpu->m.now < tile->ggtt.flush_ns || gpu->hang == HANG_TLB;
@@ -188,7 +188,7 @@ bool intel_ggtt_read(struct intel_tile *tile, u32 offset, u32 *value)
 bool intel_ggtt_write(struct intel_tile *tile, u32 offset, u32 value)
 {
 	struct intel *gpu = tile->gpu;
-	enum intel_domain domain = invalidator(gpu, offset);
+	enum intel_domain domain = tlb_domain(gpu, offset);
 	unsigned int limit;
 
 	if ((offset & ~INTEL_MEDIA) == GMD_ID && intel_stored(tile, offset) && !value) {

@@ -39,7 +39,7 @@ static void update_line(struct intel *gpu)
 		model_interrupt(&gpu->m);
 }
 
-static void propagate(struct intel_irq *irq)
+static void propagate_event(struct intel_irq *irq)
 {
 	if (irq->event && irq->unmasked & EVENT_OA) {
 		irq->bank = true;
@@ -54,7 +54,7 @@ void intel_irq_raise(struct intel_tile *tile)
 		return;
 
 	tile->irq.event = true;
-	propagate(&tile->irq);
+	propagate_event(&tile->irq);
 	update_line(tile->gpu);
 }
 
@@ -121,7 +121,7 @@ static bool write_register(struct intel_tile *tile, u32 offset, u32 value)
 		/* An event that was not taken comes back, unless the identity was withheld. */
 		irq->event &= gpu->hang != HANG_IDENTITY;
 		irq->bank = false;
-		propagate(irq);
+		propagate_event(irq);
 		return true;
 	case SELECTOR:
 		irq->selected = value == BANK_OA;
@@ -137,7 +137,7 @@ static bool write_register(struct intel_tile *tile, u32 offset, u32 value)
 		return true;
 	case EVENT_MASK:
 		irq->unmasked = ~value;
-		propagate(irq);
+		propagate_event(irq);
 		return true;
 	default:
 		return offset == BANK1;

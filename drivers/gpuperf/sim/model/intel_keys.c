@@ -12,7 +12,7 @@ struct unit {
 };
 
 /* Matches @prefix and a number below @limit; a bare prefix is number 0. */
-static bool numbered(const char *text, const char *prefix, u64 limit, u64 *number)
+static bool is_numbered(const char *text, const char *prefix, u64 limit, u64 *number)
 {
 	char head[8];
 	size_t length = 0;
@@ -34,11 +34,11 @@ static struct unit take_unit(struct model *m, const char *const **args)
 	struct unit unit = { };
 	u64 n;
 
-	if (numbered(name, "oag", tiles, &n))
+	if (is_numbered(name, "oag", tiles, &n))
 		unit.oa = &gpu->units[n];
-	else if (numbered(name, "oam", gpu->platform->nr_oam, &n))
+	else if (is_numbered(name, "oam", gpu->platform->nr_oam, &n))
 		unit.oa = &gpu->units[tiles + n];
-	else if (numbered(name, "stall", tiles, &n) && intel_is(gpu, HAS_STALL))
+	else if (is_numbered(name, "stall", tiles, &n) && intel_is(gpu, HAS_STALL))
 		unit.stall = &gpu->tiles[n].stall;
 	else
 		return (struct unit){ .oa = gpu->units };
@@ -71,11 +71,11 @@ static int last_counter(struct unit unit, const char *const *args)
 	}
 	if (model_same(*args, "clocks"))
 		return COUNTER_CLOCKS;
-	if (numbered(*args, "A", COUNTER_B, &n) || numbered(*args, "PEC", COUNTER_B, &n))
+	if (is_numbered(*args, "A", COUNTER_B, &n) || is_numbered(*args, "PEC", COUNTER_B, &n))
 		return n;
-	if (numbered(*args, "B", 8, &n))
+	if (is_numbered(*args, "B", 8, &n))
 		return COUNTER_B + n;
-	return numbered(*args, "C", 8, &n) ? (int)(COUNTER_C + n) : -1;
+	return is_numbered(*args, "C", 8, &n) ? (int)(COUNTER_C + n) : -1;
 }
 
 static enum model_status get_truth(struct model *m, struct model_request *request, size_t offset)
@@ -401,7 +401,7 @@ static enum model_status refill_ggtt(struct model *m, struct model_request *requ
 	return MODEL_OK;
 }
 
-static enum model_status nonzero(struct model *m, struct model_request *request)
+static enum model_status refuse_zero(struct model *m, struct model_request *request)
 {
 	return request->value ? MODEL_OK : MODEL_BAD_VALUE;
 }
@@ -425,8 +425,8 @@ const struct model_key intel_keys[] = {
 	{ "hang", FIELD(hang), .max = HANG_IDENTITY, .choices = hangs },
 	{ "latency", FIELD(latency), .max = MODEL_SECOND },
 	{ "irq_mode", FIELD(irq_mode), .max = IRQ_SPURIOUS, .choices = irq_modes },
-	{ "stall_ips", FIELD(stall_ips), .max = 1 << 20, .set = nonzero },
-	{ "stall_samples", FIELD(stall_samples), .max = 1 << 20, .set = nonzero },
+	{ "stall_ips", FIELD(stall_ips), .max = 1 << 20, .set = refuse_zero },
+	{ "stall_samples", FIELD(stall_samples), .max = 1 << 20, .set = refuse_zero },
 	{ "status", .max = 0xffffffff, .nr_args = 1, .set = set_status },
 	{ "foreign", .max = 1, .nr_args = 1, .set = set_foreign },
 	{ "stock", .max = STOCK_CLOSE, .choices = stock_steps, .nr_args = 1, .set = set_stock },

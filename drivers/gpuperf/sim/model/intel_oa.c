@@ -11,7 +11,7 @@ enum intel_domain intel_oa_domain(const struct intel_oa *oa)
 	return oa->media ? DOMAIN_MEDIA : DOMAIN_GT;
 }
 
-static bool sampling(const struct intel_oa *oa)
+static bool is_sampling(const struct intel_oa *oa)
 {
 	const struct intel *gpu = oa->tile->gpu;
 
@@ -21,7 +21,7 @@ static bool sampling(const struct intel_oa *oa)
 	return oa->state == OA_RUNNING || (oa->state == OA_STOPPING && intel_stuck(gpu));
 }
 
-static u64 period(const struct intel_oa *oa)
+static u64 timer_period(const struct intel_oa *oa)
 {
 	return 2ULL << model_bits(oa->reg[OA_CONTEXT_CONTROL], 6, 2);
 }
@@ -76,12 +76,12 @@ void intel_oa_plan(struct intel_oa *oa)
 
 	oa->timer_ns = MODEL_NEVER;
 	oa->switch_ns = MODEL_NEVER;
-	if (sampling(oa)) {
+	if (is_sampling(oa)) {
 		plan_switch(oa);
 		if (timer_ns != MODEL_NEVER)
 			oa->timer_ns = timer_ns;
 		else if (oa->reg[OA_CONTEXT_CONTROL] & TIMER_ENABLE)
-			set_timer(oa, (ticks | (period(oa) - 1)) + 1);
+			set_timer(oa, (ticks | (timer_period(oa) - 1)) + 1);
 	}
 	find_next_event(oa);
 }
@@ -106,7 +106,7 @@ static u32 report_id(const struct intel_oa *oa, u32 reasons)
 	return id;
 }
 
-static void drop(struct intel_oa *oa, u64 count)
+static void drop_reports(struct intel_oa *oa, u64 count)
 {
 	oa->truth.dropped += count;
 	oa->reg[OA_STATUS] |= OA_STATUS_LOST;
@@ -120,7 +120,7 @@ void intel_oa_report(struct intel_oa *oa, u32 reasons, u32 context_id)
 	if (gpu->m.knobs.silent)
 		return;
 	if (intel_take(&gpu->m.knobs.lose)) {
-		drop(oa, 1);
+		drop_reports(oa, 1);
 		return;
 	}
 
@@ -154,7 +154,7 @@ void intel_oa_run(struct intel_oa *oa)
 	}
 	if (now >= oa->timer_ns) {
 		reasons |= OA_REASON_TIMER;
-		set_timer(oa, oa->timer_ticks + period(oa));
+		set_timer(oa, oa->timer_ticks + timer_period(oa));
 		if (oa->reg[OA_DEBUG] & DEBUG_NO_SWITCHES)
 			intel_oa_notice_context(oa);
 	}
@@ -167,13 +167,13 @@ void intel_oa_skip(struct intel_oa *oa, u64 ns)
 {
 	if (oa->timer_ns <= ns) {
 		u64 late = model_clock_read(intel_oa_clock(oa), ns) - oa->timer_ticks;
-		u64 count = late / period(oa) + 1;
+		u64 count = late / timer_period(oa) + 1;
 
-		drop(oa, count);
-		set_timer(oa, oa->timer_ticks + count * period(oa));
+		drop_reports(oa, count);
+		set_timer(oa, oa->timer_ticks + count * timer_period(oa));
 	}
 	if (oa->switch_ns < ns) {
-		drop(oa, 1);
+		drop_reports(oa, 1);
 		oa->switch_ns = ns;
 	}
 	find_next_event(oa);

@@ -19,7 +19,7 @@ static const u32 oam_offsets[OA_IRQ_MASK] = {
 	0x194, 0x198, 0x19c, 0x1a0, 0x1a4, 0x1a8, 0x1bc, 0x1d0,
 };
 
-static struct intel_oa *decode(struct intel_tile *tile, u32 offset, enum intel_oa_reg *reg)
+static struct intel_oa *find_oa_reg(struct intel_tile *tile, u32 offset, enum intel_oa_reg *reg)
 {
 	struct intel *gpu = tile->gpu;
 
@@ -42,7 +42,7 @@ static struct intel_oa *decode(struct intel_tile *tile, u32 offset, enum intel_o
 u32 *intel_oa_stored(struct intel_tile *tile, u32 offset)
 {
 	enum intel_oa_reg reg;
-	struct intel_oa *oa = decode(tile, offset, &reg);
+	struct intel_oa *oa = find_oa_reg(tile, offset, &reg);
 
 	return oa ? &oa->reg[reg] : NULL;
 }
@@ -90,7 +90,7 @@ static bool read_b_counter(struct intel_tile *tile, u32 offset, u32 *value)
 bool intel_oa_read(struct intel_tile *tile, u32 offset, u32 *value)
 {
 	enum intel_oa_reg reg;
-	struct intel_oa *oa = decode(tile, offset, &reg);
+	struct intel_oa *oa = find_oa_reg(tile, offset, &reg);
 
 	if (!oa)
 		return read_b_counter(tile, offset, value);
@@ -149,7 +149,7 @@ static bool latch_ring(struct intel_oa *oa)
 	       oa->reg[OA_HEAD] - ring->base < ring->wrap;
 }
 
-static void start(struct intel_oa *oa, u32 offset, u32 control)
+static void start_oa(struct intel_oa *oa, u32 offset, u32 control)
 {
 	struct intel *gpu = oa->tile->gpu;
 
@@ -187,7 +187,7 @@ static void write_control(struct intel_oa *oa, u32 offset, u32 value)
 		intel_require(gpu, value == oa->reg[OA_CONTROL], "started while it was running",
 			      offset, value);
 	} else if (value & CONTROL_ENABLE) {
-		start(oa, offset, value);
+		start_oa(oa, offset, value);
 	}
 	oa->reg[OA_CONTROL] = value;
 }
@@ -260,7 +260,7 @@ static void write_register(struct intel_oa *oa, enum intel_oa_reg reg, u32 offse
 bool intel_oa_write(struct intel_tile *tile, u32 offset, u32 value)
 {
 	enum intel_oa_reg reg;
-	struct intel_oa *oa = decode(tile, offset, &reg);
+	struct intel_oa *oa = find_oa_reg(tile, offset, &reg);
 
 	if (!oa || !intel_awake(tile, intel_oa_domain(oa), offset))
 		return oa;

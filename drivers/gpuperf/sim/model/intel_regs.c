@@ -110,17 +110,17 @@ static const struct reg_range ranges[] = {
 	{ }
 };
 
-static unsigned int length(const struct reg_range *range)
+static unsigned int nr_regs(const struct reg_range *range)
 {
 	return (range->last - range->first) / 4 + 1;
 }
 
 /* The ranges lie end to end in the tile's storage. */
-static const struct reg_range *find(struct intel_tile *tile, u32 offset, u32 **reg)
+static const struct reg_range *find_range(struct intel_tile *tile, u32 offset, u32 **reg)
 {
 	u32 *first = tile->regs;
 
-	for (const struct reg_range *range = ranges; range->gens; first += length(range++)) {
+	for (const struct reg_range *range = ranges; range->gens; first += nr_regs(range++)) {
 		if (offset >= range->first && offset <= range->last &&
 		    intel_is(tile->gpu, range->gens)) {
 			*reg = first + (offset - range->first) / 4;
@@ -134,7 +134,7 @@ u32 *intel_stored(struct intel_tile *tile, u32 offset)
 {
 	u32 *reg = NULL;
 
-	find(tile, offset, &reg);
+	find_range(tile, offset, &reg);
 	return reg;
 }
 
@@ -150,9 +150,9 @@ void intel_regs_reset(struct intel_tile *tile)
 {
 	u32 *first = tile->regs;
 
-	for (const struct reg_range *range = ranges; range->gens; first += length(range++))
+	for (const struct reg_range *range = ranges; range->gens; first += nr_regs(range++))
 		if (!(range->flags & FUSE))
-			for (unsigned int i = 0; i < length(range); i++)
+			for (unsigned int i = 0; i < nr_regs(range); i++)
 				first[i] = range->flags & STEER ? MODEL_BIT(31) : 0;
 }
 
@@ -160,9 +160,9 @@ void intel_regs_reset_cores(struct intel_tile *tile, bool keep_flex)
 {
 	u32 *first = tile->regs;
 
-	for (const struct reg_range *range = ranges; range->gens; first += length(range++))
+	for (const struct reg_range *range = ranges; range->gens; first += nr_regs(range++))
 		if (range->flags & IN_CORE && !(keep_flex && range->flags & SET))
-			__builtin_memset(first, 0, length(range) * sizeof(*first));
+			__builtin_memset(first, 0, nr_regs(range) * sizeof(*first));
 }
 
 static u64 engine_timestamp(const struct intel *gpu, const struct reg_range *range)
@@ -177,7 +177,7 @@ static u64 engine_timestamp(const struct intel *gpu, const struct reg_range *ran
 bool intel_regs_read(struct intel_tile *tile, u32 offset, u32 *value)
 {
 	u32 *reg;
-	const struct reg_range *range = find(tile, offset, &reg);
+	const struct reg_range *range = find_range(tile, offset, &reg);
 
 	if (!range || !intel_awake(tile, range->domain, offset))
 		return range;
@@ -215,7 +215,7 @@ static void monitor_switched(struct intel_tile *tile, u32 offset, u32 value)
 bool intel_regs_write(struct intel_tile *tile, u32 offset, u32 value)
 {
 	u32 *reg;
-	const struct reg_range *range = find(tile, offset, &reg);
+	const struct reg_range *range = find_range(tile, offset, &reg);
 
 	if (!range)
 		return false;

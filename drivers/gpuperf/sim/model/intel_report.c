@@ -56,7 +56,7 @@ static void put64(u8 *at, u64 value)
 	__builtin_memcpy(at, &value, sizeof(value));
 }
 
-static u64 shown(const struct intel_oa *oa, unsigned int counter)
+static u64 shown_count(const struct intel_oa *oa, unsigned int counter)
 {
 	return oa->totals.last[counter] + oa->counters[counter].bias;
 }
@@ -66,7 +66,7 @@ static void put_run(const struct intel_oa *oa, struct intel_run run, u8 *report)
 	u8 *at = report + run.offset;
 
 	for (unsigned int n = run.first; n < run.first + run.count; n++) {
-		u64 value = shown(oa, n);
+		u64 value = shown_count(oa, n);
 
 		if (run.bytes == 8) {
 			put64(at, value);
@@ -90,12 +90,12 @@ void intel_report_build(struct intel_oa *oa, u32 id, u32 context_id, u8 *report)
 		put64(report, id);
 		put64(report + 8, model_bits(ticks, 55, 0) | (u64)JUNK << 56);
 		put32(report + 16, context_id);
-		put64(report + 24, shown(oa, COUNTER_CLOCKS));
+		put64(report + 24, shown_count(oa, COUNTER_CLOCKS));
 	} else {
 		put32(report, id);
 		put32(report + 4, ticks);
 		put32(report + 8, context_id);
-		put32(report + 12, shown(oa, COUNTER_CLOCKS));
+		put32(report + 12, shown_count(oa, COUNTER_CLOCKS));
 	}
 
 	for (const struct intel_run *run = oa->format->runs; run->count; run++)

@@ -21,14 +21,14 @@ const char *const intel_stall_reasons[STALL_REASONS] = {
 };
 
 /* The records that one core's buffer holds. */
-static u32 capacity(const struct intel_stall *stall)
+static u32 buffer_records(const struct intel_stall *stall)
 {
 	return SMALLEST_BUFFER << model_bits(stall->base, 5, 3);
 }
 
-static u32 unread(const struct intel_stall *stall, const struct intel_stall_core *core)
+static u32 unread_records(const struct intel_stall *stall, const struct intel_stall_core *core)
 {
-	return (core->write - core->read) % (2 * capacity(stall));
+	return (core->write - core->read) % (2 * buffer_records(stall));
 }
 
 static u64 interval_ns(const struct intel_tile *tile)
@@ -82,7 +82,7 @@ struct intel_stall_address *intel_stall_address(struct intel_stall *stall, u32 i
 }
 
 /* Each address has one reason that stands out. */
-static u32 count(u32 ip, unsigned int reason, u64 load)
+static u32 stall_count(u32 ip, unsigned int reason, u64 load)
 {
 	u32 full = model_hash((u64)ip << 8 | reason) % 64;
 
@@ -111,7 +111,7 @@ static void build_record(struct intel_tile *tile, const struct model_phase *phas
 
 	for (unsigned int reason = pvc ? TDR + 1 : TDR; reason < STALL_REASONS; reason++) {
 		unsigned int place = pvc && reason == ACTIVE ? TDR : reason;
-		u32 value = count(ip, reason, phase->load);
+		u32 value = stall_count(ip, reason, phase->load);
 
 		put_bits(words, IP_BITS + 8 * place, value);
 		stall->total[reason] += value;
@@ -136,10 +136,10 @@ static void sample_core(struct intel_tile *tile, unsigned int index,
 {
 	struct intel_stall *stall = &tile->stall;
 	struct intel_stall_core *core = &stall->cores[index];
-	u32 size = capacity(stall), slot = index * size + core->write % size;
+	u32 size = buffer_records(stall), slot = index * size + core->write % size;
 	u8 record[INTEL_LINE];
 
-	if (unread(stall, core) >= size || intel_take(&tile->gpu->m.knobs.lose)) {
+	if (unread_records(stall, core) >= size || intel_take(&tile->gpu->m.knobs.lose)) {
 		core->dropped = true;
 		stall->truth.dropped++;
 		return;
@@ -212,7 +212,7 @@ bool intel_stall_read(struct intel_tile *tile, u32 offset, u32 *value)
 static void write_core(struct intel_tile *tile, struct intel_stall_core *core, u32 offset,
 		       u32 value)
 {
-	u32 before = unread(&tile->stall, core);
+	u32 before = unread_records(&tile->stall, core);
 
 	if (offset == REPORT) {
 		/* PVC clears the bit when a 1 is written; later parts simply take the value. */
@@ -225,7 +225,7 @@ static void write_core(struct intel_tile *tile, struct intel_stall_core *core, u
 
 	core->read = intel_masked(core->read << 2, value) >> 2;
 	if (tile->stall.base & BASE_ENABLE)
-		intel_require(tile->gpu, unread(&tile->stall, core) <= before,
+		intel_require(tile->gpu, unread_records(&tile->stall, core) <= before,
 			      "read pointer moved past the write pointer", offset, value);
 }
 
@@ -239,7 +239,7 @@ static bool slices_have_gap(const struct intel *gpu)
 	return false;
 }
 
-static void start(struct intel_tile *tile, u32 base)
+static void start_stall(struct intel_tile *tile, u32 base)
 {
 	struct intel_stall *stall = &tile->stall;
 	struct intel *gpu = tile->gpu;
@@ -262,8 +262,8 @@ static void start(struct intel_tile *tile, u32 base)
 	for (unsigned int i = 0; i < INTEL_MAX_CORES; i++) {
 		struct intel_stall_core *core = &stall->cores[i];
 
-		core->write %= 2 * capacity(stall);
-		core->read %= 2 * capacity(stall);
+		core->write %= 2 * buffer_records(stall);
+		core->read %= 2 * buffer_records(stall);
 		intel_require(gpu, !(gpu->cores & MODEL_BIT(i)) || core->read == core->write,
 			      "stall sampling started with old records unread", REPORT1, i);
 	}
@@ -278,7 +278,7 @@ static void write_shared(struct intel_tile *tile, u32 offset, u32 value)
 	else if (offset == CONTROL)
 		stall->control = intel_masked(stall->control, value);
 	else if (value & BASE_ENABLE)
-		start(tile, value);
+		start_stall(tile, value);
 	else
 		stall->stopping = true;
 	intel_stall_plan(tile);

@@ -48,7 +48,7 @@ static bool fused_off(struct intel_tile *tile, unsigned int domain)
 	return domain >= DOMAIN_VIDEO && !(engines & MODEL_BIT(domain - DOMAIN_VIDEO));
 }
 
-static u32 acknowledged(struct intel_tile *tile, unsigned int domain)
+static u32 acked_bits(struct intel_tile *tile, unsigned int domain)
 {
 	struct intel_wake *wake = &tile->wake[domain];
 	struct intel *gpu = tile->gpu;
@@ -62,7 +62,7 @@ static u32 acknowledged(struct intel_tile *tile, unsigned int domain)
 /* For an access to @offset. The driver is not to blame if a neighbour took its forcewake. */
 bool intel_awake(struct intel_tile *tile, enum intel_domain domain, u32 offset)
 {
-	if (domain == ALWAYS_ON || acknowledged(tile, domain) ||
+	if (domain == ALWAYS_ON || acked_bits(tile, domain) ||
 	    tile->gpu->m.actor == MODEL_ACTOR_ENGINE)
 		return true;
 
@@ -102,7 +102,7 @@ bool intel_wake_read(struct intel_tile *tile, u32 offset, u32 *value)
 	int request = find_domain(tile->gpu, offset, false);
 
 	if (ack >= 0)
-		*value = acknowledged(tile, ack);
+		*value = acked_bits(tile, ack);
 	else if (request >= 0)
 		*value = tile->wake[request].request;
 	return ack >= 0 || request >= 0;
@@ -139,7 +139,7 @@ bool intel_wake_write(struct intel_tile *tile, u32 offset, u32 value)
 		      "write to the owner's forcewake bit", offset, value);
 	wake = &tile->wake[domain];
 	before = wake->request;
-	wake->granted = acknowledged(tile, domain) & intel_masked(before, value);
+	wake->granted = acked_bits(tile, domain) & intel_masked(before, value);
 	wake->request = intel_masked(before, value);
 
 	if (intel_by_owner(gpu)) {

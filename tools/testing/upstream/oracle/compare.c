@@ -33,7 +33,7 @@ static const struct platform {
 /* What lies outside xe_oa.c, and so is left out on both sides, on either GT. */
 static const struct {
 	__u32 first, last;
-} unvouched[] = {
+} uncompared[] = {
 	{ 0xa188, 0xa188 }, { 0xa278, 0xa278 }, { 0xa540, 0xa57c },	/* forcewake */
 	{ 0xd8c, 0xd8c },						/* GGTT pacing */
 	{ 0xfd0, 0xfdc },						/* steering */
@@ -50,8 +50,8 @@ static void note_write(void *data, __u32 offset, __u32 value)
 	__u32 in_gt = offset >= MEDIA_GT ? offset - MEDIA_GT : offset;
 	struct writes *writes = data;
 
-	for (size_t i = 0; i < sizeof(unvouched) / sizeof(*unvouched); i++)
-		if (in_gt >= unvouched[i].first && in_gt <= unvouched[i].last)
+	for (size_t i = 0; i < sizeof(uncompared) / sizeof(*uncompared); i++)
+		if (in_gt >= uncompared[i].first && in_gt <= uncompared[i].last)
 			return;
 	assert_true(writes->count < MAX_WRITES);
 	writes->all[writes->count++] = (struct gpuperf_register){ offset, value };

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * Runs what the build has put in xe_oa_streams.h. Forcewake, the GGTT and the
- * command streamer are written here, so upstream does not vouch for those.
+ * command streamer are written here, so those are not checked against upstream.
  */
 
 #include "shim.h"
