@@ -14,6 +14,10 @@ address=0000:01:00.0
 # A suite before this one in the guest may have left the GPU detached.
 [[ -e /sys/bus/pci/devices/$address/gpuperf ]] || gpuperf attach $address >&2
 
+# Metrics of RenderBasic: the load, and one that is a single counter.
+busy=GpuBusy metric=VsThreads counter=A1
+[[ ! -d /sys/module/xe ]] || busy=GPU_BUSY metric=IA_VERTEX counter=PEC33
+
 # Two processes ask for 40 ms and 100 ms in all. On a busy host they may get more.
 work=(submit -p 20 -n 10 20 50)
 
@@ -42,10 +46,20 @@ test_doctor_passes() {
 	(($(mailbox get writes) > 0))
 }
 
-test_stat_counts_the_work_exactly() {
-	local metric=VsThreads counter=A1 before
+# The unit reports on until it is stopped, so the truth may cover more than the second.
+test_stat_counts_a_scripted_load() {
+	local per_clock
 
-	[[ ! -d /sys/module/xe ]] || metric=IA_VERTEX counter=PEC33
+	mailbox set load=75 clear_truth
+	run 0 gpuperf stat -s RenderBasic -d 1s --format json -o result
+	per_clock="$(mailbox get "total.oag.$counter") / $(mailbox get total.oag.clocks)"
+	holds_true ".[0] | .lost + .gaps == 0 and (.metrics | (.$busy | round) == 75 and
+		.GpuCoreClocks > 9e8 and (.$metric - .GpuCoreClocks * $per_clock | fabs) < 4)" result
+}
+
+test_stat_counts_the_work_exactly() {
+	local before
+
 	mailbox set load=0 clear_truth
 	before=$(mailbox get busy_clocks)
 	run 0 gpuperf stat -s RenderBasic --format json -o result -- "${work[@]}"
