@@ -184,6 +184,17 @@ static size_t count_plain_reports(struct gp_account *account, const struct rest 
 	return scan_reports(account, rest, false);
 }
 
+/* A report that holds no count, and that the next one counts from. */
+static int add_starting_report(struct gp_account *account, struct rest *rest)
+{
+	int err;
+
+	step_contexts(account, rest->evaluator, rest->reports.first);
+	err = add_gap(account, rest->evaluator, rest->times[0], rest->reports.first);
+	pass_reports(account, rest, 1);
+	return err;
+}
+
 /* Reports that each have their count, the first of them since @start_ticks. */
 static int add_counted(struct gp_account *account, struct rest *rest, uint64_t start_ticks)
 {
@@ -200,6 +211,9 @@ static int add_counted(struct gp_account *account, struct rest *rest, uint64_t s
 	};
 	int err;
 
+	/* A report at the same moment as the last measures nothing, not even a zero. */
+	if (!first_ticks && decoder->needs_previous && gp_is_still(decoder, &rest->reports))
+		return add_starting_report(account, rest);
 	/* After a whole lap a busy clock also seems still; that is marked as a wrap. */
 	if (first_ticks && decoder->has_clock && first_ticks <= decoder->slots[0].safe_ticks &&
 	    gp_is_still(decoder, &rest->reports))
@@ -266,12 +280,8 @@ static int add_lone_report(struct gp_account *account, struct rest *rest)
 	__uint128_t ticks;
 	int err;
 
-	if (evaluator->decoder.needs_previous || start_ns > rest->times[0]) {
-		step_contexts(account, evaluator, rest->reports.first);
-		err = add_gap(account, evaluator, rest->times[0], rest->reports.first);
-		pass_reports(account, rest, 1);
-		return err;
-	}
+	if (evaluator->decoder.needs_previous || start_ns > rest->times[0])
+		return add_starting_report(account, rest);
 
 	err = add_gap(account, evaluator, start_ns, NULL);
 	account->loss = (struct gp_loss){ 0 };

@@ -86,11 +86,10 @@ static inline void gp_tally_add(struct gp_tally *tally, const struct gp_stretch 
 /* The unmeasured time that has other causes. */
 static inline uint64_t gp_tally_missing_ns(const struct gp_tally *tally)
 {
-	uint64_t ns = 0;
+	uint64_t ns = tally->row.elapsed_ns - tally->row.measured_ns;
 
-	for (unsigned int bit = 0; bit < GP_CAUSES; bit++)
-		if (!(GP_ROUTINE_CAUSES >> bit & 1))
-			ns += tally->unmeasured_ns[bit];
+	for (unsigned int causes = GP_ROUTINE_CAUSES; causes; causes &= causes - 1)
+		ns -= tally->unmeasured_ns[__builtin_ctz(causes)];
 	return ns;
 }
 

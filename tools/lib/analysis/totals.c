@@ -136,6 +136,7 @@ void gp_totals_release(struct gp_totals *totals)
 {
 	clear_totals(totals);
 	free(totals->owners);
+	free(totals->room);
 }
 
 /* Each config is evaluated apart, so that a ratio takes all its inputs from the same reports. */
@@ -224,7 +225,7 @@ static void fill_row(const struct gp_totals *totals, const struct gp_results *re
 	*row = owner->tally.row;
 	row->start_ns = totals->start_ns;
 	row->end_ns = totals->end_ns;
-	for (unsigned int bit = 0; bit < GP_CAUSES; bit++)
+	for (unsigned int bit = 0; row->measured_ns != row->elapsed_ns && bit < GP_CAUSES; bit++)
 		if (owner->tally.unmeasured_ns[bit])
 			table->unmeasured[table->nr_unmeasured++] = (struct gpuperf_unmeasured){
 				r, 1U << bit, owner->tally.unmeasured_ns[bit]
@@ -275,38 +276,41 @@ static int deliver_table(const struct gp_totals *totals, struct gp_results *resu
 	});
 }
 
+/* The arrays go in order of falling alignment. */
+static int lay_out_table(struct gp_totals *totals, size_t width, struct table *table)
+{
+	size_t height = totals->nr_owners, count = width * height;
+	size_t size = width * sizeof(*table->cells) +
+		      height * (sizeof(*table->rows) + GP_CAUSES * sizeof(*table->unmeasured)) +
+		      count * (sizeof(*table->values) + sizeof(*table->shares) +
+			       sizeof(*table->covered_ns) + sizeof(*table->states));
+
+	if (size > totals->room_size) {
+		free(totals->room);
+		totals->room = malloc(size);
+		totals->room_size = totals->room ? size : 0;
+	}
+	if (!totals->room)
+		return gp_no_memory();
+
+	table->cells = (struct cell *)totals->room;
+	table->rows = (struct gpuperf_row *)(table->cells + width);
+	table->unmeasured = (struct gpuperf_unmeasured *)(table->rows + height);
+	table->values = (union gpuperf_value *)(table->unmeasured + height * GP_CAUSES);
+	table->shares = (double *)(table->values + count);
+	table->covered_ns = (uint64_t *)(table->shares + count);
+	table->states = (uint8_t *)(table->covered_ns + count);
+	return 0;
+}
+
 int gp_totals_deliver(struct gp_totals *totals, struct gp_results *results)
 {
+	struct table table = { 0 };
 	struct gp_owner_sums *empty;
 	int err = totals->nr_owners ? 0 : find_owner(totals, (struct gp_owner){ 0 }, &empty);
-	size_t size = results->columns.count * totals->nr_owners + 1;
-	struct table table;
 
-	if (err)
-		return err;
-
-	table = (struct table){
-		.rows = calloc(totals->nr_owners, sizeof(*table.rows)),
-		.unmeasured = calloc(totals->nr_owners * GP_CAUSES, sizeof(*table.unmeasured)),
-		.cells = calloc(results->columns.count + 1, sizeof(*table.cells)),
-		.values = calloc(size, sizeof(*table.values)),
-		.shares = calloc(size, sizeof(*table.shares)),
-		.covered_ns = calloc(size, sizeof(*table.covered_ns)),
-		.states = calloc(size, sizeof(*table.states)),
-	};
-	if (table.rows && table.unmeasured && table.cells && table.values && table.shares &&
-	    table.covered_ns && table.states)
-		err = deliver_table(totals, results, &table);
-	else
-		err = gp_no_memory();
-
-	free(table.rows);
-	free(table.unmeasured);
-	free(table.cells);
-	free(table.values);
-	free(table.shares);
-	free(table.covered_ns);
-	free(table.states);
+	err = err ?: lay_out_table(totals, results->columns.count, &table);
+	err = err ?: deliver_table(totals, results, &table);
 	clear_totals(totals);
 	return err;
 }

@@ -11,6 +11,9 @@ struct gp_totals {
 	size_t nr_owners;
 	uint64_t start_ns;
 	uint64_t end_ns;
+	/* Kept from one result to the next, for its arrays. */
+	char *room;
+	size_t room_size;
 };
 
 int gp_totals_add(struct gp_totals *totals, const struct gp_stretch *stretch);

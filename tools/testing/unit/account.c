@@ -187,6 +187,24 @@ static void scaling_invents_no_counts_for_a_suspend(void **state)
 	assert_int_equal(desk_cell(0, "Work")->covered_ns, 5000);
 }
 
+static void two_reports_of_one_moment_give_no_zero(void **state)
+{
+	hand_begin("acmgt3", (struct gpuperf_query){ 0 });
+	hand_mark("begin");
+	hand_mark("end");
+	hand_end();
+	assert_int_equal(desk.rows[0].reports, 2);
+	assert_int_equal(desk_cell(0, "Busy")->state, GPUPERF_VALUE_UNMEASURED);
+
+	hand_begin("acmgt3", (struct gpuperf_query){ .flags = GPUPERF_QUERY_EACH });
+	hand_steady(2, 50);
+	hand_mark("frame");
+	hand_steady(1, 50);
+	hand_end();
+	assert_int_equal(desk.nr_rows, 2);
+	assert_true(desk_real(1, "Busy") == 50);
+}
+
 static void the_verdict_needs_no_metrics(void **state)
 {
 	hand_begin("acmgt3", (struct gpuperf_query){ .flags = GPUPERF_QUERY_TIME_ONLY });
@@ -280,6 +298,7 @@ int main(void)
 		cmocka_unit_test(each_span_has_its_own_totals),
 		cmocka_unit_test(a_region_in_a_gap_has_its_own_time),
 		cmocka_unit_test(scaling_invents_no_counts_for_a_suspend),
+		cmocka_unit_test(two_reports_of_one_moment_give_no_zero),
 		cmocka_unit_test(the_verdict_needs_no_metrics),
 		cmocka_unit_test(a_repeated_id_is_a_context_only_if_the_gpu_is_busy),
 		cmocka_unit_test(only_a_stable_id_names_a_context),
