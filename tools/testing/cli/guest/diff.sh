@@ -1,0 +1,43 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+# Which GPU a diff compares with which.
+
+# shellcheck source=tools/testing/cli/live.sh
+. "$(dirname "$0")/../live.sh"
+
+# record FILE SPEC...: these GPUs, numbered in this order.
+record() {
+	local file=$1
+
+	shift
+	plug "$@"
+	gpuperf record -D all -s Basic -o "$file" -- \
+		sh -c "for gpu in $sims/gpu*; do echo step=100ms >\$gpu/control; done"
+	unplug
+}
+
+# busy A B: the GpuBusy of both sides, for each pair that a diff makes.
+busy() {
+	gpuperf diff "$1" "$2" -m GpuBusy --format json |
+		gojq -c 'map(select(.metric == "GpuBusy") | [.a, .b] | map(if . then round else . end))'
+}
+
+test_a_gpu_is_compared_with_itself_whatever_its_number() {
+	record a adl,load=10 dg2,load=90
+	record b dg2,load=90 adl,load=10
+	equal "$(busy a b)" '[[10,10],[90,90]]'
+
+	# Another GPU in its place is no partner, nor is either of two that could be.
+	record c tgl,load=20 dg2,load=80
+	equal "$(busy a c)" '[[10,null],[90,80],[null,20]]'
+	record d adl,load=30 dg2,load=40 dg2,load=50
+	equal "$(busy b d)" '[[90,null],[10,30],[null,40],[null,50]]'
+}
+
+test_identical_gpus_are_told_apart_by_address() {
+	record a dg2,load=10 dg2,load=90
+	gpuperf diff a a -m GpuBusy --format json >out
+	holds_true '.[0] | map(select(.metric == "GpuBusy") | .percent) == [0, 0]'
+}
+
+tap_main
