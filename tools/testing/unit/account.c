@@ -205,6 +205,27 @@ static void two_reports_of_one_moment_give_no_zero(void **state)
 	assert_true(desk_real(1, "Busy") == 50);
 }
 
+/* Stall records come in drains, and an idle GPU has none. */
+static void stall_sampling_measures_idle_time_but_no_gap(void **state)
+{
+	hand_begin("acmgt3", (struct gpuperf_query){ 0 });
+	hand.sets[0].sampling.format = gpuperf_intel_format(GPUPERF_FORMAT_STALL_PVC);
+	hand_release(NULL);
+	hand_tell(BEGIN, 0);
+	hand.now += 3000;
+	hand.times[hand.event.count++] = hand.now;
+	hand_over(0, 0, GPUPERF_GAP_SUSPEND);
+	hand.now += 5000;
+	hand.times[hand.event.count++] = hand.now;
+	hand.now += 4000;
+	hand_tell(END, 0);
+	hand_end();
+	assert_int_equal(desk.rows[0].reports, 2);
+	assert_int_equal(desk.rows[0].gaps, 1);
+	assert_int_equal(desk.rows[0].measured_ns, 7000);
+	assert_int_equal(unmeasured(0, SUSPEND), 5000);
+}
+
 static void the_verdict_needs_no_metrics(void **state)
 {
 	hand_begin("acmgt3", (struct gpuperf_query){ .flags = GPUPERF_QUERY_TIME_ONLY });
@@ -299,6 +320,7 @@ int main(void)
 		cmocka_unit_test(a_region_in_a_gap_has_its_own_time),
 		cmocka_unit_test(scaling_invents_no_counts_for_a_suspend),
 		cmocka_unit_test(two_reports_of_one_moment_give_no_zero),
+		cmocka_unit_test(stall_sampling_measures_idle_time_but_no_gap),
 		cmocka_unit_test(the_verdict_needs_no_metrics),
 		cmocka_unit_test(a_repeated_id_is_a_context_only_if_the_gpu_is_busy),
 		cmocka_unit_test(only_a_stable_id_names_a_context),
