@@ -36,6 +36,11 @@ test_a_kernel_warning_fails() {
 	empty "$(<out)"
 }
 
+test_a_graphics_drivers_error_fails() {
+	run 125 "${vm[@]}" -- sh -c 'echo "<3>[drm] *ERROR* made up by a test" >/dev/kmsg'
+	has err 'made up by a test'
+}
+
 test_silence_fails() {
 	run 125 "${vm[@]}" -- sh -c 'echo o >/proc/sysrq-trigger; sleep 600'
 	has err 'without a result'
@@ -59,6 +64,12 @@ test_bad_options_are_explained() {
 	has err 'choose 6.12'
 	run 1 "${vm[@]}" --timeout soon -- true
 	has err 'whole numbers'
+	run 1 "${vm[@]}" --pci tgl,driver=amdgpu -- true
+	has err 'must be i915 or xe'
+	run 1 "${vm[@]}" --debug --pci lnl,driver=xe -- true
+	has err 'do not load in the debug kernel'
+	run 1 "${vm[@]}" --pci lnl,driver=xe --pci dg2,owner=xe -- true
+	has err 'one or the other'
 }
 
 tap_main
