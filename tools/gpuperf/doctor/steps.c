@@ -36,7 +36,7 @@ struct exam {
 };
 
 __attribute__((format(__printf__, 3, 4)))
-static enum verdict conclude(struct exam *exam, enum verdict verdict, const char *format, ...)
+static enum verdict judge_as(struct exam *exam, enum verdict verdict, const char *format, ...)
 {
 	va_list args;
 
@@ -63,7 +63,7 @@ static enum verdict fail_with_refusal(struct exam *exam)
 		*remedy = '\0';
 		exam->remedy = strstr(remedy + 2, "doctor") ? NULL : remedy + 2;
 	}
-	return conclude(exam, FAIL, "%s", exam->message);
+	return judge_as(exam, FAIL, "%s", exam->message);
 }
 
 static bool is_spm(const struct exam *exam)
@@ -89,7 +89,7 @@ static enum verdict check_permissions(struct exam *exam)
 {
 	if (!exam->patient.device || run_set(exam, NULL, NULL) == -EACCES)
 		return fail_with_refusal(exam);
-	return conclude(exam, PASS, "the node opens, and CAP_PERFMON is held");
+	return judge_as(exam, PASS, "the node opens, and CAP_PERFMON is held");
 }
 
 static int read_clock(struct exam *exam, struct gpuperf_clock_pair *pair)
@@ -104,15 +104,15 @@ static enum verdict check_registers(struct exam *exam)
 
 	if (read_clock(exam, &pair) && exam->reason != GPUPERF_REASON_POWER)
 		return fail_with_refusal(exam);
-	return conclude(exam, PASS, "the GPU answers");
+	return judge_as(exam, PASS, "the GPU answers");
 }
 
 static enum verdict check_forcewake(struct exam *exam)
 {
 	if (exam->error)
 		return fail_with_refusal(exam);
-	return is_spm(exam) ? conclude(exam, SKIP, "AMD GPUs have none") :
-			      conclude(exam, PASS, "the GPU wakes");
+	return is_spm(exam) ? judge_as(exam, SKIP, "AMD GPUs have none") :
+			      judge_as(exam, PASS, "the GPU wakes");
 }
 
 static enum verdict check_timestamp_rate(struct exam *exam)
@@ -132,11 +132,11 @@ static enum verdict check_timestamp_rate(struct exam *exam)
 	}
 	if (elapsed < RATE_WAIT_US * 1000.0 / 2) {
 		exam->remedy = "add the simulated GPU without clock=stepped";
-		return conclude(exam, FAIL, "time stands still");
+		return judge_as(exam, FAIL, "time stands still");
 	}
 
 	hz = (double)(last.gpu_ticks - first.gpu_ticks) * 1e9 / elapsed;
-	return conclude(exam,
+	return judge_as(exam,
 			fabs(hz / nominal - 1) <= RATE_TOLERANCE + doubt / elapsed ? PASS : FAIL,
 			"%.3f MHz measured, %.3f MHz expected", hz / 1e6, nominal / 1e6);
 }
@@ -147,7 +147,7 @@ static enum verdict check_start(struct exam *exam)
 	if (run_set(exam, NULL, &exam->trial) && !exam->trial.total.reports &&
 	    exam->reason != GPUPERF_REASON_MAPPING && exam->reason != GPUPERF_REASON_SILENT)
 		return fail_with_refusal(exam);
-	return conclude(exam, PASS, "%s is free, and takes the default set",
+	return judge_as(exam, PASS, "%s is free, and takes the default set",
 			exam->patient.unit->name);
 }
 
@@ -155,15 +155,15 @@ static enum verdict check_buffer_mapping(struct exam *exam)
 {
 	if (exam->reason == GPUPERF_REASON_MAPPING)
 		return fail_with_refusal(exam);
-	return conclude(exam, PASS, "the ring is mapped for the GPU");
+	return judge_as(exam, PASS, "the ring is mapped for the GPU");
 }
 
 static enum verdict check_first_report(struct exam *exam)
 {
 	if (exam->trial.total.reports < 2)
 		return exam->error ? fail_with_refusal(exam) :
-				     conclude(exam, FAIL, "no reports came in a second");
-	return conclude(exam, PASS, "%" PRIu64 " reports came", exam->trial.total.reports);
+				     judge_as(exam, FAIL, "no reports came in a second");
+	return judge_as(exam, PASS, "%" PRIu64 " reports came", exam->trial.total.reports);
 }
 
 static enum verdict check_period(struct exam *exam)
@@ -172,11 +172,11 @@ static enum verdict check_period(struct exam *exam)
 	double seen, ratio, most = is_spm(exam) ? SPM_SLOWEST : 1 + PERIOD_TOLERANCE;
 
 	if (!trial->timer_periods)
-		return conclude(exam, FAIL, "no two timer reports came in a row");
+		return judge_as(exam, FAIL, "no two timer reports came in a row");
 	seen = (double)trial->timer_ticks * 1e9 / (double)exam->patient.unit->tick_hz /
 	       (double)trial->timer_periods;
 	ratio = seen / (double)trial->period_ns;
-	return conclude(exam, ratio >= 1 - PERIOD_TOLERANCE && ratio <= most ? PASS : FAIL,
+	return judge_as(exam, ratio >= 1 - PERIOD_TOLERANCE && ratio <= most ? PASS : FAIL,
 			"%s measured, %s expected", gpuperf_duration_text(llround(seen)).text,
 			gpuperf_duration_text(trial->period_ns).text);
 }
@@ -184,9 +184,9 @@ static enum verdict check_period(struct exam *exam)
 static enum verdict check_counting(struct exam *exam)
 {
 	if (!exam->trial.advice[0])
-		return conclude(exam, PASS, "the counters' clock runs");
+		return judge_as(exam, PASS, "the counters' clock runs");
 	exam->remedy = exam->trial.advice;
-	return conclude(exam, FAIL, "reports come, but the counters stand still");
+	return judge_as(exam, FAIL, "reports come, but the counters stand still");
 }
 
 static enum verdict check_stopping(struct exam *exam)
@@ -194,8 +194,8 @@ static enum verdict check_stopping(struct exam *exam)
 	if (exam->error)
 		return fail_with_refusal(exam);
 	if (exam->trial.stats.state == GPUPERF_STATE_FAILED)
-		return conclude(exam, FAIL, "a wait timed out while the unit was being stopped");
-	return conclude(exam, PASS, "the unit stops when told to");
+		return judge_as(exam, FAIL, "a wait timed out while the unit was being stopped");
+	return judge_as(exam, PASS, "the unit stops when told to");
 }
 
 static enum verdict check_interrupt(struct exam *exam)
@@ -208,10 +208,10 @@ static enum verdict check_interrupt(struct exam *exam)
 	};
 
 	if (!(exam->patient.unit->flags & GPUPERF_UNIT_INTERRUPT))
-		return conclude(exam, SKIP, "this unit is polled");
+		return judge_as(exam, SKIP, "this unit is polled");
 	if (run_set(exam, NULL, &trial))
 		return fail_with_refusal(exam);
-	return conclude(exam, trial.stats.interrupts ? PASS : FAIL,
+	return judge_as(exam, trial.stats.interrupts ? PASS : FAIL,
 			"%llu interrupts and %llu polls for %llu reports", trial.stats.interrupts,
 			trial.stats.polls, trial.stats.published);
 }
@@ -223,9 +223,9 @@ static enum verdict check_test_counters(struct exam *exam)
 	unsigned int compared = 0;
 
 	if (GPUPERF_UNIT_TYPE(exam->patient.unit->id) != GPUPERF_UNIT_OAG)
-		return conclude(exam, SKIP, "only Intel's OAG unit has them");
+		return judge_as(exam, SKIP, "only Intel's OAG unit has them");
 	if (run_set(exam, "TestOa", &trial) == -ENOENT)
-		return conclude(exam, SKIP, "%s",
+		return judge_as(exam, SKIP, "%s",
 				gpuperf_missing_metrics(exam->patient.gpu, exam->patient.catalog) ?:
 				"the metric file has no TestOa set");
 	if (exam->error)
@@ -235,14 +235,14 @@ static enum verdict check_test_counters(struct exam *exam)
 		double ratio = trial.counters[i] / trial.clocks;
 
 		if (ratio >= 0 && fabs(ratio - sixths[i] / 6) > RATIO_TOLERANCE)
-			return conclude(exam, FAIL, "Counter%u counts %.3f for each clock, not %.3f",
+			return judge_as(exam, FAIL, "Counter%u counts %.3f for each clock, not %.3f",
 					i, ratio, sixths[i] / 6);
 		compared += ratio >= 0;
 	}
 	if (!compared)
-		return conclude(exam, SKIP,
+		return judge_as(exam, SKIP,
 				"this GPU's TestOa set has no counters with known ratios");
-	return conclude(exam, PASS, "%u counters keep their ratios to the clock", compared);
+	return judge_as(exam, PASS, "%u counters keep their ratios to the clock", compared);
 }
 
 static const struct step {
@@ -309,7 +309,7 @@ void check_steps(const struct options *options, unsigned int index, struct tally
 		enum verdict verdict;
 
 		exam.remedy = NULL;
-		verdict = blocked ? conclude(&exam, SKIP, "an earlier step failed") :
+		verdict = blocked ? judge_as(&exam, SKIP, "an earlier step failed") :
 				    steps[i].check(&exam);
 		report_check(tally, steps[i].name, verdict, exam.detail,
 			     exam.remedy ?: steps[i].remedy);

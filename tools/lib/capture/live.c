@@ -262,8 +262,12 @@ static void live_close(struct gpuperf_source *source)
 	free(live);
 }
 
-static int check_request(const struct gpuperf_request *request)
+static int copy_request(struct gpuperf_request *request, const struct gpuperf_request *given)
 {
+	int ret = given ? gp_copy_sized(request, sizeof(*request), given, "gpuperf_request") : 0;
+
+	if (ret)
+		return ret;
 	if (request->flags & ~KNOWN_FLAGS)
 		return gp_fail(EOPNOTSUPP, "the request has unknown flags");
 	if (request->flags & GPUPERF_REQUEST_ATTACH &&
@@ -316,8 +320,7 @@ int gpuperf_live_open(const struct gpuperf_request *request, struct gpuperf_sour
 	if (live->wake_fd < 0 || live->shared == MAP_FAILED)
 		ret = gp_fail(errno, "cannot make a live source: %m");
 	else
-		ret = gp_copy_sized(&live->request, sizeof(*request), request, "gpuperf_request") ?:
-		      check_request(&live->request) ?: gp_plan_make(&live->plan) ?:
+		ret = copy_request(&live->request, request) ?: gp_plan_make(&live->plan) ?:
 		      start_samplers(live);
 	if (ret)
 		gpuperf_source_close(&live->source);

@@ -198,7 +198,9 @@ static int place_covering_sets(struct planner *planner)
 			explain_miss(metrics, i);
 		}
 	}
-	tell_missed(planner, metrics, "metric", count ? "" : ", so it is left out");
+	tell_missed(planner, metrics, "metric",
+		    count || planner->request->flags & GPUPERF_REQUEST_ATTACH ? "" :
+		    ", so it is left out");
 
 	for (int i = 0; i < count; i++) {
 		if (ret)
@@ -338,37 +340,37 @@ static int plan_unit(struct planner *planner, const struct gpuperf_unit_info *un
 	return ret;
 }
 
-/* Sets choose units of the first tile, and each tile counts only its own work. */
-static void tell_of_other_tiles(const struct planner *planner)
+/* A set chooses one unit, but a GPU may have several of that type, on one tile or on each. */
+static void tell_of_like_units(const struct planner *planner, size_t first)
 {
-	const struct gpuperf_device *device = planner->device;
+	const struct gp_plan *plan = planner->plan;
 	const struct gpuperf_unit_info *unit;
+	uint32_t types = 0;
 	char others[256] = "";
 
-	for (size_t i = 0; (unit = gpuperf_device_unit(device, i)); i++) {
-		uint32_t twin = GPUPERF_UNIT_ID(GPUPERF_UNIT_TYPE(unit->id), 0,
-						GPUPERF_UNIT_INSTANCE(unit->id));
-
-		if (unit->id != twin && find_rotation(planner->plan, gp_device_unit(device, twin)))
+	for (size_t i = first; i < plan->nr_rotations; i++)
+		types |= 1U << GPUPERF_UNIT_TYPE(plan->rotations[i]->unit->id);
+	for (size_t i = 0; (unit = gpuperf_device_unit(planner->device, i)); i++)
+		if (types >> GPUPERF_UNIT_TYPE(unit->id) & 1 && !find_rotation(plan, unit))
 			append_name(others, sizeof(others), unit->name);
-	}
 	if (others[0])
-		gp_notice_add(planner->plan->notices,
-			      "%s has %u tiles, and only the first is sampled; to add %s, list the units with request.units",
-			      gpuperf_gpu_title(&device->gpu).text, device->info.nr_tiles, others);
+		gp_notice_add(plan->notices,
+			      "%s also has %s, whose work is not counted; choose units with request.units",
+			      gpuperf_gpu_title(&planner->device->gpu).text, others);
 }
 
 static int plan_device(struct planner *planner)
 {
 	const struct gp_names *names = &planner->units.names;
 	const struct gpuperf_unit_info *unit;
+	size_t first = planner->plan->nr_rotations;
 	bool any = false;
 	int ret = 0;
 
 	if (!names->count) {
 		ret = plan_unit(planner, NULL);
 		if (!ret)
-			tell_of_other_tiles(planner);
+			tell_of_like_units(planner, first);
 		return ret;
 	}
 

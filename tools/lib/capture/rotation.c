@@ -68,6 +68,7 @@ int gp_rotation_add(struct gp_rotation *rotation, struct gpuperf_set *set)
 		config->uapi.flags = GPUPERF_CONFIG_YIELD;
 	STAILQ_INSERT_TAIL(&rotation->configs, config, link);
 	rotation->nr_configs++;
+	rotation->reading = rotation->reading ?: config;
 	return 0;
 }
 
@@ -133,7 +134,7 @@ static void choose_turn_and_deadline(struct gp_rotation *rotation, uint64_t peri
 
 static int choose_period(struct gp_rotation *rotation)
 {
-	const struct gpuperf_config *first = &STAILQ_FIRST(&rotation->configs)->uapi;
+	const struct gpuperf_config *first = &rotation->reading->uapi;
 	uint64_t asked = rotation->request->period_ns, safe = gp_rotation_safe_period(rotation);
 	int ret = validate_configs(rotation, asked ?: default_period(rotation, safe));
 
@@ -199,7 +200,6 @@ static int program_or_join(struct gp_rotation *rotation)
 	int ret = program_config(rotation, first);
 	uint64_t period;
 
-	rotation->reading = first;
 	if (ret != -EBUSY || gpuperf_error_reason() != GPUPERF_REASON_BUSY || request->period_ns)
 		return ret;
 

@@ -22,7 +22,7 @@ struct gp_rotation {
 	STAILQ_HEAD(, gp_config) configs;
 	unsigned int nr_configs;
 	struct gp_config *programmed;		/* NULL if another program holds the stream */
-	struct gp_config *reading;		/* that of the latest record */
+	struct gp_config *reading;		/* that of the latest record, or the first */
 	uint32_t generation;			/* of that record, or 0 after a switch */
 
 	uint64_t turn_ns;			/* 0 if there are no turns to take */

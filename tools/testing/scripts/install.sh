@@ -30,6 +30,7 @@ test_the_library_exports_what_its_headers_declare() {
 	project install
 	echo '#include <gpuperf/gpuperf.h>' >all.c
 	cc -I"$prefix/include" -fsyntax-only -aux-info declared all.c
+	has declared 'extern .*gpuperf_live_open'
 	diff <(grep -oP 'extern .*?\K\bgpuperf_\w+(?= \()' declared | sort -u) \
 		<(nm -D --defined-only "$prefix/lib/libgpuperf.so" |
 			awk '$2 != "A" { sub(/@.*/, "", $3); print $3 }' | sort)

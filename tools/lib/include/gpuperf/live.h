@@ -70,7 +70,7 @@ struct gpuperf_request {
 
 /**
  * gpuperf_live_open() - start sampling GPUs
- * @request: what to sample
+ * @request: what to sample, or NULL for the defaults
  * @source: set to a source of their events
  *
  * Every sampling that the request implies is announced before the first report.

@@ -67,7 +67,10 @@ test_a_line_tells_of_all_that_is_left_out() {
 	run 0 gpuperf list sets
 	has err 'listing gpuperf0, one of 4 GPUs'
 	run 0 gpuperf stat -D pvc "${step_all[@]}"
-	has err 'has 2 tiles, and only the first is sampled; to add oag@1, .* -u'
+	has err 'pvc\) also has oag@1, whose work is not counted; .* -u'
+	run 0 gpuperf list sets -D lnl -u oam0 --format csv
+	run 0 gpuperf stat -D lnl -s "$(tail -n 1 out | cut -d , -f 2)" "${step_all[@]}"
+	has err 'lnl\) also has oam1, whose'
 }
 
 test_a_gpu_that_is_refused_stops_no_other() {

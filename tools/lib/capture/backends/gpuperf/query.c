@@ -3,13 +3,14 @@
 
 #include <stdlib.h>
 #include <sys/ioctl.h>
+#include <unistd.h>
 
 #include "base/error.h"
 #include "driver.h"
 
 static int query_ioctl(const struct gpuperf_device *device, unsigned long command, void *argument)
 {
-	if (ioctl(device->fd, command, argument))
+	if (TEMP_FAILURE_RETRY(ioctl(device->fd, command, argument)))
 		return gp_fail(errno, "cannot query gpuperf%u: %m", device->gpu.index);
 	return 0;
 }
@@ -85,7 +86,7 @@ int gp_query_format(const struct gpuperf_device *device, const struct gpuperf_un
 int gp_query_clock(const struct gpuperf_device *device, struct gpuperf_clock_pair *pair)
 {
 	pair->size = sizeof(*pair);
-	if (ioctl(device->fd, GPUPERF_IOC_CLOCK, pair))
+	if (TEMP_FAILURE_RETRY(ioctl(device->fd, GPUPERF_IOC_CLOCK, pair)))
 		return gp_refuse(device, pair->unit, errno, &pair->refusal, NULL);
 	return 0;
 }
