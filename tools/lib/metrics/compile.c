@@ -168,6 +168,8 @@ static int read_input(struct parser *p)
 	if (format && !gp_format_field(format, input.kind, input.number))
 		return refuse_line(p, EINVAL, "format %s has no counter %s %u", format->name,
 				   gp_source_name(input.kind), input.number);
+	if (p->program->def->other_events && gp_is_programmable(input.kind, input.number))
+		return GP_ABSENT;
 	return gp_node_input(p->program, &input);
 }
 

@@ -62,6 +62,8 @@ struct gp_definition {
 	const char *unusable;
 	/* The first element in it that means nothing here, or "". */
 	char unknown_element[32];
+	/* It is for a related chip, so only its counters of fixed meaning can be trusted. */
+	bool other_events;
 	/* SPM: ask for 32-bit counters where they are sure to fit. */
 	bool wide;
 	struct gp_counter *counters;

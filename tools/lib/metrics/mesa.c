@@ -7,15 +7,17 @@
 static int start_set(struct gp_xml *xml, const char **attributes)
 {
 	const char *format = gp_xml_attribute(attributes, "oa_format");
+	const char *chip = gp_xml_attribute(attributes, "chipset");
 	int err;
 
-	err = gp_xml_check_chip(xml, gp_xml_attribute(attributes, "chipset")) ?:
+	err = gp_xml_check_chip(xml, chip) ?:
 	      gp_xml_open_set(xml, gp_xml_attribute(attributes, "symbol_name"),
 			      gp_xml_attribute(attributes, "name"),
 			      gp_xml_attribute(attributes, "hw_config_guid"));
 	if (err)
 		return err;
 
+	xml->def->other_events = gp_chip_has_other_events(xml->target.gpu, chip);
 	xml->def->builtin = gp_is_word(gp_xml_attribute(attributes, "builtin"), "true");
 	xml->def->wide = gp_is_word(gp_xml_attribute(attributes, "wide"), "true");
 	xml->def->format = gp_xml_format(xml, format);

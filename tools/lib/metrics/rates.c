@@ -29,6 +29,13 @@ const struct gpuperf_field *gp_format_field(const struct gpuperf_format *format,
 	return NULL;
 }
 
+bool gp_is_programmable(unsigned int kind, unsigned int number)
+{
+	if (kind == GPUPERF_FIELD_A)
+		return number >= FIRST_EU_COUNTER && number <= LAST_EU_COUNTER;
+	return kind != GPUPERF_FIELD_TIMESTAMP && kind != GPUPERF_FIELD_CLOCK;
+}
+
 static uint64_t counts_per_clock(const struct gp_target *target,
 				 const struct gpuperf_format *format, unsigned int kind,
 				 unsigned int number)
@@ -37,7 +44,7 @@ static uint64_t counts_per_clock(const struct gp_target *target,
 		return 2 * gp_eu_count(target);
 	if (kind != GPUPERF_FIELD_A || !number || format->id == GPUPERF_FORMAT_MPEC8U32_B8_C8)
 		return 1;
-	if (number >= FIRST_EU_COUNTER && number <= LAST_EU_COUNTER)
+	if (gp_is_programmable(kind, number))
 		return 2 * gp_eu_count(target);
 	return gp_core_count(target);
 }

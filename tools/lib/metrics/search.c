@@ -35,12 +35,30 @@ static struct chip parse_chip(const char *name, size_t max)
 	return chip;
 }
 
-/* IGT has no files for Arrow Lake, and uses those of the Meteor Lake of the same size. */
-static const char *stand_in(const struct gpuperf_gpu *gpu)
+/* The file that a chip takes when it has none of its own. */
+static const struct stand_in {
+	const char *chip;
+	const char *file;
+	/* Intel programs this chip's multiplexer and EU counters differently. */
+	bool other_events;
+} stand_ins[] = {
+	{ "arlgt1", "mtlgt2" }, { "arlgt2", "mtlgt3" },
+	{ "adls", "adl", true }, { "adln", "adl", true },
+	{ NULL },
+};
+
+static const struct stand_in *stand_in(const struct gpuperf_gpu *gpu)
 {
-	if (!strcmp(gpu->info->chip, "arlgt1"))
-		return "mtlgt2";
-	return !strcmp(gpu->info->chip, "arlgt2") ? "mtlgt3" : NULL;
+	const struct stand_in *row = stand_ins;
+
+	while (row->chip && strcmp(row->chip, gpu->info->chip) != 0)
+		row++;
+	return row;
+}
+
+bool gp_chip_has_other_events(const struct gpuperf_gpu *gpu, const char *name)
+{
+	return stand_in(gpu)->other_events && gp_is_word(name, stand_in(gpu)->file);
 }
 
 bool gp_chip_matches(const struct gpuperf_gpu *gpu, const char *name)
@@ -48,7 +66,7 @@ bool gp_chip_matches(const struct gpuperf_gpu *gpu, const char *name)
 	struct chip theirs = parse_chip(name, SIZE_MAX);
 	struct chip ours = parse_chip(gpu->info->chip, GPUPERF_NAME_SIZE);
 
-	if (stand_in(gpu) && gp_is_word(name, stand_in(gpu)))
+	if (stand_in(gpu)->file && gp_is_word(name, stand_in(gpu)->file))
 		return true;
 	return (!gp_casecmp(theirs.family, ours.family) ||
 		!gp_ncasecmp(theirs.family, gpu->info->platform, GPUPERF_NAME_SIZE)) &&
@@ -61,7 +79,7 @@ static int search_folder(const struct gp_search *search, const char *folder, cha
 	/* After the preferred collection, the fullest. */
 	const char *const places[] = { "", search->prefer ?: "", "mesa", "igt/i915", "igt/xe" };
 	const struct gpuperf_gpu *gpu = search->gpu;
-	const char *const chips[] = { gpu->info->chip, stand_in(gpu) };
+	const char *const chips[] = { gpu->info->chip, stand_in(gpu)->file };
 	char path[PATH_MAX];
 	struct stat status;
 

@@ -49,9 +49,11 @@ static int note_left_out(struct gpuperf_set *set, struct gp_program *program,
 		return ret;
 
 	if (!used)
-		snprintf(set->notice, room,
-			 "set %.64s leaves out the metrics that are no counts, or whose equations need what gpuperf does not know: %.64s",
-			 set->def->symbol, symbol);
+		snprintf(set->notice, room, "set %.64s leaves out the metrics %s: %.64s",
+			 set->def->symbol, set->def->other_events ?
+			 "whose events differ on this chip, since its file is for a related one" :
+			 "that are no counts, or whose equations need what gpuperf does not know",
+			 symbol);
 	else if (room > strlen(symbol) + sizeof(", , ..."))
 		snprintf(set->notice + used, room, ", %s", symbol);
 	else if (!strstr(set->notice, ", ..."))

@@ -3,6 +3,8 @@
 #ifndef LIB_METRICS_VARIABLES_H
 #define LIB_METRICS_VARIABLES_H
 
+#include <stdbool.h>
+
 #include <gpuperf/source.h>
 
 /* One tile of a GPU, as seen by a unit whose timestamp runs at @tick_hz. */
@@ -33,6 +35,9 @@ uint64_t gp_safe_ns(const struct gp_target *target, const struct gpuperf_format 
 
 /* The same for an SPM counter with these &enum gpuperf_counter_flags, which may saturate. */
 uint64_t gp_spm_safe_ns(const struct gp_target *target, unsigned int flags);
+
+/* Whether a set's registers choose what this OAG counter counts. */
+bool gp_is_programmable(unsigned int kind, unsigned int number);
 
 /* The run of a format that holds a counter, or NULL. */
 const struct gpuperf_field *gp_format_field(const struct gpuperf_format *format, unsigned int kind,

@@ -82,6 +82,9 @@ void gp_mdapi_free(struct gp_mdapi *mdapi);
 /* Whether sets written for @chip, such as "TGLGT2", fit the GPU. */
 bool gp_chip_matches(const struct gpuperf_gpu *gpu, const char *chip);
 
+/* Whether they fit only in the counters of fixed meaning. */
+bool gp_chip_has_other_events(const struct gpuperf_gpu *gpu, const char *chip);
+
 struct gp_search {
 	const struct gpuperf_gpu *gpu;
 	/* A collection to try first in each folder, such as "igt/xe", or NULL. */

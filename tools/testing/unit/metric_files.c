@@ -123,6 +123,20 @@ static void the_file_must_be_for_the_chip(void **state)
 	assert_string_equal(gpuperf_catalog_path(catalog), "build/metrics/igt/xe/oa-pvc.xml");
 }
 
+/* Intel's library gives these parts other multiplexer and EU settings than Alder Lake P. */
+static void a_related_chip_s_file_gives_only_fixed_counters(void **state)
+{
+	load(desk_intel("adl", 0x3f), "build/metrics", "RenderBasic");
+	assert_true(metric("EuActive") && metric("SamplerBottleneck") && !info->notice);
+
+	load(desk_intel("adls", 0x3), "build/metrics", "RenderBasic");
+	assert_true(metric("GpuBusy") && metric("VsThreads") && metric("RasterizedPixels"));
+	assert_refused(gpuperf_set_find(set, "EuActive"), ENOENT, "no metric");
+	assert_refused(gpuperf_set_find(set, "SamplerBottleneck"), ENOENT, "no metric");
+	assert_non_null(strstr(info->notice, "differ on this chip"));
+	assert_non_null(strstr(info->notice, "EuActive"));
+}
+
 static void bad_files_are_refused(void **state)
 {
 	static const char *const cases[][2] = {
@@ -394,6 +408,7 @@ int main(void)
 		TEST(a_set_survives_a_recording),
 		TEST(sets_know_their_unit_format_and_safe_period),
 		TEST(the_file_must_be_for_the_chip),
+		TEST(a_related_chip_s_file_gives_only_fixed_counters),
 		TEST(bad_files_are_refused),
 		TEST(a_cover_takes_few_sets),
 		TEST(mdapi_is_read_directly),
