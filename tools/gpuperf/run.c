@@ -74,6 +74,7 @@ static int carry_event(struct run *run, int64_t timeout_ns)
 	const struct gpuperf_event *event;
 	int got = gpuperf_source_next(run->source, timeout_ns, &event);
 	bool reports = got > 0 && event->type == GPUPERF_EVENT_REPORTS;
+	bool sampling = got > 0 && event->type == GPUPERF_EVENT_SAMPLING;
 	int ret = tell_notices(run);
 
 	run->dry = got == -EAGAIN;
@@ -87,7 +88,8 @@ static int carry_event(struct run *run, int64_t timeout_ns)
 	}
 	if (!ret && got > 0)
 		ret = say_sink_notices(run, gpuperf_sink_add(run->sink, event));
-	if (!ret && got && !reports && run->flush_due_ns)
+	/* A flush replaces the old file, so it waits until every sampling has been accepted. */
+	if (!ret && got && !reports && !sampling && run->flush_due_ns)
 		ret = flush_if_due(run);
 	return ret ? -fail_library() : !!got;
 }

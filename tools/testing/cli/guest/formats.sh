@@ -25,12 +25,12 @@ test_a_recorder_that_cannot_start_replaces_nothing() {
 	{
 		echo '<metrics><set symbol_name="Huge" name="Huge" hw_config_guid="">'
 		printf '<counter symbol_name="C%d" data_type="uint64" equation="GPU_CLOCK 0 READ"
-			description="%900000s"/>\n' 1 x 2 x 3 x 4 x 5 x
+			description="%0900000d"/>\n' 1 0 2 0 3 0 4 0 5 0
 		echo '</set></metrics>'
 	} >huge.xml
 	echo precious >rec
 	for _ in 1 2; do
-		run 1 gpuperf record --metrics-file huge.xml -s Huge -o rec
+		run 1 gpuperf record --metrics-file huge.xml -s Huge -o rec -- true
 		has err 'too large to record'
 	done
 	run 127 gpuperf record -o rec -- ./absent
@@ -86,9 +86,9 @@ test_an_igt_file_keeps_the_times_across_a_suspend() {
 	finish
 	for model in dg2 tgl; do
 		gpuperf export rec -D "$model" --to i915-perf -o igt
-		times=$(field rec 'reports lost gap' -D "$model")
-		equal "$(field igt 'reports lost gap')" "$times"
-		within "$(field igt elapsed_ns)" 2470000000 2510000000
+		times=$(field rec 'elapsed_ns reports lost gap' -D "$model")
+		equal "$(field igt 'elapsed_ns reports lost gap')" "$times"
+		within "$(field igt elapsed_ns)" 2500000000 2510000000
 		within "$(field igt measured_ns)" 1950000000 2000000000
 
 		timeout 60 i915-perf-reader igt >theirs
