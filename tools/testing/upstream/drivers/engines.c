@@ -112,6 +112,7 @@ TEST_F(engines, a_long_batch_gives_way_and_goes_on)
 {
 	__u64 busy;
 	pid_t child;
+	int status;
 
 	sim_set(self->sim, "load=0");
 	busy = await_idle(self->sim);
@@ -129,10 +130,12 @@ TEST_F(engines, a_long_batch_gives_way_and_goes_on)
 	busy = sim_get(self->sim, "busy_clocks");
 	usleep(10000);
 	EXPECT_GT(sim_get(self->sim, "busy_clocks"), busy);
-	EXPECT_EQ(0, waitpid(child, NULL, WNOHANG));
 
+	/* Had a reset ended its batch, the child would have aborted by now. */
+	client_run(&self->client, 10 * WORK);
 	kill(child, SIGKILL);
-	waitpid(child, NULL, 0);
+	waitpid(child, &status, 0);
+	EXPECT_EQ(SIGKILL, WTERMSIG(status));
 	await_idle(self->sim);
 }
 
