@@ -41,13 +41,13 @@ launch() {
 # launch_blocked NAME ARGUMENT...: likewise, into a pipe that nobody reads until "unblock NAME".
 launch_blocked() {
 	mkfifo "$pipes/$1.out" "$pipes/$1.unblock"
-	{ read -r _ <"$pipes/$1.unblock" && cat; } <"$pipes/$1.out" >"./$1" &
+	{ read -r _ <"$pipes/$1.unblock" && cat; } <"$pipes/$1.out" >"$1" &
 	output=$pipes/$1.out launch "$@"
 }
 
 # launch_top ARGUMENT...: top takes no command, so it goes first and "stop_top" ends it.
 launch_top() {
-	"$gpuperf" top "$@" >top 2>top.err &
+	"$gpuperf" top "$@" >./top 2>top.err &
 	pids[top]=$!
 	await is_sampling
 }

@@ -6,10 +6,12 @@ DARK = {'yield': 'yield', 'suspend': 'suspend', 'ended': 'ended', 'gate': 'not c
 
 # The causes that each kind of step may lead to.
 CAUSES = {
+    **{kind: {cause} for kind, cause in DARK.items()},
+    # A holder stops its stream before it closes it.
+    'ended': {'ended', 'stop'},
     'reset': {'reset', 'fault'},
     'drop': {'dropped'},
     'lap': {'lost', 'overflow'},
-    **{kind: {cause} for kind, cause in DARK.items()},
 }
 
 
