@@ -21,6 +21,7 @@ reads_the_truth() {
 	# xe looks for records every 10 ms, and IGT stops reading when the workload ends.
 	printf '#!/bin/sh\nsubmit -p 20 -n 2 50 && sleep 0.05\n' >work
 	chmod +x work
+	mailbox set load=0
 	mailbox set clear_truth
 	run 0 "$xe_eu_stall" --run-subtest "$1" -w ./work -o records
 	has out '^Number of drops reported: 0$'
