@@ -1,27 +1,17 @@
 # SPDX-License-Identifier: GPL-2.0-only
+# The build outside a kernel tree. Kconfig does not run, so everything is a module.
 
-# Every folder with a Kbuild file is a module. Packages leave tools/testing out.
-folders := $(patsubst $(src)/%/Kbuild,%, \
-	     $(wildcard $(src)/drivers/gpuperf/*/Kbuild $(src)/tools/testing/*/*/Kbuild))
-obj-m := $(addsuffix /,$(folders))
+export CONFIG_GPUPERF := m
+export CONFIG_GPUPERF_INTEL := m
+export CONFIG_GPUPERF_AMD := m
+export CONFIG_GPUPERF_PCI := m
+export CONFIG_GPUPERF_SIM := m
+export CONFIG_GPUPERF_KUNIT_TEST := $(if $(CONFIG_KUNIT),m)
 
-subdir-ccflags-y := -I$(src)/include/uapi -I$(src)/include -I$(src)/drivers/gpuperf \
-		    -I$(obj) -include $(src)/drivers/gpuperf/compat.h
+subdir-ccflags-y := -I$(src)/include/uapi -I$(src)/include
 
-# probes.h defines HAVE_X for each drivers/gpuperf/probes/x.c that this kernel can compile.
-probes := $(wildcard $(src)/drivers/gpuperf/probes/*.c)
-probe_cc = $(CC) $(NOSTDINC_FLAGS) $(LINUXINCLUDE) -include linux/compiler_types.h \
-	   $(KBUILD_CPPFLAGS) $(KBUILD_CFLAGS) -DGPUPERF_COMPAT_H -DKBUILD_MODNAME='"probe"' -fsyntax-only
+gpuperf_dir := drivers/gpuperf/
+# Modules for tests, which packages leave out.
+gpuperf_folders := $(patsubst $(src)/%/Kbuild,%,$(wildcard $(src)/tools/testing/*/*/Kbuild))
 
-quiet_cmd_probes = PROBE   $@
-      cmd_probes = for probe in $(probes); do \
-			if $(probe_cc) $$probe 2>/dev/null; then \
-				echo "$(pound)define HAVE_$$(basename $$probe .c | tr a-z A-Z)"; \
-			fi; \
-		   done >$@
-
-$(obj)/probes.h: $(probes) FORCE
-	$(call if_changed,probes)
-
-targets += probes.h
-$(addprefix $(obj)/,$(folders)) $(folders): $(obj)/probes.h
+include $(src)/$(gpuperf_dir)Kbuild

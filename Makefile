@@ -7,6 +7,7 @@
 #   make demo        sample simulated GPUs in QEMU
 #   make check       every test and static check; T= picks suites
 #   make check-all   those, and the slow ones
+#   make selftests   the kselftests and run_kselftest.sh, in build/kselftest
 #   make coverage    the share of lines that the tests reach
 #   make bench       benchmarks
 #   make docs        the manual, as HTML
@@ -25,7 +26,7 @@ MAKEFLAGS += --no-builtin-rules --no-print-directory
 
 all: tools modules
 
-include $(addprefix scripts/make/,common.mk tools.mk modules.mk tests.mk install.mk goals.mk)
+include $(addprefix scripts/make/,common.mk tools.mk modules.mk tests.mk selftests.mk install.mk goals.mk)
 
 clean:
 	rm -rf $(B)

@@ -40,15 +40,13 @@ cflags = -std=gnu11 -pthread $(warnings) $(cppflags) $(CPPFLAGS) $(CFLAGS)
 in_tree := $(call quote,-DGPUPERF_BUILD_METRICS="$(subst ",\",$(abspath $(B)))/metrics")
 sanitize := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 
-flavours := obj dist asan fuzz m32 abi
+flavours := obj dist asan fuzz abi
 cc.obj = $(CC) $(cflags) $(in_tree) -fPIC -fno-semantic-interposition
 cc.dist = $(CC) $(cflags) $(call quote,-ffile-prefix-map=$(CURDIR)=.) -fPIC -fno-semantic-interposition
 cc.asan = $(CC) $(cflags) $(in_tree) $(sanitize)
 cc.fuzz = $(CLANG) $(filter-out --coverage,$(cflags)) $(in_tree) $(sanitize) -fsanitize=fuzzer-no-link
 # Only its types matter, to scripts/abi.
 cc.abi = $(CC) $(cflags) -O0 -g -fPIC
-# Debian's gcc-multilib would supply <asm/...>, but cannot be installed beside a cross compiler.
-cc.m32 = $(CC) $(cflags) $(in_tree) -m32 -idirafter /usr/include/x86_64-linux-gnu
 
 # objects FLAVOUR,SOURCES
 objects = $(patsubst %.c,$(B)/$(1)/%.o,$(2))

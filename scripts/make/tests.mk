@@ -14,29 +14,24 @@ define support
 $(B)/$(1)/lib$(2).a: $(call objects,$(1),$(3))
 	$$(archive)
 endef
-$(foreach flavour,obj m32,$(eval $(call support,$(flavour),selftest,$(selftest_support))))
+$(eval $(call support,obj,selftest,$(selftest_support)))
 $(foreach flavour,obj asan fuzz,$(eval $(call support,$(flavour),support,$(unit_support))) \
 				$(eval $(call support,$(flavour),model,$(model_sources))))
 
-# The kselftest harness comes from the kernel's source.
-$(B)/gen/harness/kselftest_harness.h:
+# kselftest's harness, rules and runner come from the kernel's source.
+$(B)/gen/harness/lib.mk:
 	$(call show,COPY)
-	$(Q)source=$$(scripts/kernel/source) && \
-	cp "$$source"/tools/testing/selftests/kselftest.h \
-	   "$$source"/tools/testing/selftests/kselftest_harness.h $(@D)
+	$(Q)scripts/prerequisites selftests
+	$(Q)source=$$(scripts/kernel/source) && to=$$(realpath $(@D)) && \
+	cd "$$source"/tools/testing/selftests && \
+	cp -r kselftest kselftest.h kselftest_harness.h run_kselftest.sh lib.mk "$$to"
 
 harness_sources := $(call find,$(selftest_dir) $(T_)/qemu/pci $(T_)/bench \
 		     $(T_)/upstream/drivers,*.c) $(T_)/helpers/submit.c
-harness_objects := $(foreach flavour,obj m32,$(call objects,$(flavour),$(harness_sources)))
+harness_objects := $(call objects,obj,$(harness_sources))
 harness_cflags := -isystem $(B)/gen/harness -I$(selftest_dir)
 $(harness_objects): extra_cflags := $(harness_cflags) -Wno-sign-compare -Wno-shadow -Wno-missing-prototypes
-$(harness_objects): | $(B)/gen/harness/kselftest_harness.h
-
-$(B)/tests/selftests/%: $(B)/obj/$(selftest_dir)/%.o $(B)/obj/libselftest.a $(B)/lib/libgpuperf.a
-	$(call link,obj,$(test_libs))
-
-$(B)/tests/selftests32/%: $(B)/m32/$(selftest_dir)/%.o $(B)/m32/libselftest.a
-	$(call link,m32,-lm)
+$(harness_objects): | $(B)/gen/harness/lib.mk
 
 $(B)/tests/qemu/pci/%: $(B)/obj/$(T_)/qemu/pci/%.o $(B)/obj/libselftest.a $(B)/lib/libgpuperf.a
 	$(call link,obj,$(test_libs))
@@ -64,7 +59,7 @@ helpers: $(call programs,helpers,helpers)
 
 # For scripts/lint: the headers that the build makes, and the flags, one a line.
 .PHONY: generated show-flags
-generated: $(B)/gen/harness/kselftest_harness.h
+generated: $(B)/gen/harness/lib.mk
 
 show-flags:
 	@printf '%s\n' $(cflags) -DGPUPERF_BUILD_METRICS='"metrics"' $(harness_cflags)

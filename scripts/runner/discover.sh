@@ -34,15 +34,15 @@ uses_library() {
 }
 
 # The sanitizers slow a guest tenfold, so a selftest with the comment "check: stock"
-# meets them only among the slow suites. One with "kernel: stock" needs something that
-# the test kernel lacks.
+# meets them only among the slow suites. One with "check: vm only" runs in no guests
+# but those that it names.
 selftests() {
 	local file name
 
 	for file in tools/testing/selftests/gpuperf/*.c; do
 		name=$(stem "$file")
-		if grep -q 'kernel: stock$' "$file"; then
-			echo "$name --kernel 6.12"
+		if grep -q 'check: vm only$' "$file"; then
+			guests "$file" ''
 			continue
 		elif [[ $slow ]] || ! grep -q 'check: stock$' "$file"; then
 			echo "$name --debug"

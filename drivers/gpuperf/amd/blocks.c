@@ -2,9 +2,7 @@
 /*
  * The blocks that can stream: how many each GPU has, and how to address one.
  */
-#include <kunit/visibility.h>
 #include <linux/bitmap.h>
-#include <linux/export.h>
 #include <linux/kernel.h>
 
 #include "blocks.h"
@@ -209,7 +207,6 @@ void spm_gpu_init(struct spm_gpu *gpu, const struct spm_chip *chip, unsigned lon
 	for (u32 i = 0; i < ARRAY_SIZE(chip->last_events); i++)
 		gpu->blocks[chip->last_events[i].block].last_event = chip->last_events[i].event;
 }
-EXPORT_SYMBOL_IF_KUNIT(spm_gpu_init);
 
 /* Users count instances over active engines, but hardware numbers every engine. */
 struct spm_site spm_locate(const struct spm_gpu *gpu, const struct spm_block *block, u32 instance)

@@ -2,8 +2,6 @@
 /*
  * The generations and chips that the back end knows.
  */
-#include <kunit/visibility.h>
-#include <linux/export.h>
 #include <linux/gpuperf.h>
 #include <linux/kernel.h>
 
@@ -108,4 +106,3 @@ const struct spm_chip *spm_chip_find(u16 device_id)
 				return chip;
 	return NULL;
 }
-EXPORT_SYMBOL_IF_KUNIT(spm_chip_find);

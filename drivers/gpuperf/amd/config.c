@@ -3,8 +3,6 @@
  * Validation: the period, the sample and the ring that a configuration gets.
  */
 #include <gpuperf/amd_ring.h>
-#include <kunit/visibility.h>
-#include <linux/export.h>
 #include <linux/time64.h>
 
 #include "config.h"
@@ -17,7 +15,6 @@ u64 spm_period_ns(const struct spm_chip *chip, u32 interval)
 {
 	return DIV_ROUND_UP(interval * NSEC_PER_USEC, chip->max_mhz);
 }
-EXPORT_SYMBOL_IF_KUNIT(spm_period_ns);
 
 /*
  * Two or three intervals share each whole nanosecond. Taking the roundest means
@@ -61,7 +58,7 @@ u32 spm_ring_samples(const struct gpuperf_unit_config *config)
 }
 
 int spm_config_validate(const struct spm_gpu *gpu, struct gpuperf_unit_config *config,
-		       struct gpuperf_refusal *why)
+			struct gpuperf_refusal *why)
 {
 	int err = apply_period(gpu->chip, config, why) ?: spm_layout_build(gpu, config, why);
 
@@ -73,4 +70,3 @@ int spm_config_validate(const struct spm_gpu *gpu, struct gpuperf_unit_config *c
 	config->max_drain_ns = spm_ring_samples(config) * (config->period_ns - 1) / DRAINS_PER_LAP;
 	return 0;
 }
-EXPORT_SYMBOL_IF_KUNIT(spm_config_validate);

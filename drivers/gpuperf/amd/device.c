@@ -24,7 +24,7 @@
 	"profile_standard to the GPU's power_dpm_force_performance_level"
 
 /**
- * struct fuses - what is left of the die
+ * struct fuses - the parts of the die that are not fused off
  * @se_mask: shader engines with a working processor
  * @compute_units: working compute units
  */
@@ -72,7 +72,7 @@ static bool read_fuses(struct gpuperf_host *host, const struct spm_chip *chip, s
 	return fuses->se_mask;
 }
 
-static int describe(struct gpuperf_device *gdev, const struct spm_gpu *gpu, u32 compute_units)
+static int describe_gpu(struct gpuperf_device *gdev, const struct spm_gpu *gpu, u32 compute_units)
 {
 	struct gpuperf_property properties[NR_CHIP_PROPERTIES + GPUPERF_BLOCK_LIMIT] = {
 		{ .id = GPUPERF_PROP_MAX_FREQUENCY, .value = gpu->chip->max_mhz * 1000000ULL,
@@ -102,8 +102,8 @@ static int describe(struct gpuperf_device *gdev, const struct spm_gpu *gpu, u32 
 	return gpuperf_device_describe(gdev, &desc);
 }
 
-static int identify(struct gpuperf_host *host, const struct spm_chip *chip, struct fuses *fuses,
-		    const char **why)
+static int identify_chip(struct gpuperf_host *host, const struct spm_chip *chip, struct fuses *fuses,
+			 const char **why)
 {
 	int err;
 
@@ -135,7 +135,7 @@ static void *amd_probe(struct gpuperf_device *gdev, struct gpuperf_host *host, c
 	struct spm *spm;
 	int err;
 
-	err = identify(host, chip, &fuses, why);
+	err = identify_chip(host, chip, &fuses, why);
 	if (err)
 		return ERR_PTR(err);
 
@@ -144,7 +144,7 @@ static void *amd_probe(struct gpuperf_device *gdev, struct gpuperf_host *host, c
 	if (spm) {
 		spm->host = host;
 		spm_gpu_init(&spm->gpu, chip, fuses.se_mask);
-		err = describe(gdev, &spm->gpu, fuses.compute_units) ?: spm_unit_add(spm, gdev);
+		err = describe_gpu(gdev, &spm->gpu, fuses.compute_units) ?: spm_unit_add(spm, gdev);
 	}
 	if (err) {
 		*why = "there is not enough memory";

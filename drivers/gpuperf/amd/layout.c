@@ -140,10 +140,10 @@ static void take_timestamp(struct walk *walk)
 		take_slot(walk, 0, 0, packed ? MUXSEL_TIMESTAMP_GFX10 : MUXSEL_TIMESTAMP + i);
 }
 
-static void record(struct walk *walk, const struct gpuperf_placement *placement)
+static void record_placement(struct walk *walk, const struct gpuperf_placement *placement)
 {
 	u16 flags = placement->counter.flags;
-	/* No event can fill a high half in one interval, so that half alone tells. */
+	/* Only saturation fills the high half in one interval, so that half is the one to watch. */
 	u32 top = flags & GPUPERF_COUNTER_32BIT ? placement->high_offset : placement->offset;
 
 	walk->placements[walk->nr_placements] = *placement;
@@ -151,7 +151,7 @@ static void record(struct walk *walk, const struct gpuperf_placement *placement)
 		walk->layout->watch[top / sizeof(u64)] |= 0x8000ULL << (top % sizeof(u64) * 8);
 }
 
-static bool place(struct walk *walk, const struct gpuperf_counter *wanted, u32 entry)
+static bool place_counter(struct walk *walk, const struct gpuperf_counter *wanted, u32 entry)
 {
 	const struct spm_block *block = &walk->gpu->blocks[wanted->block];
 	struct gpuperf_placement placement = { .counter = *wanted, .entry = entry };
@@ -172,7 +172,7 @@ static bool place(struct walk *walk, const struct gpuperf_counter *wanted, u32 e
 			take_slot(walk, segment_of(bank), 1,
 				  muxsel_of(walk->gpu, bank, instance, counter + 1));
 	if (walk->placements)
-		record(walk, &placement);
+		record_placement(walk, &placement);
 	walk->nr_placements++;
 	return true;
 }
@@ -185,7 +185,7 @@ static u32 lines_needed(const u16 *slots)
 	return even > odd ? 2 * even - 1 : 2 * odd;
 }
 
-/* Lays the segments end to end. Returns the limit that they pass, or 0. */
+/* Lays the segments end to end. Returns the limit that they exceed, or 0. */
 static u32 measure_segments(struct walk *walk)
 {
 	const struct spm_chip *chip = walk->gpu->chip;
@@ -250,7 +250,7 @@ static int add_entry(struct walk *walk, struct gpuperf_counter entry, u32 index,
 	entry.flags = applied_flags(walk->gpu, &entry);
 	for (entry.instance = array_index_nospec(first, block->instances); count--;
 	     entry.instance++)
-		if (!place(walk, &entry, index))
+		if (!place_counter(walk, &entry, index))
 			return gpuperf_refuse(why, GPUPERF_REASON_COUNTERS_FULL, index,
 					      counters_of(block->row));
 	return 0;

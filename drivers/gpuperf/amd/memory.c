@@ -14,7 +14,7 @@
 
 #define ADDRESS_LIMIT	BIT_ULL(48)
 
-static enum gpuperf_reason allocate(struct spm_memory *memory, struct gpuperf_host *host, u32 size)
+static enum gpuperf_reason allocate_ring(struct spm_memory *memory, struct gpuperf_host *host, u32 size)
 {
 	u32 count = DIV_ROUND_UP(size, PAGE_SIZE);
 	void *vaddr = __vmalloc(size, GFP_KERNEL_ACCOUNT | __GFP_ZERO | __GFP_NOWARN);
@@ -42,9 +42,9 @@ err_free:
 	return reason;
 }
 
-/* An importer that cannot follow moves, or reach peers, gets system memory, pinned. */
-static enum gpuperf_reason import(struct spm_memory *memory, struct gpuperf_host *host,
-				  const struct gpuperf_buffer *buffer, u32 size)
+/* Attaching without move or peer-to-peer support pins the buffer in system memory. */
+static enum gpuperf_reason import_ring(struct spm_memory *memory, struct gpuperf_host *host,
+				       const struct gpuperf_buffer *buffer, u32 size)
 {
 	struct dma_buf *dmabuf = buffer->import;
 	u64 address = buffer->import_address;
@@ -85,8 +85,8 @@ int spm_memory_get(struct spm_memory *memory, struct gpuperf_host *host,
 	enum gpuperf_reason reason;
 
 	*memory = (struct spm_memory){};
-	reason = host->ops->gpu_map ? allocate(memory, host, size) :
-				      import(memory, host, buffer, size);
+	reason = host->ops->gpu_map ? allocate_ring(memory, host, size) :
+				      import_ring(memory, host, buffer, size);
 	return reason ? gpuperf_refuse(why, reason, GPUPERF_NO_INDEX, size) : 0;
 }
 

@@ -16,7 +16,7 @@
 #define IDLE_POLLS	20
 #define IDLE_POLL_US	10
 
-/* All ones is what a failed access reads as, so it is believed only the third time. */
+/* A failed access reads as all ones, so that value is accepted only after three reads. */
 u32 spm_read(struct gpuperf_host *host, u32 reg)
 {
 	u32 value = U32_MAX;
@@ -26,7 +26,7 @@ u32 spm_read(struct gpuperf_host *host, u32 reg)
 	return value;
 }
 
-/* A command stream may leave any index behind, so running out of patience is no error. */
+/* A command stream may leave any index behind, so a timeout here is no error. */
 static void wait_for_idle(struct gpuperf_host *host)
 {
 	for (u32 i = 0; i < IDLE_POLLS; i++) {
@@ -52,7 +52,7 @@ static bool end_burst(struct gpuperf_host *host, u32 index)
 		gpuperf_write32(host, GRBM_GFX_INDEX, INDEX_BROADCAST);
 	preempt_enable();
 
-	/* Whoever changed it is in a burst of their own: let them finish. */
+	/* Whoever changed the index is still using it: let them finish. */
 	if (!held) {
 		wait_for_idle(host);
 		gpuperf_write32(host, GRBM_GFX_INDEX, INDEX_BROADCAST);
@@ -87,7 +87,7 @@ static bool replay_once(struct gpuperf_host *host, const struct spm_write *write
 	return true;
 }
 
-/* A burst that went astray may have hit instances already done, so start over. */
+/* Writes made under the wrong index may have hit instances already done, so start over. */
 bool spm_indexed_replay(struct gpuperf_host *host, const struct spm_write *writes, u32 count)
 {
 	for (u32 attempt = 0; attempt < ATTEMPTS; attempt++)

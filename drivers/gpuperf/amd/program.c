@@ -1,10 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Set-up as a list of writes, so that it can be shown, and replayed after a race.
+ * A config as a list of register writes, which can be shown, and replayed after a race.
  */
-#include <kunit/visibility.h>
 #include <linux/bitmap.h>
-#include <linux/export.h>
 #include <linux/kernel.h>
 
 #include "program.h"
@@ -19,7 +17,7 @@ static void emit_at(struct spm_program *program, u32 index, u32 reg, u32 value)
 	program->nr_writes++;
 }
 
-static void emit(struct spm_program *program, u32 reg, u32 value)
+static void emit_broadcast(struct spm_program *program, u32 reg, u32 value)
 {
 	emit_at(program, INDEX_BROADCAST, reg, value);
 }
@@ -27,24 +25,24 @@ static void emit(struct spm_program *program, u32 reg, u32 value)
 static void emit_enables(struct spm_program *program, const struct spm_generation *gen)
 {
 	/* First, because the command processor ties the stage masks to this state. */
-	emit(program, CP_PERFMON_CNTL, CP_PERFMON_RESET);
-	emit(program, gen->clock_on.reg, program->found.clock_on | gen->clock_on.mask);
-	emit(program, gen->sqg_events.reg, program->found.sqg_events | gen->sqg_events.mask);
-	emit(program, SQ_PERFCOUNTER_CTRL, program->config->stages);
+	emit_broadcast(program, CP_PERFMON_CNTL, CP_PERFMON_RESET);
+	emit_broadcast(program, gen->clock_on.reg, program->found.clock_on | gen->clock_on.mask);
+	emit_broadcast(program, gen->sqg_events.reg, program->found.sqg_events | gen->sqg_events.mask);
+	emit_broadcast(program, SQ_PERFCOUNTER_CTRL, program->config->stages);
 	if (gen->has_sqg_ctrl)
-		emit(program, SQG_PERFCOUNTER_CTRL, program->config->stages);
+		emit_broadcast(program, SQG_PERFCOUNTER_CTRL, program->config->stages);
 }
 
 static void emit_ring(struct spm_program *program, const struct spm_generation *gen)
 {
-	emit(program, RLC_SPM_PERFMON_CNTL,
+	emit_broadcast(program, RLC_SPM_PERFMON_CNTL,
 	     FIELD_PREP(SAMPLE_INTERVAL, program->config->native_period));
-	emit(program, RLC_SPM_RING_BASE_LO, lower_32_bits(program->ring_address));
-	emit(program, RLC_SPM_RING_BASE_HI, upper_32_bits(program->ring_address));
-	emit(program, RLC_SPM_RING_SIZE, program->ring_size);
+	emit_broadcast(program, RLC_SPM_RING_BASE_LO, lower_32_bits(program->ring_address));
+	emit_broadcast(program, RLC_SPM_RING_BASE_HI, upper_32_bits(program->ring_address));
+	emit_broadcast(program, RLC_SPM_RING_SIZE, program->ring_size);
 	if (gen->has_wrptr)
-		emit(program, RLC_SPM_RING_WRPTR, 0);
-	emit(program, RLC_SPM_ACCUM_MODE, 0);
+		emit_broadcast(program, RLC_SPM_RING_WRPTR, 0);
+	emit_broadcast(program, RLC_SPM_ACCUM_MODE, 0);
 }
 
 static void emit_sizes(struct spm_program *program, const struct spm_layout *layout)
@@ -53,7 +51,7 @@ static void emit_sizes(struct spm_program *program, const struct spm_layout *lay
 	u32 global = layout->segments[0].lines, engines = 0;
 
 	if (!chip->gen->packed) {
-		emit(program, chip->gen->segment_size,
+		emit_broadcast(program, chip->gen->segment_size,
 		     layout->lines | FIELD_PREP(SEGMENT_GLOBAL, global) |
 		     FIELD_PREP(SEGMENT_EACH_SE, layout->segments[1].lines));
 		return;
@@ -62,9 +60,9 @@ static void emit_sizes(struct spm_program *program, const struct spm_layout *lay
 	/* The older, single register has no field for a fourth engine. */
 	for (u32 se = 0; se < chip->ses; se++)
 		engines |= layout->segments[1 + se].lines << (se * BITS_PER_BYTE);
-	emit(program, chip->gen->segment_size, 0);
-	emit(program, RLC_SPM_SE3TO0_SEGMENT_SIZE, engines);
-	emit(program, RLC_SPM_GLB_SEGMENT_SIZE,
+	emit_broadcast(program, chip->gen->segment_size, 0);
+	emit_broadcast(program, RLC_SPM_SE3TO0_SEGMENT_SIZE, engines);
+	emit_broadcast(program, RLC_SPM_GLB_SEGMENT_SIZE,
 	     layout->lines | FIELD_PREP(GLB_SEGMENT_GLOBAL, global));
 }
 
@@ -137,4 +135,3 @@ void spm_program_build(struct spm_program *program)
 		if (layout->banks[i].used)
 			emit_bank(program, &layout->banks[i]);
 }
-EXPORT_SYMBOL_IF_KUNIT(spm_program_build);

@@ -5,7 +5,7 @@
 #include "layout.h"
 
 /**
- * struct spm_write - one step of set-up
+ * struct spm_write - one register write of a program
  * @index: the GRBM_GFX_INDEX to do it under
  * @reg: the register
  * @value: what to write
@@ -17,7 +17,7 @@ struct spm_write {
 };
 
 /**
- * struct spm_found - registers that belong to others, as they were before set-up
+ * struct spm_found - registers that belong to others, as they were before we wrote them
  * @clock_on: that of &spm_generation.clock_on
  * @sqg_events: that of &spm_generation.sqg_events
  * @sq_ctrl: SQ_PERFCOUNTER_CTRL

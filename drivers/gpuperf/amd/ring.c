@@ -10,15 +10,13 @@
  * index without a check.
  */
 #include <asm/barrier.h>
-#include <kunit/visibility.h>
-#include <linux/export.h>
 #include <linux/kernel.h>
 #include <linux/string.h>
 
 #include "core/backend.h"
 #include "ring.h"
 
-/* Starts each spare line that has not been written. */
+/* The first word of each spare line, until the RLC writes there. */
 #define SPARE_MARKER	0xc3a5e1d2b4f09687ULL
 
 /* Enough periods to measure one to a part in 4096 of a tick. */
@@ -51,19 +49,19 @@ static void mark_all_spares(struct spm_ring *ring)
 }
 
 /* Whether the line that belongs at this offset landed past the end instead. */
-static bool overran(const struct spm_ring *ring, u32 offset)
+static bool line_overran(const struct spm_ring *ring, u32 offset)
 {
 	return ring->overruns && offset < SPM_SPARE_SIZE &&
 	       le64_to_cpu(READ_ONCE(*spare_at(ring, offset))) != SPARE_MARKER;
 }
 
 /* Only for published samples, whose lines the RLC has finished with. */
-static void repair(struct spm_ring *ring, u32 offset)
+static void repair_sample(struct spm_ring *ring, u32 offset)
 {
 	u32 end = min_t(u32, offset + ring->sample_size, SPM_SPARE_SIZE);
 
 	for (; offset < end; offset += SPM_LINE_SIZE) {
-		if (!overran(ring, offset))
+		if (!line_overran(ring, offset))
 			continue;
 		memcpy(line_at(ring, offset), spare_at(ring, offset), SPM_LINE_SIZE);
 		mark_spare(ring, offset);
@@ -73,7 +71,7 @@ static void repair(struct spm_ring *ring, u32 offset)
 static u64 timestamp_before_tail(const struct spm_ring *ring)
 {
 	u32 offset = ((ring->tail ?: ring->nr_samples) - 1) * ring->sample_size;
-	const __le64 *line = overran(ring, offset) ? spare_at(ring, offset) : line_at(ring, offset);
+	const __le64 *line = line_overran(ring, offset) ? spare_at(ring, offset) : line_at(ring, offset);
 
 	return le64_to_cpu(READ_ONCE(*line));
 }
@@ -89,7 +87,6 @@ void spm_ring_reset(struct spm_ring *ring)
 	ring->window_start = 0;
 	ring->best_window = 0;
 }
-EXPORT_SYMBOL_IF_KUNIT(spm_ring_reset);
 
 u32 spm_ring_pointer(const struct spm_ring *ring)
 {
@@ -108,7 +105,7 @@ static int read_head(const struct spm_ring *ring)
 	return (u32)offset / ring->sample_size % ring->nr_samples;
 }
 
-/* After a lap, go on from half a ring behind the RLC. It can take a later call. */
+/* After a lap, go on from half a ring behind the RLC. Returns false if it must try later. */
 static bool catch_up(struct spm_ring *ring, int head)
 {
 	int keep = ring->nr_samples / 2;
@@ -123,7 +120,7 @@ static bool catch_up(struct spm_ring *ring, int head)
 		if (head <= doubtful)
 			return false;
 		mark_all_spares(ring);
-		/* The markers must be in place before the look that vouches for them. */
+		/* Write the markers before checking that the RLC has not wrapped. */
 		mb();
 		if (read_head(ring) < head)
 			return false;
@@ -164,7 +161,7 @@ static u16 copy_sample(const struct spm_ring *ring, __le64 *to, const __le64 *fr
  * The RLC reports no sample that it fails to take, but with the clock held steady
  * a step of nearly twice the last can be nothing else. A gap has to start a run.
  */
-static bool follows(struct spm_ring *ring, u64 step, struct gpuperf_poll *poll)
+static bool continues_run(struct spm_ring *ring, u64 step, struct gpuperf_poll *poll)
 {
 	if (ring->step && step > ring->step * 7 / 4 + STEP_JITTER) {
 		if (poll->ready) {
@@ -189,10 +186,10 @@ static u64 copy_run(struct spm_ring *ring, void *to, u32 count, struct gpuperf_p
 		u16 flags;
 
 		if (offset < SPM_SPARE_SIZE)
-			repair(ring, offset);
+			repair_sample(ring, offset);
 		flags = copy_sample(ring, to, line_at(ring, offset));
 
-		/* A pointer that runs ahead of the data shows the previous lap. */
+		/* If the pointer ran ahead of the data, this sample is from the last lap. */
 		timestamp = le64_to_cpup(to);
 		if (!timestamp || (last && (s64)(timestamp - last) < 0)) {
 			poll->more = false;
@@ -202,7 +199,7 @@ static u64 copy_run(struct spm_ring *ring, void *to, u32 count, struct gpuperf_p
 			poll->more = true;
 			break;
 		}
-		if (last && !follows(ring, timestamp - last, poll))
+		if (last && !continues_run(ring, timestamp - last, poll))
 			break;
 
 		poll->flags = flags;
@@ -282,4 +279,3 @@ void spm_ring_drain(struct spm_ring *ring, void *slots, struct gpuperf_poll *pol
 	ring->last = last;
 	measure_period(ring, le64_to_cpup(to), poll);
 }
-EXPORT_SYMBOL_IF_KUNIT(spm_ring_drain);

@@ -16,25 +16,25 @@
 #define QUIET_POLLS	50
 
 /**
- * enum tenure - who has the unit, going by the ring registers
- * @TENURE_OURS: they point at this stream's ring
- * @TENURE_NOBODY: they are clear, as after a reset
- * @TENURE_FOREIGN: they point elsewhere
- * @TENURE_UNKNOWN: they read as all ones
+ * enum spm_user - who has programmed the unit, going by its ring registers
+ * @USER_US: they point at this stream's ring
+ * @USER_NOBODY: they are clear, as after a reset
+ * @USER_FOREIGN: they point elsewhere
+ * @USER_UNKNOWN: they read as all ones
  */
-enum tenure { TENURE_OURS, TENURE_NOBODY, TENURE_FOREIGN, TENURE_UNKNOWN };
+enum spm_user { USER_US, USER_NOBODY, USER_FOREIGN, USER_UNKNOWN };
 
-static enum tenure read_tenure(struct spm *spm)
+static enum spm_user find_user(struct spm *spm)
 {
 	u32 low = spm_read(spm->host, RLC_SPM_RING_BASE_LO);
 	u32 high = spm_read(spm->host, RLC_SPM_RING_BASE_HI);
 	u64 address = (u64)high << 32 | low;
 
 	if (low == U32_MAX || high == U32_MAX)
-		return TENURE_UNKNOWN;
+		return USER_UNKNOWN;
 	if (address == spm->program.ring_address)
-		return TENURE_OURS;
-	return address ? TENURE_FOREIGN : TENURE_NOBODY;
+		return USER_US;
+	return address ? USER_FOREIGN : USER_NOBODY;
 }
 
 static u32 read_vmid(struct spm *spm)
@@ -42,7 +42,7 @@ static u32 read_vmid(struct spm *spm)
 	return FIELD_GET(SPM_VMID, spm_read(spm->host, spm->gpu.chip->gen->mc_cntl));
 }
 
-static int refuse(struct gpuperf_refusal *why, enum gpuperf_reason reason, u32 reg)
+static int refuse_register(struct gpuperf_refusal *why, enum gpuperf_reason reason, u32 reg)
 {
 	return gpuperf_refuse(why, reason, GPUPERF_NO_INDEX, reg);
 }
@@ -74,7 +74,7 @@ static void undo_programming(struct spm *spm)
 	const struct spm_generation *gen = spm->gpu.chip->gen;
 	const struct spm_found *found = &spm->program.found;
 
-	/* Whoever starts the unit next must not find a way into freed memory. */
+	/* Clear the ring's address, or the unit's next user could start it into freed memory. */
 	gpuperf_write32(spm->host, RLC_SPM_RING_SIZE, 0);
 	gpuperf_write32(spm->host, RLC_SPM_RING_BASE_LO, 0);
 	gpuperf_write32(spm->host, RLC_SPM_RING_BASE_HI, 0);
@@ -89,24 +89,24 @@ static void undo_programming(struct spm *spm)
 /* A unit that runs with no ring is still the one that we failed to stop. */
 static int finish_stop(struct spm *spm, struct gpuperf_refusal *why)
 {
-	if (!spm->unstopped || read_tenure(spm) != TENURE_NOBODY)
-		return refuse(why, GPUPERF_REASON_FOREIGN, CP_PERFMON_CNTL);
+	if (!spm->unstopped || find_user(spm) != USER_NOBODY)
+		return refuse_register(why, GPUPERF_REASON_FOREIGN, CP_PERFMON_CNTL);
 
 	gpuperf_write32(spm->host, CP_PERFMON_CNTL, CP_PERFMON_RESET);
 	undo_programming(spm);
 	if (spm_read(spm->host, CP_PERFMON_CNTL) != CP_PERFMON_RESET)
-		return refuse(why, GPUPERF_REASON_TIMEOUT, CP_PERFMON_CNTL);
+		return refuse_register(why, GPUPERF_REASON_TIMEOUT, CP_PERFMON_CNTL);
 	return 0;
 }
 
-/* Checks that the unit is free, and builds the set-up. It writes only to finish a stop. */
+/* Checks that the unit is free, and builds the list of writes. It writes only to finish a stop. */
 int spm_prepare(struct spm *spm, struct gpuperf_refusal *why)
 {
 	u32 state = spm_read(spm->host, CP_PERFMON_CNTL);
 	int err;
 
 	if (state == U32_MAX || !read_found(spm, &spm->program.found))
-		return refuse(why, GPUPERF_REASON_UNRESPONSIVE, CP_PERFMON_CNTL);
+		return refuse_register(why, GPUPERF_REASON_UNRESPONSIVE, CP_PERFMON_CNTL);
 	err = state == CP_PERFMON_RESET ? 0 : finish_stop(spm, why);
 	if (err)
 		return err;
@@ -120,18 +120,18 @@ static int program_and_go(struct spm *spm, struct gpuperf_refusal *why)
 {
 	bool replayed = spm_indexed_replay(spm->host, spm->program.writes, spm->program.nr_writes);
 
-	switch (read_tenure(spm)) {
-	case TENURE_UNKNOWN:
-		return refuse(why, GPUPERF_REASON_UNRESPONSIVE, RLC_SPM_RING_BASE_LO);
-	case TENURE_NOBODY:
-	case TENURE_FOREIGN:
+	switch (find_user(spm)) {
+	case USER_UNKNOWN:
+		return refuse_register(why, GPUPERF_REASON_UNRESPONSIVE, RLC_SPM_RING_BASE_LO);
+	case USER_NOBODY:
+	case USER_FOREIGN:
 		/* A graphics core that has powered down drops writes. */
-		return refuse(why, GPUPERF_REASON_POWER, RLC_SPM_RING_BASE_LO);
-	case TENURE_OURS:
+		return refuse_register(why, GPUPERF_REASON_POWER, RLC_SPM_RING_BASE_LO);
+	case USER_US:
 		break;
 	}
 	if (!replayed)
-		return refuse(why, GPUPERF_REASON_FOREIGN, GRBM_GFX_INDEX);
+		return refuse_register(why, GPUPERF_REASON_FOREIGN, GRBM_GFX_INDEX);
 
 	gpuperf_write32(spm->host, CP_PERFMON_CNTL, CP_PERFMON_SPM_START);
 	return 0;
@@ -139,8 +139,8 @@ static int program_and_go(struct spm *spm, struct gpuperf_refusal *why)
 
 /*
  * amdgpu points the RLC at the owner's address space only when the owner runs a
- * job. Before that, and after a reset or a resume, it points at no user's or at
- * any user's, in which the ring's address would be somebody else's memory.
+ * job. Before that, and after a reset or a resume, it points at none or at
+ * another process's, where the ring's address would be somebody else's memory.
  */
 static int check_vmid(struct spm *spm, struct gpuperf_refusal *why)
 {
@@ -149,7 +149,7 @@ static int check_vmid(struct spm *spm, struct gpuperf_refusal *why)
 
 	if (import && (vmid == SPM_VMID_KERNEL || vmid == SPM_VMID_UNSET ||
 		       (import == spm->vmid_import && vmid != spm->vmid)))
-		return refuse(why, GPUPERF_REASON_MAPPING, spm->gpu.chip->gen->mc_cntl);
+		return refuse_register(why, GPUPERF_REASON_MAPPING, spm->gpu.chip->gen->mc_cntl);
 	spm->vmid = vmid;
 	spm->vmid_import = import;
 	return 0;
@@ -204,15 +204,15 @@ int spm_stop(void *data, struct gpuperf_refusal *why)
 {
 	struct spm *spm = data;
 	const struct spm_generation *gen = spm->gpu.chip->gen;
-	enum tenure tenure = read_tenure(spm);
+	enum spm_user user = find_user(spm);
 
-	/* Its new user has turned it away from this ring, and needs it left running. */
-	if (tenure == TENURE_FOREIGN) {
+	/* Another profiler has pointed the unit at its own ring, so leave it running. */
+	if (user == USER_FOREIGN) {
 		wait_for_quiet(spm);
 		return 0;
 	}
 
-	if (gen->can_stop && tenure == TENURE_OURS) {
+	if (gen->can_stop && user == USER_US) {
 		if (gen->stop_when_sampling)
 			wait_for_sampling(spm->host);
 		gpuperf_write32(spm->host, CP_PERFMON_CNTL, CP_PERFMON_SPM_STOP);
@@ -222,9 +222,9 @@ int spm_stop(void *data, struct gpuperf_refusal *why)
 	spm->unstopped = !wait_for_quiet(spm);
 	undo_programming(spm);
 
-	if (tenure == TENURE_UNKNOWN)
-		return refuse(why, GPUPERF_REASON_UNRESPONSIVE, RLC_SPM_RING_BASE_LO);
-	return spm->unstopped ? refuse(why, GPUPERF_REASON_TIMEOUT, CP_PERFMON_CNTL) : 0;
+	if (user == USER_UNKNOWN)
+		return refuse_register(why, GPUPERF_REASON_UNRESPONSIVE, RLC_SPM_RING_BASE_LO);
+	return spm->unstopped ? refuse_register(why, GPUPERF_REASON_TIMEOUT, CP_PERFMON_CNTL) : 0;
 }
 
 /* Looks for what ends a stream without notice: a reset, or another profiler. */
@@ -232,13 +232,13 @@ void spm_check(struct spm *spm, struct gpuperf_poll *poll)
 {
 	u32 control = spm_read(spm->host, RLC_SPM_PERFMON_CNTL);
 	u32 state = spm_read(spm->host, CP_PERFMON_CNTL);
-	enum tenure tenure = read_tenure(spm);
+	enum spm_user user = find_user(spm);
 
-	if (tenure == TENURE_UNKNOWN || max(state, control) == U32_MAX)
+	if (user == USER_UNKNOWN || max(state, control) == U32_MAX)
 		poll->failure = GPUPERF_REASON_UNRESPONSIVE;
-	else if (tenure != TENURE_FOREIGN && state == CP_PERFMON_RESET)
+	else if (user != USER_FOREIGN && state == CP_PERFMON_RESET)
 		poll->restart = GPUPERF_GAP_RESET;
-	else if (tenure != TENURE_OURS || state != CP_PERFMON_SPM_START ||
+	else if (user != USER_US || state != CP_PERFMON_SPM_START ||
 		 FIELD_GET(SAMPLE_INTERVAL, control) != spm->program.config->native_period)
 		poll->failure = GPUPERF_REASON_FOREIGN;
 	else if (read_vmid(spm) != spm->vmid)

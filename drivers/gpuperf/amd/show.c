@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * An open unit in debugfs: its ring, its mux tables decoded, and its set-up.
+ * An open unit in debugfs: its ring, its mux tables decoded, and its register writes.
  */
 #include <linux/seq_file.h>
 #include <linux/slab.h>
@@ -25,7 +25,7 @@ static void show_slot(struct seq_file *m, const struct spm_gpu *gpu, u32 offset,
 	seq_putc(m, '\n');
 }
 
-/* A muxsel of 0 is both a counter and padding, so only the placements can tell. */
+/* A muxsel of 0 may be a counter or padding, and only the placements say which. */
 static void show_segment(struct seq_file *m, const struct spm *spm,
 			 const struct spm_segment *segment,
 			 const struct gpuperf_placement **by_slot)
@@ -85,7 +85,7 @@ void spm_show(void *data, struct seq_file *m)
 		   spm->memory.attachment ? "imported" : "own", spm_ring_pointer(&spm->ring));
 	show_muxsels(m, spm);
 
-	seq_printf(m, "set-up: %u writes (index, register, value)\n", program->nr_writes);
+	seq_printf(m, "program: %u writes (index, register, value)\n", program->nr_writes);
 	for (u32 i = 0; i < program->nr_writes; i++)
 		seq_printf(m, "  0x%08x 0x%05x 0x%08x\n", program->writes[i].index,
 			   program->writes[i].reg, program->writes[i].value);

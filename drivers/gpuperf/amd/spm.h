@@ -11,7 +11,7 @@
  * @gpu: what it consists of
  * @slots: while open: the core's slot area
  * @memory: while open: what @ring is in
- * @program: while open: its set-up
+ * @program: while open: its register writes
  * @ring: while open: the hardware's ring. From a start on, the unit's spinlock
  *	protects it and the two times
  * @progress_ns: when a poll last found samples

@@ -10,7 +10,7 @@
 #include "core/backend.h"
 #include "sim.h"
 
-/* The model may run for as long as it has rested, and can save up this much. */
+/* The model earns CPU time while it is idle, so that it takes half at most; up to this much. */
 #define MAX_CREDIT_NS		(20 * NSEC_PER_MSEC)
 /* A longer gap between two looks at the clock was not the model's doing: the guest was paused. */
 #define MAX_CHARGE_NS		NSEC_PER_MSEC
@@ -198,7 +198,7 @@ static enum sim_due sim_approach(struct sim_gpu *gpu, u64 until, u64 *now)
 		gpu->irq_pending = false;
 		return SIM_INTERRUPT;
 	}
-	/* One that a wait has carried the clock past is left to the next step. */
+	/* A timer that is due only because a delay ran past @until waits for the next step. */
 	if (timer && timer->expires_ns <= min(*now, until))
 		return SIM_TIMER;
 	return *now < until ? SIM_EVENTS : SIM_NOTHING;

@@ -362,6 +362,5 @@ static struct kunit_suite layout_suite = {
 
 kunit_test_suite(layout_suite);
 
-GPUPERF_IMPORT_NS("EXPORTED_FOR_KUNIT_TESTING");
 MODULE_DESCRIPTION("KUnit tests of gpuperf's AMD back end");
 MODULE_LICENSE("GPL");

@@ -7,7 +7,7 @@
 #include <linux/module.h>
 #include <linux/prandom.h>
 
-#include "../clock.c"
+#include "../clock.h"
 
 #define HZ_20M	20000000ULL
 #define START	(1000 * NSEC_PER_SEC)

@@ -5,7 +5,6 @@
 
 #include <linux/prandom.h>
 
-#include "../ring.c"
 #include "test_ring.h"
 
 KUNIT_DEFINE_ACTION_WRAPPER(free_ring, gpuperf_ring_fini, struct gpuperf_ring *);

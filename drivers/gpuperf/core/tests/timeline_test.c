@@ -3,7 +3,8 @@
  * Placing reports in time, at 50 ns a tick and a period of 100 ticks.
  */
 
-#include "../timeline.c"
+#include "../backend.h"
+#include "../timeline.h"
 #include "test_ring.h"
 
 #define ORIGIN		(BIT_ULL(32) - 250)

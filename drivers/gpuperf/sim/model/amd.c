@@ -28,7 +28,7 @@ static const void *find_chip(const char *name, u32 device_id)
 	return NULL;
 }
 
-static void reset(struct model *m, bool power_lost)
+static void reset_gpu(struct model *m, bool power_lost)
 {
 	struct amd *amd = to_amd(m);
 
@@ -44,7 +44,7 @@ static void reset(struct model *m, bool power_lost)
 	amd_registers_reset(amd);
 }
 
-static void init(struct model *m, const void *row)
+static void init_gpu(struct model *m, const void *row)
 {
 	struct amd *amd = to_amd(m);
 
@@ -61,10 +61,10 @@ static void init(struct model *m, const void *row)
 	amd->knobs.window = 1;
 	amd->knobs.gain = 1;
 	amd->knobs.foreign_index = AMD_BROADCAST;
-	reset(m, true);
+	reset_gpu(m, true);
 }
 
-static void changed(struct model *m)
+static void apply_knobs(struct model *m)
 {
 	struct amd *amd = to_amd(m);
 
@@ -79,12 +79,12 @@ const struct model_vendor model_amd = {
 	.keys = amd_keys,
 	.name = chip_name,
 	.find = find_chip,
-	.init = init,
+	.init = init_gpu,
 	.read32 = amd_read32,
 	.write32 = amd_write32,
 	.next_event = amd_next_event,
 	.run = amd_run,
 	.skip = amd_skip,
-	.changed = changed,
-	.reset = reset,
+	.changed = apply_knobs,
+	.reset = reset_gpu,
 };

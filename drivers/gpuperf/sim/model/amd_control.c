@@ -10,7 +10,7 @@ enum state {
 	STATE_STOP,
 };
 
-static bool require(struct amd *amd, bool met, const char *rule, u32 value)
+static bool require_rule(struct amd *amd, bool met, const char *rule, u32 value)
 {
 	if (!met)
 		model_violation(&amd->m, rule, 0, value);
@@ -49,32 +49,32 @@ static bool check_layout(struct amd *amd)
 		bool takes_room = ram == AMD_GLOBAL_RAM || !amd_is_gfx10(amd) ||
 				  amd->knobs.se_mask & MODEL_BIT(ram);
 
-		if (!require(amd, takes_room || !lines, "segment for an absent engine", ram) ||
-		    !require(amd, lines * AMD_LINE_SLOTS / 2 <= amd_ram_words(amd, ram),
+		if (!require_rule(amd, takes_room || !lines, "segment for an absent engine", ram) ||
+		    !require_rule(amd, lines * AMD_LINE_SLOTS / 2 <= amd_ram_words(amd, ram),
 			     "segment longer than its muxsel RAM", lines))
 			return false;
 		sum += lines;
 	}
-	return require(amd, sum && sum == total, "total is not the sum of the segments", total) &&
-	       require(amd, amd->regs[AMD_RING_SIZE] > total * AMD_LINE_SIZE,
+	return require_rule(amd, sum && sum == total, "total is not the sum of the segments", total) &&
+	       require_rule(amd, amd->regs[AMD_RING_SIZE] > total * AMD_LINE_SIZE,
 		       "ring too small for one sample", amd->regs[AMD_RING_SIZE]);
 }
 
-static bool check_setup(struct amd *amd)
+static bool check_config(struct amd *amd)
 {
 	const u32 *regs = amd->regs;
 
-	return require(amd, regs[AMD_GFX_INDEX] == AMD_BROADCAST || amd->index_foreign,
+	return require_rule(amd, regs[AMD_GFX_INDEX] == AMD_BROADCAST || amd->index_foreign,
 		       "start with GRBM_GFX_INDEX not on broadcast", regs[AMD_GFX_INDEX]) &&
-	       require(amd, amd->run.interval >= MIN_INTERVAL, "interval below 32 clocks",
+	       require_rule(amd, amd->run.interval >= MIN_INTERVAL, "interval below 32 clocks",
 		       amd->run.interval) &&
-	       require(amd, !model_bits(regs[AMD_SPM_CNTL], 15, 0),
+	       require_rule(amd, !model_bits(regs[AMD_SPM_CNTL], 15, 0),
 		       "ring mode or interval type other than 0", regs[AMD_SPM_CNTL]) &&
-	       require(amd, !((regs[AMD_RING_BASE_LO] | regs[AMD_RING_SIZE]) % AMD_LINE_SIZE),
+	       require_rule(amd, !((regs[AMD_RING_BASE_LO] | regs[AMD_RING_SIZE]) % AMD_LINE_SIZE),
 		       "ring not aligned to 32 bytes", regs[AMD_RING_BASE_LO]) &&
-	       require(amd, !regs[AMD_ACCUM_MODE], "start with ACCUM_MODE not 0",
+	       require_rule(amd, !regs[AMD_ACCUM_MODE], "start with ACCUM_MODE not 0",
 		       regs[AMD_ACCUM_MODE]) &&
-	       require(amd, !amd_is_gfx10(amd) || regs[AMD_CLOCK_CONTROL] & amd_clock_bit(amd),
+	       require_rule(amd, !amd_is_gfx10(amd) || regs[AMD_CLOCK_CONTROL] & amd_clock_bit(amd),
 		       "start with clock gating not held off", regs[AMD_CLOCK_CONTROL]) &&
 	       check_layout(amd);
 }
@@ -91,7 +91,7 @@ static void latch_stages(struct amd *amd)
 	amd->run.stages[1] = amd->regs[amd_is_gfx10(amd) ? AMD_SQ_CTRL : AMD_SQG_CTRL];
 }
 
-static void start(struct amd *amd)
+static void start_sampling(struct amd *amd)
 {
 	u32 interval = amd->regs[AMD_SPM_CNTL] >> 16;
 	struct amd_run *run = &amd->run;
@@ -107,7 +107,7 @@ static void start(struct amd *amd)
 		    amd->regs[AMD_RING_BASE_LO];
 	run->size = amd->regs[AMD_RING_SIZE] - AMD_LINE_SIZE;
 	run->due_clocks = model_clock_read(&amd->shader, amd->m.now) + interval;
-	run->valid = check_setup(amd);
+	run->valid = check_config(amd);
 	if (!run->valid)
 		return;
 
@@ -117,7 +117,7 @@ static void start(struct amd *amd)
 	amd_schedule(amd);
 }
 
-static void stop(struct amd *amd)
+static void stop_sampling(struct amd *amd)
 {
 	amd->run.sampling = false;
 	if (amd_is_gfx10(amd) && amd->sqg_in_use) {
@@ -127,7 +127,7 @@ static void stop(struct amd *amd)
 }
 
 /* The command processor ties the stage enables to this register, so they go too. */
-static void reset(struct amd *amd)
+static void reset_sampler(struct amd *amd)
 {
 	amd->run.sampling = false;
 	amd->sqg_in_use = false;
@@ -140,20 +140,20 @@ void amd_control(struct amd *amd, u32 value)
 	u32 was = model_bits(amd->regs[AMD_CP_PERFMON_CNTL], 7, 4);
 	u32 state = model_bits(value, 7, 4);
 
-	if (!require(amd, state <= STATE_STOP, "unknown SPM state", value) ||
+	if (!require_rule(amd, state <= STATE_STOP, "unknown SPM state", value) ||
 	    (amd->run.sampling && amd->m.knobs.stuck))
 		return;
 
 	amd->regs[AMD_CP_PERFMON_CNTL] = value;
 	if (state == STATE_RESET) {
-		reset(amd);
+		reset_sampler(amd);
 	} else if (state == STATE_STOP) {
-		stop(amd);
+		stop_sampling(amd);
 	} else if (was != STATE_START) {
 		/* GFX10's rewind at a reset waits until the last sample has landed. */
 		amd_land(amd);
 		if (amd_is_gfx10(amd) && was == STATE_RESET)
 			amd->regs[AMD_RING_WRPTR] = 0;
-		start(amd);
+		start_sampling(amd);
 	}
 }

@@ -7,7 +7,7 @@
 #define FIELD(member)	.offset = offsetof(struct amd, member)
 #define TRUTH(member)	{ #member, FIELD(truth.member), .nr_args = 1 }
 
-static bool number(const struct model_request *request, unsigned int arg, u64 limit, u64 *value)
+static bool number_argument(const struct model_request *request, unsigned int arg, u64 limit, u64 *value)
 {
 	return request->arg[arg] && model_parse(request->arg[arg], value) && *value < limit;
 }
@@ -23,7 +23,7 @@ static enum model_status set_fused_wgps(struct model *m, struct model_request *r
 	struct amd *amd = to_amd(m);
 	u64 se, sa;
 
-	if (!number(request, 0, amd->chip->ses, &se) || !number(request, 1, AMD_SAS, &sa))
+	if (!number_argument(request, 0, amd->chip->ses, &se) || !number_argument(request, 1, AMD_SAS, &sa))
 		return MODEL_NO_KEY;
 	if (request->value >> amd->chip->wgps)
 		return MODEL_BAD_VALUE;
@@ -70,7 +70,7 @@ static enum model_status set_bad_pointer(struct model *m, struct model_request *
 
 static bool register_offset(struct model *m, const struct model_request *request, u64 *offset)
 {
-	return number(request, 0, m->id.mmio_size, offset);
+	return number_argument(request, 0, m->id.mmio_size, offset);
 }
 
 static enum model_status get_register(struct model *m, struct model_request *request)
@@ -166,19 +166,20 @@ static enum model_status get_counters(struct model *m, struct model_request *req
 }
 
 /* Adds up @of for the rate of "BLOCK.INSTANCE.EVENT", whose instance may be "all". */
-static enum model_status sum(struct amd *amd, struct model_request *request, struct amd_span span,
-			     u64 (*of)(const struct amd *amd, u32 rate, struct amd_span span))
+static enum model_status sum_instances(struct amd *amd, struct model_request *request,
+				       struct amd_span span,
+				       u64 (*of)(const struct amd *amd, u32 rate, struct amd_span span))
 {
 	struct amd_unit unit = { named_block(amd, request->arg[0]) };
 	u64 instance = 0, event;
 	bool all;
 
 	if (!unit.block ||
-	    !number(request, 2, amd_last_event(amd->chip, unit.block) + 1, &event))
+	    !number_argument(request, 2, amd_last_event(amd->chip, unit.block) + 1, &event))
 		return MODEL_NO_KEY;
 
 	all = model_same(request->arg[1], "all");
-	if (!all && !(number(request, 1, ~0U, &instance) && amd_unit_find(amd, instance, &unit)))
+	if (!all && !(number_argument(request, 1, ~0U, &instance) && amd_unit_find(amd, instance, &unit)))
 		return MODEL_NO_KEY;
 
 	request->value = 0;
@@ -202,7 +203,7 @@ static u64 total_of(const struct amd *amd, u32 rate, struct amd_span span)
 
 static enum model_status get_rate(struct model *m, struct model_request *request)
 {
-	return sum(to_amd(m), request, (struct amd_span){ 1 << 16, 1 << 16 }, count_of);
+	return sum_instances(to_amd(m), request, (struct amd_span){ 1 << 16, 1 << 16 }, count_of);
 }
 
 static enum model_status get_count(struct model *m, struct model_request *request)
@@ -211,15 +212,16 @@ static enum model_status get_count(struct model *m, struct model_request *reques
 	u64 sample, end_ns;
 	u32 load = model_phase(m, &end_ns)->load;
 
-	if (!number(request, 3, ~0ULL, &sample))
+	if (!number_argument(request, 3, ~0ULL, &sample))
 		return MODEL_NO_KEY;
 
-	return sum(amd, request, amd_span(amd->run.interval, load, sample % AMD_RIPPLE), count_of);
+	return sum_instances(amd, request, amd_span(amd->run.interval, load, sample % AMD_RIPPLE),
+			     count_of);
 }
 
 static enum model_status get_total(struct model *m, struct model_request *request)
 {
-	return sum(to_amd(m), request, (struct amd_span){ }, total_of);
+	return sum_instances(to_amd(m), request, (struct amd_span){ }, total_of);
 }
 
 const struct model_key amd_keys[] = {

@@ -85,7 +85,7 @@ static const struct register_row {
 	{ 0x3ee48, GFX11_UP, AMD_USER_FUSES, READ_ONLY },
 };
 
-static const struct register_row *find(const struct amd *amd, u32 offset)
+static const struct register_row *find_register(const struct amd *amd, u32 offset)
 {
 	if (offset - SQ_COUNTER_BASE < SQ_COUNTERS * 8 && !(offset % 8))
 		offset = SQ_COUNTER_BASE;
@@ -149,7 +149,7 @@ static u32 wgp_fuses(const struct amd *amd)
 u32 amd_read32(struct model *m, u32 offset)
 {
 	struct amd *amd = to_amd(m);
-	const struct register_row *row = find(amd, offset);
+	const struct register_row *row = find_register(amd, offset);
 	u32 value = 0;
 
 	if (!row) {
@@ -188,7 +188,7 @@ static void store_ram(struct amd *amd, u32 ram, u32 value, bool data)
 	amd->plan.stale = true;
 }
 
-static void store(struct amd *amd, enum amd_register name, u32 value)
+static void store_register(struct amd *amd, enum amd_register name, u32 value)
 {
 	switch (name) {
 	case AMD_CP_PERFMON_CNTL:
@@ -216,10 +216,10 @@ static void store(struct amd *amd, enum amd_register name, u32 value)
 /* A write by anyone. */
 void amd_store(struct amd *amd, u32 offset, u32 value)
 {
-	const struct register_row *row = find(amd, offset);
+	const struct register_row *row = find_register(amd, offset);
 
 	if (row)
-		store(amd, row->name, value);
+		store_register(amd, row->name, value);
 	else if (amd_select_access(amd, offset, &value, true))
 		amd->plan.stale = true;
 	else
@@ -248,7 +248,7 @@ static void check_write(struct amd *amd, const struct register_row *row, u32 val
 void amd_write32(struct model *m, u32 offset, u32 value)
 {
 	struct amd *amd = to_amd(m);
-	const struct register_row *row = find(amd, offset);
+	const struct register_row *row = find_register(amd, offset);
 
 	if (amd->knobs.gfxoff)
 		return;

@@ -94,14 +94,14 @@ static u32 present_load(const struct amd *amd)
 	return model_phase(&amd->m, &end_ns)->load;
 }
 
-static void pass(struct amd *amd, u64 samples)
+static void pass_samples(struct amd *amd, u64 samples)
 {
 	amd->run.taken += samples;
 	amd->run.due_clocks += samples * amd->run.interval;
 	amd_schedule(amd);
 }
 
-static void take(struct amd *amd)
+static void take_sample(struct amd *amd)
 {
 	u32 load = present_load(amd), ripple = amd->run.taken % AMD_RIPPLE;
 	u64 now = amd->m.now, ticks = model_clock_read(&amd->timestamp, now);
@@ -109,7 +109,7 @@ static void take(struct amd *amd)
 	struct amd_truth *truth = &amd->truth;
 
 	amd->run.tally.samples[load][ripple]++;
-	pass(amd, 1);
+	pass_samples(amd, 1);
 	if (amd->m.knobs.silent || amd->knobs.gfxoff)
 		return;
 	if (amd->m.knobs.lose) {
@@ -147,7 +147,7 @@ void amd_run(struct model *m)
 
 	amd_land(amd);
 	if (next_sample(&amd->run) <= m->now)
-		take(amd);
+		take_sample(amd);
 }
 
 /* The ring has no flag for loss: only the timestamps show it. */
@@ -166,7 +166,7 @@ void amd_skip(struct model *m, u64 ns)
 		run->tally.samples[load][(run->taken + i) % AMD_RIPPLE] +=
 			(samples + AMD_RIPPLE - 1 - i) / AMD_RIPPLE;
 	amd->truth.dropped += samples;
-	pass(amd, samples);
+	pass_samples(amd, samples);
 
 	for (u32 i = 0; i < amd->plan.nr_moving; i++) {
 		struct amd_slot *slot = &amd->plan.slots[amd->plan.moving[i]];

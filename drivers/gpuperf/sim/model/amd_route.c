@@ -17,7 +17,7 @@ struct muxsel {
 	u32 block, sa, instance, counter;
 };
 
-static struct muxsel parse(const struct amd *amd, bool global, u16 word)
+static struct muxsel parse_muxsel(const struct amd *amd, bool global, u16 word)
 {
 	if (!amd_is_gfx10(amd))
 		return (struct muxsel){ word >> 11, model_bits(word, 10, 10),
@@ -59,7 +59,7 @@ static bool find_unit(const struct amd *amd, u32 ram, struct muxsel mux, struct 
 }
 
 /* Each stage does a share of the work that is in proportion to its bit's value. */
-static u32 staged(const struct amd *amd, const struct amd_block *block, u64 rate)
+static u32 share_of_stages(const struct amd *amd, const struct amd_block *block, u64 rate)
 {
 	u32 all = amd_is_gfx10(amd) ? 0x7f : 0x55;
 
@@ -81,7 +81,7 @@ u32 amd_unit_rate(const struct amd *amd, const struct amd_unit *unit, u32 event)
 	rate = amd_rate(amd->chip, block, amd_unit_instance(amd, unit), event);
 	if (rate != AMD_EVERY_CLOCK)
 		rate *= amd->knobs.gain;
-	return block->flags & AMD_SEQUENCER ? staged(amd, block, rate) : rate;
+	return block->flags & AMD_SEQUENCER ? share_of_stages(amd, block, rate) : rate;
 }
 
 static bool is_wide(u32 select)
@@ -114,7 +114,7 @@ static bool read_select(const struct amd_block *block, const u32 *selects, u32 c
 }
 
 /* The counter in one SIMD, or in an instance that has none. */
-static struct amd_slot follow(struct amd *amd, const struct amd_unit *unit, u32 simd, u32 counter)
+static struct amd_slot follow_select(struct amd *amd, const struct amd_unit *unit, u32 simd, u32 counter)
 {
 	const struct amd_block *block = unit->block;
 	struct amd_slot slot = { .flags = AMD_SLOT_COUNTS };
@@ -145,10 +145,10 @@ static struct amd_slot follow(struct amd *amd, const struct amd_unit *unit, u32 
 /* The first SIMD's mode rules, and every SIMD in that mode adds its quarter. */
 static struct amd_slot follow_simds(struct amd *amd, const struct amd_unit *unit, u32 counter)
 {
-	struct amd_slot slot = follow(amd, unit, 0, counter);
+	struct amd_slot slot = follow_select(amd, unit, 0, counter);
 
 	for (u32 simd = 1; simd < AMD_SIMDS; simd++) {
-		struct amd_slot other = follow(amd, unit, simd, counter);
+		struct amd_slot other = follow_select(amd, unit, simd, counter);
 
 		if (other.flags == slot.flags)
 			slot.rate += other.rate;
@@ -171,7 +171,7 @@ static struct amd_slot route_counter(struct amd *amd, const struct amd_unit *uni
 	if (block->flags & AMD_SIMD_SELECTS)
 		return follow_simds(amd, unit, counter);
 
-	slot = follow(amd, unit, 0, counter);
+	slot = follow_select(amd, unit, 0, counter);
 	if (block->flags & AMD_WIRE_SELECTS && slot.flags)
 		amd->sqg_in_use = true;
 	return slot;
@@ -181,7 +181,7 @@ static struct amd_slot route_counter(struct amd *amd, const struct amd_unit *uni
 struct amd_slot amd_route(struct amd *amd, u32 ram, u32 slot)
 {
 	u16 word = amd->ram[ram][slot / 2] >> (slot % 2 * 16);
-	struct muxsel mux = parse(amd, ram == AMD_GLOBAL_RAM, word);
+	struct muxsel mux = parse_muxsel(amd, ram == AMD_GLOBAL_RAM, word);
 	struct amd_unit unit;
 
 	if (ram == AMD_GLOBAL_RAM && slot < TIMESTAMP_SLOTS &&

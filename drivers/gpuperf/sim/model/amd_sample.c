@@ -49,27 +49,27 @@ void amd_decode(struct amd *amd)
 }
 
 /* Samples are little-endian, whatever runs the model. */
-static void put(u16 *at, u16 value)
+static void put_le16(u16 *at, u16 value)
 {
 	((u8 *)at)[0] = value;
 	((u8 *)at)[1] = value >> 8;
 }
 
-static u16 half(const struct amd_slot *slot, u32 value)
+static u16 slot_half(const struct amd_slot *slot, u32 value)
 {
 	return slot->flags & AMD_SLOT_HIGH ? value >> 16 : value;
 }
 
-static void build(const struct amd_plan *plan, u16 *sample, struct amd_span span)
+static void build_sample(const struct amd_plan *plan, u16 *sample, struct amd_span span)
 {
 	for (u32 i = 0; i < plan->nr_slots; i++) {
 		const struct amd_slot *slot = &plan->slots[i];
 		u32 most = slot->flags & AMD_SLOT_WIDE ? 0xffffffff : 0xffff;
 
 		if (slot->flags)
-			put(&sample[i], half(slot, model_min(amd_count(slot->rate, span), most)));
+			put_le16(&sample[i], slot_half(slot, model_min(amd_count(slot->rate, span), most)));
 		else
-			put(&sample[i], model_hash((u64)(i + 1) << 32 | span.busy));
+			put_le16(&sample[i], model_hash((u64)(i + 1) << 32 | span.busy));
 	}
 }
 
@@ -83,17 +83,17 @@ const u16 *amd_sample(struct amd *amd, u32 load, u32 ripple, u64 ticks)
 	if (plan->stale)
 		amd_decode(amd);
 	if (plan->load[ripple] != load)
-		build(plan, sample, span);
+		build_sample(plan, sample, span);
 	plan->load[ripple] = load;
 
 	for (u32 i = 0; i < plan->nr_moving; i++) {
 		struct amd_slot *slot = &plan->slots[plan->moving[i]];
 
 		if (slot->flags & AMD_SLOT_TIME) {
-			put(&sample[plan->moving[i]], ticks >> slot->rate * 16);
+			put_le16(&sample[plan->moving[i]], ticks >> slot->rate * 16);
 		} else {
 			slot->sum += amd_count(slot->rate, span);
-			put(&sample[plan->moving[i]], half(slot, slot->sum));
+			put_le16(&sample[plan->moving[i]], slot_half(slot, slot->sum));
 		}
 	}
 	return sample;

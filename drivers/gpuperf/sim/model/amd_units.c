@@ -158,7 +158,7 @@ static bool index_has_instance(const struct amd *amd, const struct amd_unit *uni
 	return index & INDEX_ALL_INSTANCES || model_bits(index, 7, 0) == instance;
 }
 
-static void move(u32 *select, u32 *value, bool write)
+static void access_select(u32 *select, u32 *value, bool write)
 {
 	if (write)
 		*select = *value;
@@ -171,7 +171,7 @@ static void access_array(struct amd *amd, struct amd_unit unit, u32 select, u32 
 	for (unit.local = 0; unit.local < amd_population(amd->chip, unit.block); unit.local++)
 		for (u32 simd = 0; simd < nr_simds(unit.block); simd++)
 			if (index_has_instance(amd, &unit, simd) && amd_unit_works(amd, &unit))
-				move(amd_unit_selects(amd, &unit, simd) + select, value, write);
+				access_select(amd_unit_selects(amd, &unit, simd) + select, value, write);
 }
 
 /* Returns false if @offset is no select register. */
@@ -187,7 +187,7 @@ bool amd_select_access(struct amd *amd, u32 offset, u32 *value, bool write)
 
 	unit.block = &amd_blocks[found->block];
 	if (unit.block->flags & AMD_OWN_REGISTERS) {
-		move(amd_unit_selects(amd, &unit, 0) + found->select, value, write);
+		access_select(amd_unit_selects(amd, &unit, 0) + found->select, value, write);
 		return true;
 	}
 	for (unit.se = 0; unit.se < nr_ses(amd, unit.block); unit.se++)

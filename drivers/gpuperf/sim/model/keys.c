@@ -18,7 +18,7 @@ static enum model_status set_gpu_mhz(struct model *m, struct model_request *requ
 	return request->value ? MODEL_OK : MODEL_BAD_VALUE;
 }
 
-static enum model_status reset(struct model *m, struct model_request *request)
+static enum model_status reset_model(struct model *m, struct model_request *request)
 {
 	m->vendor->reset(m, false);
 	return MODEL_OK;
@@ -68,7 +68,7 @@ static const struct model_key common_keys[] = {
 	{ "expect_violations", FIELD(knobs.expect_violations), .max = 1 },
 	{ "load", .max = 100, .set = model_set_load },
 	{ "workload", .set = model_set_workload },
-	{ "reset", .max = 1, .set = reset },
+	{ "reset", .max = 1, .set = reset_model },
 	{ "power_loss", .max = 1, .set = lose_power },
 	{ "spurious_irq", .max = 1, .set = raise_spurious },
 	{ "vendor_id", FIELD(id.vendor_id) },
@@ -107,7 +107,7 @@ static const struct model_key *find_key(struct model *m, char *text, struct mode
 	return NULL;
 }
 
-static u64 *field(struct model *m, const struct model_key *key)
+static u64 *key_field(struct model *m, const struct model_key *key)
 {
 	return (u64 *)((char *)m + key->offset);
 }
@@ -149,7 +149,7 @@ enum model_status model_set(struct model *m, const char *setting)
 		return status;
 
 	if (key->offset)
-		*field(m, key) = request.value;
+		*key_field(m, key) = request.value;
 	model_workload_tune(m);
 	m->vendor->changed(m);
 	return MODEL_OK;
@@ -170,7 +170,7 @@ enum model_status model_value(struct model *m, const char *name, u64 *value)
 	if (key->get)
 		status = key->get(m, &request);
 	else if (key->offset)
-		request.value = *field(m, key);
+		request.value = *key_field(m, key);
 	else
 		status = MODEL_WRITE_ONLY;
 	*value = request.value;

@@ -31,7 +31,7 @@ static bool parse_device_id(const char *id, u64 *value)
 	return (model_parse(buffer, value) || model_parse(id, value)) && *value && *value <= 0xffff;
 }
 
-static bool find(const char *name, struct match *match)
+static bool find_model(const char *name, struct match *match)
 {
 	const char *parts[2];
 	char copy[32];
@@ -55,7 +55,7 @@ size_t model_size(const char *name)
 {
 	struct match match;
 
-	return find(name, &match) ? match.vendor->size : 0;
+	return find_model(name, &match) ? match.vendor->size : 0;
 }
 
 struct model *model_init(void *zeroed, const char *name, const struct model_env *env, u64 now_ns)
@@ -63,7 +63,7 @@ struct model *model_init(void *zeroed, const char *name, const struct model_env 
 	struct model *m = zeroed;
 	struct match match;
 
-	if (!find(name, &match))
+	if (!find_model(name, &match))
 		return NULL;
 
 	m->vendor = match.vendor;
@@ -154,7 +154,7 @@ bool model_gpu_write(struct model *m, u64 address, const void *data, u32 size)
 	return write_pages(m, m->env.gpu_write, address, data, size);
 }
 
-static bool reachable(struct model *m, u32 offset, u32 width, bool supported)
+static bool access_reaches_gpu(struct model *m, u32 offset, u32 width, bool supported)
 {
 	if (supported && !(offset % width) && offset < m->id.mmio_size)
 		return !m->knobs.gone;
@@ -180,14 +180,14 @@ static bool read_fails(struct model *m)
 
 u32 model_read32(struct model *m, u32 offset)
 {
-	if (read_fails(m) || !reachable(m, offset, 4, true))
+	if (read_fails(m) || !access_reaches_gpu(m, offset, 4, true))
 		return ~0U;
 	return m->vendor->read32(m, offset);
 }
 
 u64 model_read64(struct model *m, u32 offset)
 {
-	if (read_fails(m) || !reachable(m, offset, 8, m->vendor->read64))
+	if (read_fails(m) || !access_reaches_gpu(m, offset, 8, m->vendor->read64))
 		return ~0ULL;
 	return m->vendor->read64(m, offset);
 }
@@ -195,13 +195,13 @@ u64 model_read64(struct model *m, u32 offset)
 void model_write32(struct model *m, u32 offset, u32 value)
 {
 	m->log[m->writes++ % MODEL_LOG_SIZE] = (struct model_write){ offset, value };
-	if (reachable(m, offset, 4, true))
+	if (access_reaches_gpu(m, offset, 4, true))
 		m->vendor->write32(m, offset, value);
 }
 
 void model_write64(struct model *m, u32 offset, u64 value)
 {
-	if (reachable(m, offset, 8, m->vendor->write64))
+	if (access_reaches_gpu(m, offset, 8, m->vendor->write64))
 		m->vendor->write64(m, offset, value);
 }
 

@@ -2,14 +2,14 @@
 /* The little string handling that a model with no C library needs. */
 #include "internal.h"
 
-static int lower(char c)
+static int to_lower(char c)
 {
 	return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
 }
 
 bool model_same(const char *a, const char *b)
 {
-	while (*a && lower(*a) == lower(*b)) {
+	while (*a && to_lower(*a) == to_lower(*b)) {
 		a++;
 		b++;
 	}
@@ -39,11 +39,11 @@ unsigned int model_split(char *text, char separator, const char **parts, unsigne
 	return count;
 }
 
-static unsigned int digit(char c)
+static unsigned int hex_digit(char c)
 {
 	if (c >= '0' && c <= '9')
 		return c - '0';
-	return lower(c) >= 'a' && lower(c) <= 'f' ? lower(c) - 'a' + 10 : 16;
+	return to_lower(c) >= 'a' && to_lower(c) <= 'f' ? to_lower(c) - 'a' + 10 : 16;
 }
 
 bool model_parse(const char *text, u64 *value)
@@ -60,16 +60,16 @@ bool model_parse(const char *text, u64 *value)
 	u64 number = 0;
 
 	text += negative;
-	if (text[0] == '0' && lower(text[1]) == 'x') {
+	if (text[0] == '0' && to_lower(text[1]) == 'x') {
 		base = 16;
 		text += 2;
 	}
-	if (digit(*text) >= base)
+	if (hex_digit(*text) >= base)
 		return false;
 
-	for (; digit(*text) < base; text++)
+	for (; hex_digit(*text) < base; text++)
 		if (__builtin_mul_overflow(number, base, &number) ||
-		    __builtin_add_overflow(number, digit(*text), &number))
+		    __builtin_add_overflow(number, hex_digit(*text), &number))
 			return false;
 
 	for (unsigned int i = 0; i < MODEL_COUNT(units); i++) {

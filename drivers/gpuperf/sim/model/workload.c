@@ -41,7 +41,7 @@ u64 model_drifted(const struct model *m, u64 hz)
 }
 
 /* Finds the present phase, its end, and the busy time since the script began. */
-static const struct model_phase *locate(const struct model *m, u64 *end_ns, u64 *busy_ns)
+static const struct model_phase *current_phase(const struct model *m, u64 *end_ns, u64 *busy_ns)
 {
 	const struct model_workload *w = &m->workload;
 	const struct model_phase *phase = w->phases;
@@ -64,7 +64,7 @@ static u64 busy_time(const struct model *m)
 {
 	u64 end_ns, busy_ns;
 
-	locate(m, &end_ns, &busy_ns);
+	current_phase(m, &end_ns, &busy_ns);
 	return busy_ns;
 }
 
@@ -72,7 +72,7 @@ const struct model_phase *model_phase(const struct model *m, u64 *end_ns)
 {
 	u64 busy_ns;
 
-	return locate(m, end_ns, &busy_ns);
+	return current_phase(m, end_ns, &busy_ns);
 }
 
 u64 model_clocks(const struct model *m)
@@ -94,7 +94,7 @@ void model_workload_tune(struct model *m)
 }
 
 /* Starts the script anew. The caller then adds its phases. */
-static void begin(struct model *m)
+static void restart_script(struct model *m)
 {
 	struct model_workload *w = &m->workload;
 
@@ -114,7 +114,7 @@ static void add_phase(struct model_workload *w, unsigned int index, struct model
 	w->cycle_work += phase.ns * phase.load;
 }
 
-static struct model_phase steady(u64 load)
+static struct model_phase steady_phase(u64 load)
 {
 	return (struct model_phase){ .load = load, .context = DEFAULT_CONTEXT, .ip = DEFAULT_IP };
 }
@@ -130,7 +130,7 @@ static bool parse_phase(const char *text, struct model_phase *phase, bool last)
 	if (!model_copy(copy, sizeof(copy), text))
 		return false;
 
-	*phase = steady(0);
+	*phase = steady_phase(0);
 	count = model_split(copy, ':', parts, MODEL_COUNT(parts));
 	for (unsigned int i = 0; i < count; i++)
 		if (!model_parse(parts[i], fields[i]))
@@ -151,7 +151,7 @@ enum model_status model_set_workload(struct model *m, struct model_request *requ
 		if (!parse_phase(parts[i], &phase, i == count - 1))
 			return MODEL_BAD_VALUE;
 
-	begin(m);
+	restart_script(m);
 	for (unsigned int i = 0; i < count; i++) {
 		parse_phase(parts[i], &phase, true);
 		add_phase(&m->workload, i, phase);
@@ -161,14 +161,14 @@ enum model_status model_set_workload(struct model *m, struct model_request *requ
 
 enum model_status model_set_load(struct model *m, struct model_request *request)
 {
-	begin(m);
-	add_phase(&m->workload, 0, steady(request->value));
+	restart_script(m);
+	add_phase(&m->workload, 0, steady_phase(request->value));
 	return MODEL_OK;
 }
 
 void model_workload_init(struct model *m)
 {
 	m->knobs.gpu_mhz = DEFAULT_GPU_MHZ;
-	m->workload.phases[0] = steady(DEFAULT_LOAD);
+	m->workload.phases[0] = steady_phase(DEFAULT_LOAD);
 	m->workload.start_ns = m->now;
 }

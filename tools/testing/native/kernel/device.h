@@ -8,7 +8,6 @@
 #define THIS_MODULE			NULL
 #define NOTHING				static_assert(true)
 #define EXPORT_SYMBOL_GPL(name)		NOTHING
-#define EXPORT_SYMBOL_IF_KUNIT(name)	NOTHING
 #define MODULE_DESCRIPTION(text)	NOTHING
 #define MODULE_LICENSE(text)		NOTHING
 #define MODULE_PARM_DESC(name, text)	NOTHING

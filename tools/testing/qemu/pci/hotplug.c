@@ -9,6 +9,7 @@
 
 #include <kselftest_harness.h>
 
+#include "handles.h"
 #include "lib/pci.h"
 #include "lib/tally.h"
 

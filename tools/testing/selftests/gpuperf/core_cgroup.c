@@ -2,7 +2,8 @@
 /*
  * Who is charged for a ring, and for how long.
  *
- * kernel: stock
+ * vm: --kernel 6.12
+ * check: vm only
  */
 
 #include <sys/mount.h>

@@ -2,7 +2,8 @@
 /*
  * Mapping the cursor while another thread is in read().
  *
- * kernel: stock
+ * vm: --kernel 6.12
+ * check: vm only
  */
 
 #include <linux/userfaultfd.h>

@@ -12,7 +12,7 @@
 #include "lib/gpu_fixture.h"
 #include "lib/intel.h"
 
-#define MESA(chip)	"build/metrics/mesa/oa-" chip ".xml"
+#define MESA(chip)	GPUPERF_BUILD_METRICS "/mesa/oa-" chip ".xml"
 
 FIXTURE(mesa) {
 	struct sim *sim;

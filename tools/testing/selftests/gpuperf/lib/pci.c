@@ -1,17 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include <limits.h>
-#include <linux/udmabuf.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
 #include "pci.h"
-#include "qemu/mailbox.h"
 
-#define RING_SIZE	(4 << 20)
 #define PATIENCE_MS	60000
 
 struct pci_address pci_address(struct sim *sim)
@@ -104,22 +100,4 @@ void pci_await(const char *line, const char *path_format, ...)
 		stream_require(ms < PATIENCE_MS, path, __FILE__, __LINE__);
 		usleep(10000);
 	}
-}
-
-void pci_add_handles(const char *address, struct gpuperf_config *config)
-{
-	int memory = memfd_create("ring", MFD_ALLOW_SEALING);
-	struct udmabuf_create create = { .memfd = memory, .size = RING_SIZE };
-	char number[16];
-
-	REQUIRE(!ftruncate(memory, RING_SIZE) && !fcntl(memory, F_ADD_SEALS, F_SEAL_SHRINK));
-	config->owner_fd = open("/dev/udmabuf", O_RDWR);
-	config->ring_fd = ioctl(config->owner_fd, UDMABUF_CREATE, &create);
-	config->ring_address = MAILBOX_RING_ADDRESS;
-	config->flags |= GPUPERF_CONFIG_HANDLES;
-	REQUIRE(config->ring_fd >= 0);
-	close(memory);
-
-	snprintf(number, sizeof(number), "%d", config->ring_fd);
-	pci_write(number, PCI_DEVICES "%s/ring", address);
 }

@@ -29,7 +29,4 @@ long pci_interrupts(const char *address);
 /* Wait, in real time, until a file has this first line; "" waits for it to go. */
 void pci_await(const char *line, const char *path_format, ...) SIM_PRINTF(2, 3);
 
-/* Have the stand-in for amdgpu map a udmabuf, and add its handles to @config. */
-void pci_add_handles(const char *address, struct gpuperf_config *config);
-
 #endif /* GPUPERF_SELFTESTS_PCI_H */

@@ -13,6 +13,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#include <kselftest.h>
+
 #include "sim.h"
 
 #define SIM_TEXT_SIZE	4096
@@ -146,6 +148,11 @@ static struct sim *prepare(const char *spec)
 	struct sim *sim = need(calloc(1, sizeof(*sim)));
 	char text[SIM_TEXT_SIZE + 16];
 	int err;
+
+	if (access(SIM_TOP, W_OK) && access(PCI_TOP, W_OK)) {
+		printf("# this test needs the model: run it as root, after modprobe gpuperf_sim\n");
+		exit(KSFT_SKIP);
+	}
 
 	snprintf(text, sizeof(text), "%s%s", spec, strstr(spec, "clock=") ? "" : ",clock=stepped");
 	err = make_pci_folder(sim, text);
