@@ -100,7 +100,7 @@ int command_start(struct command *command, struct gpuperf_source *source)
 	if (!command->argv)
 		return 0;
 	if (start_watcher(command, source))
-		say("cannot start a helper process: %s; if gpuperf is held up, the end will be late",
+		say("no helper process: %s; if gpuperf is held up, the end will be late",
 		    strerror(errno));
 	if (gpuperf_live_begin(source, command->argv[0]))
 		return fail_library();

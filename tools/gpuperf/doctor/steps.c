@@ -235,7 +235,8 @@ static enum verdict check_test_counters(struct exam *exam)
 		double ratio = trial.counters[i] / trial.clocks;
 
 		if (ratio >= 0 && fabs(ratio - sixths[i] / 6) > RATIO_TOLERANCE)
-			return judge_as(exam, FAIL, "Counter%u counts %.3f for each clock, not %.3f",
+			return judge_as(exam, FAIL,
+					"Counter%u counts %.3f for each clock, not %.3f",
 					i, ratio, sixths[i] / 6);
 		compared += ratio >= 0;
 	}
