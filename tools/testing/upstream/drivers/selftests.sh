@@ -25,11 +25,11 @@ passes() {
 }
 
 test_config() {
-	passes intel_config -v $model
+	passes intel_config -v "$model"
 }
 
 test_faults() {
-	passes intel_faults -v ${model}_oag -v ${model}_stall
+	passes intel_faults -v "${model}_oag" -v "${model}_stall"
 }
 
 test_formats() {
@@ -42,7 +42,7 @@ test_formats() {
 }
 
 test_sets() {
-	passes intel_sets -v ${model/tgl/tglgt2}
+	passes intel_sets -v "${model/tgl/tglgt2}"
 }
 
 test_shared() {
@@ -50,13 +50,13 @@ test_shared() {
 
 	# The rig cannot count the pages that stay mapped beside the real xe.
 	[[ $driver != xe ]] || options+=(-T entries_are_written_once_and_restored_at_removal)
-	passes intel_shared "${options[@]}" -v ${model}_$driver
+	passes intel_shared "${options[@]}" -v "${model}_$driver"
 }
 
 test_stream() {
 	passes intel_stream -T a_reset_is_a_gap_and_the_unit_is_programmed_again \
 		-T a_reset_before_the_start_is_put_right -T the_interrupt_survives_a_loss_of_power \
-		-T a_drain_costs_five_accesses -v $model
+		-T a_drain_costs_five_accesses -v "$model"
 }
 
 if [[ $model == lnl ]]; then

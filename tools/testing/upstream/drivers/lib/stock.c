@@ -16,6 +16,10 @@
 /* PEC64u64_B8_C8. From the low byte: type, counter select, counter size, B and C. */
 #define XE_FORMAT		(DRM_XE_OA_FMT_TYPE_PEC | 0x01010100)
 
+/* These are newer than the xe_drm.h that we build with. */
+#define XE_OBSERVATION_STALL	1
+#define XE_STALL_PROPERTY_GT	1
+
 static bool is_xe(const struct stock_stream *stream)
 {
 	return stream->client->driver == &client_xe;
@@ -105,6 +109,22 @@ static int open_xe_stream(struct stock_stream *stream, enum stock_mode mode)
 void stock_open(struct stock_stream *stream, enum stock_mode mode)
 {
 	stream->fd = is_xe(stream) ? open_xe_stream(stream, mode) : open_i915_stream(stream, mode);
+	REQUIRE(stream->fd >= 0);
+}
+
+void stock_open_stall(struct stock_stream *stream, struct client *client)
+{
+	struct drm_xe_ext_set_property first_gt = { .property = XE_STALL_PROPERTY_GT };
+	struct drm_xe_observation_param param = {
+		.observation_type = XE_OBSERVATION_STALL,
+		.observation_op = DRM_XE_OBSERVATION_OP_STREAM_OPEN,
+		.param = (uintptr_t)&first_gt,
+	};
+
+	*stream = (struct stock_stream){
+		.client = client,
+		.fd = ioctl(client->fd, DRM_IOCTL_XE_OBSERVATION, &param),
+	};
 	REQUIRE(stream->fd >= 0);
 }
 

@@ -24,6 +24,8 @@ void stock_prepare(struct stock_stream *stream, struct client *client,
 void stock_finish(struct stock_stream *stream);
 
 void stock_open(struct stock_stream *stream, enum stock_mode mode);
+/* xe's EU stall stream, which opens disabled, needs no set and is read as a plain file. */
+void stock_open_stall(struct stock_stream *stream, struct client *client);
 void stock_enable(struct stock_stream *stream, bool enable);
 void stock_close(struct stock_stream *stream);
 
