@@ -1,18 +1,22 @@
 // SPDX-License-Identifier: MIT
 
+#include <stdarg.h>
 #include <stdio.h>
 
 #include "array.h"
 #include "notices.h"
 
-void gp_notice_vadd(struct gp_notices *notices, const char *format, va_list args)
+void gp_notice_add(struct gp_notices *notices, const char *format, ...)
 {
 	char text[1024], *copy = NULL;
+	va_list args;
 
 	if (notices->overflowed)
 		return;
 
+	va_start(args, format);
 	vsnprintf(text, sizeof(text), format, args);
+	va_end(args);
 	for (size_t i = 0; i < notices->count; i++)
 		if (!strcmp(notices->texts[i], text))
 			return;
@@ -23,15 +27,6 @@ void gp_notice_vadd(struct gp_notices *notices, const char *format, va_list args
 		notices->texts[notices->count++] = copy;
 	else
 		notices->overflowed = true;
-}
-
-void gp_notice_add(struct gp_notices *notices, const char *format, ...)
-{
-	va_list args;
-
-	va_start(args, format);
-	gp_notice_vadd(notices, format, args);
-	va_end(args);
 }
 
 const char *gp_notice_get(const struct gp_notices *notices, size_t index)

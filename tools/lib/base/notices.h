@@ -3,7 +3,6 @@
 #ifndef LIB_BASE_NOTICES_H
 #define LIB_BASE_NOTICES_H
 
-#include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -21,8 +20,6 @@ struct gp_notices {
 /* Add a notice, unless the list has the same one already. */
 __attribute__((format(__printf__, 2, 3)))
 void gp_notice_add(struct gp_notices *notices, const char *format, ...);
-__attribute__((format(__printf__, 2, 0)))
-void gp_notice_vadd(struct gp_notices *notices, const char *format, va_list args);
 
 /* NULL after the last. A notice stays valid until the list is freed. */
 const char *gp_notice_get(const struct gp_notices *notices, size_t index);

@@ -7,12 +7,12 @@
 #include <string.h>
 #include <sys/param.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
 #include <gpuperf/recording.h>
 
 #include "base/array.h"
+#include "base/clock.h"
 #include "base/sized.h"
 #include "describe.h"
 #include "flight.h"
@@ -225,11 +225,8 @@ static int recorder_flush(struct gpuperf_sink *sink)
 
 static int flush_if_due(struct recorder *recorder)
 {
-	struct timespec now;
-	uint64_t now_ns;
+	uint64_t now_ns = gp_clock_ns(CLOCK_MONOTONIC_COARSE);
 
-	clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
-	now_ns = now.tv_sec * 1000000000ULL + now.tv_nsec;
 	if (now_ns - recorder->flushed_ns < FLUSH_NS)
 		return 0;
 

@@ -106,7 +106,6 @@ static int add_lines(struct gp_series *series, const struct gpuperf_result *resu
 	for (; series->nr_lines < result->nr_columns; series->nr_lines++) {
 		struct gp_line *line = &lines[series->nr_lines];
 
-		line->metric = result->columns[series->nr_lines].metric;
 		line->cells = calloc(GP_SERIES_CELLS, sizeof(*line->cells));
 		if (!line->cells)
 			return gp_no_memory();

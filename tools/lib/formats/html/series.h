@@ -32,7 +32,6 @@ struct gp_hole {
 };
 
 struct gp_line {
-	const struct gpuperf_metric *metric;
 	struct gp_cell *cells;
 };
 

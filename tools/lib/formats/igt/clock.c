@@ -9,9 +9,9 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/clock.h"
 #include "clock.h"
 
-#define NS_PER_S	1000000000ULL
 #define WRAP		(1ULL << 32)
 
 /* Correlations must be this far apart to tell one rate from its double, or to show drift. */
@@ -47,7 +47,7 @@ static uint64_t rate_misfit(const struct gp_survey *survey, uint64_t engine_hz)
 
 uint64_t gp_survey_tick_hz(const struct gp_survey *survey, uint64_t stored_hz, unsigned int ratio)
 {
-	/* Without a slope: the crystals of these parts run faster than 19.2 MHz. */
+	/* With no two correlations to compare: these parts' crystals run faster than 19.2 MHz. */
 	bool is_engine = survey->nr_correlations < 2 ? stored_hz <= 19200000 :
 			 rate_misfit(survey, stored_hz) < rate_misfit(survey, stored_hz / ratio);
 

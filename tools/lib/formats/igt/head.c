@@ -5,6 +5,7 @@
 #include <sys/param.h>
 
 #include "base/array.h"
+#include "base/clock.h"
 #include "base/error.h"
 #include "common/c_locale.h"
 #include "metrics/catalog.h"
@@ -22,7 +23,6 @@
 
 #define MIN_HZ		1000
 #define MAX_HZ		4000000000U
-#define NS_PER_S	1000000000ULL
 
 struct head {
 	struct gp_igt_device device;
@@ -99,7 +99,7 @@ static int read_headers(struct gp_igt_reader *reader, struct head *head)
 	reader->die = gpuperf_intel_die(head->device.device_id);
 	if (!reader->die)
 		return gp_fail(ENODEV,
-			       "%s was recorded on PCI device %#06x; gpuperf knows Intel GPUs from Tiger Lake to Panther Lake",
+			       "%s was recorded on PCI device %#06x; gpuperf knows Intel GPUs from Tiger Lake to Wildcat Lake",
 			       reader->input->name, head->device.device_id);
 	return 0;
 }
@@ -257,7 +257,10 @@ static void survey_sample(const struct gp_igt_reader *reader, const uint8_t *rep
 	if (!(id & GPUPERF_INTEL_REPORT_TIMER) || head->votes == PERIOD_VOTES)
 		return;
 
-	/* Each copy of a report stands in the place of a later one. */
+	/*
+	 * IGT's recorder writes copies in place of later reports, so this step spans several
+	 * periods.
+	 */
 	head->timer_copies += !step;
 	if (!step)
 		return;

@@ -4,11 +4,11 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/clock.h"
 #include "formats/sink.h"
 #include "igt.h"
 #include "metrics/variables.h"
 
-#define NS_PER_S	1000000000ULL
 #define LAP		(1ULL << 32)
 
 /* The last correlation lies this long after the last report, so that two always give a rate. */

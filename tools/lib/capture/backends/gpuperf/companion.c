@@ -23,13 +23,13 @@
 
 #include <gpuperf/amd_ring.h>
 
+#include "base/clock.h"
+#include "base/error.h"
 #include "common/c_locale.h"
 #include "companion.h"
-#include "base/error.h"
 
 #define MAX_GPUS		64
-#define JOB_TIMEOUT_SECONDS	10
-#define NS_PER_SECOND		1000000000ULL
+#define JOB_TIMEOUT_NS		(10 * NS_PER_S)
 /* Several times the longest interval between samples. */
 #define MOTION_NS		1000000
 
@@ -55,7 +55,7 @@ static const uint32_t packets[NR_JOBS][JOB_WORDS] = {
 			NOP, NOP, NOP },
 	[JOB_STOP] = { EVENT_WRITE, PERFCOUNTER_STOP, SET_SH_REG, COMPUTE_PERFCOUNT, 0,
 		       NOP, NOP, NOP },
-	/* There, the event would leave the colour block's counters stuck at zero. */
+	/* On GFX11 the stop event would leave the colour block's counters stuck at zero. */
 	[JOB_STOP_GFX11] = { SET_SH_REG, COMPUTE_PERFCOUNT, 0, NOP, NOP, NOP, NOP, NOP },
 };
 
@@ -213,11 +213,9 @@ static int wait_for_job(const struct gp_companion *companion, uint64_t handle)
 		.in.handle = handle,
 		.in.ip_type = AMDGPU_HW_IP_GFX,
 		.in.ctx_id = companion->context,
+		.in.timeout = gp_clock_ns(CLOCK_MONOTONIC) + JOB_TIMEOUT_NS,
 	};
-	struct timespec now;
 
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	wait.in.timeout = (now.tv_sec + JOB_TIMEOUT_SECONDS) * NS_PER_SECOND + now.tv_nsec;
 	if (drmIoctl(companion->drm_fd, DRM_IOCTL_AMDGPU_WAIT_CS, &wait))
 		return -1;
 	errno = ETIMEDOUT;
@@ -277,7 +275,7 @@ int gp_companion_open(const struct gpuperf_device_info *device, struct gpuperf_c
 	companion->ring_fd = -1;
 	companion->stop = device->ip_version == 1100 ? JOB_STOP_GFX11 : JOB_STOP;
 
-	/* The VMID first: being refused it should not have moved the clocks. */
+	/* Reserve the VMID first, so that a refusal leaves the GPU's clocks unchanged. */
 	err = open_render_node(companion) ?: reserve_vmid(companion) ?: fix_clocks(companion) ?:
 	      make_buffers(companion) ?: open_window(companion);
 	if (err) {
