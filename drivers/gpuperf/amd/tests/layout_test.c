@@ -52,7 +52,7 @@ static struct fixture *use_chip(struct kunit *test, u16 device_id, unsigned long
 }
 
 /* @entries ends with block 0. */
-static int validate(struct kunit *test, const struct gpuperf_counter *entries, u64 period_ns)
+static int try_config(struct kunit *test, const struct gpuperf_counter *entries, u64 period_ns)
 {
 	struct fixture *f = test->priv;
 
@@ -64,11 +64,11 @@ static int validate(struct kunit *test, const struct gpuperf_counter *entries, u
 	return spm_config_validate(&f->gpu, &f->config, &f->why);
 }
 
-static void build(struct kunit *test, const struct gpuperf_counter *entries)
+static void must_fit(struct kunit *test, const struct gpuperf_counter *entries)
 {
 	struct fixture *f = test->priv;
 
-	KUNIT_ASSERT_EQ(test, validate(test, entries, 0), 0);
+	KUNIT_ASSERT_EQ(test, try_config(test, entries, 0), 0);
 	f->program = (struct spm_program){ .gpu = &f->gpu, .config = &f->config };
 	spm_program_build(&f->program);
 	f->program.writes = kunit_kcalloc(test, f->program.nr_writes, sizeof(struct spm_write),
@@ -125,8 +125,9 @@ static void navi10_example(struct kunit *test)
 {
 	struct fixture *f = use_chip(test, NAVI10, 0);
 
-	build(test, COUNTERS(COUNTER(GL2C, 5, 0x03), COUNTER(GL2C, 5, 0x23), COUNTER(TCP, 37, 0x09),
-			     COUNTER(TCP, 37, 0x12), COUNTER(SQG, 1, 0x12c)));
+	must_fit(test, COUNTERS(COUNTER(GL2C, 5, 0x03), COUNTER(GL2C, 5, 0x23),
+				COUNTER(TCP, 37, 0x09), COUNTER(TCP, 37, 0x12),
+				COUNTER(SQG, 1, 0x12c)));
 	KUNIT_EXPECT_EQ(test, f->config.report_size, 128);
 	EXPECT_OFFSETS(8, 32, 64, 96, 66, 98);
 	EXPECT_WRITES({ BROADCAST, 0x37210, 0 }, { BROADCAST, 0x3727c, 0x200 },
@@ -144,7 +145,7 @@ static void harvested_navi21_example(struct kunit *test)
 {
 	struct fixture *f = use_chip(test, NAVI21, 0xd);
 
-	build(test, COUNTERS(COUNTER(GE2_DIST, 0, 0x01), COUNTER(TCP, 37, 0x09)));
+	must_fit(test, COUNTERS(COUNTER(GE2_DIST, 0, 0x01), COUNTER(TCP, 37, 0x09)));
 	KUNIT_EXPECT_EQ(test, f->config.report_size, 64);
 	EXPECT_OFFSETS(8, 32);
 	EXPECT_WRITES({ BROADCAST, 0x37210, 0 }, { BROADCAST, 0x3727c, 0x10000 },
@@ -160,10 +161,10 @@ static void navi31_example(struct kunit *test)
 {
 	struct fixture *f = use_chip(test, NAVI31, 0);
 
-	build(test, COUNTERS(COUNTER(GL2C, 21, 0x03), COUNTER(GL2C, 21, 0x2b),
-			     COUNTER(GL2C, 21, 0x63), COUNTER(GL2C, 21, 0x64),
-			     COUNTER(GL2C, 21, 0x65), COUNTER(TCP, 45, 0x09),
-			     COUNTER(SQ_WGP, 23, 0x10e), COUNTER(SQ_WGP, 23, 0x10f)));
+	must_fit(test, COUNTERS(COUNTER(GL2C, 21, 0x03), COUNTER(GL2C, 21, 0x2b),
+				COUNTER(GL2C, 21, 0x63), COUNTER(GL2C, 21, 0x64),
+				COUNTER(GL2C, 21, 0x65), COUNTER(TCP, 45, 0x09),
+				COUNTER(SQ_WGP, 23, 0x10e), COUNTER(SQ_WGP, 23, 0x10f)));
 	KUNIT_EXPECT_EQ(test, f->config.report_size, 448);
 	EXPECT_OFFSETS(8, 32, 10, 34, 12, 192, 194, 224);
 	EXPECT_WRITES({ BROADCAST, 0x37210, 0 }, { BROADCAST, 0x3726c, 0 },
@@ -232,7 +233,7 @@ static const struct default_set {
 
 KUNIT_ARRAY_PARAM_DESC(default_set, default_sets, name);
 
-static const struct gpuperf_counter *expand(struct kunit *test, const u8 *events)
+static const struct gpuperf_counter *to_entries(struct kunit *test, const u8 *events)
 {
 	struct gpuperf_counter *entries = kunit_kcalloc(test, 64, sizeof(*entries), GFP_KERNEL);
 	u32 count = 0;
@@ -250,7 +251,7 @@ static void default_set_sizes(struct kunit *test)
 	struct fixture *f = use_chip(test, set->device_id, 0);
 	const struct spm_layout *layout;
 
-	KUNIT_ASSERT_EQ(test, validate(test, expand(test, set->events), 0), 0);
+	KUNIT_ASSERT_EQ(test, try_config(test, to_entries(test, set->events), 0), 0);
 	layout = f->config.program;
 	KUNIT_EXPECT_EQ(test, f->config.nr_placements, set->counters);
 	KUNIT_EXPECT_EQ(test, layout->segments[0].lines, set->global_lines);
@@ -262,7 +263,7 @@ static void expect_too_long(struct kunit *test, const u8 *events, u32 index, u32
 {
 	struct fixture *f = test->priv;
 
-	KUNIT_EXPECT_EQ(test, validate(test, expand(test, events), 0), -EINVAL);
+	KUNIT_EXPECT_EQ(test, try_config(test, to_entries(test, events), 0), -EINVAL);
 	KUNIT_EXPECT_EQ(test, f->why.reason, GPUPERF_REASON_SEGMENT);
 	KUNIT_EXPECT_EQ(test, f->why.index, index);
 	KUNIT_EXPECT_EQ(test, f->why.detail, limit);
@@ -293,14 +294,14 @@ static void widths_do_not_share_a_module(struct kunit *test)
 {
 	struct fixture *f = use_chip(test, NAVI31, 0);
 
-	build(test, COUNTERS(COUNTER(GL2C, 0, 1), COUNTER(GL2C, 0, 2, WIDE),
-			     COUNTER(GL2C, 0, 3, WIDE), COUNTER(GL2C, 0, 4)));
+	must_fit(test, COUNTERS(COUNTER(GL2C, 0, 1), COUNTER(GL2C, 0, 2, WIDE),
+				COUNTER(GL2C, 0, 3, WIDE), COUNTER(GL2C, 0, 4)));
 	EXPECT_OFFSETS(8, 10, 32, 12, 34, 36);
 	EXPECT_WRITES({ 0xa0000000, 0x36e00, 0x00101001 }, { 0xa0000000, 0x36e04, 0 },
 		      { 0xa0000000, 0x36e08, 0x00300002 }, { 0xa0000000, 0x36e0c, 0x00000003 });
 
-	KUNIT_EXPECT_EQ(test, validate(test, COUNTERS(COUNTER(TA, 0, 1), COUNTER(TA, 0, 2, WIDE)),
-				       0), -EINVAL);
+	KUNIT_EXPECT_EQ(test, try_config(test, COUNTERS(COUNTER(TA, 0, 1), COUNTER(TA, 0, 2, WIDE)),
+					 0), -EINVAL);
 	KUNIT_EXPECT_EQ(test, f->why.reason, GPUPERF_REASON_COUNTERS_FULL);
 }
 
@@ -309,7 +310,7 @@ static void levels_are_wide_and_never_saturate(struct kunit *test)
 	struct fixture *f = use_chip(test, NAVI48, 0);
 	const struct spm_layout *layout;
 
-	build(test, COUNTERS(COUNTER(SQ_WGP, 0, 0x07)));
+	must_fit(test, COUNTERS(COUNTER(SQ_WGP, 0, 0x07)));
 	layout = f->config.program;
 	KUNIT_EXPECT_EQ(test, f->config.placements[0].counter.flags, WIDE | GPUPERF_COUNTER_LEVEL);
 	EXPECT_WRITES({ 0, 0x36700, 0x00400007 }, { 0, 0x36704, 0 });
@@ -324,7 +325,7 @@ static void periods_come_back_the_same(struct kunit *test)
 	struct fixture *f = use_chip(test, NAVI31, 0);
 
 	/* 4096 clocks at 2371 MHz are 1727.5 ns, or 172.75 ticks. */
-	KUNIT_ASSERT_EQ(test, validate(test, entries, 0), 0);
+	KUNIT_ASSERT_EQ(test, try_config(test, entries, 0), 0);
 	KUNIT_EXPECT_EQ(test, f->config.native_period, 4096);
 	KUNIT_EXPECT_EQ(test, f->config.period_ns, 1728);
 	KUNIT_EXPECT_EQ(test, f->config.period_ticks * 100 >> GPUPERF_PERIOD_SHIFT, 17275);
@@ -334,7 +335,7 @@ static void periods_come_back_the_same(struct kunit *test)
 		for (u32 i = 0; i < ARRAY_SIZE(intervals); i++) {
 			u64 period_ns = spm_period_ns(f->gpu.chip, intervals[i]);
 
-			KUNIT_ASSERT_EQ(test, validate(test, entries, period_ns), 0);
+			KUNIT_ASSERT_EQ(test, try_config(test, entries, period_ns), 0);
 			KUNIT_EXPECT_EQ(test, f->config.native_period, intervals[i]);
 			KUNIT_EXPECT_EQ(test, f->config.period_ns, period_ns);
 		}

@@ -52,7 +52,7 @@ static __le64 word_of(u64 number, u32 word)
 	return cpu_to_le64(word ? number << 8 | word : number * PERIOD);
 }
 
-static void produce(struct fixture *f, u32 count)
+static void rlc_write(struct fixture *f, u32 count)
 {
 	while (count--) {
 		u32 first = f->written % SAMPLES * SAMPLE_WORDS;
@@ -68,7 +68,7 @@ static void produce(struct fixture *f, u32 count)
 	}
 }
 
-static u32 drain(struct fixture *f, u32 room)
+static u32 drain_ring(struct fixture *f, u32 room)
 {
 	f->poll = (struct gpuperf_poll){ .room = room };
 	spm_ring_drain(&f->ring, f->slots, &f->poll);
@@ -96,13 +96,13 @@ static void takes_no_more_than_the_room(struct kunit *test)
 {
 	struct fixture *f = test->priv;
 
-	KUNIT_EXPECT_EQ(test, drain(f, 4), 0);
-	produce(f, 6);
-	KUNIT_EXPECT_EQ(test, drain(f, 4), 4);
+	KUNIT_EXPECT_EQ(test, drain_ring(f, 4), 0);
+	rlc_write(f, 6);
+	KUNIT_EXPECT_EQ(test, drain_ring(f, 4), 4);
 	KUNIT_EXPECT_TRUE(test, f->poll.more);
 	KUNIT_EXPECT_NULL(test, memchr_inv(f->slots[4], 0, SAMPLE_SIZE));
 	check_run(test, false);
-	KUNIT_EXPECT_EQ(test, drain(f, 4), 2);
+	KUNIT_EXPECT_EQ(test, drain_ring(f, 4), 2);
 	KUNIT_EXPECT_FALSE(test, f->poll.more);
 	KUNIT_EXPECT_EQ(test, f->poll.period_ticks, PERIOD << GPUPERF_PERIOD_SHIFT);
 	check_run(test, false);
@@ -113,21 +113,21 @@ static void pointer_forms(struct kunit *test)
 	struct fixture *f = test->priv;
 
 	/* Part of the way through a sample, in bytes. */
-	produce(f, 3);
+	rlc_write(f, 3);
 	f->ring.pointer_unit = 1;
 	f->header[0] = cpu_to_le32(2 * SAMPLE_SIZE + 64);
-	KUNIT_EXPECT_EQ(test, drain(f, SAMPLES), 2);
+	KUNIT_EXPECT_EQ(test, drain_ring(f, SAMPLES), 2);
 
 	/* At the end, rather than back at the start. */
-	produce(f, SAMPLES - 3);
+	rlc_write(f, SAMPLES - 3);
 	f->header[0] = cpu_to_le32(RING_BYTES);
-	KUNIT_EXPECT_EQ(test, drain(f, SAMPLES), SAMPLES - 2);
+	KUNIT_EXPECT_EQ(test, drain_ring(f, SAMPLES), SAMPLES - 2);
 	KUNIT_EXPECT_EQ(test, f->poll.restart, 0);
 
 	/* Out of range, by an amount that 32 bits would hide. */
 	f->ring.pointer_unit = 32;
 	f->header[0] = cpu_to_le32(BIT(27) + 3);
-	KUNIT_EXPECT_EQ(test, drain(f, SAMPLES), 0);
+	KUNIT_EXPECT_EQ(test, drain_ring(f, SAMPLES), 0);
 	KUNIT_EXPECT_EQ(test, f->poll.restart, GPUPERF_GAP_FAULT);
 }
 
@@ -137,13 +137,13 @@ static void pointer_ahead_of_the_data(struct kunit *test)
 
 	/* Ahead lie zeros in the first lap, and old samples in the second. */
 	for (u32 lap = 0; lap < 2; lap++) {
-		produce(f, 20);
+		rlc_write(f, 20);
 		f->header[0] = cpu_to_le32(30 * SAMPLE_SIZE / 32);
-		KUNIT_EXPECT_EQ(test, drain(f, SAMPLES), 20);
+		KUNIT_EXPECT_EQ(test, drain_ring(f, SAMPLES), 20);
 		KUNIT_EXPECT_FALSE(test, f->poll.more);
 		check_run(test, false);
-		produce(f, SAMPLES - 20);
-		KUNIT_EXPECT_EQ(test, drain(f, SAMPLES), SAMPLES - 20);
+		rlc_write(f, SAMPLES - 20);
+		KUNIT_EXPECT_EQ(test, drain_ring(f, SAMPLES), SAMPLES - 20);
 		check_run(test, false);
 	}
 }
@@ -153,14 +153,14 @@ static void exact_lap_is_a_gap(struct kunit *test)
 	struct fixture *f = test->priv;
 
 	f->ring.overruns = false;
-	produce(f, 5);
-	KUNIT_EXPECT_EQ(test, drain(f, SAMPLES), 5);
-	produce(f, SAMPLES - 1);
-	KUNIT_EXPECT_EQ(test, drain(f, SAMPLES), SAMPLES - 1);
+	rlc_write(f, 5);
+	KUNIT_EXPECT_EQ(test, drain_ring(f, SAMPLES), 5);
+	rlc_write(f, SAMPLES - 1);
+	KUNIT_EXPECT_EQ(test, drain_ring(f, SAMPLES), SAMPLES - 1);
 	KUNIT_EXPECT_EQ(test, f->poll.gap, 0);
 
-	produce(f, SAMPLES);
-	KUNIT_EXPECT_EQ(test, drain(f, SAMPLES), SAMPLES / 2);
+	rlc_write(f, SAMPLES);
+	KUNIT_EXPECT_EQ(test, drain_ring(f, SAMPLES), SAMPLES / 2);
 	KUNIT_EXPECT_EQ(test, f->poll.gap, GPUPERF_GAP_OVERFLOW);
 	check_run(test, true);
 	KUNIT_EXPECT_EQ(test, f->taken, f->number);
@@ -171,9 +171,9 @@ static void lap_during_the_copy(struct kunit *test)
 {
 	struct fixture *f = test->priv;
 
-	produce(f, 20);
-	KUNIT_EXPECT_EQ(test, drain(f, SAMPLES), 20);
-	produce(f, 1);
+	rlc_write(f, 20);
+	KUNIT_EXPECT_EQ(test, drain_ring(f, SAMPLES), 20);
+	rlc_write(f, 1);
 	f->poll = (struct gpuperf_poll){ .room = 1, .offset = 19 * SAMPLE_SIZE };
 	spm_ring_drain(&f->ring, f->data, &f->poll);
 	KUNIT_EXPECT_EQ(test, f->poll.ready, 0);
@@ -184,13 +184,13 @@ static void missing_sample_is_a_gap(struct kunit *test)
 {
 	struct fixture *f = test->priv;
 
-	produce(f, 4);
+	rlc_write(f, 4);
 	f->number++;
-	produce(f, 5);
-	KUNIT_EXPECT_EQ(test, drain(f, SAMPLES), 4);
+	rlc_write(f, 5);
+	KUNIT_EXPECT_EQ(test, drain_ring(f, SAMPLES), 4);
 	KUNIT_EXPECT_TRUE(test, f->poll.more && !f->poll.gap);
 	check_run(test, false);
-	KUNIT_EXPECT_EQ(test, drain(f, SAMPLES), 5);
+	KUNIT_EXPECT_EQ(test, drain_ring(f, SAMPLES), 5);
 	KUNIT_EXPECT_EQ(test, f->poll.gap, GPUPERF_GAP_DROPPED);
 	KUNIT_EXPECT_EQ(test, f->poll.period_ticks, PERIOD << GPUPERF_PERIOD_SHIFT);
 	check_run(test, true);
@@ -210,12 +210,12 @@ static void only_watched_slots_saturate(struct kunit *test)
 		spm_ring_reset(&f->ring);
 		memset(f->watch, 0, sizeof(f->watch));
 		f->watch[word] = 0x80000000;
-		produce(f, ARRAY_SIZE(samples));
+		rlc_write(f, ARRAY_SIZE(samples));
 		for (u32 i = 0; i < ARRAY_SIZE(samples); i++)
 			f->data[i * SAMPLE_WORDS + word] = cpu_to_le64(samples[i].word);
 
 		for (u32 run = 3, i = 0; run; i += run--) {
-			KUNIT_EXPECT_EQ(test, drain(f, SAMPLES), run);
+			KUNIT_EXPECT_EQ(test, drain_ring(f, SAMPLES), run);
 			KUNIT_EXPECT_EQ(test, f->poll.flags, samples[i].flags);
 			KUNIT_EXPECT_EQ(test, f->poll.more, run > 1);
 		}
@@ -237,10 +237,10 @@ static void random_schedule(struct kunit *test)
 		while (count--) {
 			if (f->written % SAMPLES == 0)
 				f->overrun = prandom_u32_state(&random) % 33 * SPM_LINE_SIZE;
-			produce(f, 1);
+			rlc_write(f, 1);
 		}
 		do {
-			drain(f, 1 + prandom_u32_state(&random) % SAMPLES);
+			drain_ring(f, 1 + prandom_u32_state(&random) % SAMPLES);
 			gaps += f->poll.gap && !gap;
 			gap |= f->poll.gap;
 			if (f->poll.ready) {

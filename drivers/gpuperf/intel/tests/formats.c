@@ -11,14 +11,14 @@
 #define ABSENT		U64_MAX
 
 /* Where bit @bit of a run's field @n is, in bits from the start of the report. */
-static unsigned int position(const struct gpuperf_field *field, unsigned int n, unsigned int bit)
+static unsigned int bit_place(const struct gpuperf_field *field, unsigned int n, unsigned int bit)
 {
 	if (field->high_offset && bit >= 32)
 		return (field->high_offset + n) * 8 + bit - 32;
 	return field->bit_offset + n * field->bit_stride + bit;
 }
 
-static u64 decode(u32 id, const void *report, enum gpuperf_field_kind kind, unsigned int number)
+static u64 read_field(u32 id, const void *report, enum gpuperf_field_kind kind, unsigned int number)
 {
 	for (const struct gpuperf_field *f = gpuperf_intel_format(id)->fields; f->kind; f++) {
 		u64 value = 0;
@@ -26,7 +26,7 @@ static u64 decode(u32 id, const void *report, enum gpuperf_field_kind kind, unsi
 		if (f->kind != kind || number < f->first || number >= f->first + f->count)
 			continue;
 		for (unsigned int bit = 0; bit < f->bits; bit++)
-			if (test_bit(position(f, number - f->first, bit), report))
+			if (test_bit(bit_place(f, number - f->first, bit), report))
 				value |= BIT_ULL(bit);
 		return value;
 	}
@@ -44,7 +44,7 @@ static void fields_fit_and_never_overlap(struct kunit *test)
 		KUNIT_ASSERT_EQ(test, format->fields[GPUPERF_MAX_FIELDS - 1].kind, 0);
 		for (const struct gpuperf_field *f = format->fields; f->kind; f++) {
 			for (unsigned int i = 0; i < f->count * f->bits; i++) {
-				unsigned int at = position(f, i / f->bits, i % f->bits);
+				unsigned int at = bit_place(f, i / f->bits, i % f->bits);
 
 				KUNIT_ASSERT_LT(test, at, format->report_size * 8);
 				KUNIT_ASSERT_FALSE_MSG(test, __test_and_set_bit(at, used),
@@ -92,7 +92,8 @@ static void counters_come_from_the_right_bytes(struct kunit *test)
 	for (unsigned int i = 0; i < sizeof(report); i++)
 		report[i] = i;
 	for (unsigned int i = 0; i < ARRAY_SIZE(rows); i++)
-		KUNIT_EXPECT_EQ_MSG(test, decode(rows[i].id, report, rows[i].kind, rows[i].number),
+		KUNIT_EXPECT_EQ_MSG(test,
+				    read_field(rows[i].id, report, rows[i].kind, rows[i].number),
 				    rows[i].value, "row %u", i);
 }
 
@@ -101,11 +102,12 @@ static void check_stall(struct kunit *test, u32 id, const u64 words[2], int reas
 {
 	unsigned int reasons = id == GPUPERF_FORMAT_STALL_PVC ? 9 : 10;
 
-	KUNIT_EXPECT_EQ(test, decode(id, words, GPUPERF_FIELD_IP, 0), reason < 0 ? 0x10000001 : 0);
+	KUNIT_EXPECT_EQ(test, read_field(id, words, GPUPERF_FIELD_IP, 0),
+			reason < 0 ? 0x10000001 : 0);
 	for (int i = 0; i < reasons; i++)
-		KUNIT_EXPECT_EQ_MSG(test, decode(id, words, GPUPERF_FIELD_STALL, i),
+		KUNIT_EXPECT_EQ_MSG(test, read_field(id, words, GPUPERF_FIELD_STALL, i),
 				    i == reason ? 0x81 : 0, "format %u, reason %d", id, i);
-	KUNIT_EXPECT_EQ(test, decode(id, words, GPUPERF_FIELD_STALL, reasons), ABSENT);
+	KUNIT_EXPECT_EQ(test, read_field(id, words, GPUPERF_FIELD_STALL, reasons), ABSENT);
 }
 
 static void stall_fields_end_on_their_bits(struct kunit *test)

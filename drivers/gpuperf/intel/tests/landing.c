@@ -32,7 +32,7 @@ struct rig {
 	u32 taken;
 };
 
-static void start(struct kunit *test, struct rig *rig, u32 format, bool whole_slots, u32 ticks)
+static void rig_start(struct kunit *test, struct rig *rig, u32 format, bool whole_slots, u32 ticks)
 {
 	struct gpuperf_buffer buffer = { .size = SIZE, .wrap = SIZE };
 	struct gpuperf_unit_config config = {
@@ -73,14 +73,14 @@ static void *line_at(const struct rig *rig, u32 line)
 	return rig->ring.slots + line * LINE % rig->ring.wrap;
 }
 
-static void land(struct rig *rig, u32 lines)
+static void land_lines(struct rig *rig, u32 lines)
 {
 	for (; rig->landed < lines; rig->landed++)
 		fill_line(rig, rig->landed, line_at(rig, rig->landed));
 }
 
 /* Poll as the core does, and check that what is handed over is whole. */
-static struct gpuperf_poll take(struct kunit *test, struct rig *rig, u32 room, bool stopped)
+static struct gpuperf_poll rig_poll(struct kunit *test, struct rig *rig, u32 room, bool stopped)
 {
 	struct gpuperf_poll poll = { .room = room, .stopped = stopped };
 	u32 per_report = lines_per_report(rig), wrap = rig->ring.wrap;
@@ -106,7 +106,7 @@ static void run_laps(struct kunit *test, u32 format, bool whole_slots, u32 ticks
 	u32 per_report;
 
 	prandom_seed_state(&random, format);
-	start(test, &rig, format, whole_slots, ticks);
+	rig_start(test, &rig, format, whole_slots, ticks);
 	per_report = lines_per_report(&rig);
 
 	while (rig.tail < 20 * SIZE / LINE) {
@@ -115,9 +115,9 @@ static void run_laps(struct kunit *test, u32 format, bool whole_slots, u32 ticks
 
 		rig.tail += prandom_u32_state(&random) % 40;
 		lag = prandom_u32_state(&random) % 30;
-		land(&rig, rig.tail - min(lag, rig.tail));
+		land_lines(&rig, rig.tail - min(lag, rig.tail));
 		do {
-			poll = take(test, &rig, 1 + prandom_u32_state(&random) % 8, false);
+			poll = rig_poll(test, &rig, 1 + prandom_u32_state(&random) % 8, false);
 		} while (poll.more);
 
 		KUNIT_ASSERT_EQ(test, rig.taken, (rig.landed - (waits && rig.landed)) / per_report);
@@ -125,8 +125,8 @@ static void run_laps(struct kunit *test, u32 format, bool whole_slots, u32 ticks
 	}
 
 	rig.tail = roundup(rig.tail, per_report);
-	land(&rig, rig.tail);
-	KUNIT_EXPECT_EQ(test, take(test, &rig, U32_MAX, true).pending, 0);
+	land_lines(&rig, rig.tail);
+	KUNIT_EXPECT_EQ(test, rig_poll(test, &rig, U32_MAX, true).pending, 0);
 	KUNIT_EXPECT_EQ(test, rig.taken, rig.tail / per_report);
 }
 
@@ -156,10 +156,10 @@ static void a_stop_hands_over_no_partial_report(struct kunit *test)
 {
 	struct rig rig;
 
-	start(test, &rig, GPUPERF_FORMAT_PEC64U64, true, FAST_TICKS);
+	rig_start(test, &rig, GPUPERF_FORMAT_PEC64U64, true, FAST_TICKS);
 	rig.tail = 3 * 9 + 4;
-	land(&rig, rig.tail);
-	KUNIT_EXPECT_EQ(test, take(test, &rig, U32_MAX, true).ready, 3);
+	land_lines(&rig, rig.tail);
+	KUNIT_EXPECT_EQ(test, rig_poll(test, &rig, U32_MAX, true).ready, 3);
 }
 
 static void a_long_lap_is_marked(struct kunit *test)

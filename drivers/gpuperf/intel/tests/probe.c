@@ -47,7 +47,7 @@ static void slices_count_if_any_core_is_left(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, intel_count_slices(cores, 6), 4);
 }
 
-static void crystals(struct kunit *test)
+static void crystal_rates(struct kunit *test)
 {
 	KUNIT_EXPECT_EQ(test, intel_crystal_hz(0x06), 24000000);
 	KUNIT_EXPECT_EQ(test, intel_crystal_hz(0x08), 19200000);
@@ -106,7 +106,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(chips_follow_the_eu_count),
 	KUNIT_CASE(eu_fuses),
 	KUNIT_CASE(slices_count_if_any_core_is_left),
-	KUNIT_CASE(crystals),
+	KUNIT_CASE(crystal_rates),
 	KUNIT_CASE(units_stay_in_the_window_and_apart),
 	KUNIT_CASE(stall_buffers_shrink_to_fit),
 	{}

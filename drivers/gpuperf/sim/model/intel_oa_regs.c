@@ -208,7 +208,7 @@ static void write_head(struct intel_oa *oa, u32 offset, u32 value)
 		oa->order = 1;
 }
 
-static void write_ring_setup(struct intel_oa *oa, enum intel_oa_reg reg, u32 offset, u32 value)
+static void write_ring_register(struct intel_oa *oa, enum intel_oa_reg reg, u32 offset, u32 value)
 {
 	if (intel_oa_active(oa)) {
 		model_violation(&oa->tile->gpu->m, "ring moved while in use", offset, value);
@@ -239,7 +239,7 @@ static void write_register(struct intel_oa *oa, enum intel_oa_reg reg, u32 offse
 		break;
 	case OA_TAIL:
 	case OA_BUFFER:
-		write_ring_setup(oa, reg, offset, value);
+		write_ring_register(oa, reg, offset, value);
 		break;
 	case OA_CONTEXT_CONTROL:
 		intel_require(oa->tile->gpu, !(value >> 7), "exponent above 31", offset, value);

@@ -3,7 +3,7 @@
 #include "intel.h"
 
 /* Credits the context that has been running with all that it has gained up to the latest report. */
-static void close_turn(struct intel_totals *totals)
+static void credit_context(struct intel_totals *totals)
 {
 	struct intel_context_total *entry = totals->contexts;
 
@@ -29,7 +29,7 @@ static void begin_run(struct intel_oa *oa)
 		return;
 	}
 
-	close_turn(totals);
+	credit_context(totals);
 	intel_counters_sample(oa, totals->entered);
 	for (unsigned int n = 0; n < NR_COUNTERS; n++) {
 		totals->unseen[n] += totals->entered[n] - totals->last[n];
@@ -48,7 +48,7 @@ void intel_totals_take(struct intel_oa *oa)
 		intel_counters_sample(oa, totals->last);
 		if (oa->context == totals->context)
 			return;
-		close_turn(totals);
+		credit_context(totals);
 	}
 	__builtin_memcpy(totals->entered, totals->last, sizeof(totals->last));
 	totals->context = oa->context;
