@@ -76,9 +76,9 @@ static int dispatch_arguments(int argc, char **argv)
 }
 
 /*
- * If one of the three is closed, a GPU's node would get its number, and messages
- * would be written to that. What holds the place fails as a closed file does,
- * and a command does not inherit it.
+ * If standard input, output or error is closed, a GPU's node would get its number, and
+ * messages would be written to that. So open a placeholder, which fails as a closed file does,
+ * and which a command does not inherit.
  */
 static void reserve_standard_descriptors(void)
 {

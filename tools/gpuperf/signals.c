@@ -15,8 +15,8 @@ static _Atomic pid_t command_pid;
 static atomic_bool stop, snapshot, child_ended;
 
 /*
- * Ctrl-C is for the command, which is measured until it ends. A later signal
- * stops the sampling. That can block on a pipe, so one after that kills.
+ * The first Ctrl-C goes to the command, which is measured until it ends. A later signal stops
+ * the sampling. Stopping can block on a pipe, so a signal after that kills gpuperf.
  */
 static void escalate_signal(int number)
 {

@@ -17,7 +17,7 @@ u64 spm_period_ns(const struct spm_chip *chip, u32 interval)
 }
 
 /*
- * Two or three intervals share each whole nanosecond. Taking the roundest means
+ * Two or three intervals give the same period in whole nanoseconds. Choose the roundest, so
  * that the period written back for 4096, say, gives 4096 when asked for again.
  */
 static u32 interval_of(const struct spm_chip *chip, u64 period_ns)

@@ -111,8 +111,8 @@ static bool catch_up(struct spm_ring *ring, int head)
 	int keep = ring->nr_samples / 2;
 
 	/*
-	 * Nothing says which lap wrote a spare line, so forget them all, at a time
-	 * when the RLC is elsewhere, and give up the samples that they could be from.
+	 * A spare line does not show which lap wrote it. So reset them all while the RLC
+	 * writes elsewhere, and drop the samples that they could belong to.
 	 */
 	if (ring->overruns) {
 		int doubtful = DIV_ROUND_UP(SPM_SPARE_SIZE, ring->sample_size);

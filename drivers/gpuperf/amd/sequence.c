@@ -86,7 +86,7 @@ static void undo_programming(struct spm *spm)
 	restore_field(spm, &gen->clock_on, found->clock_on);
 }
 
-/* A unit that runs with no ring is still the one that we failed to stop. */
+/* If the unit runs with no ring address, our last stop timed out: finish that stop. */
 static int finish_stop(struct spm *spm, struct gpuperf_refusal *why)
 {
 	if (!spm->unstopped || find_user(spm) != USER_NOBODY)

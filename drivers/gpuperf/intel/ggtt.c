@@ -59,7 +59,7 @@ int intel_ggtt_probe(struct intel_gpu *gpu, const char **why)
 	struct gpuperf_host *host = gpu->host;
 	u32 code = FIELD_GET(GMCH_GGTT_SIZE, host->ops->read_config(host, GMCH_CONTROL));
 
-	/* From DG2 the table has a fixed size, though i915 still goes by the firmware's word. */
+	/* From DG2 the table has a fixed size, but i915 still uses the size that firmware gives. */
 	if (gpu->ip_version >= 1250 && host->owner != GPUPERF_OWNER_I915)
 		gpu->ggtt_size = SZ_4G;
 	else
@@ -124,7 +124,7 @@ static u64 *found_entry(const struct intel_mapping *map, unsigned int n)
 	return &map->pages[n / ENTRIES_PER_PAGE].found[n % ENTRIES_PER_PAGE];
 }
 
-/* Like intel_read(), this asks twice before it believes all ones. */
+/* Like intel_read(), this reads again before it accepts all ones. */
 static u64 read_entry(const struct intel_mapping *map, unsigned int n)
 {
 	struct gpuperf_host *host = map->gt->gpu->host;
@@ -287,7 +287,7 @@ static void keep_for_next_attach(struct gpuperf_host *host, struct intel_mapping
 	host->kept = map;
 }
 
-/* Leave a unit that will not stop its pages for ever. */
+/* A unit that will not stop may still write to its pages, so never free them. */
 static void leak_pages(struct intel_mapping *map)
 {
 	dev_err(map->gt->gpu->host->dev,

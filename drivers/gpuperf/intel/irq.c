@@ -74,7 +74,10 @@ static irqreturn_t handle_irq(int irq, void *data)
 			if (pending & BIT(i) &&
 			    ack_pending(&gpu->tiles[i].gt, IRQ_MASTER) & IRQ_MASTER_BANK0) {
 				handle_bank(&gpu->tiles[i], began);
-				/* One tile's drain is not the next one's work. */
+				/*
+				 * Restart the timing, so that this tile's drain is not charged
+				 * to the next tile.
+				 */
 				began = gpuperf_now(gpu->host);
 			}
 		}
@@ -88,7 +91,7 @@ static irqreturn_t handle_irq(int irq, void *data)
 	return IRQ_RETVAL(pending);
 }
 
-/* The mask register starts as all ones, and no other event in either is ours to want. */
+/* The mask register resets to all ones, and we use no other event in either register. */
 static void route_oa_irq(struct intel_gpu *gpu, bool on)
 {
 	struct gpuperf_host *host = gpu->host;

@@ -191,7 +191,10 @@ static int drain_core(struct intel_stall *stall, unsigned int core, u32 report,
 		stall->next_core = core + 1;
 	poll->pending += waiting - count;
 
-	/* With no room, the flag waits too, so that one drop is not reported twice. */
+	/*
+	 * With no room for records, leave the drop flag set, or one drop would be reported
+	 * twice.
+	 */
 	if (!count && (waiting || !(report & STALL_WRITE_DROPPED)))
 		return 0;
 	if (report & STALL_WRITE_DROPPED)

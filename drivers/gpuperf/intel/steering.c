@@ -72,7 +72,7 @@ static int take_semaphore(struct intel_gt *gt)
 		wait_one_us(gt);
 	}
 
-	/* Nobody holds it this long, so it was the read whose answer was lost that took it. */
+	/* No driver holds it this long, so one of our failed reads must have taken it. */
 	return unsure ? 0 : -ETIMEDOUT;
 }
 

@@ -139,7 +139,10 @@ int intel_topology_probe(struct intel_tile *tile, struct gpuperf_property *prope
 	if (intel_is_shared(gpu))
 		add_figure(&out, GPUPERF_PROP_CONTEXT_MASK, read_context_mask(&tile->gt));
 
-	/* A fuse may hold all ones. This cannot, so reading it last shows that they were real. */
+	/*
+	 * A fuse may hold all ones, but this cannot. Reading it last shows that the GPU
+	 * answered.
+	 */
 	caps = intel_read(&tile->gt, gpu->hw->frequency_caps);
 	tile->max_hz = decode_frequency(gpu, caps);
 	if (caps == INTEL_DEAD || !tile->max_hz || !tile->eu_mask ||

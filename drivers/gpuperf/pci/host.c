@@ -48,7 +48,7 @@ static int power_get(struct gpuperf_host *host)
 	return pm_runtime_resume_and_get(host->dev);
 }
 
-/* A plain put lets the owner's idle callback have its say. */
+/* A plain put runs the owner's idle callback, which may keep the GPU awake. */
 static void power_put(struct gpuperf_host *host)
 {
 	pm_runtime_mark_last_busy(host->dev);

@@ -10,7 +10,7 @@
 #include "core/backend.h"
 #include "sim.h"
 
-/* The model earns CPU time while it is idle, so that it takes half at most; up to this much. */
+/* The model may use half of a CPU. Idle time earns it credit, up to this much. */
 #define MAX_CREDIT_NS		(20 * NSEC_PER_MSEC)
 /* A longer gap between two looks at the clock was not the model's doing: the guest was paused. */
 #define MAX_CHARGE_NS		NSEC_PER_MSEC

@@ -22,6 +22,6 @@ void report_check(struct tally *tally, const char *name, enum verdict verdict, c
 	print_printable(verdicts[verdict], name, detail);
 	if (verdict == FAIL && remedy)
 		print_printable("", "remedy:", remedy);
-	/* If the next step hangs the machine, this one has been seen. */
+	/* Flush, so that this line is seen even if the next step hangs the machine. */
 	fflush(stdout);
 }

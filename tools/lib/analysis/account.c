@@ -11,7 +11,7 @@
 #include "account.h"
 #include "base/array.h"
 
-/* Bytes from the time of a report to that of its like in the next stretch. */
+/* How far ahead to prefetch report times: one whole stretch, in bytes. */
 #define TIMES_AHEAD (GP_MAX_RUN * sizeof(uint64_t))
 
 /* How long an edge can be. SPM counts shader clocks, so a slow GPU stretches its period. */
@@ -19,13 +19,13 @@
 #define SPM_EDGE_PERIODS	16
 #define EDGE_SLACK_NS		50000000
 
-/* Causes that only the account may give, whatever a damaged file says. */
+/* Only the account assigns these causes, so they are ignored in an event from a damaged file. */
 #define FOUND_CAUSES (GPUPERF_GAP_LOST | GPUPERF_GAP_NOT_COUNTING | GPUPERF_GAP_EDGE)
 
 /* EU stall sampling goes on through these, and only some records are missing. */
 #define OVERRUN_CAUSES (GPUPERF_GAP_OVERFLOW | GPUPERF_GAP_DROPPED)
 
-/* The reports of an event that no stretch has yet. */
+/* The reports of an event that have not yet been added to a stretch. */
 struct rest {
 	struct gp_evaluator *evaluator;
 	struct gp_reports reports;
@@ -56,7 +56,7 @@ static bool step_contexts(struct gp_account *account, const struct gp_evaluator 
 	return per_context(account) && gp_contexts_step(&account->contexts, evaluator, report);
 }
 
-/* A gap may have several causes. Its time goes to the one that lasts longest as a rule. */
+/* A gap may have several causes. Its time goes to the one that usually lasts longest. */
 static uint16_t main_cause(uint16_t causes)
 {
 	static const uint16_t ranking[] = {
@@ -122,13 +122,13 @@ static int add_gap(struct gp_account *account, struct gp_evaluator *evaluator, u
 	return add_stretch(account, &stretch);
 }
 
-/* The first @count reports have their stretch, and the last of them is now the latest. */
+/* Step past @count reports that were added to a stretch, and remember the last of them. */
 static void pass_reports(struct gp_account *account, struct rest *rest, size_t count)
 {
 	account->evaluator = rest->evaluator;
 	account->time_ns = rest->times[count - 1];
 	account->ticks = rest->ticks[count - 1];
-	/* A report from a time that has gone to a gap already does not end the gap. */
+	/* A report that is dated inside a gap already accounted for does not end that gap. */
 	if (account->time_ns >= account->until_ns || rest->evaluator->stall) {
 		account->loss = (struct gp_loss){ 0 };
 		account->broken = false;
@@ -143,8 +143,9 @@ static void pass_reports(struct gp_account *account, struct rest *rest, size_t c
 }
 
 /*
- * How many reports, the first included, need no decision of their own. This is
- * the hot loop, so the usual case gets a copy in which @usual is a constant.
+ * Count the reports that can share a stretch with the first: stop at an interval's end, a
+ * context switch, a possible wrap or a stopped clock. This is the hot loop, so the usual case
+ * gets a copy in which @usual is a constant.
  */
 static __always_inline size_t scan_reports(struct gp_account *account, const struct rest *rest,
 					   bool usual)
@@ -214,7 +215,7 @@ static int add_counted(struct gp_account *account, struct rest *rest, uint64_t s
 	/* A report at the same moment as the last measures nothing, not even a zero. */
 	if (!first_ticks && decoder->needs_previous && gp_is_still(decoder, &rest->reports))
 		return add_starting_report(account, rest);
-	/* After a whole lap a busy clock also seems still; that is marked as a wrap. */
+	/* A running clock that wrapped exactly also looks still; that is marked as a wrap. */
 	if (first_ticks && decoder->has_clock && first_ticks <= decoder->slots[0].safe_ticks &&
 	    gp_is_still(decoder, &rest->reports))
 		stretch.cause = GPUPERF_GAP_NOT_COUNTING;
@@ -234,7 +235,7 @@ static int add_counted(struct gp_account *account, struct rest *rest, uint64_t s
 	return err;
 }
 
-/* Whether the next report can be compared with the latest. Finds the gaps that no source told. */
+/* Whether the next report can be compared with the latest. Also finds unreported gaps. */
 static bool follows_latest(struct gp_account *account, const struct rest *rest)
 {
 	const struct gp_decoder *decoder = &rest->evaluator->decoder;
@@ -251,7 +252,7 @@ static bool follows_latest(struct gp_account *account, const struct rest *rest)
 	if (account->loss.gap || account->broken || account->time_ns != account->until_ns)
 		return false;
 
-	/* Running counters carry on through reports that a reader missed, but for a wrap. */
+	/* Running counters still give a count across lost reports, unless they may have wrapped. */
 	return !account->loss.lost ||
 	       (!decoder->spm && rest->ticks[0] - account->ticks <= decoder->safe_ticks);
 }

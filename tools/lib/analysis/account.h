@@ -11,7 +11,7 @@ struct gp_account {
 	/* A span has begun, and the stretches so far cover it up to @until_ns. */
 	bool begun;
 	uint64_t until_ns;
-	/* Some stretch has, so the span's start can no longer move. */
+	/* The span has a stretch, so its start can no longer move. */
 	bool charged;
 
 	/* The span's latest report: its config, or NULL before the first, and its bytes. */
@@ -22,9 +22,12 @@ struct gp_account {
 	uint64_t ticks;
 	struct gp_contexts contexts;
 
-	/* What is missing after it. The counts are those that no stretch has had yet. */
+	/*
+	 * Loss and gaps since the latest report. The counts leave out what stretches already
+	 * hold.
+	 */
 	struct gp_loss loss;
-	/* Nothing may be counted from it, because a stretch has had some of that loss. */
+	/* A stretch holds part of that loss, so no count may start from the latest report. */
 	bool broken;
 };
 

@@ -36,7 +36,7 @@ static uint64_t running_total(const struct gp_decoder *decoder, const struct gp_
 	uint64_t total = 0;
 
 	if (slot->lane >= 0 || slot->mask == UINT64_MAX) {
-		/* Falls were counted between signed numbers, whose order this gives. */
+		/* Wraps were counted by signed comparison, so flip the sign bits to match. */
 		uint64_t sign = slot->mask / 2 + 1;
 
 		report += (reports->count - 1) * reports->stride;
@@ -65,7 +65,7 @@ static uint64_t word_total(const struct gp_decoder *decoder, uint32_t offset, bo
 	return lane[odd * GP_CHUNK_LANES];
 }
 
-/* No interval is long enough to fill a high half, short of saturation. */
+/* Sum an SPM counter. A 32-bit one has all ones in its high half only if it saturated. */
 static uint64_t fresh_total(const struct gp_decoder *decoder, const struct gp_slot *slot,
 			    uint8_t *state)
 {
@@ -103,7 +103,7 @@ void gp_decode_sums(const struct gp_decoder *decoder, const struct gp_sums *sums
 		    struct gp_number *inputs)
 {
 	for (size_t i = 0; i < decoder->program->nr_inputs; i++) {
-		const struct gp_input *input = &decoder->program->inputs[i];
+		const struct gp_read *input = &decoder->program->inputs[i];
 		const struct gp_range *range = &decoder->ranges[i];
 		struct gp_number number = { .integer = 0 };
 

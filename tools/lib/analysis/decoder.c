@@ -19,7 +19,7 @@ static uint64_t to_ticks(const struct gp_decoder *decoder, uint64_t ns)
 /* Give a running counter of exactly 32 or 40 bits a lane, if a whole chunk fits around it. */
 static int assign_lane(struct gp_decoder *decoder, struct gp_slot *slot)
 {
-	/* Going by their top bytes, wide counters fill the fewest chunks. */
+	/* A 40-bit counter's lane follows its high byte, which needs the fewest chunks. */
 	unsigned int lane = (slot->high ?: slot->offset / 4) % GP_CHUNK_LANES;
 	struct gp_chunk chunk = { .offset = slot->offset - 4 * lane };
 	size_t i = 0;
@@ -70,7 +70,7 @@ static int add_slot(struct gp_decoder *decoder, struct gp_slot slot)
 }
 
 static int add_field(struct gp_decoder *decoder, const struct gpuperf_format *format,
-		     const struct gp_input *input)
+		     const struct gp_read *input)
 {
 	const struct gpuperf_field *field = gp_format_field(format, input->kind, input->number);
 	struct gp_slot slot = { .running = true };
@@ -126,7 +126,7 @@ static int add_placement(struct gp_decoder *decoder, const struct gpuperf_placem
 }
 
 static int add_placements(struct gp_decoder *decoder, const struct gpuperf_sampling *sampling,
-			  const struct gp_input *input)
+			  const struct gp_read *input)
 {
 	int err = 0;
 
@@ -147,7 +147,7 @@ static int add_placements(struct gp_decoder *decoder, const struct gpuperf_sampl
 }
 
 static int add_input(struct gp_decoder *decoder, const struct gpuperf_sampling *sampling,
-		     const struct gp_input *input)
+		     const struct gp_read *input)
 {
 	/* Time comes from the ticks that the driver extended. */
 	if (input->kind == GPUPERF_FIELD_TIMESTAMP)
@@ -160,7 +160,7 @@ static int add_input(struct gp_decoder *decoder, const struct gpuperf_sampling *
 int gp_decoder_init(struct gp_decoder *decoder, const struct gp_program *program,
 		    const struct gpuperf_sampling *sampling)
 {
-	const struct gp_input clock = {
+	const struct gp_read clock = {
 		.kind = GPUPERF_FIELD_CLOCK,
 		.block = GP_SPM_CLOCK_BLOCK,
 		.number = GP_SPM_CLOCK_EVENT,

@@ -26,7 +26,7 @@ enum gp_layout {
 	GP_LAYOUT_HALVES,
 };
 
-/* One hardware counter. */
+/* Where one hardware counter lies in a report. This is not a slot of the ring. */
 struct gp_slot {
 	uint64_t mask;
 	/* Reports that are further apart may hide a wrap. */

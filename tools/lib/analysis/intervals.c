@@ -74,7 +74,7 @@ int gp_intervals_mark(struct gp_intervals *intervals, uint64_t time_ns, const ch
 	size_t waiting = intervals->nr_markers - intervals->next_marker;
 	char *copy;
 
-	/* Only once half have been passed, so that a marker is moved once on average. */
+	/* Drop passed markers only once they are the majority, so each moves once on average. */
 	if (intervals->next_marker > waiting) {
 		memmove(intervals->markers, intervals->markers + intervals->next_marker,
 			waiting * sizeof(*intervals->markers));

@@ -14,7 +14,7 @@ struct gp_intervals {
 	/* The result in hand, and the end of its interval; 0 until that is known. */
 	struct gp_totals totals;
 	uint64_t boundary_ns;
-	/* It has more than a span's edge, which alone is worth no interval or region. */
+	/* It holds more than the span's edge. An edge alone gets no interval or region. */
 	bool substantial;
 	/* The span has had a result. */
 	bool delivered;

@@ -22,7 +22,7 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "reports are loaded as
 /* Macros, since a vector cannot cross a call in the baseline's ABI. */
 #define load_words(address) ({ words v_; memcpy(&v_, address, sizeof(v_)); v_; })
 
-/* Hardware compares as signed, which for the low part of a wide counter takes a flip. */
+/* Vectors compare as signed, so flip the top bit of a 40-bit counter's low word. */
 #define load_low(address, wide) ((signed_words)(load_words(address) ^ ((wide) ? 0x80000000 : 0)))
 
 /* Eight bytes, each four times over in a lane of its own, which keeps their order. */

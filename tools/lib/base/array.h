@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-#ifndef LIB_UTIL_ARRAY_H
-#define LIB_UTIL_ARRAY_H
+#ifndef LIB_BASE_ARRAY_H
+#define LIB_BASE_ARRAY_H
 
 #include <stdbool.h>
 #include <stdlib.h>
@@ -29,4 +29,4 @@ static inline bool gp_extend_bytes(void *pointer, size_t count, size_t size)
 	gp_extend_bytes(array_, count, sizeof(**array_)); \
 })
 
-#endif /* LIB_UTIL_ARRAY_H */
+#endif /* LIB_BASE_ARRAY_H */

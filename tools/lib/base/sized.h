@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-#ifndef LIB_UTIL_SIZED_H
-#define LIB_UTIL_SIZED_H
+#ifndef LIB_BASE_SIZED_H
+#define LIB_BASE_SIZED_H
 
 #include <stdint.h>
 #include <string.h>
@@ -24,4 +24,4 @@ static inline int gp_copy_sized(void *to, size_t size, const void *from, const c
 	return 0;
 }
 
-#endif /* LIB_UTIL_SIZED_H */
+#endif /* LIB_BASE_SIZED_H */

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-#ifndef LIB_SOURCE_H
-#define LIB_SOURCE_H
+#ifndef LIB_BASE_SOURCE_H
+#define LIB_BASE_SOURCE_H
 
 #include <gpuperf/source.h>
 
@@ -17,4 +17,4 @@ struct gpuperf_source {
 
 #define gp_source_notice(source, ...) gp_notice_add(&(source)->notices, __VA_ARGS__)
 
-#endif /* LIB_SOURCE_H */
+#endif /* LIB_BASE_SOURCE_H */

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Not stdio, which drops its buffer when a signal interrupts a write to a pipe. */
+/* Buffered output. stdio would drop its buffer when a signal interrupts a write to a pipe. */
 
 #include <poll.h>
 #include <stdarg.h>

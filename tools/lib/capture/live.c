@@ -120,7 +120,7 @@ static void stop_units(const struct live *live)
 			gp_sampler_stop_unit(live->samplers[i]);
 }
 
-/* A named end is marked while the units still run. A plain one follows their last reports. */
+/* A named end is marked while the units still run. Any other is marked after they stop. */
 static void end_spans(struct live *live, const char *name)
 {
 	uint32_t tag;
@@ -137,7 +137,7 @@ static void end_spans(struct live *live, const char *name)
 	eventfd_write(live->wake_fd, 1);
 }
 
-/* With no stream left, only a region's end or the intervals of a duration are worth a wait. */
+/* With no stream left, end at once, unless a region is open or intervals are still due. */
 static void end_if_no_stream_is_left(struct live *live)
 {
 	uint64_t resolution = live->request.resolution_ns;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Telling each lost report once, whether a record or only the statistics know of it. */
+/* Counting each lost report once, whether a record or only the statistics show the loss. */
 
 #include <errno.h>
 #include <inttypes.h>

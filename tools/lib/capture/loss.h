@@ -4,7 +4,7 @@
 
 #include "rotation.h"
 
-/* A stream's statistics, and how much of its loss events have told. It starts zeroed. */
+/* A stream's statistics, and how much of its loss has gone into events. It starts zeroed. */
 struct gp_loss_account {
 	struct gpuperf_stats stats;
 	struct gpuperf_stats earlier;		/* the sum of those that a switch ended */
@@ -28,7 +28,7 @@ uint16_t gp_loss_present_gap(const struct gp_loss_account *loss);
 /* Put the loss before @record into @event, or if that is NULL, pass over it. */
 void gp_loss_tell(struct gp_loss_account *loss, const struct gpuperf_record *record,
 		  struct gpuperf_event *event);
-/* After the last record: what no record told becomes trailing loss. */
+/* After the last record: loss that only the statistics show becomes trailing loss. */
 void gp_loss_collect_untold(struct gp_loss_account *loss, const struct gpuperf_stream *stream);
 /* @late is past the span's end. Of the loss before it, only @room reports were in the span. */
 void gp_loss_collect_late(struct gp_loss_account *loss, const struct gpuperf_record *late,

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Programming one unit: the period that its configs share, their turns, and others' configs. */
+/* Programming one unit: choosing the period, rotating configs, and joining another's stream. */
 
 #include <stdlib.h>
 #include <string.h>
@@ -312,7 +312,7 @@ bool gp_rotation_needs_stop(const struct gp_rotation *rotation)
 	       next->format != rotation->programmed->uapi.format;
 }
 
-/* A switch that is refused costs the other sets their turn, but the present one goes on. */
+/* If a switch is refused, the present config keeps sampling and the others wait. */
 static int keep_present_config(struct gp_rotation *rotation, int error)
 {
 	if (error == -EBUSY) {

@@ -8,8 +8,9 @@
 #include "config.h"
 
 /*
- * The configs that take turns on one unit, and the stream that they program.
- * Usually there is one. Others may read these fields; only rotation.c changes them.
+ * The configs that share one unit, one after another, and the stream that they program.
+ * Usually there is one. A "turn" is the time for which each runs. Others may read these
+ * fields; only rotation.c changes them.
  */
 struct gp_rotation {
 	const struct gpuperf_request *request;

@@ -77,7 +77,7 @@ static uint64_t ticks_by_clock(const struct gp_sampler *sampler, uint64_t time_n
 			   sampler->clock.pair.time_ns);
 }
 
-/* A stream that we stopped ourselves is in no gap, and nor is one that changed after the end. */
+/* The cause of the present gap. Our own stop is none, nor is a change after the span's end. */
 static uint16_t present_gap(const struct gp_sampler *sampler)
 {
 	uint16_t cause = gp_loss_present_gap(&sampler->loss);
@@ -151,7 +151,10 @@ uint64_t gp_sampler_flush(struct gp_sampler *sampler)
 	return sampler->batch.count - sampler->batch.taken + sampler->loss.stats.pending;
 }
 
-/* Only a named moment triggers a report. A unit that cannot, or has yielded, still gives a time. */
+/*
+ * Only a named mark triggers a report. If the unit cannot trigger, the mark takes the clock's
+ * time.
+ */
 static struct gp_mark mark_now(const struct gp_sampler *sampler, uint32_t tag, const char *name)
 {
 	struct gp_stream_clock clock = sampler->clock;
@@ -217,7 +220,7 @@ void gp_sampler_limit(struct gp_sampler *sampler, uint64_t duration_ns, uint64_t
 	set_end_by_duration(sampler);
 }
 
-/* Reading them now keeps any that would be overwritten from counting as the span's loss. */
+/* Drop the records from before the span, or overwriting them would count as the span's loss. */
 static void discard_waiting_records(struct gp_sampler *sampler)
 {
 	struct gp_batch *batch = &sampler->batch;
@@ -589,7 +592,10 @@ void gp_sampler_wake(struct gp_sampler *sampler, bool readable, uint64_t now_ns)
 	if (sampler->state == ENDED || now_ns < sampler->clock.due_ns)
 		return;
 
-	/* The clock first: if the state then shows a gap, no report to come is older than that. */
+	/*
+	 * Read the clock first: if the state then shows a gap, no later report predates that
+	 * reading.
+	 */
 	gp_stream_clock_read(&sampler->clock, sampler->rotation);
 	schedule_clock(sampler);
 	if (sampler->state == RUNNING) {

@@ -116,7 +116,7 @@ static int compile_reference(struct parser *p)
 }
 
 /* "A", "GL2C" or "GL2C[3]". */
-static bool parse_source(const struct parser *p, struct gp_input *input)
+static bool parse_source(const struct parser *p, struct gp_read *input)
 {
 	size_t length = strcspn(p->token, "[");
 	const char *index = p->token + length;
@@ -144,7 +144,7 @@ static bool parse_source(const struct parser *p, struct gp_input *input)
 static int read_input(struct parser *p)
 {
 	const struct gpuperf_format *format = gpuperf_intel_format(p->program->def->format);
-	struct gp_input input = { 0 };
+	struct gp_read input = { 0 };
 	uint64_t number;
 	int err;
 

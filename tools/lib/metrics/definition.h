@@ -92,7 +92,7 @@ int gp_definition_find(const struct gp_definition *def, const char *symbol, size
 int gp_builtin_intel(const struct gpuperf_gpu *gpu, unsigned int index, struct gp_definition **def);
 int gp_builtin_amd(const struct gpuperf_gpu *gpu, unsigned int index, struct gp_definition **def);
 
-/* The three that every set starts with. @clock is the equation that reads the GPU clock. */
+/* Start a set with its time, clocks and frequency. @clock is the equation that reads the clock. */
 int gp_builtin_start(const char *symbol, const char *name, uint32_t format, const char *clock,
 		     struct gp_definition **def);
 int gp_add_clocks(struct gp_definition *def, const char *clock);

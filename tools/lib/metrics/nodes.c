@@ -7,7 +7,7 @@
 #include "program.h"
 #include "base/array.h"
 
-/* Far from both 0 and 1, and far from overflow. */
+/* The cap on a node's degree. Only 0 and 1 matter, and an int8_t must not overflow. */
 #define MAX_DEGREE 16
 
 /* How far back to look for a node that can be shared. It keeps compilation linear. */
@@ -48,7 +48,7 @@ int gp_node_real(struct gp_program *program, double value)
 	return append_node(program, &(struct gp_node){ .constant.real = value, .real = true });
 }
 
-int gp_node_input(struct gp_program *program, const struct gp_input *input)
+int gp_node_input(struct gp_program *program, const struct gp_read *input)
 {
 	struct gp_node node = { .op = GP_INPUT, .degree = 1, .block = (int16_t)input->block };
 

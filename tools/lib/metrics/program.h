@@ -19,7 +19,7 @@
 #define GP_ABSENT		INT32_MAX
 
 /* What a READ reads: a &enum gpuperf_field_kind and its number, or an SPM block's event. */
-struct gp_input {
+struct gp_read {
 	uint16_t kind;
 	uint16_t block;
 	uint16_t number;
@@ -54,7 +54,7 @@ struct gp_program {
 	struct gp_target target;
 	struct gp_node *nodes;
 	size_t nr_nodes;
-	struct gp_input *inputs;
+	struct gp_read *inputs;
 	size_t nr_inputs;
 	/* Only while compiling: the node of each counter, for @instance. */
 	int *compiled;
@@ -85,7 +85,7 @@ int gp_compile_condition(struct gp_program *program, const char *equation, unsig
 /* Append a node, folded if its operands are constant. Each returns as the above do. */
 int gp_node_integer(struct gp_program *program, __int128_t value);
 int gp_node_real(struct gp_program *program, double value);
-int gp_node_input(struct gp_program *program, const struct gp_input *input);
+int gp_node_input(struct gp_program *program, const struct gp_read *input);
 int gp_node_convert(struct gp_program *program, int node, bool real);
 int gp_node_operator(struct gp_program *program, enum gp_op op, int a, int b);
 

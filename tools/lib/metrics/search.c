@@ -100,7 +100,7 @@ static int search_folder(const struct gp_search *search, const char *folder, cha
 	return 0;
 }
 
-/* A file is taken at its word, and its chip is checked as it is read. */
+/* A file may have any name: its chip is checked as it is read. */
 static int search_path(const struct gp_search *search, const char *path, char **found)
 {
 	struct stat status;

@@ -115,7 +115,7 @@ static int compile_metrics(struct gpuperf_set *set, struct gp_program *program)
 	for (size_t i = 0; !err && i < set->def->nr_counters; i++)
 		err = add_metric(set, program, i);
 
-	/* What only a maximum reads need not be counted. */
+	/* An input that only a maximum's equation reads needs no counter. */
 	set->nr_inputs = program->nr_inputs;
 	for (size_t i = 0; !err && i < set->info.nr_metrics; i++)
 		err = find_max(set, program, i);
@@ -126,9 +126,9 @@ static int compile_metrics(struct gpuperf_set *set, struct gp_program *program)
 }
 
 /* Whether another input's event covers this one's: it is the same and earlier, or wider. */
-static bool is_covered(const struct gpuperf_set *set, const struct gp_input *input)
+static bool is_covered(const struct gpuperf_set *set, const struct gp_read *input)
 {
-	for (const struct gp_input *other = set->inputs; other < set->inputs + set->nr_inputs;
+	for (const struct gp_read *other = set->inputs; other < set->inputs + set->nr_inputs;
 	     other++)
 		if (other->block == input->block && other->number == input->number &&
 		    (other->instance == input->instance ? other < input :
@@ -147,7 +147,7 @@ static int list_events(struct gpuperf_set *set)
 		return gp_no_memory();
 
 	for (size_t i = 0; i < set->nr_inputs; i++) {
-		const struct gp_input *input = &set->inputs[i];
+		const struct gp_read *input = &set->inputs[i];
 
 		if (!input->block || is_covered(set, input))
 			continue;
@@ -283,7 +283,7 @@ uint64_t gpuperf_set_safe_period(const struct gpuperf_set *set, const struct gpu
 		ns = MIN(ns, gp_spm_safe_ns(&target, set->events[i].flags));
 
 	for (size_t i = 0; format && i < set->nr_inputs; i++) {
-		const struct gp_input *input = &set->inputs[i];
+		const struct gp_read *input = &set->inputs[i];
 		unsigned int bits = gp_format_field(format, input->kind, input->number)->bits;
 
 		/* The driver extends the timestamp. */

@@ -14,7 +14,7 @@ struct gpuperf_set {
 	size_t *counters;
 	/* And &gp_node.block of its result. */
 	int16_t *blocks;
-	struct gp_input *inputs;
+	struct gp_read *inputs;
 	size_t nr_inputs;
 	struct gpuperf_counter *events;
 	char notice[400];

@@ -1,8 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * A back end is one way to a GPU's counters. It speaks in the structures of
- * <linux/gpuperf.h>, whichever kernel interface it uses. To add one, give it a
- * folder here, fill in a struct gp_backend, and let device.c choose it.
+ * A back end is one way to a GPU's counters. It uses the structures of <linux/gpuperf.h>,
+ * whichever kernel interface lies below it. To add one, give it a folder here, with a file
+ * "deps" if it needs other libraries. Fill in a struct gp_backend, and choose it in
+ * gpuperf_device_list() and gpuperf_device_open(), in device.c, which now name the only one.
+ * The public gpuperf_stream_*() calls do not go through this table: they always use the
+ * gpuperf driver.
  */
 #ifndef LIB_CAPTURE_BACKENDS_BACKEND_H
 #define LIB_CAPTURE_BACKENDS_BACKEND_H

@@ -165,7 +165,7 @@ static int read_reports(struct reader *reader, struct gp_payload *payload,
 		.gap = head.gap,
 		.flags = head.flags,
 	};
-	/* What cannot be read may have told of a reset, so no delta may cross it. */
+	/* A damaged block may have recorded a reset, so no counter difference may span it. */
 	if (head.index > stream->index || stream->damaged != reader->blocks.damaged)
 		event->gap |= GPUPERF_GAP_FAULT;
 

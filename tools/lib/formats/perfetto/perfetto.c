@@ -51,7 +51,7 @@ struct trace {
 	bool has_clock;
 };
 
-/* Traces of one packet each, in a row, are one trace. */
+/* Write each packet as a whole trace: protobuf reads concatenated traces as one. */
 static void put_packet(struct trace *trace, Gp__Packet *packet)
 {
 	Gp__Trace one = GP__TRACE__INIT;

@@ -2,8 +2,8 @@
 /*
  * What an SPM stream needs from amdgpu, which only user space can ask for.
  */
-#ifndef GP_AMDGPU_COMPANION_H
-#define GP_AMDGPU_COMPANION_H
+#ifndef LIB_CAPTURE_BACKENDS_GPUPERF_COMPANION_H
+#define LIB_CAPTURE_BACKENDS_GPUPERF_COMPANION_H
 
 #include <linux/gpuperf.h>
 
@@ -35,4 +35,4 @@ int gp_companion_open(const struct gpuperf_device_info *device, struct gpuperf_c
  */
 void gp_companion_close(struct gp_companion *companion);
 
-#endif /* GP_AMDGPU_COMPANION_H */
+#endif /* LIB_CAPTURE_BACKENDS_GPUPERF_COMPANION_H */

@@ -16,7 +16,7 @@ struct gp_node_stream {
 	uint32_t record_size;
 	void *config_arrays;
 
-	/* Beside amdgpu: what it lends, and a config that holds the handles to that. */
+	/* Beside amdgpu: the resources held from it, and a config with their handles. */
 	struct gp_companion *companion;
 	struct gpuperf_config handles;
 
