@@ -10,6 +10,7 @@
 # shellcheck source=tools/testing/cli/tap.sh
 . "$(dirname "$0")/../../cli/tap.sh"
 
+programs=$build/kselftest/gpuperf
 model=tgl driver=i915
 [[ ! -d /sys/module/xe ]] || model=lnl driver=xe
 
@@ -19,7 +20,7 @@ trap 'insmod "$GPUPERF_MODULES/gpuperf_sim.ko"' EXIT
 
 # passes SELFTEST OPTIONS...: the harness's options exclude with capitals, and the first match wins.
 passes() {
-	(cd "$top" && "$build/tests/selftests/$1" "${@:2}") >out 2>&1 ||
+	(cd "$top" && "$programs/$1" "${@:2}") >out 2>&1 ||
 		fail "$(grep -v '^ok\|RUN\| OK ' out)"
 	has out '^# Totals: pass:[1-9][0-9]* fail:0 .* skip:0 '
 }
@@ -35,7 +36,7 @@ test_faults() {
 test_formats() {
 	local variant variants=()
 
-	for variant in $("$build/tests/selftests/intel_formats" -l 2>&1 | grep -o "\<${model}_\w*"); do
+	for variant in $("$programs/intel_formats" -l 2>&1 | grep -o "\<${model}_\w*"); do
 		variants+=(-v "$variant")
 	done
 	passes intel_formats "${variants[@]}"
