@@ -11,10 +11,11 @@
 #define INTEL_OA_MAX_ENTRIES	4096
 #define INTEL_OA_MAX_EXPONENT	31
 
-/* Bits of a register that we set, and that read back. If one clears, the programming is lost. */
+/* Bits of a register that we set, and that read back. Once one clears, the programming is @lost. */
 struct intel_canary {
 	u32 reg;
 	u32 bits;
+	bool lost;
 };
 
 enum intel_canary_id {
@@ -116,6 +117,7 @@ void intel_oa_show(void *data, struct seq_file *m);
 /* oa_watch.c */
 u32 intel_oa_control_bits(const struct intel_oa *oa);
 int intel_oa_arm(struct intel_oa *oa, enum intel_canary_id id, u32 reg, u32 bits);
+enum intel_holder intel_oa_check_canaries(struct intel_oa *oa);
 enum intel_holder intel_oa_programmer(struct intel_oa *oa);
 enum intel_holder intel_oa_holder(struct intel_oa *oa, bool stopped);
 bool intel_oa_has_other_ring(const struct intel_oa *oa);

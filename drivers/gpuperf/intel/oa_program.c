@@ -72,6 +72,22 @@ static bool measures_latency(const struct intel_oa *oa)
 	return oa->media_base && intel_has(oa->gt->gpu, INTEL_XE3);
 }
 
+/* Entry @index of the tile's OA units, if that is another one with the same monitors; or NULL. */
+static struct intel_oa *find_sibling(const struct intel_oa *oa, unsigned int index)
+{
+	struct intel_oa *other = oa->gt->gpu->tiles[oa->gt->tile].oa[index];
+
+	return other != oa && other->gt == oa->gt ? other : NULL;
+}
+
+/* If a graphics driver has switched the monitors off, the others must see it while it lasts. */
+static void check_siblings(const struct intel_oa *oa)
+{
+	for (unsigned int i = 0; i <= oa->gt->gpu->nr_oams; i++)
+		if (find_sibling(oa, i))
+			intel_oa_check_canaries(find_sibling(oa, i));
+}
+
 /* Power the monitors that a GT's units share. SQCNT1 also holds the owner's Wa_22016670082. */
 static int power_monitors(struct intel_oa *oa, struct gpuperf_refusal *why)
 {
@@ -79,6 +95,7 @@ static int power_monitors(struct intel_oa *oa, struct gpuperf_refusal *why)
 	int err;
 
 	mutex_lock(&gt->lock);
+	check_siblings(oa);
 	err = intel_update(gt, SQCNT1, 0, monitor_bits(gt->gpu));
 	if (!err && measures_latency(oa))
 		err = intel_update(gt, OAM_COMPRESSION, 0, OAM_COMPRESSION_LATENCY);
@@ -90,12 +107,11 @@ static int power_monitors(struct intel_oa *oa, struct gpuperf_refusal *why)
 
 static bool owner_uses_sibling(const struct intel_oa *oa)
 {
-	struct intel_tile *tile = &oa->gt->gpu->tiles[oa->gt->tile];
 	struct gpuperf_refusal why = {};
 
 	for (unsigned int i = 0; i <= oa->gt->gpu->nr_oams && !why.reason; i++)
-		if (tile->oa[i] != oa && tile->oa[i]->gt == oa->gt)
-			intel_oa_check_not_open(tile->oa[i], &why);
+		if (find_sibling(oa, i))
+			intel_oa_check_not_open(find_sibling(oa, i), &why);
 	return why.reason == GPUPERF_REASON_FOREIGN;
 }
 
@@ -189,7 +205,8 @@ int intel_oa_refresh(struct intel_oa *oa, struct gpuperf_refusal *why)
 	if (intel_read(oa->gt, oa->timer) == timer_value(oa->config) &&
 	    intel_oa_programmer(oa) == INTEL_HOLDER_US)
 		return 0;
-	return program_unit(oa, why);
+	/* Programming sleeps, which gives the graphics driver time to start a stream. */
+	return program_unit(oa, why) ?: intel_oa_check_idle(oa, why);
 }
 
 int intel_oa_open(void *data, const struct gpuperf_unit_config *config,

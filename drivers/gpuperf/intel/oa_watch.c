@@ -36,17 +36,18 @@ int intel_oa_arm(struct intel_oa *oa, enum intel_canary_id id, u32 reg, u32 bits
 	return err ?: !!bits;
 }
 
-static enum intel_holder check_canaries(struct intel_oa *oa)
+enum intel_holder intel_oa_check_canaries(struct intel_oa *oa)
 {
 	guard(spinlock_bh)(&oa->watch_lock);
 
-	for (const struct intel_canary *c = oa->canaries; c < oa->canaries + INTEL_CANARIES; c++) {
+	for (struct intel_canary *c = oa->canaries; c < oa->canaries + INTEL_CANARIES; c++) {
 		u32 bits = 0;
 		int err = c->bits ? intel_read_bits(oa->gt, c->reg, c->bits, &bits) : 0;
 
 		if (err == -EIO)
 			return INTEL_HOLDER_UNKNOWN;
-		if (err || bits != c->bits)
+		c->lost |= err || bits != c->bits;
+		if (c->lost)
 			return INTEL_HOLDER_NOBODY;
 	}
 	return INTEL_HOLDER_US;
@@ -56,6 +57,7 @@ static enum intel_holder check_canaries(struct intel_oa *oa)
 static enum intel_holder find_owner_stream(struct intel_oa *oa)
 {
 	u32 debug, monitor;
+	int err;
 
 	if (!intel_is_shared(oa->gt->gpu))
 		return INTEL_HOLDER_US;
@@ -69,15 +71,17 @@ static enum intel_holder find_owner_stream(struct intel_oa *oa)
 	/* Media units share PMON, which may be on for another of them. */
 	if (oa->media_base && debug & OA_DEBUG_NO_TRIGGER)
 		return INTEL_HOLDER_LEFT;
-	if (intel_read_bits(oa->gt, SQCNT1, SQCNT1_PMON, &monitor) == -EIO)
+	err = intel_read_bits(oa->gt, SQCNT1, SQCNT1_PMON, &monitor);
+	if (err == -EIO)
 		return INTEL_HOLDER_UNKNOWN;
-	return monitor ? INTEL_HOLDER_OTHER : INTEL_HOLDER_LEFT;
+	/* The stream counts as open until PMON is seen to be off. */
+	return monitor || err ? INTEL_HOLDER_OTHER : INTEL_HOLDER_LEFT;
 }
 
 /* Whose set and switches an open unit has. */
 enum intel_holder intel_oa_programmer(struct intel_oa *oa)
 {
-	return find_owner_stream(oa) ?: check_canaries(oa);
+	return find_owner_stream(oa) ?: intel_oa_check_canaries(oa);
 }
 
 static enum intel_holder find_ring_holder(const struct intel_oa *oa)
@@ -118,7 +122,7 @@ enum intel_holder intel_oa_holder(struct intel_oa *oa, bool stopped)
 		holder = find_starter(oa);
 	/* With no graphics driver, nothing resets an engine or ends a stream. */
 	if (!holder && intel_is_shared(oa->gt->gpu))
-		holder = check_canaries(oa);
+		holder = intel_oa_check_canaries(oa);
 	return holder;
 }
 

@@ -4,6 +4,7 @@
  * every report is checked against the rates that the model gave the stream's own set.
  */
 
+#include <errno.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdint.h>
@@ -334,6 +335,67 @@ static void media_units_share_their_monitors_with_a_stock_stream(void **state)
 	finish(&stream);
 }
 
+/* The first to notice switches the monitors on again, before the second has looked. */
+static void every_media_unit_hears_that_the_monitors_were_off(void **state)
+{
+	struct stream first, second;
+
+	start(&first, native_create("bmg,owner=xe"), OAM(0));
+	start(&second, first.gpu, OAM(1));
+	native_set(first.gpu, "stock.oam2=open");
+	assert_true(follow(&second, 10 * MS));
+
+	native_set(first.gpu, "stock.oam2=close");
+	native_advance(first.gpu, 2 * MS);
+	native_ioctl(first.file, GPUPERF_IOC_FLUSH, NULL);
+	assert_true(follow(&second, 20 * MS));
+	assert_true(follow(&first, 20 * MS));
+	assert_int_equal(first.gaps, GPUPERF_GAP_RESET);
+	assert_int_equal(second.gaps, GPUPERF_GAP_RESET);
+	native_close(second.file);
+	finish(&first);
+}
+
+/* That read is the last access before the wait for the multiplexer. */
+static __u32 start_stock_after_set(void *data, __u32 offset, __u32 value)
+{
+	struct native_gpu **gpu = data;
+
+	if (offset == 0xdaf4 && *gpu && native_get(*gpu, "reg.0xe65c")) {
+		native_set(*gpu, "stock=open");
+		native_set(*gpu, "stock=enable");
+		*gpu = NULL;
+	}
+	return value;
+}
+
+static void a_start_that_loads_the_set_again_looks_again(void **state)
+{
+	struct native_gpu *gpu = native_create("tgl,owner=xe");
+	struct stream stream;
+
+	prepare(&stream, gpu, OAG);
+	configure(&stream);
+	native_set(gpu, "engine_reset");
+	native_hook(gpu, &(struct native_hooks){ &gpu, .read = start_stock_after_set });
+	assert_int_equal(control(&stream, GPUPERF_IOC_START), -EBUSY);
+	assert_null(gpu);
+	finish(&stream);
+}
+
+/* The selector is at a copy of PMON that is fused off, and cannot be moved. */
+static void a_stock_stream_keeps_its_unit_while_steering_is_stuck(void **state)
+{
+	struct stream stream;
+
+	prepare(&stream, native_create("mtl,owner=i915,reg.0xfd4=0x80000102"), OAG);
+	step_stock(&stream, "open");
+	native_set(stream.gpu, "hang=semaphore");
+	assert_int_not_equal(control(&stream, GPUPERF_IOC_CONFIG), 0);
+	assert_int_equal(stream.config.refusal.reason, GPUPERF_REASON_FOREIGN);
+	finish(&stream);
+}
+
 static void open_stock_at_register(void *data, __u32 offset, __u32 value)
 {
 	if (offset == 0x9888 && value == 15)
@@ -517,6 +579,9 @@ int main(void)
 		cmocka_unit_test(a_stock_stream_before_the_start_leaves_nothing_behind),
 		cmocka_unit_test(the_end_of_a_forgotten_stock_stream_is_a_gap),
 		cmocka_unit_test(media_units_share_their_monitors_with_a_stock_stream),
+		cmocka_unit_test(every_media_unit_hears_that_the_monitors_were_off),
+		cmocka_unit_test(a_start_that_loads_the_set_again_looks_again),
+		cmocka_unit_test(a_stock_stream_keeps_its_unit_while_steering_is_stuck),
 		cmocka_unit_test(a_long_set_stops_for_a_stock_stream),
 		cmocka_unit_test(a_stock_stall_stream_is_left_alone),
 		cmocka_unit_test(an_engine_reset_is_a_gap_where_it_loses_the_set),
