@@ -301,6 +301,17 @@ int gp_file_publish(struct gp_file *file)
 	return 0;
 }
 
+int gp_file_publish_whole(struct gp_file *file)
+{
+	int ret = gp_file_publish(file);
+
+	if (!ret)
+		return 0;
+	file->state = GP_FILE_PUBLISHED;
+	return gp_fail(-ret, "%s; the new file is beside it as %s, until the next run",
+		       gpuperf_error(), file->temporary);
+}
+
 int gp_file_rewrite(struct gp_file *file)
 {
 	int fd;

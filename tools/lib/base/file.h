@@ -42,6 +42,8 @@ int gp_file_open(const char *path, unsigned int flags, struct gp_file **file);
 
 /* Give the file its name. Another run's file of that name becomes NAME.old. */
 int gp_file_publish(struct gp_file *file);
+/* The same for a finished file, which stays under its temporary name if that fails. */
+int gp_file_publish_whole(struct gp_file *file);
 
 /* Start a new version of a published file, which takes its place when published in turn. */
 int gp_file_rewrite(struct gp_file *file);

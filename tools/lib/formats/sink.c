@@ -157,7 +157,7 @@ static int complete_file(struct gpuperf_sink *sink)
 
 	/* With nothing to show, the old file stays. */
 	if (!ret && (sink->out.used || sink->out.written))
-		ret = gp_writer_publish(&sink->out);
+		ret = gp_writer_flush(&sink->out) ?: gp_file_publish_whole(sink->out.file);
 	return ret ?: gp_writer_status(&sink->out) ?: gp_writer_close(&sink->out);
 }
 

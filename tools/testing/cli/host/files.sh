@@ -115,6 +115,17 @@ test_a_file_that_grows_or_is_served_is_not_pushed_aside() {
 	equal "$(cat first)" old
 }
 
+test_totals_that_cannot_take_their_name_are_kept() {
+	record rec busy=10
+	gpuperf report rec >expected
+	echo old >totals
+	mkdir -p totals.old/full
+	run 1 gpuperf report rec -o totals
+	has err 'cannot keep the existing totals .*beside it as .totals.tmp'
+	same .totals.tmp expected
+	equal "$(cat totals)" old
+}
+
 test_of_runs_that_race_each_success_is_whole() {
 	local round job jobs wins
 
