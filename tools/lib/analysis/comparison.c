@@ -36,6 +36,8 @@ struct unit {
 	unsigned int cause;
 	bool incomplete;
 	struct unit *partner;
+	/* Its partner is of another GPU, since each side has only one unit. */
+	bool stranger;
 	char title[2 * sizeof(struct gpuperf_text) + 4];
 };
 
@@ -89,12 +91,14 @@ static void add_stall_figures(struct unit *unit, const struct gpuperf_result *re
 
 static void note_missing_time(struct unit *unit, const struct gpuperf_result *result)
 {
+	/* If the other sets of a rotation are left out, no scaling makes up for their turns. */
+	unsigned int routine = result->nr_samplings > 1 ? GP_ROUTINE_CAUSES : GPUPERF_GAP_EDGE;
 	uint64_t most_ns = 0, missing_ns = 0;
 
 	for (size_t i = 0; i < result->nr_unmeasured; i++) {
 		const struct gpuperf_unmeasured *part = &result->unmeasured[i];
 
-		if (part->cause & GP_ROUTINE_CAUSES)
+		if (part->cause & routine)
 			continue;
 		missing_ns += part->ns;
 		if (part->ns > most_ns) {
@@ -214,6 +218,15 @@ static size_t count_alike(struct side *side, const struct unit *unit, enum liken
 	return count;
 }
 
+/* An IGT file has no address. */
+static bool is_another_gpu(const struct unit *a, const struct unit *b)
+{
+	const struct gpuperf_device_info *x = a->sampling->gpu->info, *y = b->sampling->gpu->info;
+
+	return x->vendor_id != y->vendor_id || x->device_id != y->device_id ||
+	       (*x->address && *y->address && strcmp(x->address, y->address) != 0);
+}
+
 static void pair_units(struct side *a, struct side *b, enum likeness likeness)
 {
 	for (struct unit *unit = a->units; unit < a->units + a->nr_units; unit++) {
@@ -224,6 +237,7 @@ static void pair_units(struct side *a, struct side *b, enum likeness likeness)
 		if (likeness == SAME_DEVICE && count * count_alike(a, unit, likeness, &twin) > 1)
 			continue;
 		if (count || (a->nr_units == 1 && b->nr_units == 1)) {
+			partner->stranger = !count && is_another_gpu(unit, partner);
 			unit->partner = partner;
 			partner->partner = unit;
 		}
@@ -295,6 +309,8 @@ static int add_change(struct gpuperf_diff *diff, struct unit *const units[2],
 			change.values[0].real = (double)change.values[0].integer;
 		}
 
+		if (units[i]->stranger && figures[0])
+			append_note(note, sizeof(note), "ab"[i], "another GPU or address");
 		if (figure->state)
 			append_note(note, sizeof(note), "ab"[i], gpuperf_state_name(figure->state));
 		if (is_fact(figure) || !GPUPERF_HAS_VALUE(figure->state) || !units[i]->cause)

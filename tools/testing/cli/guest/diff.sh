@@ -34,6 +34,20 @@ test_a_gpu_is_compared_with_itself_whatever_its_number() {
 	equal "$(busy b d)" '[[90,null],[10,30],[null,40],[null,50]]'
 }
 
+test_lone_gpus_are_compared_with_a_note_if_they_differ() {
+	local gpu
+
+	plug dg2,load=10 dg2,load=90 adl
+	for gpu in 0 1 2; do
+		gpuperf record -D "$gpu" -s Basic -o "rec$gpu" -- \
+			sh -c "echo step=100ms >$sims/gpu$gpu/control"
+	done
+	for gpu in 0 1 2; do
+		gpuperf diff rec0 "rec$gpu" -m GpuBusy --format json
+	done >out
+	holds_true 'map(.[-1].note) == [null, "b: another GPU or address", "b: another GPU or address"]'
+}
+
 test_identical_gpus_are_told_apart_by_address() {
 	record a dg2,load=10 dg2,load=90
 	gpuperf diff a a -m GpuBusy --format json >out
