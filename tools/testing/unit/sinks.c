@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <locale.h>
+#include <math.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -137,7 +138,7 @@ static void a_silent_stream_is_not_served_beside_a_live_one(void **state)
 	gpuperf_sink_close(sink);
 }
 
-static void the_last_values_of_a_removed_gpu_are_not_served(void **state)
+static void expect_no_values_after(uint16_t gap, const char *cause)
 {
 	const char *path = in_folder("gone.prom");
 	struct gpuperf_sink *sink = output(GPUPERF_OUTPUT_OPENMETRICS, path, 10UL * PERIOD_NS);
@@ -146,10 +147,17 @@ static void the_last_values_of_a_removed_gpu_are_not_served(void **state)
 	synth_span(&gpu, sink, 0, GPUPERF_EVENT_BEGIN, 0);
 	synth_reports(&gpu, sink, 0, 15, NO_LOSS);
 	assert_non_null(strstr(text_of(path), "gpuperf_value{"));
-	synth_span(&gpu, sink, 16, GPUPERF_EVENT_END, GPUPERF_GAP_GONE);
+	synth_span(&gpu, sink, 16, GPUPERF_EVENT_END, gap);
 	synth_finish(sink);
 	assert_null(strstr(text_of(path), "gpuperf_value{"));
-	assert_non_null(strstr(text_of(path), "cause=\"gone\""));
+	assert_non_null(strstr(text_of(path), cause));
+}
+
+static void the_last_values_of_a_dead_stream_are_not_served(void **state)
+{
+	expect_no_values_after(GPUPERF_GAP_GONE, "cause=\"gone\"");
+	expect_no_values_after(GPUPERF_GAP_FAULT, "cause=\"fault\"");
+	expect_no_values_after(GPUPERF_GAP_YIELD, "cause=\"yield\"");
 }
 
 static void a_refused_description_replaces_nothing(void **state)
@@ -326,6 +334,59 @@ static void a_rotation_gives_the_time_that_counts_stand_for(void **state)
 	}
 }
 
+/* Give one side of @diff 20 periods of even work, in which Plain has the last @others. */
+static struct gpuperf_source *add_work_of_a_rotation(struct gpuperf_diff *diff, unsigned int side,
+						     uint64_t others)
+{
+	const struct gpuperf_request request = { .size = sizeof(request), .sets = "Work" };
+	const char *path = scratch_file();
+	struct gpuperf_sink *sink = synth_recorder(path, 0, 0);
+	const struct gpuperf_event *event;
+	struct gpuperf_source *source;
+	struct synth plain;
+
+	synth_init(&plain, SYNTH_TGL, SYNTH_XML, "Plain");
+	plain.sampling.id = 1;
+	synth_announce(&gpu, sink);
+	synth_announce(&plain, sink);
+	synth_span(&gpu, sink, 0, GPUPERF_EVENT_BEGIN, 0);
+	synth_reports(&gpu, sink, 0, 21 - others, NO_LOSS);
+	if (others)
+		synth_reports(&plain, sink, 21 - others, others, NO_LOSS);
+	synth_span(&gpu, sink, 20, GPUPERF_EVENT_END, 0);
+	synth_finish(sink);
+	synth_free(&plain);
+
+	assert_int_equal(gpuperf_recording_open(path, &request, &source), 0);
+	while (gpuperf_source_next(source, -1, &event) > 0)
+		assert_int_equal(gpuperf_diff_add(diff, side, event), 0);
+	return source;
+}
+
+static void one_set_of_a_rotation_is_not_taken_for_less_work(void **state)
+{
+	const struct gpuperf_query query = { .size = sizeof(query), .metrics = "Bytes" };
+	const struct gpuperf_change *changes, *bytes;
+	struct gpuperf_source *a, *b;
+	struct gpuperf_diff *diff;
+	size_t count;
+
+	assert_int_equal(gpuperf_diff_new(&query, &diff), 0);
+	a = add_work_of_a_rotation(diff, 0, 0);
+	b = add_work_of_a_rotation(diff, 1, 10);
+	assert_int_equal(gpuperf_diff_finish(diff, &changes, &count), 0);
+
+	bytes = changes + count - 1;
+	assert_int_equal(100 * bytes->values[1].integer / bytes->values[0].integer, 50);
+	assert_true(isnan(bytes->percent));
+	assert_float_equal(bytes->rate_percent, 0, 0.01);
+	assert_false(isnan(bytes->rate_percent));
+	assert_string_equal(bytes->note, "b: switch");
+	gpuperf_diff_free(diff);
+	gpuperf_source_close(a);
+	gpuperf_source_close(b);
+}
+
 static void a_trace_names_the_metrics_of_the_set_that_waits(void **state)
 {
 	const char *path = scratch_file(), *slice = "not measured: Busy, Bytes";
@@ -344,7 +405,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(no_format_follows_the_locale),
 		cmocka_unit_test(a_silent_stream_is_not_served_beside_a_live_one),
-		cmocka_unit_test(the_last_values_of_a_removed_gpu_are_not_served),
+		cmocka_unit_test(the_last_values_of_a_dead_stream_are_not_served),
 		cmocka_unit_test(a_refused_description_replaces_nothing),
 		cmocka_unit_test(a_finished_sink_refuses_more),
 		cmocka_unit_test(a_non_blocking_pipe_loses_nothing),
@@ -352,6 +413,7 @@ int main(void)
 		cmocka_unit_test(a_flight_recorder_drops_the_beginning_with_the_first_reports),
 		cmocka_unit_test(one_set_of_a_rotation_keeps_the_span),
 		cmocka_unit_test(a_rotation_gives_the_time_that_counts_stand_for),
+		cmocka_unit_test(one_set_of_a_rotation_is_not_taken_for_less_work),
 		cmocka_unit_test(a_trace_names_the_metrics_of_the_set_that_waits),
 	};
 	char command[64];

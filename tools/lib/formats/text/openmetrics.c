@@ -48,6 +48,8 @@ struct exposed_stream {
 	/* The latest result's samples, each after a newline. */
 	struct gp_writer samples[NR_FAMILIES];
 	uint64_t end_ns;
+	/* The end of the span, if that lies in a gap; else 0. */
+	uint64_t dead_ns;
 	time_t updated;
 	bool unexposed;
 };
@@ -223,12 +225,12 @@ static int expose_news(struct gpuperf_sink *sink)
 	return ret ?: gp_writer_publish(&sink->out);
 }
 
-static bool has_ended(const struct gpuperf_result *result)
+static int openmetrics_event(struct gpuperf_sink *sink, struct gp_sink_stream *stream,
+			     const struct gpuperf_event *event)
 {
-	for (size_t row = 0; row < result->nr_rows; row++)
-		if (result->rows[row].gap & (GPUPERF_GAP_GONE | GPUPERF_GAP_ENDED))
-			return true;
-	return false;
+	if (event->type == GPUPERF_EVENT_END && event->gap & ~GPUPERF_GAP_SWITCH)
+		((struct exposed_stream *)stream)->dead_ns = *event->time_ns;
+	return 0;
 }
 
 /* Expose once every stream has news, or sooner if a slow one would hold up the rest. */
@@ -254,8 +256,8 @@ static int openmetrics_result(struct gpuperf_sink *sink, struct gp_sink_stream *
 		gp_write_count(start_sample(stream, UPDATED, NULL), "} ", stream->updated);
 	stream->unexposed = true;
 
-	/* Nothing would replace the last values of a stream that has ended for good. */
-	if (sink->query.interval_ns && has_ended(result)) {
+	/* Nothing would replace the last values of a stream that ended in a gap. */
+	if (sink->query.interval_ns && stream->dead_ns && stream->dead_ns == stream->end_ns) {
 		stream->samples[VALUE].used = 0;
 		stream->samples[STALLS].used = 0;
 	}
@@ -280,6 +282,7 @@ const struct gp_sink_ops gp_openmetrics_ops = {
 	.sink_size = sizeof(struct gpuperf_sink),
 	.stream_size = sizeof(struct exposed_stream),
 	.open = openmetrics_open,
+	.event = openmetrics_event,
 	.columns = openmetrics_columns,
 	.result = openmetrics_result,
 	.finish = expose_news,
