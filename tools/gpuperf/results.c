@@ -8,10 +8,14 @@
 
 int show_results(const struct options *options, struct gpuperf_source *source)
 {
+	struct gpuperf_output_options output = options->output;
 	struct gpuperf_sink *sink;
 	int status;
 
-	if (gpuperf_output_open(&options->output, &sink))
+	/* A reader that attaches gets the holder's set, whatever it asks for. */
+	if (!source && !(options->given & OPT(ATTACH)))
+		output.flags |= GPUPERF_OUTPUT_REQUESTED;
+	if (gpuperf_output_open(&output, &sink))
 		return fail_library();
 
 	/* Rows that arrive at a terminal are progress enough. */

@@ -111,6 +111,7 @@ static int show_screen(const struct options *options, struct top *top)
 {
 	const struct gpuperf_query query = {
 		.size = sizeof(query),
+		.flags = GPUPERF_QUERY_REQUESTED,
 		.metrics = options->request.metrics,
 		.interval_ns = top->interval_ns,
 	};

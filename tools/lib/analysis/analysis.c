@@ -15,7 +15,7 @@
 #include "metrics/set.h"
 
 #define KNOWN_FLAGS (GPUPERF_QUERY_EACH | GPUPERF_QUERY_PER_CONTEXT | GPUPERF_QUERY_PER_INSTANCE | \
-		     GPUPERF_QUERY_REGIONS | GPUPERF_QUERY_TIME_ONLY)
+		     GPUPERF_QUERY_REGIONS | GPUPERF_QUERY_TIME_ONLY | GPUPERF_QUERY_REQUESTED)
 
 #define MAX_CONFIGS 4096
 
@@ -60,6 +60,7 @@ static int copy_query(struct gpuperf_analysis *analysis, const struct gpuperf_qu
 
 	err = gp_names_split(query->metrics, &analysis->names);
 	query->metrics = NULL;
+	analysis->names_checked = query->flags & GPUPERF_QUERY_REQUESTED;
 	return err;
 }
 
@@ -83,29 +84,55 @@ int gpuperf_analysis_new(const struct gpuperf_query *query, gpuperf_result_fn ha
 	return err;
 }
 
-/* Whether some set has the metric. If not, and with a @hint, offers it all those that they have. */
+/* Whether a set of the stream has the metric. If not, offers any @hint all that they have. */
+static bool stream_has_metric(struct stream *stream, const char *name, struct gp_hint *hint)
+{
+	const struct gp_results *results = results_of(stream);
+
+	for (size_t s = 0; s < results->nr_samplings; s++) {
+		const struct gpuperf_set *set = results->samplings[s]->set;
+
+		if (set && gp_set_lookup(set, name) >= 0)
+			return true;
+		for (size_t m = 0; set && hint && m < set->info.nr_metrics; m++)
+			gp_hint_offer(hint, set->metrics[m].symbol);
+	}
+	return false;
+}
+
 static bool has_metric(const struct gpuperf_analysis *analysis, const char *name,
 		       struct gp_hint *hint)
 {
-	for (size_t i = 0; i < analysis->nr_streams; i++) {
-		const struct gp_results *results = results_of(analysis->streams[i]);
-
-		for (size_t s = 0; s < results->nr_samplings; s++) {
-			const struct gpuperf_set *set = results->samplings[s]->set;
-
-			if (set && gp_set_lookup(set, name) >= 0)
-				return true;
-			for (size_t m = 0; set && hint && m < set->info.nr_metrics; m++)
-				gp_hint_offer(hint, set->metrics[m].symbol);
-		}
-	}
+	for (size_t i = 0; i < analysis->nr_streams; i++)
+		if (stream_has_metric(analysis->streams[i], name, hint))
+			return true;
 	return false;
+}
+
+static void tell_of_missing_metrics(struct gpuperf_analysis *analysis, struct stream *stream)
+{
+	const struct gp_results *results = results_of(stream);
+	char missing[512] = "";
+
+	if (!results->nr_samplings || !results->samplings[0]->set)
+		return;
+	for (size_t i = 0; i < analysis->names.count; i++)
+		if (!stream_has_metric(stream, analysis->names.items[i], NULL))
+			gp_names_append(missing, sizeof(missing), analysis->names.items[i]);
+	if (missing[0])
+		gp_notice_add(&analysis->notices,
+			      "%s %s has no metric %s in the sets that it sampled",
+			      gpuperf_gpu_title(results->samplings[0]->gpu).text,
+			      results->samplings[0]->unit->name, missing);
 }
 
 /* A name may belong to any unit's set, so this waits for the first result. */
 static int check_metric_names(struct gpuperf_analysis *analysis)
 {
-	for (size_t i = 0; !analysis->names_checked && i < analysis->names.count; i++) {
+	if (analysis->names_checked)
+		return 0;
+
+	for (size_t i = 0; i < analysis->names.count; i++) {
 		const char *name = analysis->names.items[i];
 		struct gp_hint hint = { .typed = name };
 
@@ -113,6 +140,8 @@ static int check_metric_names(struct gpuperf_analysis *analysis)
 			return gp_fail(ENOENT, "no sampled set has a metric '%s'%s", name,
 				       hint.text);
 	}
+	for (size_t i = 0; i < analysis->nr_streams; i++)
+		tell_of_missing_metrics(analysis, analysis->streams[i]);
 	analysis->names_checked = true;
 	return 0;
 }

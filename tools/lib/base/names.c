@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Lists of names, separated by commas. */
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -44,4 +45,14 @@ int gp_names_split(const char *list, struct gp_names *names)
 void gp_names_free(struct gp_names *names)
 {
 	free((void *)names->items);
+}
+
+void gp_names_append(char *list, size_t size, const char *name)
+{
+	size_t used = strlen(list);
+
+	if (used + strlen(name) + sizeof(", , ...") <= size)
+		snprintf(list + used, size - used, "%s%s", used ? ", " : "", name);
+	else if (!strstr(list, "..."))
+		snprintf(list + used, size - used, "%s...", used ? ", " : "");
 }

@@ -16,4 +16,7 @@ struct gp_names {
 int gp_names_split(const char *list, struct gp_names *names);
 void gp_names_free(struct gp_names *names);
 
+/* Add @name to a list for a message, which ends in "..." once it is full. */
+void gp_names_append(char *list, size_t size, const char *name);
+
 #endif /* LIB_UTIL_NAMES_H */

@@ -59,16 +59,6 @@ int gp_failure_raise(const struct gp_failure *failure)
 	return failure->error;
 }
 
-static void append_name(char *list, size_t size, const char *name)
-{
-	size_t used = strlen(list);
-
-	if (used + strlen(name) + sizeof(", , ...") <= size)
-		snprintf(list + used, size - used, "%s%s", used ? ", " : "", name);
-	else if (!strstr(list, "..."))
-		snprintf(list + used, size - used, "%s...", used ? ", " : "");
-}
-
 /*
  * A name that is missed may yet suit another GPU. Returns true if the caller
  * should explain the miss, which is slow, and so is done for one name at a time.
@@ -78,7 +68,7 @@ static bool note_lookup(struct wanted *wanted, size_t index, bool found)
 	wanted->found[index] |= found;
 	if (found)
 		return false;
-	append_name(wanted->missed, sizeof(wanted->missed), wanted->names.items[index]);
+	gp_names_append(wanted->missed, sizeof(wanted->missed), wanted->names.items[index]);
 	return !wanted->found[index] && !wanted->first_miss[index] && !wanted->explained;
 }
 
@@ -340,19 +330,28 @@ static int plan_unit(struct planner *planner, const struct gpuperf_unit_info *un
 	return ret;
 }
 
-/* A set chooses one unit, but a GPU may have several of that type, on one tile or on each. */
+/*
+ * A set chooses one unit, but a GPU may have several of that type, on one tile or on each.
+ * A user who names units has chosen among those of a tile, but may not know of other tiles.
+ */
 static void tell_of_like_units(const struct planner *planner, size_t first)
 {
 	const struct gp_plan *plan = planner->plan;
 	const struct gpuperf_unit_info *unit;
+	bool named = planner->units.names.count;
 	uint32_t types = 0;
 	char others[256] = "";
 
-	for (size_t i = first; i < plan->nr_rotations; i++)
-		types |= 1U << GPUPERF_UNIT_TYPE(plan->rotations[i]->unit->id);
+	for (size_t i = first; i < plan->nr_rotations; i++) {
+		unit = plan->rotations[i]->unit;
+		/* The name of a later tile's unit says which tile it is on. */
+		if (!named || !GPUPERF_UNIT_TILE(unit->id))
+			types |= 1U << GPUPERF_UNIT_TYPE(unit->id);
+	}
 	for (size_t i = 0; (unit = gpuperf_device_unit(planner->device, i)); i++)
-		if (types >> GPUPERF_UNIT_TYPE(unit->id) & 1 && !find_rotation(plan, unit))
-			append_name(others, sizeof(others), unit->name);
+		if (types >> GPUPERF_UNIT_TYPE(unit->id) & 1 && !find_rotation(plan, unit) &&
+		    (!named || GPUPERF_UNIT_TILE(unit->id)))
+			gp_names_append(others, sizeof(others), unit->name);
 	if (others[0])
 		gp_notice_add(plan->notices,
 			      "%s also has %s, whose work is not counted; choose units with request.units",
@@ -363,16 +362,11 @@ static int plan_device(struct planner *planner)
 {
 	const struct gp_names *names = &planner->units.names;
 	const struct gpuperf_unit_info *unit;
-	size_t first = planner->plan->nr_rotations;
 	bool any = false;
 	int ret = 0;
 
-	if (!names->count) {
-		ret = plan_unit(planner, NULL);
-		if (!ret)
-			tell_of_like_units(planner, first);
-		return ret;
-	}
+	if (!names->count)
+		return plan_unit(planner, NULL);
 
 	if (names->count == 1 && !gp_casecmp(names->items[0], "all")) {
 		planner->units.found[0] = true;
@@ -408,8 +402,10 @@ static int add_device(struct planner *planner, unsigned int index)
 		planner->device = plan->devices[plan->nr_devices++];
 		ret = plan_device(planner);
 	}
-	if (!ret)
+	if (!ret) {
+		tell_of_like_units(planner, before);
 		return 0;
+	}
 
 	gp_notice_add(plan->notices, "gpuperf%u is left out: %s", index, gpuperf_error());
 	if (!excused)

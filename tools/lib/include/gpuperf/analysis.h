@@ -35,6 +35,8 @@ struct gpuperf_analysis;
  *	at the first report fed after its marker that is no earlier than the marker,
  *	or at the marker if that lies in a gap
  * @GPUPERF_QUERY_TIME_ONLY: no columns and no profile, only the account of time
+ * @GPUPERF_QUERY_REQUESTED: the metrics are those of a live source's request. That has
+ *	checked them and told of any that a GPU lacks, so none has to be in a sampled set
  */
 enum gpuperf_query_flags {
 	GPUPERF_QUERY_EACH = 1 << 0,
@@ -42,6 +44,7 @@ enum gpuperf_query_flags {
 	GPUPERF_QUERY_PER_INSTANCE = 1 << 2,
 	GPUPERF_QUERY_REGIONS = 1 << 3,
 	GPUPERF_QUERY_TIME_ONLY = 1 << 4,
+	GPUPERF_QUERY_REQUESTED = 1 << 5,
 };
 
 /**

@@ -27,11 +27,13 @@ enum gpuperf_output_format {
  * @GPUPERF_OUTPUT_EACH: a result for each interval between two reports
  * @GPUPERF_OUTPUT_PER_CONTEXT: a result for each context, and one for idle time
  * @GPUPERF_OUTPUT_PER_INSTANCE: add a column for each instance of an AMD block
+ * @GPUPERF_OUTPUT_REQUESTED: as %GPUPERF_QUERY_REQUESTED
  */
 enum gpuperf_output_flags {
 	GPUPERF_OUTPUT_EACH = GPUPERF_QUERY_EACH,
 	GPUPERF_OUTPUT_PER_CONTEXT = GPUPERF_QUERY_PER_CONTEXT,
 	GPUPERF_OUTPUT_PER_INSTANCE = GPUPERF_QUERY_PER_INSTANCE,
+	GPUPERF_OUTPUT_REQUESTED = GPUPERF_QUERY_REQUESTED,
 };
 
 /**

@@ -59,6 +59,12 @@ test_a_line_tells_of_all_that_is_left_out() {
 	run 0 gpuperf stat -D 0,2 -s RenderBasic -m GpuBusy "${step_all[@]}"
 	has err 'navi31\) has no set RenderBasic, so it samples its default set, Cache'
 	has err 'navi31\) has no metric GpuBusy in the sets that it samples'
+	run 0 gpuperf record -D 0,2 -o rec "${step_all[@]}"
+	run 0 gpuperf report rec -m GpuBusy
+	has err 'navi31\) spm has no metric GpuBusy in the sets that it sampled'
+	lacks err 'tgl.*no metric'
+	run 0 gpuperf export rec -m GpuBusy --to perfetto -o trace
+	has err 'navi31\) spm has no metric GpuBusy'
 	run 0 gpuperf stat -D 0,1 -u oam0 "${step_all[@]}"
 	has err 'tgl\) has no unit oam0, so it is left out'
 
@@ -68,6 +74,10 @@ test_a_line_tells_of_all_that_is_left_out() {
 	has err 'listing gpuperf0, one of 4 GPUs'
 	run 0 gpuperf stat -D pvc "${step_all[@]}"
 	has err 'pvc\) also has oag@1, whose work is not counted; .* -u'
+	run 0 gpuperf stat -D pvc -u stall "${step_all[@]}"
+	has err 'pvc\) also has stall@1, whose'
+	run 0 gpuperf stat -D pvc -u oag@1 "${step_all[@]}"
+	lacks err 'also has'
 	run 0 gpuperf list sets -D lnl -u oam0 --format csv
 	run 0 gpuperf stat -D lnl -s "$(tail -n 1 out | cut -d , -f 2)" "${step_all[@]}"
 	has err 'lnl\) also has oam1, whose'
@@ -79,6 +89,10 @@ test_a_gpu_that_is_refused_stops_no_other() {
 	run 1 gpuperf stat -D all -p 1ms --format json "${step_all[@]}"
 	holds_true 'map(.device) == [1] and .[0].measured_ns > 20e6'
 	equal "$(grep -c 'gpuperf0 oag: ' err) $(grep -c 'gpuperf2 spm: ' err)" "1 1"
+
+	# Only the GPU that is refused has the second metric.
+	run 1 gpuperf stat -D 1,2 -p 1ms -m GpuBusy,L2HitRate --format json "${step_all[@]}"
+	holds_true 'map(.device) == [1] and (.[0].metrics.GpuBusy | round) == 75'
 
 	run 0 gpuperf list metrics -D all -s Cache --format csv
 	has out '^2,L2HitRate,'
