@@ -19,7 +19,8 @@ declare -A counter_of
 if [[ $driver == i915 ]]; then
 	counter_of=([VsThreads]=A1 [CsThreads]=A4 [PsThreads]=A6 [ShaderBarriers]=A35)
 else
-	counter_of=([IA_VERTEX]=PEC33)
+	counter_of=([GPGPU_THREADGROUP_COUNT]=PEC0 [XVE_INST_ISSUED_ALL]=PEC15
+		[LOAD_STORE_CACHE_ACCESS]=PEC31 [IA_VERTEX]=PEC33 [URB_WRITE]=PEC56)
 fi
 
 has_written() {
