@@ -38,3 +38,22 @@ void gp_set_error(const char *format, ...)
 	memcpy(message, next, sizeof(message));
 	last_reason = 0;
 }
+
+int gp_failure_keep(struct gp_failure *failure, int error)
+{
+	if (!error || failure->error)
+		return error;
+	failure->error = error;
+	failure->reason = last_reason;
+	snprintf(failure->message, sizeof(failure->message), "%s", message);
+	return error;
+}
+
+int gp_failure_raise(const struct gp_failure *failure)
+{
+	if (failure->error) {
+		gp_set_error("%s", failure->message);
+		gp_set_reason(failure->reason);
+	}
+	return failure->error;
+}

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-#ifndef LIB_ERROR_H
-#define LIB_ERROR_H
+#ifndef LIB_BASE_ERROR_H
+#define LIB_BASE_ERROR_H
 
 #include <errno.h>
 
@@ -18,4 +18,16 @@ void gp_set_reason(uint32_t reason);
 
 #define gp_no_memory() gp_fail(ENOMEM, "out of memory")
 
-#endif /* LIB_ERROR_H */
+/* A failure that is returned later, when others may have overwritten the thread's message. */
+struct gp_failure {
+	int error;
+	uint32_t reason;
+	char message[1024];
+};
+
+/* Keep the thread's last failure, unless @error is 0 or an earlier one is kept. Returns @error. */
+int gp_failure_keep(struct gp_failure *failure, int error);
+/* Make it the thread's last failure again. Returns its errno, or 0 if there is none. */
+int gp_failure_raise(const struct gp_failure *failure);
+
+#endif /* LIB_BASE_ERROR_H */

@@ -9,14 +9,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/error.h"
+#include <gpuperf/intel_platforms.h>
+
 #include "base/names.h"
 #include "common/c_locale.h"
 #include "common/hint.h"
 #include "metrics/catalog.h"
 #include "plan.h"
-
-#define VENDOR_INTEL 0x8086
 
 /* One of the request's lists. */
 struct wanted {
@@ -41,27 +40,9 @@ struct planner {
 	struct gpuperf_catalog *catalog;
 };
 
-void gp_failure_keep(struct gp_failure *failure, int error)
-{
-	if (failure->error)
-		return;
-	failure->error = error;
-	failure->reason = gpuperf_error_reason();
-	snprintf(failure->message, sizeof(failure->message), "%s", gpuperf_error());
-}
-
-int gp_failure_raise(const struct gp_failure *failure)
-{
-	if (failure->error) {
-		gp_set_error("%s", failure->message);
-		gp_set_reason(failure->reason);
-	}
-	return failure->error;
-}
-
 /*
- * A name that is missed may yet suit another GPU. Returns true if the caller
- * should explain the miss, which is slow, and so is done for one name at a time.
+ * A name that this unit lacks may still suit another. Returns true if the caller should
+ * explain the miss. Explaining is slow, so only one name is explained for each unit.
  */
 static bool note_lookup(struct wanted *wanted, size_t index, bool found)
 {
@@ -232,16 +213,11 @@ static int place_sets_called(struct planner *planner, size_t index)
 
 	while ((ret = gp_catalog_next_named(planner->catalog, name, unit_id(planner), &cursor,
 					    &set)) > 0) {
-		uint32_t made_for = gpuperf_set_describe(set)->unit;
-
 		ret = place_set(planner, set);
 		if (ret && ret != -ENOENT)
 			return ret;
 		known = true;
 		placed |= !ret;
-		/* Stop before the rest of a large file is read, unless it may hold more. */
-		if (placed && (planner->unit || GPUPERF_UNIT_TYPE(made_for) != GPUPERF_UNIT_OAM))
-			break;
 	}
 	if (!ret && note_lookup(&planner->sets, index, placed)) {
 		if (!known)
@@ -285,7 +261,7 @@ const char *gpuperf_missing_metrics(const struct gpuperf_gpu *gpu,
 {
 	static __thread char text[256];
 
-	if (gpuperf_catalog_path(catalog) || gpu->info->vendor_id != VENDOR_INTEL)
+	if (gpuperf_catalog_path(catalog) || gpu->info->vendor_id != GPUPERF_INTEL_VENDOR_ID)
 		return NULL;
 	snprintf(text, sizeof(text),
 		 "no metric file was found for %s, so only the built-in set is known; 'sudo gpuperf-metrics', or 'make metrics' in a checkout, fetches Intel's sets",

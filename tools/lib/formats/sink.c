@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 /*
- * What all sinks share: the file, the first failure, the notices and the analysis.
- * Each event goes to the format and then to the analysis, whose results go to the
- * format too. So a format only spells what it is given.
+ * What all sinks share: the file, the first failure, the notices and the analysis. Each event
+ * goes to the format and then to the analysis, whose results go to the format too. So a format
+ * computes no figures: it only writes them.
  */
 
 #include <stdlib.h>
@@ -63,22 +63,6 @@ int gp_sink_open(const struct gp_sink_ops *ops, const char *path, const struct g
 	return ret;
 }
 
-/* Other failures may overwrite the thread's message before this one is returned again. */
-static int remember_failure(struct gpuperf_sink *sink, int ret)
-{
-	if (ret) {
-		sink->error = ret;
-		free(sink->error_text);
-		sink->error_text = strdup(gpuperf_error());
-	}
-	return ret;
-}
-
-static int earlier_failure(const struct gpuperf_sink *sink)
-{
-	return sink->error ? gp_fail(-sink->error, "%s", sink->error_text ?: "out of memory") : 0;
-}
-
 static void collect_notices(struct gpuperf_sink *sink)
 {
 	const char *notice;
@@ -136,19 +120,20 @@ static int pass_event(struct gpuperf_sink *sink, const struct gpuperf_event *eve
 
 int gpuperf_sink_add(struct gpuperf_sink *sink, const struct gpuperf_event *event)
 {
-	return earlier_failure(sink) ?: remember_failure(sink, pass_event(sink, event));
+	return gp_failure_raise(&sink->failure) ?:
+	       gp_failure_keep(&sink->failure, pass_event(sink, event));
 }
 
 int gpuperf_sink_note(struct gpuperf_sink *sink, const char *text)
 {
-	return earlier_failure(sink) ?:
-	       sink->ops->note ? remember_failure(sink, sink->ops->note(sink, text)) : 0;
+	return gp_failure_raise(&sink->failure) ?:
+	       sink->ops->note ? gp_failure_keep(&sink->failure, sink->ops->note(sink, text)) : 0;
 }
 
 int gpuperf_sink_flush(struct gpuperf_sink *sink)
 {
-	return earlier_failure(sink) ?:
-	       sink->ops->flush ? remember_failure(sink, sink->ops->flush(sink)) : 0;
+	return gp_failure_raise(&sink->failure) ?:
+	       sink->ops->flush ? gp_failure_keep(&sink->failure, sink->ops->flush(sink)) : 0;
 }
 
 static int complete_file(struct gpuperf_sink *sink)
@@ -185,14 +170,15 @@ int gpuperf_sink_finish(struct gpuperf_sink *sink)
 {
 	int ret;
 
-	if (sink->error && is_salvageable(sink))
+	if (sink->failure.error && is_salvageable(sink))
 		return complete_file(sink);
 
-	ret = earlier_failure(sink) ?: remember_failure(sink, finish_sink(sink));
-	if (!ret) {
-		sink->error = -EBADF;
-		sink->error_text = strdup("the sink is finished, and can only be closed");
-	}
+	ret = gp_failure_raise(&sink->failure) ?:
+	      gp_failure_keep(&sink->failure, finish_sink(sink));
+	if (!ret)
+		sink->failure = (struct gp_failure){
+			-EBADF, .message = "the sink is finished, and can only be closed"
+		};
 	return ret;
 }
 
@@ -224,7 +210,6 @@ void gpuperf_sink_close(struct gpuperf_sink *sink)
 	gp_writer_close(&sink->out);
 	gp_notices_free(&sink->notices);
 	free(sink->streams);
-	free(sink->error_text);
 	free(sink);
 }
 

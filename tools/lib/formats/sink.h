@@ -1,7 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * What a format implements. To add one, fill in a &struct gp_sink_ops in a file of
- * its own, name that at the end of this header, and give it a row in formats.c.
+ * What a format implements. To add one, fill in a &struct gp_sink_ops in a file of its own,
+ * and declare that at the end of this header. Give it a value in the enum of
+ * <gpuperf/export.h> or <gpuperf/output.h>, and a row in formats.c. The command then accepts
+ * its name; list that in its help, man page and bash completion. A format that can be read is
+ * a &struct gp_source_format, with a row in open.c.
  */
 #ifndef LIB_FORMATS_SINK_H
 #define LIB_FORMATS_SINK_H
@@ -38,8 +41,7 @@ struct gpuperf_sink {
 	/* The rest is for sink.c alone. */
 	struct gpuperf_analysis *analysis;
 	size_t analysis_notices;
-	int error;
-	char *error_text;
+	struct gp_failure failure;
 };
 
 enum gp_sink_flags {
