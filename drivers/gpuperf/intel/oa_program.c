@@ -12,7 +12,10 @@
 /* How long the multiplexer gives wrong values after it is written. */
 #define SETTLE_US	500
 
-/* A graphics driver's set arrives by a batch, later after its open than these writes take. */
+/*
+ * Writes between checks for a graphics driver's stream. That driver loads its set by a batch,
+ * which takes longer to arrive after its open than this many writes do.
+ */
 #define WRITES_PER_CHECK	16
 
 static u32 buffer_value(const struct intel_oa *oa, u32 size)

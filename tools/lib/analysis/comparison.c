@@ -190,7 +190,7 @@ int gpuperf_diff_add(struct gpuperf_diff *diff, unsigned int side,
 	return gpuperf_analysis_feed(diff->sides[!!side].analysis, event);
 }
 
-/* How closely two units must match. A GPU's number is no part of it: boots hand those out anew. */
+/* How closely two units must match. A GPU's number is ignored: it can change at each boot. */
 enum likeness { SAME_ADDRESS, SAME_DEVICE };
 
 static bool are_alike(const struct unit *a, const struct unit *b, enum likeness likeness)

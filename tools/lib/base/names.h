@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-#ifndef LIB_UTIL_NAMES_H
-#define LIB_UTIL_NAMES_H
+#ifndef LIB_BASE_NAMES_H
+#define LIB_BASE_NAMES_H
 
 #include <stddef.h>
 
@@ -19,4 +19,4 @@ void gp_names_free(struct gp_names *names);
 /* Add @name to a list for a message, which ends in "..." once it is full. */
 void gp_names_append(char *list, size_t size, const char *name);
 
-#endif /* LIB_UTIL_NAMES_H */
+#endif /* LIB_BASE_NAMES_H */

@@ -233,7 +233,7 @@ static int openmetrics_event(struct gpuperf_sink *sink, struct gp_sink_stream *s
 	return 0;
 }
 
-/* Expose once every stream has news, or sooner if a slow one would hold up the rest. */
+/* Write the file once every stream has a new result, or when one has its second. */
 static int openmetrics_result(struct gpuperf_sink *sink, struct gp_sink_stream *base,
 			      const struct gpuperf_result *result)
 {
