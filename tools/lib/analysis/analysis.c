@@ -8,6 +8,7 @@
 #include <stdlib.h>
 
 #include "account.h"
+#include "analysis.h"
 #include "base/array.h"
 #include "base/sized.h"
 #include "common/hint.h"
@@ -103,7 +104,7 @@ static bool stream_has_metric(struct stream *stream, const char *name, struct gp
 static bool has_metric(const struct gpuperf_analysis *analysis, const char *name,
 		       struct gp_hint *hint)
 {
-	for (size_t i = 0; i < analysis->nr_streams; i++)
+	for (size_t i = 0; analysis && i < analysis->nr_streams; i++)
 		if (stream_has_metric(analysis->streams[i], name, hint))
 			return true;
 	return false;
@@ -126,20 +127,29 @@ static void tell_of_missing_metrics(struct gpuperf_analysis *analysis, struct st
 			      results->samplings[0]->unit->name, missing);
 }
 
-/* A name may belong to any unit's set, so this waits for the first result. */
-static int check_metric_names(struct gpuperf_analysis *analysis)
+int gp_analysis_find_metrics(const struct gpuperf_analysis *analysis,
+			     const struct gpuperf_analysis *other)
 {
-	if (analysis->names_checked)
-		return 0;
-
 	for (size_t i = 0; i < analysis->names.count; i++) {
 		const char *name = analysis->names.items[i];
 		struct gp_hint hint = { .typed = name };
 
-		if (!has_metric(analysis, name, NULL) && !has_metric(analysis, name, &hint))
-			return gp_fail(ENOENT, "no sampled set has a metric '%s'%s", name,
-				       hint.text);
+		if (has_metric(analysis, name, NULL) || has_metric(other, name, NULL))
+			continue;
+		has_metric(analysis, name, &hint);
+		has_metric(other, name, &hint);
+		return gp_fail(ENOENT, "no sampled set has a metric '%s'%s", name, hint.text);
 	}
+	return 0;
+}
+
+/* A name may belong to any unit's set, so this waits for the first result. */
+static int check_metric_names(struct gpuperf_analysis *analysis)
+{
+	int err = analysis->names_checked ? 0 : gp_analysis_find_metrics(analysis, NULL);
+
+	if (err || analysis->names_checked)
+		return err;
 	for (size_t i = 0; i < analysis->nr_streams; i++)
 		tell_of_missing_metrics(analysis, analysis->streams[i]);
 	analysis->names_checked = true;

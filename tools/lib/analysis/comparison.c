@@ -7,6 +7,7 @@
 
 #include <gpuperf/diff.h>
 
+#include "analysis.h"
 #include "base/array.h"
 #include "base/sized.h"
 #include "stretch.h"
@@ -175,6 +176,8 @@ int gpuperf_diff_new(const struct gpuperf_query *query, struct gpuperf_diff **di
 		return gp_no_memory();
 
 	copy.size = sizeof(copy);
+	/* A metric need be on only one side, so the names are checked once both are known. */
+	copy.flags = GPUPERF_QUERY_REQUESTED;
 	for (struct side *side = new->sides; side < new->sides + 2 && !ret; side++)
 		ret = gpuperf_analysis_new(&copy, keep_totals, side, &side->analysis);
 	if (ret)
@@ -377,7 +380,8 @@ int gpuperf_diff_finish(struct gpuperf_diff *diff, const struct gpuperf_change *
 			size_t *count)
 {
 	struct side *a = &diff->sides[0], *b = &diff->sides[1];
-	int err = gpuperf_analysis_flush(a->analysis) ?: gpuperf_analysis_flush(b->analysis);
+	int err = gp_analysis_find_metrics(a->analysis, b->analysis) ?:
+		  gpuperf_analysis_flush(a->analysis) ?: gpuperf_analysis_flush(b->analysis);
 
 	*changes = NULL;
 	*count = 0;

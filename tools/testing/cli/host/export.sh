@@ -132,6 +132,10 @@ test_diff_tells_more_work_from_a_longer_run() {
 	gpuperf diff a c --format json >out
 	equal "$(jq -c '.[] | select(.metric == "GpuTime") | [.a, .b, .percent, .note]' out)" \
 		'[null,64000000,null,"a: absent"]'
+	gpuperf diff a c -m Bytes,GpuTime --format json >out
+	equal "$(jq -c '[.[].note | values]' out)" '["b: absent","a: absent"]'
+	run 1 gpuperf diff a c -m GpuTim
+	has err "no sampled set has a metric 'GpuTim'.*GpuTime"
 }
 
 test_a_recording_of_version_1_still_opens_whole() {
