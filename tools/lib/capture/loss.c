@@ -62,6 +62,10 @@ uint16_t gp_loss_present_gap(const struct gp_loss_account *loss)
 		[GPUPERF_STATE_GONE] = GPUPERF_GAP_GONE,
 	};
 
+	/* A unit that another profiler took is not at fault. */
+	if (loss->stats.state == GPUPERF_STATE_FAILED &&
+	    loss->stats.failure.reason == GPUPERF_REASON_FOREIGN)
+		return GPUPERF_GAP_YIELD;
 	return loss->stats.state <= GPUPERF_STATE_GONE ? causes[loss->stats.state] : 0;
 }
 

@@ -59,6 +59,13 @@ test_a_monitor_that_never_had_the_unit_says_so() {
 	end
 }
 
+test_a_unit_that_the_graphics_driver_takes_is_no_fault() {
+	plug tgl,owner=i915
+	status=1 during step=100ms,foreign.oag=1,step=300ms --format json
+	has err 'another driver or profiler'
+	holds_true '.[0] | .gap == ["yield"] and .measured_ns > 80e6 and .unmeasured_ns.yield > 100e6'
+}
+
 test_sets_in_turn_agree_with_runs_of_their_own() {
 	plug tgl
 	during step=200ms -s RenderBasic --format json
