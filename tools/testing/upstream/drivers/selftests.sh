@@ -18,11 +18,20 @@ model=tgl driver=i915
 rmmod gpuperf_sim
 trap 'insmod "$GPUPERF_MODULES/gpuperf_sim.ko"' EXIT
 
+# scripts/vm looks for WARN() and errors, and would miss a drm_warn().
+count_complaints() {
+	dmesg --level warn,err | grep -c "\] $driver " || true
+}
+
 # passes SELFTEST OPTIONS...: the harness's options exclude with capitals, and the first match wins.
 passes() {
+	local before
+
+	before=$(count_complaints)
 	(cd "$top" && "$programs/$1" "${@:2}") >out 2>&1 ||
 		fail "$(grep -v '^ok\|RUN\| OK ' out)"
 	has out '^# Totals: pass:[1-9][0-9]* fail:0 .* skip:0 '
+	(($(count_complaints) == before)) || fail "$(dmesg --level warn,err | tail)"
 }
 
 test_config() {
