@@ -214,7 +214,8 @@ int gp_intervals_add(struct gp_intervals *intervals, const struct gp_stretch *st
 	bool gap = gp_stretch_is_gap(stretch);
 	int err = 0;
 
-	if (gap && stretch->end_ns > stretch->start_ns)
+	/* Measured time with no reports is an idle GPU's stall sampling, and divides like a gap. */
+	if ((gap || !stretch->reports.count) && stretch->end_ns > stretch->start_ns)
 		err = split_gap(intervals, stretch);
 	else if (in_range(intervals, stretch->end_ns))
 		err = (gap ? 0 : pass_boundary(intervals, stretch->end_ns)) ?:

@@ -77,18 +77,19 @@ int gp_results_verdict(const struct gp_results *results)
 {
 	const struct gpuperf_sampling *sampling = results->samplings[0];
 	const struct gpuperf_row *row = &results->total.row;
+	bool ranged = results->query->from_ns || results->query->to_ns;
 	const char *why;
 
 	/* A config with no set is EU stall sampling, for which no records is a result too. */
 	if (row->problems & gp_problem(GPUPERF_VALUE_NOT_COUNTING))
 		why = "metrics are missing where it was not counting";
-	else if (row->measured_ns || (!sampling->set && (row->reports || !row->gap)))
+	else if (row->measured_ns || (!sampling->set && (row->reports || (!row->gap && !ranged))))
 		return 0;
 	else if (row->gap & GPUPERF_GAP_YIELD)
 		why = "nothing was measured, because another profiler had the unit";
 	else if (row->gap & ~GPUPERF_GAP_SWITCH)
 		why = "nothing was measured, because all the time lay in a gap";
-	else if (results->query->from_ns || results->query->to_ns)
+	else if (ranged)
 		why = "no two reports lie in the time range, which counts from the start";
 	else
 		why = "nothing was measured; two reports need more time, or a shorter period";

@@ -226,6 +226,33 @@ static void stall_sampling_measures_idle_time_but_no_gap(void **state)
 	assert_int_equal(unmeasured(0, SUSPEND), 5000);
 }
 
+static void sample_an_idle_gpu_for_stalls(struct gpuperf_query query)
+{
+	hand_begin("acmgt3", query);
+	hand.sets[0].sampling.format = gpuperf_intel_format(GPUPERF_FORMAT_STALL_PVC);
+	hand_release(NULL);
+	hand_tell(BEGIN, 0);
+	hand.now += 10000;
+	hand_tell(END, 0);
+	hand_end();
+}
+
+static void idle_time_of_stall_sampling_is_divided(void **state)
+{
+	sample_an_idle_gpu_for_stalls((struct gpuperf_query){ .interval_ns = 3000 });
+	assert_int_equal(desk.nr_rows, 4);
+	for (size_t i = 0; i < 4; i++)
+		assert_int_equal(desk.rows[i].measured_ns, i < 3 ? 3000 : 1000);
+
+	sample_an_idle_gpu_for_stalls((struct gpuperf_query){ .from_ns = 2000, .to_ns = 4500 });
+	assert_int_equal(desk.rows[0].start_ns, HAND_START_NS + 2000);
+	assert_int_equal(desk.rows[0].measured_ns, 2500);
+	assert_int_equal(desk.verdict, 0);
+
+	sample_an_idle_gpu_for_stalls((struct gpuperf_query){ .from_ns = 20000 });
+	assert_refused(desk.verdict, ENODATA, "time range");
+}
+
 static void the_verdict_needs_no_metrics(void **state)
 {
 	hand_begin("acmgt3", (struct gpuperf_query){ .flags = GPUPERF_QUERY_TIME_ONLY });
@@ -321,6 +348,7 @@ int main(void)
 		cmocka_unit_test(scaling_invents_no_counts_for_a_suspend),
 		cmocka_unit_test(two_reports_of_one_moment_give_no_zero),
 		cmocka_unit_test(stall_sampling_measures_idle_time_but_no_gap),
+		cmocka_unit_test(idle_time_of_stall_sampling_is_divided),
 		cmocka_unit_test(the_verdict_needs_no_metrics),
 		cmocka_unit_test(a_repeated_id_is_a_context_only_if_the_gpu_is_busy),
 		cmocka_unit_test(only_a_stable_id_names_a_context),
