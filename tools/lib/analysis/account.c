@@ -106,10 +106,14 @@ static int add_gap(struct gp_account *account, struct gp_evaluator *evaluator, u
 		.reports = { .first = report, .count = !!report },
 		.evaluator = evaluator,
 	};
+	uint16_t causes;
 
 	if (!has_loss(account) && !fits_an_edge(evaluator, ns))
 		account->loss.gap = GPUPERF_GAP_SILENT;
-	stretch.cause = has_loss(account) ? main_cause(account->loss.gap) ?: GPUPERF_GAP_LOST :
+	/* If a gap is told in parts, each part goes to its own cause. */
+	causes = account->new_causes & account->loss.gap ?: account->loss.gap;
+	account->new_causes = 0;
+	stretch.cause = has_loss(account) ? main_cause(causes) ?: GPUPERF_GAP_LOST :
 					    GPUPERF_GAP_EDGE;
 
 	if (!ns && !account->loss.lost && (!account->loss.gap || account->loss.continued)) {
@@ -420,6 +424,7 @@ int gp_account_feed(struct gp_account *account, struct gp_evaluator *evaluator,
 	account->loss.estimated += event->missed;
 	/* Gaps that no report separates are one gap. */
 	account->loss.gap |= event->gap & ~FOUND_CAUSES;
+	account->new_causes |= event->gap;
 
 	switch (event->type) {
 	case GPUPERF_EVENT_BEGIN:

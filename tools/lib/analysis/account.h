@@ -27,6 +27,8 @@ struct gp_account {
 	 * hold.
 	 */
 	struct gp_loss loss;
+	/* Those of the gap's causes that were told since its last stretch. */
+	uint16_t new_causes;
 	/* A stretch holds part of that loss, so no count may start from the latest report. */
 	bool broken;
 };

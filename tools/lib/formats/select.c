@@ -23,11 +23,16 @@ struct choice {
 struct chosen_stream {
 	const struct gpuperf_sampling *first;	/* chosen sampling; NULL if it has none */
 	uint16_t gap;				/* causes since its last chosen report */
+	/* The latest report of a set that is left out, if no event has covered its time yet. */
+	bool in_turn;
+	uint64_t turn_ns;
+	uint64_t turn_ticks;
 };
 
 struct selection {
 	struct gpuperf_source source;
 	struct gpuperf_source *inner;
+	const struct gpuperf_event *held;	/* an inner event that is still to be handled */
 	struct choice devices;
 	struct choice units;
 	struct choice sets;
@@ -105,6 +110,42 @@ static int consider_sampling(struct selection *selection, const struct gpuperf_s
 	return 0;
 }
 
+/* Tell of the stream's gap so far, which has lasted until the moment given. */
+static void emit_gap(struct chosen_stream *stream, const uint64_t *time_ns, const uint64_t *ticks,
+		     struct gpuperf_event *event)
+{
+	*event = (struct gpuperf_event){
+		.type = GPUPERF_EVENT_PROGRESS,
+		.sampling = stream->first,
+		.count = 1,
+		.gpu_ticks = ticks,
+		.time_ns = time_ns,
+		.gap = stream->gap,
+	};
+	stream->gap = 0;
+	stream->in_turn = false;
+}
+
+/* Returns true with an @event if the reports end a gap, such as a suspend, that is no switch. */
+static bool leave_out_reports(struct chosen_stream *stream, const struct gpuperf_event *inner,
+			      struct gpuperf_event *event)
+{
+	bool ends_gap;
+
+	stream->gap |= inner->gap | GPUPERF_GAP_SWITCH;
+	if (!inner->count || !stream->first)
+		return false;
+
+	ends_gap = stream->gap != GPUPERF_GAP_SWITCH;
+	if (ends_gap)
+		emit_gap(stream, inner->time_ns, inner->gpu_ticks, event);
+	stream->gap = GPUPERF_GAP_SWITCH;
+	stream->in_turn = true;
+	stream->turn_ns = inner->time_ns[inner->count - 1];
+	stream->turn_ticks = inner->gpu_ticks[inner->count - 1];
+	return ends_gap;
+}
+
 /*
  * Returns false for an event that is left out. Markers and the ends of the span belong to
  * the stream, whichever set they name, and the turns of other sets become gaps.
@@ -116,9 +157,15 @@ static bool choose_event(struct selection *selection, const struct gpuperf_event
 	const struct gpuperf_sampling *chosen = selection->chosen[inner->sampling->id];
 	bool reports = inner->type == GPUPERF_EVENT_REPORTS;
 
+	/* Another set's turn is no part of the suspend or reset that follows it. */
+	if (stream->in_turn && inner->gap & ~GPUPERF_GAP_SWITCH) {
+		emit_gap(stream, &stream->turn_ns, &stream->turn_ticks, event);
+		selection->held = inner;
+		return true;
+	}
 	if (!chosen && reports)
-		stream->gap |= inner->gap | GPUPERF_GAP_SWITCH;
-	if (!chosen && (reports || !stream->first || inner->type == GPUPERF_EVENT_SAMPLING))
+		return leave_out_reports(stream, inner, event);
+	if (!chosen && (!stream->first || inner->type == GPUPERF_EVENT_SAMPLING))
 		return false;
 
 	*event = *inner;
@@ -126,6 +173,7 @@ static bool choose_event(struct selection *selection, const struct gpuperf_event
 	if (reports || inner->type == GPUPERF_EVENT_PROGRESS || inner->type == GPUPERF_EVENT_END) {
 		event->gap |= stream->gap;
 		stream->gap = 0;
+		stream->in_turn = false;
 	}
 	return true;
 }
@@ -139,7 +187,9 @@ static int next_chosen_event(struct gpuperf_source *source, int64_t timeout_ns,
 	int ret;
 
 	do {
-		ret = gpuperf_source_next(selection->inner, timeout_ns, &inner);
+		inner = selection->held;
+		selection->held = NULL;
+		ret = inner ? 1 : gpuperf_source_next(selection->inner, timeout_ns, &inner);
 		if (ret > 0 && inner->type == GPUPERF_EVENT_SAMPLING)
 			ret = consider_sampling(selection, inner->sampling) ?: 1;
 	} while (ret > 0 && !choose_event(selection, inner, event));
