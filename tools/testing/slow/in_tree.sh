@@ -31,8 +31,9 @@ test_kunit_py_runs_every_case() {
 	local cases
 
 	enter_tree
+	# Linux 6.12's own lib/iomap.c draws warnings in this configuration.
 	run 0 env -C "$tree" nice tools/testing/kunit/kunit.py run --kunitconfig=drivers/gpuperf \
-		"${options[@]/#/--kconfig_add=CONFIG_}"
+		--make_options=CFLAGS_iomap.o=-Wno-error "${options[@]/#/--kconfig_add=CONFIG_}"
 	cases=$(cat "$top"/drivers/gpuperf/*/tests/*.c | grep -c KUNIT_CASE)
 	has out 'Testing complete\. Ran ([0-9]+) tests: passed: \1$'
 	# The log has a line for each case, and those for a case's parameters are indented further.
