@@ -190,9 +190,8 @@ static int wait_for_samplers(struct live *live, uint64_t limit_ns)
 /* Make epoll_fd wait for what wait_for_samplers() would, with the timer set to @due_ns. */
 static void arm_descriptor(const struct live *live, uint64_t due_ns)
 {
-	/* A time of 0 would disarm the timer. */
 	struct itimerspec timer = {
-		.it_value = { (time_t)(due_ns / NS_PER_S), (long)(due_ns % NS_PER_S) ?: 1 },
+		.it_value = { (time_t)(due_ns / NS_PER_S), (long)(due_ns % NS_PER_S) },
 	};
 
 	for (size_t i = 0; i < live->nr_samplers; i++) {
@@ -203,6 +202,9 @@ static void arm_descriptor(const struct live *live, uint64_t due_ns)
 			  &(struct epoll_event){ EPOLLIN });
 	}
 	timerfd_settime(live->timer_fd, TFD_TIMER_ABSTIME, &timer, NULL);
+	/* Even a timer that is overdue takes an interrupt to fire, and 0 means "ready now". */
+	if (!due_ns)
+		eventfd_write(live->wake_fd, 1);
 }
 
 static int wait_for_event(struct live *live, uint64_t limit_ns, struct gpuperf_event *event)
