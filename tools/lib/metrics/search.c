@@ -43,7 +43,7 @@ static const struct stand_in {
 	bool other_events;
 } stand_ins[] = {
 	{ "arlgt1", "mtlgt2" }, { "arlgt2", "mtlgt3" },
-	{ "adls", "adl", true }, { "adln", "adl", true },
+	{ "adl", "adlp" }, { "adls", "adl", true }, { "adln", "adl", true },
 	{ NULL },
 };
 

@@ -129,6 +129,10 @@ static void a_related_chip_s_file_gives_only_fixed_counters(void **state)
 	load(desk_intel("adl", 0x3f), "build/metrics", "RenderBasic");
 	assert_true(metric("EuActive") && metric("SamplerBottleneck") && !info->notice);
 
+	release(NULL);
+	assert_ok(desk_load(desk_intel("adl", 0x3f), "<set symbol_name='S' chipset='ADLP'/>", "S",
+			    &set));
+
 	load(desk_intel("adls", 0x3), "build/metrics", "RenderBasic");
 	assert_true(metric("GpuBusy") && metric("VsThreads") && metric("RasterizedPixels"));
 	assert_refused(gpuperf_set_find(set, "EuActive"), ENOENT, "no metric");
