@@ -162,7 +162,7 @@ static int finish_sink(struct gpuperf_sink *sink)
 
 static bool is_salvageable(const struct gpuperf_sink *sink)
 {
-	return sink->ops->flags & GP_SINK_SALVAGED && sink->out.file &&
+	return sink->ops->flags & GP_SINK_SALVAGED && sink->nr_streams && sink->out.file &&
 	       gp_file_is_out(sink->out.file);
 }
 
