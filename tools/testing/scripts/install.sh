@@ -17,7 +17,7 @@ project() {
 test_a_program_builds_with_pkg_config_alone() {
 	project install
 	printf '%s\n' '#include <gpuperf/gpuperf.h>' '#include <gpuperf/cursor.h>' \
-		'int main(void) { return puts(gpuperf_version()) < 0; }' >program.c
+		'#include <stdio.h>' 'int main(void) { return puts(gpuperf_version()) < 0; }' >program.c
 	eval "cc -Wall -Werror -o shared program.c $(pkg-config --cflags --libs gpuperf)"
 	eval "c++ -Wall -Werror -o c++ program.c $(pkg-config --cflags --libs gpuperf)"
 	equal "$(LD_LIBRARY_PATH=$prefix/lib ./shared)" "$(<"$top/VERSION")"
