@@ -7,7 +7,8 @@
 #define FIELD(member)	.offset = offsetof(struct amd, member)
 #define TRUTH(member)	{ #member, FIELD(truth.member), .nr_args = 1 }
 
-static bool number_argument(const struct model_request *request, unsigned int arg, u64 limit, u64 *value)
+static bool number_argument(const struct model_request *request, unsigned int arg, u64 limit,
+			    u64 *value)
 {
 	return request->arg[arg] && model_parse(request->arg[arg], value) && *value < limit;
 }
@@ -23,7 +24,8 @@ static enum model_status set_fused_wgps(struct model *m, struct model_request *r
 	struct amd *amd = to_amd(m);
 	u64 se, sa;
 
-	if (!number_argument(request, 0, amd->chip->ses, &se) || !number_argument(request, 1, AMD_SAS, &sa))
+	if (!number_argument(request, 0, amd->chip->ses, &se) ||
+	    !number_argument(request, 1, AMD_SAS, &sa))
 		return MODEL_NO_KEY;
 	if (request->value >> amd->chip->wgps)
 		return MODEL_BAD_VALUE;
@@ -168,7 +170,8 @@ static enum model_status get_counters(struct model *m, struct model_request *req
 /* Adds up @of for the rate of "BLOCK.INSTANCE.EVENT", whose instance may be "all". */
 static enum model_status sum_instances(struct amd *amd, struct model_request *request,
 				       struct amd_span span,
-				       u64 (*of)(const struct amd *amd, u32 rate, struct amd_span span))
+				       u64 (*of)(const struct amd *amd, u32 rate,
+						 struct amd_span span))
 {
 	struct amd_unit unit = { named_block(amd, request->arg[0]) };
 	u64 instance = 0, event;
@@ -179,7 +182,8 @@ static enum model_status sum_instances(struct amd *amd, struct model_request *re
 		return MODEL_NO_KEY;
 
 	all = model_same(request->arg[1], "all");
-	if (!all && !(number_argument(request, 1, ~0U, &instance) && amd_unit_find(amd, instance, &unit)))
+	if (!all && !(number_argument(request, 1, ~0U, &instance) &&
+		      amd_unit_find(amd, instance, &unit)))
 		return MODEL_NO_KEY;
 
 	request->value = 0;

@@ -114,7 +114,8 @@ static bool read_select(const struct amd_block *block, const u32 *selects, u32 c
 }
 
 /* The counter in one SIMD, or in an instance that has none. */
-static struct amd_slot follow_select(struct amd *amd, const struct amd_unit *unit, u32 simd, u32 counter)
+static struct amd_slot follow_select(struct amd *amd, const struct amd_unit *unit, u32 simd,
+				     u32 counter)
 {
 	const struct amd_block *block = unit->block;
 	struct amd_slot slot = { .flags = AMD_SLOT_COUNTS };

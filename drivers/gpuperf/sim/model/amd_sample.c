@@ -67,7 +67,8 @@ static void build_sample(const struct amd_plan *plan, u16 *sample, struct amd_sp
 		u32 most = slot->flags & AMD_SLOT_WIDE ? 0xffffffff : 0xffff;
 
 		if (slot->flags)
-			put_le16(&sample[i], slot_half(slot, model_min(amd_count(slot->rate, span), most)));
+			put_le16(&sample[i],
+				 slot_half(slot, model_min(amd_count(slot->rate, span), most)));
 		else
 			put_le16(&sample[i], model_hash((u64)(i + 1) << 32 | span.busy));
 	}

@@ -171,7 +171,8 @@ static void access_array(struct amd *amd, struct amd_unit unit, u32 select, u32 
 	for (unit.local = 0; unit.local < amd_population(amd->chip, unit.block); unit.local++)
 		for (u32 simd = 0; simd < nr_simds(unit.block); simd++)
 			if (index_has_instance(amd, &unit, simd) && amd_unit_works(amd, &unit))
-				access_select(amd_unit_selects(amd, &unit, simd) + select, value, write);
+				access_select(amd_unit_selects(amd, &unit, simd) + select,
+					      value, write);
 }
 
 /* Returns false if @offset is no select register. */

@@ -2,7 +2,6 @@
 /* /sys/kernel/config/gpuperf-pci: a simulated GPU's life, lived on a QEMU device. */
 #include <linux/module.h>
 #include <linux/slab.h>
-#include <linux/version.h>
 
 #include "rig.h"
 
@@ -169,7 +168,7 @@ static void __init spare_virtio(void)
 /* Beside a real graphics driver, a device tells gpuperf's accesses by where they come from. */
 static void __init announce_code(const struct module *host)
 {
-#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 4, 0)
+#ifndef for_each_mod_mem_type
 	unsigned long start = (unsigned long)host->core_layout.base;
 	unsigned long size = host->core_layout.text_size;
 #else

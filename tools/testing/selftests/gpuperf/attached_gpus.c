@@ -33,7 +33,7 @@ FIXTURE(gpus) {
 	size_t count;
 };
 
-static void add_units(FIXTURE_DATA(gpus) *self, const char *node)
+static void add_units(struct _test_data_gpus *self, const char *node)
 {
 	struct gpuperf_device_info device = { .size = sizeof(device) };
 	int fd = open(node, O_RDWR);
@@ -148,7 +148,7 @@ static bool has_markers(const struct unit *unit)
 	}										\
 	static void name(struct __test_metadata *_metadata, const struct unit *unit)
 
-static void test_each_unit(struct __test_metadata *_metadata, FIXTURE_DATA(gpus) *self,
+static void test_each_unit(struct __test_metadata *_metadata, struct _test_data_gpus *self,
 			   bool (*suits)(const struct unit *),
 			   void (*test)(struct __test_metadata *, const struct unit *))
 {
