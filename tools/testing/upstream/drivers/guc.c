@@ -5,6 +5,7 @@
  * slow vm: --pci tgl,driver=i915
  * slow vm: --pci lnl,driver=xe --kernel newest
  */
+#include <fcntl.h>
 #include <linux/perf_event.h>
 #include <sys/syscall.h>
 
@@ -61,9 +62,12 @@ TEST_F(guc, engine_usage_is_the_time_that_batches_ran)
 		.config = self->xe ? XE_ACTIVE : I915_BUSY,
 	};
 	int fd = syscall(SYS_perf_event_open, &attr, -1, 0, -1, PERF_FLAG_FD_CLOEXEC);
+	/* While its GT sleeps, i915 gives an old total that may lack earlier programs' work. */
+	int awake = open("/sys/kernel/debug/dri/" ADDRESS "/i915_forcewake_user", O_RDONLY);
 	__u64 used, truth;
 
 	ASSERT_LE(0, fd);
+	ASSERT_TRUE(self->xe || awake >= 0);
 	used = read_event(fd);
 	truth = sim_get(self->sim, "busy_clocks");
 	client_run(&self->client, WORK);
@@ -77,6 +81,7 @@ TEST_F(guc, engine_usage_is_the_time_that_batches_ran)
 	EXPECT_LE(2 * WORK, truth);
 	EXPECT_LE(truth - SIM_MS, used);
 	EXPECT_GE(truth + 5 * SIM_MS, used);
+	close(awake);
 	close(fd);
 }
 
