@@ -25,9 +25,11 @@ make_bare_root() {
 }
 
 # first GOAL [VARIABLE...]: run make in a new copy of the bare root, on a copy of the tree,
-# whose build folder is then ./build. Kernels and downloads come from this machine's cache.
+# whose build folder is then ./build. Kernels, QEMU and downloads come from this machine's
+# cache, where a half-built QEMU would expect this machine's headers.
 first() {
 	[[ -d $bare ]] || make_bare_root
+	"$top/scripts/qemu" >/dev/null
 	mkdir tree
 	tar -C "$top" --exclude=./build --exclude=./.git -c . | tar -C tree -x
 	run 0 "${namespace[@]}" "$top/tools/testing/slow/bare_debian.enter" "$bare" "$cache" \
