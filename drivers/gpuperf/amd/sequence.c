@@ -24,7 +24,7 @@
  */
 enum spm_user { USER_US, USER_NOBODY, USER_FOREIGN, USER_UNKNOWN };
 
-static enum spm_user find_user(struct spm *spm)
+static enum spm_user find_spm_user(struct spm *spm)
 {
 	u32 low = spm_read(spm->host, RLC_SPM_RING_BASE_LO);
 	u32 high = spm_read(spm->host, RLC_SPM_RING_BASE_HI);
@@ -89,7 +89,7 @@ static void undo_programming(struct spm *spm)
 /* If the unit runs with no ring address, our last stop timed out: finish that stop. */
 static int finish_stop(struct spm *spm, struct gpuperf_refusal *why)
 {
-	if (!spm->unstopped || find_user(spm) != USER_NOBODY)
+	if (!spm->unstopped || find_spm_user(spm) != USER_NOBODY)
 		return refuse_register(why, GPUPERF_REASON_FOREIGN, CP_PERFMON_CNTL);
 
 	gpuperf_write32(spm->host, CP_PERFMON_CNTL, CP_PERFMON_RESET);
@@ -120,7 +120,7 @@ static int program_and_go(struct spm *spm, struct gpuperf_refusal *why)
 {
 	bool replayed = spm_indexed_replay(spm->host, spm->program.writes, spm->program.nr_writes);
 
-	switch (find_user(spm)) {
+	switch (find_spm_user(spm)) {
 	case USER_UNKNOWN:
 		return refuse_register(why, GPUPERF_REASON_UNRESPONSIVE, RLC_SPM_RING_BASE_LO);
 	case USER_NOBODY:
@@ -204,7 +204,7 @@ int spm_stop(void *data, struct gpuperf_refusal *why)
 {
 	struct spm *spm = data;
 	const struct spm_generation *gen = spm->gpu.chip->gen;
-	enum spm_user user = find_user(spm);
+	enum spm_user user = find_spm_user(spm);
 
 	/* Another profiler has pointed the unit at its own ring, so leave it running. */
 	if (user == USER_FOREIGN) {
@@ -232,7 +232,7 @@ void spm_check(struct spm *spm, struct gpuperf_poll *poll)
 {
 	u32 control = spm_read(spm->host, RLC_SPM_PERFMON_CNTL);
 	u32 state = spm_read(spm->host, CP_PERFMON_CNTL);
-	enum spm_user user = find_user(spm);
+	enum spm_user user = find_spm_user(spm);
 
 	if (user == USER_UNKNOWN || max(state, control) == U32_MAX)
 		poll->failure = GPUPERF_REASON_UNRESPONSIVE;
