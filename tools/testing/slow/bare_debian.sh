@@ -89,11 +89,13 @@ test_bench() {
 	jq -e 'map(.program) | unique | length == 4' build/bench.json
 }
 
-# One suite of each kind, which between them use every package. "make coverage"
-# and "make check-all" start with the same packages.
+# One suite of each kind, to keep it short. "make coverage" and "make check-all"
+# start with the same packages.
 test_check() {
-	first check T='lint/docs lint/shellcheck lint/headers lint/abi fuzz/equation unit/text
-		cli/host/ cli/guest/top selftests32/core_abi qemu/pci/hotplug'
+	local suites=(lint/{docs,shellcheck,headers,abi} fuzz/equation unit/text cli/host/
+		cli/guest/top selftests32/core_abi qemu/pci/hotplug)
+
+	first check T="${suites[*]}"
 	has out '^[1-9][0-9]* passed, 0 failed$'
 }
 
