@@ -100,6 +100,11 @@ signal() {
 	done
 }
 
+# has_caught_up NAME: it has read all that it was woken for, or is gone.
+has_caught_up() {
+	! grep -qs '^State:.[RD]' "/proc/${pids[$1]}/status"
+}
+
 # is_alone NAME: every process that it started has exited, though it may not know yet.
 is_alone() {
 	local pid=${pids[$1]} children=() child state

@@ -96,7 +96,9 @@ class Scenario:
             'reset': ['control reset', 'note begin reset', f'recover {100 * MS}',
                       'note end reset'],
             'drop': [f'control lose={max(periods // 10, 1)}', *within],
-            'lap': [f'signal STOP {verbs}', 'note begin lap', f'control step={self.ns(600)}',
+            # What a verb has not read when it is stopped is lost too, and may be all its span.
+            'lap': [*(f'await has_caught_up {verb}' for verb in self.verbs),
+                    f'signal STOP {verbs}', 'note begin lap', f'control step={self.ns(600)}',
                     'note end lap', f'signal CONT {verbs}'],
         }[kind]
 

@@ -234,10 +234,12 @@ static const char *events_of(const char *path, const char *sets, uint16_t *last_
 	size_t count = 0;
 
 	assert_int_equal(gpuperf_recording_open(path, &request, &source), 0);
+	*last_gap = 0;
 	while (gpuperf_source_next(source, -1, &event) > 0) {
 		if (!count || letters[count - 1] != "SRCMBPE"[event->type])
 			letters[count++] = "SRCMBPE"[event->type];
-		*last_gap = event->gap;
+		/* A gap may be told in parts. */
+		*last_gap = event->type >= GPUPERF_EVENT_PROGRESS ? *last_gap | event->gap : 0;
 	}
 	gpuperf_source_close(source);
 	letters[count] = '\0';
@@ -311,7 +313,7 @@ static void one_set_of_a_rotation_keeps_the_span(void **state)
 	uint16_t gap;
 
 	rotate_into(synth_recorder(path, 0, 0));
-	assert_string_equal(events_of(path, "Plain", &gap), "SCBRE");
+	assert_string_equal(events_of(path, "Plain", &gap), "SCBRPE");
 	assert_int_equal(gap, GPUPERF_GAP_SWITCH | GPUPERF_GAP_RESET);
 }
 
