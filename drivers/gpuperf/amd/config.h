@@ -16,6 +16,6 @@
 u64 spm_period_ns(const struct spm_chip *chip, u32 interval);
 u32 spm_ring_samples(const struct gpuperf_unit_config *config);
 int spm_config_validate(const struct spm_gpu *gpu, struct gpuperf_unit_config *config,
-		       struct gpuperf_refusal *why);
+			struct gpuperf_refusal *why);
 
 #endif /* GPUPERF_AMD_CONFIG_H */

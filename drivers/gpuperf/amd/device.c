@@ -102,8 +102,8 @@ static int describe_gpu(struct gpuperf_device *gdev, const struct spm_gpu *gpu, 
 	return gpuperf_device_describe(gdev, &desc);
 }
 
-static int identify_chip(struct gpuperf_host *host, const struct spm_chip *chip, struct fuses *fuses,
-			 const char **why)
+static int identify_chip(struct gpuperf_host *host, const struct spm_chip *chip,
+			 struct fuses *fuses, const char **why)
 {
 	int err;
 

@@ -14,7 +14,8 @@
 
 #define ADDRESS_LIMIT	BIT_ULL(48)
 
-static enum gpuperf_reason allocate_ring(struct spm_memory *memory, struct gpuperf_host *host, u32 size)
+static enum gpuperf_reason allocate_ring(struct spm_memory *memory, struct gpuperf_host *host,
+					 u32 size)
 {
 	u32 count = DIV_ROUND_UP(size, PAGE_SIZE);
 	void *vaddr = __vmalloc(size, GFP_KERNEL_ACCOUNT | __GFP_ZERO | __GFP_NOWARN);

@@ -27,7 +27,8 @@ static void emit_enables(struct spm_program *program, const struct spm_generatio
 	/* First, because the command processor ties the stage masks to this state. */
 	emit_broadcast(program, CP_PERFMON_CNTL, CP_PERFMON_RESET);
 	emit_broadcast(program, gen->clock_on.reg, program->found.clock_on | gen->clock_on.mask);
-	emit_broadcast(program, gen->sqg_events.reg, program->found.sqg_events | gen->sqg_events.mask);
+	emit_broadcast(program, gen->sqg_events.reg,
+		       program->found.sqg_events | gen->sqg_events.mask);
 	emit_broadcast(program, SQ_PERFCOUNTER_CTRL, program->config->stages);
 	if (gen->has_sqg_ctrl)
 		emit_broadcast(program, SQG_PERFCOUNTER_CTRL, program->config->stages);
@@ -36,7 +37,7 @@ static void emit_enables(struct spm_program *program, const struct spm_generatio
 static void emit_ring(struct spm_program *program, const struct spm_generation *gen)
 {
 	emit_broadcast(program, RLC_SPM_PERFMON_CNTL,
-	     FIELD_PREP(SAMPLE_INTERVAL, program->config->native_period));
+		       FIELD_PREP(SAMPLE_INTERVAL, program->config->native_period));
 	emit_broadcast(program, RLC_SPM_RING_BASE_LO, lower_32_bits(program->ring_address));
 	emit_broadcast(program, RLC_SPM_RING_BASE_HI, upper_32_bits(program->ring_address));
 	emit_broadcast(program, RLC_SPM_RING_SIZE, program->ring_size);
@@ -52,7 +53,7 @@ static void emit_sizes(struct spm_program *program, const struct spm_layout *lay
 
 	if (!chip->gen->packed) {
 		emit_broadcast(program, chip->gen->segment_size,
-		     layout->lines | FIELD_PREP(SEGMENT_GLOBAL, global) |
+			       layout->lines | FIELD_PREP(SEGMENT_GLOBAL, global) |
 		     FIELD_PREP(SEGMENT_EACH_SE, layout->segments[1].lines));
 		return;
 	}
@@ -63,7 +64,7 @@ static void emit_sizes(struct spm_program *program, const struct spm_layout *lay
 	emit_broadcast(program, chip->gen->segment_size, 0);
 	emit_broadcast(program, RLC_SPM_SE3TO0_SEGMENT_SIZE, engines);
 	emit_broadcast(program, RLC_SPM_GLB_SEGMENT_SIZE,
-	     layout->lines | FIELD_PREP(GLB_SEGMENT_GLOBAL, global));
+		       layout->lines | FIELD_PREP(GLB_SEGMENT_GLOBAL, global));
 }
 
 static void emit_muxsels(struct spm_program *program, u32 index, const struct spm_mux_ram *ram,

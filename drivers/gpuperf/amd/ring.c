@@ -71,7 +71,8 @@ static void repair_sample(struct spm_ring *ring, u32 offset)
 static u64 timestamp_before_tail(const struct spm_ring *ring)
 {
 	u32 offset = ((ring->tail ?: ring->nr_samples) - 1) * ring->sample_size;
-	const __le64 *line = line_overran(ring, offset) ? spare_at(ring, offset) : line_at(ring, offset);
+	const __le64 *line = line_overran(ring, offset) ? spare_at(ring, offset) :
+							  line_at(ring, offset);
 
 	return le64_to_cpu(READ_ONCE(*line));
 }

@@ -51,13 +51,14 @@ static bool check_layout(struct amd *amd)
 
 		if (!require_rule(amd, takes_room || !lines, "segment for an absent engine", ram) ||
 		    !require_rule(amd, lines * AMD_LINE_SLOTS / 2 <= amd_ram_words(amd, ram),
-			     "segment longer than its muxsel RAM", lines))
+				  "segment longer than its muxsel RAM", lines))
 			return false;
 		sum += lines;
 	}
-	return require_rule(amd, sum && sum == total, "total is not the sum of the segments", total) &&
+	return require_rule(amd, sum && sum == total, "total is not the sum of the segments",
+			    total) &&
 	       require_rule(amd, amd->regs[AMD_RING_SIZE] > total * AMD_LINE_SIZE,
-		       "ring too small for one sample", amd->regs[AMD_RING_SIZE]);
+			    "ring too small for one sample", amd->regs[AMD_RING_SIZE]);
 }
 
 static bool check_config(struct amd *amd)
@@ -65,17 +66,17 @@ static bool check_config(struct amd *amd)
 	const u32 *regs = amd->regs;
 
 	return require_rule(amd, regs[AMD_GFX_INDEX] == AMD_BROADCAST || amd->index_foreign,
-		       "start with GRBM_GFX_INDEX not on broadcast", regs[AMD_GFX_INDEX]) &&
+			    "start with GRBM_GFX_INDEX not on broadcast", regs[AMD_GFX_INDEX]) &&
 	       require_rule(amd, amd->run.interval >= MIN_INTERVAL, "interval below 32 clocks",
-		       amd->run.interval) &&
+			    amd->run.interval) &&
 	       require_rule(amd, !model_bits(regs[AMD_SPM_CNTL], 15, 0),
-		       "ring mode or interval type other than 0", regs[AMD_SPM_CNTL]) &&
+			    "ring mode or interval type other than 0", regs[AMD_SPM_CNTL]) &&
 	       require_rule(amd, !((regs[AMD_RING_BASE_LO] | regs[AMD_RING_SIZE]) % AMD_LINE_SIZE),
-		       "ring not aligned to 32 bytes", regs[AMD_RING_BASE_LO]) &&
+			    "ring not aligned to 32 bytes", regs[AMD_RING_BASE_LO]) &&
 	       require_rule(amd, !regs[AMD_ACCUM_MODE], "start with ACCUM_MODE not 0",
-		       regs[AMD_ACCUM_MODE]) &&
+			    regs[AMD_ACCUM_MODE]) &&
 	       require_rule(amd, !amd_is_gfx10(amd) || regs[AMD_CLOCK_CONTROL] & amd_clock_bit(amd),
-		       "start with clock gating not held off", regs[AMD_CLOCK_CONTROL]) &&
+			    "start with clock gating not held off", regs[AMD_CLOCK_CONTROL]) &&
 	       check_layout(amd);
 }
 
