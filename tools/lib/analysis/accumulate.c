@@ -28,6 +28,17 @@ static void worsen_state(uint8_t *state, uint8_t worse)
 		*state = worse;
 }
 
+void gp_sums_add(struct gp_sums *sums, const struct gp_sums *more,
+		 const struct gp_decoder *decoder)
+{
+	sums->ticks += more->ticks;
+	for (size_t i = 0; i < decoder->nr_slots; i++) {
+		worsen_state(&sums->states[i], more->states[i]);
+		if (__builtin_add_overflow(sums->values[i], more->values[i], &sums->values[i]))
+			worsen_state(&sums->states[i], GPUPERF_VALUE_RANGE);
+	}
+}
+
 /* The differences between neighbours add up to last minus first, plus a lap for each fall. */
 static uint64_t running_total(const struct gp_decoder *decoder, const struct gp_slot *slot,
 			      const struct gp_reports *reports)

@@ -34,6 +34,7 @@ struct gpuperf_analysis {
 	gpuperf_result_fn handler;
 	void *data;
 	struct gp_notices notices;
+	struct gp_watcher watcher;
 	struct stream **streams;
 	size_t nr_streams;
 	/* The time of the first report, or UINT64_MAX. */
@@ -83,6 +84,11 @@ int gpuperf_analysis_new(const struct gpuperf_query *query, gpuperf_result_fn ha
 	else
 		*out = analysis;
 	return err;
+}
+
+void gp_analysis_watch(struct gpuperf_analysis *analysis, struct gp_watcher watcher)
+{
+	analysis->watcher = watcher;
 }
 
 /* Whether a set of the stream has the metric. If not, offers any @hint all that they have. */
@@ -183,6 +189,7 @@ static struct stream *find_stream(struct gpuperf_analysis *analysis, unsigned in
 		.handler = call_handler,
 		.data = analysis,
 		.notices = &analysis->notices,
+		.watcher = analysis->watcher,
 	};
 	analysis->streams[analysis->nr_streams++] = stream;
 	return stream;

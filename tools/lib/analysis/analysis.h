@@ -2,7 +2,10 @@
 #ifndef LIB_ANALYSIS_ANALYSIS_H
 #define LIB_ANALYSIS_ANALYSIS_H
 
-#include <gpuperf/analysis.h>
+#include "results.h"
+
+/* Call it before the first event. */
+void gp_analysis_watch(struct gpuperf_analysis *analysis, struct gp_watcher watcher);
 
 /* Fails unless each metric of the query is in a set of @analysis, or of @other if there is one. */
 int gp_analysis_find_metrics(const struct gpuperf_analysis *analysis,

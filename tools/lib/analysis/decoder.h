@@ -107,6 +107,8 @@ void gp_decoder_release(struct gp_decoder *decoder);
 
 int gp_sums_init(struct gp_sums *sums, const struct gp_decoder *decoder);
 void gp_sums_clear(struct gp_sums *sums, const struct gp_decoder *decoder);
+void gp_sums_add(struct gp_sums *sums, const struct gp_sums *more,
+		 const struct gp_decoder *decoder);
 
 /* Add up what was counted. No report is more than @longest_ticks after the one before it. */
 void gp_accumulate(const struct gp_decoder *decoder, const struct gp_reports *reports,

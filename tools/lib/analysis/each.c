@@ -39,27 +39,10 @@ int gp_each_prepare(struct gp_evaluator *evaluator)
 	return 0;
 }
 
-/* The part of a stretch that ends in its report @i. */
-static struct gp_stretch one_report(const struct gp_stretch *stretch, size_t i)
-{
-	struct gp_stretch one = *stretch;
-
-	one.reports.count = 1;
-	one.end_ns = stretch->times[i];
-	if (!i)
-		return one;
-
-	one.reports.first += i * stretch->reports.stride;
-	one.reports.previous = one.reports.first - stretch->reports.stride;
-	one.ticks += i;
-	one.start_ticks = stretch->ticks[i - 1];
-	return one;
-}
-
 static void fill_rows(const struct gp_stretch *stretch, struct gpuperf_row *rows,
 		      uint64_t *covered_ns)
 {
-	const struct gp_stretch first = stretch->cause ? *stretch : one_report(stretch, 0);
+	const struct gp_stretch first = stretch->cause ? *stretch : gp_stretch_part(stretch, 0, 1);
 	const struct gp_reports *reports = &stretch->reports;
 
 	rows[0] = (struct gpuperf_row){
@@ -115,7 +98,7 @@ static void decode_inputs(const struct gp_stretch *stretch, uint8_t *redo)
 /* The slow way, as for totals, which also finds each value's state. */
 static void redo_row(const struct gp_stretch *stretch, size_t i, struct gpuperf_row *row)
 {
-	const struct gp_stretch one = one_report(stretch, i);
+	const struct gp_stretch one = gp_stretch_part(stretch, i, 1);
 	struct gp_evaluator *evaluator = stretch->evaluator;
 	size_t height = evaluator->height;
 

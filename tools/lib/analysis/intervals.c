@@ -137,6 +137,11 @@ static int add_to_result(struct gp_intervals *intervals, const struct gp_stretch
 	bool edge = stretch->cause == GPUPERF_GAP_EDGE;
 	int err = 0;
 
+	if (results->watcher.stretch)
+		err = results->watcher.stretch(stretch, results->origin_ns, results->watcher.data);
+	if (err)
+		return err;
+
 	gp_tally_add(&results->total, stretch);
 	if (by_report(intervals, stretch->evaluator)) {
 		intervals->delivered = true;

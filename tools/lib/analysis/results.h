@@ -7,11 +7,18 @@
 #include "columns.h"
 #include "stretch.h"
 
+/* Sees each stretch that goes into a result, for a format that needs more than rows. */
+struct gp_watcher {
+	int (*stretch)(const struct gp_stretch *stretch, uint64_t origin_ns, void *data);
+	void *data;
+};
+
 struct gp_results {
 	const struct gpuperf_query *query;
 	gpuperf_result_fn handler;
 	void *data;
 	struct gp_notices *notices;
+	struct gp_watcher watcher;
 
 	const struct gpuperf_sampling **samplings;
 	size_t nr_samplings;

@@ -44,6 +44,26 @@ static inline bool gp_stretch_is_gap(const struct gp_stretch *stretch)
 	return stretch->cause && stretch->cause != GPUPERF_GAP_NOT_COUNTING;
 }
 
+/* The part of a measured stretch that @count of its reports end, from its report @first on. */
+static inline struct gp_stretch gp_stretch_part(const struct gp_stretch *stretch, size_t first,
+						size_t count)
+{
+	struct gp_stretch part = *stretch;
+
+	part.reports.count = count;
+	part.end_ns = stretch->times[first + count - 1];
+	if (!first)
+		return part;
+
+	part.reports.first += first * stretch->reports.stride;
+	part.reports.previous = part.reports.first - stretch->reports.stride;
+	part.times += first;
+	part.ticks += first;
+	part.start_ns = stretch->times[first - 1];
+	part.start_ticks = stretch->ticks[first - 1];
+	return part;
+}
+
 /* The &gpuperf_row.problems bit of a value's state, if it has one. */
 static inline uint64_t gp_problem(uint8_t state)
 {
