@@ -143,6 +143,24 @@ static void assert_violation(const char *words)
 		fail_msg("\"%s\" is not in: %s", words, text);
 }
 
+static void noise_is_bounded_and_true(void **state)
+{
+	u64 sum = 0, plain = 0;
+	char key[32];
+
+	navi10();
+	set("noise=20");
+	run(SLOTS - 1);
+	for (u32 i = 0; i < SLOTS - 1; i++) {
+		snprintf(key, sizeof(key), "count.GL2C.5.3.%u", i);
+		assert_in_range(at(i, 8), get(key) - get(key) / 5, get(key) + get(key) / 5);
+		sum += at(i, 8);
+		plain += get(key);
+	}
+	assert_int_not_equal(sum, plain);
+	assert_int_equal(get("total.GL2C.5.3"), sum);
+}
+
 static void gfx10_routes(void **state)
 {
 	navi10();
@@ -389,6 +407,7 @@ static int destroy(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(noise_is_bounded_and_true),
 		cmocka_unit_test(gfx10_routes),
 		cmocka_unit_test(gfx11_routes),
 		cmocka_unit_test(harvested_engines_take_no_number),

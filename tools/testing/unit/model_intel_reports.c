@@ -52,6 +52,29 @@ static void counters_follow_the_load(void **state)
 	assert_int_equal(gain(3, 12) + gain(3, 16), 0);
 }
 
+/* A4 gains 10,000 in a period, and A0 can gain no more than the clock. */
+static void noise_is_bounded_and_true(void **state)
+{
+	u32 least = ~0U, most = 0;
+
+	start("dg2", "load=100", A_FORMAT);
+	rig_set("rate.A4=0x300000000");
+	rig_set("noise=20");
+	rig_until(400);
+	for (u32 i = 0; i < 399; i++) {
+		u32 clocks = rig_u32(256 * (i + 1) + 12) - rig_u32(256 * i + 12);
+		u32 gained = rig_u32(256 * (i + 1) + 32) - rig_u32(256 * i + 32);
+
+		assert_in_range(clocks, 3333, 3334);
+		assert_int_equal(rig_u32(256 * (i + 1) + 16) - rig_u32(256 * i + 16), clocks);
+		least = model_min(least, gained);
+		most = gained > most ? gained : most;
+	}
+	assert_in_range(least, 7999, 8100);
+	assert_in_range(most, 11900, 12002);
+	assert_int_equal(rig_get("total.A4"), rig_u32(256 * 399 + 32) - rig_u32(32));
+}
+
 static void every_counter_wraps_in_its_own_width(void **state)
 {
 	start("dg2", "load=0", A_FORMAT);
@@ -287,6 +310,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		RIG_TEST(counters_follow_the_load),
+		RIG_TEST(noise_is_bounded_and_true),
 		RIG_TEST(every_counter_wraps_in_its_own_width),
 		RIG_TEST(timestamps_are_cut_to_their_widths),
 		RIG_TEST(counts_follow_the_set_and_not_its_forerunner),

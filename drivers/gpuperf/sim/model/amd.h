@@ -92,9 +92,23 @@ struct amd_slot {
 	u32 flags;
 };
 
-/* How many samples there have been of each kind: enough to total any event. */
+#define AMD_ONE_A_CLOCK		65536
+#define AMD_NOISY_RATES		4096
+
+/**
+ * struct amd_tally - enough to total any event
+ * @samples: how many there have been of each kind
+ * @serial: numbers them
+ * @noise: a hash table of the rates that have had noise: its sum, and its latest sample
+ */
 struct amd_tally {
 	u64 samples[AMD_LOADS][AMD_RIPPLE];
+	u32 serial;
+	struct {
+		u32 rate;
+		u32 serial;
+		s64 sum;
+	} noise[AMD_NOISY_RATES];
 };
 
 /**
@@ -248,6 +262,11 @@ struct amd_slot amd_route(struct amd *amd, u32 ram, u32 slot);
 u64 amd_total(const struct amd *amd, const struct amd_tally *tally, u32 rate);
 void amd_decode(struct amd *amd);
 const u16 *amd_sample(struct amd *amd, u32 load, u32 ripple, u64 ticks);
+
+/* amd_noise.c */
+s64 amd_noise(const struct amd *amd, u32 rate, struct amd_span span);
+s64 amd_noise_total(const struct amd_tally *tally, u32 rate);
+void amd_tally_sample(struct amd *amd, struct amd_tally *tally, u32 load, u32 ripple);
 
 /* amd_control.c */
 void amd_control(struct amd *amd, u32 value);

@@ -108,7 +108,7 @@ static void take_sample(struct amd *amd)
 	const u16 *sample = amd_sample(amd, load, ripple, ticks);
 	struct amd_truth *truth = &amd->truth;
 
-	amd->run.tally.samples[load][ripple]++;
+	amd_tally_sample(amd, &amd->run.tally, load, ripple);
 	pass_samples(amd, 1);
 	if (amd->m.knobs.silent || amd->knobs.gfxoff)
 		return;
@@ -126,7 +126,7 @@ static void take_sample(struct amd *amd)
 	}
 	truth->last_ticks = ticks;
 	truth->last_ns = now;
-	truth->tally.samples[load][ripple]++;
+	amd_tally_sample(amd, &truth->tally, load, ripple);
 }
 
 static u64 next_sample(const struct amd_run *run)

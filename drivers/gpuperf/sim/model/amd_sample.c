@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Makes AMD samples. Under a steady load they repeat, but for the timestamp and
- * the counters that accumulate, so most are an earlier one with those patched.
+ * Makes AMD samples. Under a steady load with no noise they repeat, but for the timestamp
+ * and the counters that accumulate, so most are an earlier one with those patched.
  */
 #include "amd.h"
 
 u64 amd_total(const struct amd *amd, const struct amd_tally *tally, u32 rate)
 {
-	u64 total = 0;
+	u64 total = amd_noise_total(tally, rate);
 
 	for (u32 load = 0; load < AMD_LOADS; load++)
 		for (u32 ripple = 0; ripple < AMD_RIPPLE; ripple++)
@@ -60,15 +60,22 @@ static u16 slot_half(const struct amd_slot *slot, u32 value)
 	return slot->flags & AMD_SLOT_HIGH ? value >> 16 : value;
 }
 
-static void build_sample(const struct amd_plan *plan, u16 *sample, struct amd_span span)
+static u64 slot_count(const struct amd *amd, const struct amd_slot *slot, struct amd_span span)
 {
+	return amd_count(slot->rate, span) + amd_noise(amd, slot->rate, span);
+}
+
+static void build_sample(const struct amd *amd, u16 *sample, struct amd_span span)
+{
+	const struct amd_plan *plan = &amd->plan;
+
 	for (u32 i = 0; i < plan->nr_slots; i++) {
 		const struct amd_slot *slot = &plan->slots[i];
 		u32 most = slot->flags & AMD_SLOT_WIDE ? 0xffffffff : 0xffff;
 
 		if (slot->flags)
 			put_le16(&sample[i],
-				 slot_half(slot, model_min(amd_count(slot->rate, span), most)));
+				 slot_half(slot, model_min(slot_count(amd, slot, span), most)));
 		else
 			put_le16(&sample[i], model_hash((u64)(i + 1) << 32 | span.busy));
 	}
@@ -83,8 +90,8 @@ const u16 *amd_sample(struct amd *amd, u32 load, u32 ripple, u64 ticks)
 
 	if (plan->stale)
 		amd_decode(amd);
-	if (plan->load[ripple] != load)
-		build_sample(plan, sample, span);
+	if (plan->load[ripple] != load || amd->m.knobs.noise)
+		build_sample(amd, sample, span);
 	plan->load[ripple] = load;
 
 	for (u32 i = 0; i < plan->nr_moving; i++) {
@@ -93,7 +100,7 @@ const u16 *amd_sample(struct amd *amd, u32 load, u32 ripple, u64 ticks)
 		if (slot->flags & AMD_SLOT_TIME) {
 			put_le16(&sample[plan->moving[i]], ticks >> slot->rate * 16);
 		} else {
-			slot->sum += amd_count(slot->rate, span);
+			slot->sum += slot_count(amd, slot, span);
 			put_le16(&sample[plan->moving[i]], slot_half(slot, slot->sum));
 		}
 	}

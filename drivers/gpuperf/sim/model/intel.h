@@ -597,6 +597,7 @@ bool intel_counting(struct intel_oa *oa);
 void intel_counters_tune(struct intel_oa *oa);
 void intel_counters_show(struct intel_oa *oa, u64 value);
 void intel_counters_sample(struct intel_oa *oa, u64 counts[NR_COUNTERS]);
+void intel_counters_gain(struct intel_oa *oa, u64 counts[NR_COUNTERS]);
 void intel_set_written(struct intel_tile *tile, u32 offset, u32 value);
 
 /* intel_totals.c */

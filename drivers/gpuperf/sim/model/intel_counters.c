@@ -141,6 +141,30 @@ void intel_counters_sample(struct intel_oa *oa, u64 counts[NR_COUNTERS])
 	}
 }
 
+/* Brings the previous report's @counts up to now. Noise stays in a counter, so it is true. */
+void intel_counters_gain(struct intel_oa *oa, u64 counts[NR_COUNTERS])
+{
+	const struct intel *gpu = oa->tile->gpu;
+	u64 now[NR_COUNTERS], clocks;
+
+	if (!gpu->m.knobs.noise) {
+		intel_counters_sample(oa, counts);
+		return;
+	}
+
+	intel_counters_sample(oa, now);
+	clocks = now[COUNTER_CLOCKS] - counts[COUNTER_CLOCKS];
+	for (unsigned int n = 0; n < NR_COUNTERS; n++) {
+		struct intel_counter *counter = &oa->counters[n];
+		s64 noise = model_noise(&gpu->m, (oa - gpu->units) * NR_COUNTERS + n,
+					now[n] - counts[n],
+					counter->rate <= INTEL_ONE ? clocks : MODEL_NEVER);
+
+		counter->origin += noise;
+		counts[n] = now[n] + noise;
+	}
+}
+
 /* Gives each counter the rate that the registers now call for, with no jump in its count. */
 void intel_counters_tune(struct intel_oa *oa)
 {

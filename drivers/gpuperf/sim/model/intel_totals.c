@@ -45,7 +45,7 @@ void intel_totals_take(struct intel_oa *oa)
 	if (totals->broken || !oa->truth.reports) {
 		begin_run(oa);
 	} else {
-		intel_counters_sample(oa, totals->last);
+		intel_counters_gain(oa, totals->last);
 		if (oa->context == totals->context)
 			return;
 		credit_context(totals);

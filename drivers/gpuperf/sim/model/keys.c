@@ -55,6 +55,8 @@ static const struct model_key common_keys[] = {
 	{ "revision", FIELD(id.revision), .max = 0xff },
 	{ "gpu_mhz", FIELD(knobs.gpu_mhz), .max = MAX_GPU_MHZ, .set = set_gpu_mhz },
 	{ "drift_ppm", FIELD(knobs.drift_ppm), .max = ~0ULL, .set = set_drift },
+	{ "noise", FIELD(knobs.noise), .max = 100 },
+	{ "seed", FIELD(knobs.seed), .max = ~0ULL },
 	{ "gated", FIELD(knobs.gated), .max = 1 },
 	{ "silent", FIELD(knobs.silent), .max = 1 },
 	{ "stuck", FIELD(knobs.stuck), .max = 1 },

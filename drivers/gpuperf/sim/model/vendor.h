@@ -125,6 +125,8 @@ struct model_workload {
  * struct model_knobs - settings that mean the same for every vendor
  * @gpu_mhz: the core clock; a vendor's init may change the default
  * @drift_ppm: signed error of the timestamp's crystal; see model_drifted()
+ * @noise: percent by which a counter's gain in a report may vary; see model_noise()
+ * @seed: picks the noise
  * @gated: the counters' clock stands still; model_clocks() sees to it
  * @silent: units write no reports, and do not say so
  * @stuck: units do not stop when told to
@@ -140,6 +142,8 @@ struct model_workload {
 struct model_knobs {
 	u64 gpu_mhz;
 	u64 drift_ppm;
+	u64 noise;
+	u64 seed;
 	u64 gated;
 	u64 silent;
 	u64 stuck;
@@ -217,6 +221,9 @@ u64 model_drifted(const struct model *m, u64 hz);
 u64 model_clocks(const struct model *m);
 u64 model_busy_clocks(const struct model *m);
 const struct model_phase *model_phase(const struct model *m, u64 *end_ns);
+
+/* What to add to the @gain of @counter in a report made now. It does not take that above @most. */
+s64 model_noise(const struct model *m, u64 counter, u64 gain, u64 most);
 
 /* Text. Names compare without regard to case. */
 bool model_same(const char *a, const char *b);

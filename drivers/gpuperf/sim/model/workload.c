@@ -85,6 +85,16 @@ u64 model_busy_clocks(const struct model *m)
 	return model_clock_read(&m->workload.busy, busy_time(m));
 }
 
+s64 model_noise(const struct model *m, u64 counter, u64 gain, u64 most)
+{
+	u64 reach = model_scale(gain, (m->knobs.noise << 32) / 100);
+	u64 dice = model_hash(model_hash(model_hash(m->knobs.seed) + m->now) + counter);
+
+	/* The reach shrinks on both sides, so that the mean stays. */
+	reach = model_min(reach, most - model_min(most, gain));
+	return dice % (2 * reach + 1) - reach;
+}
+
 void model_workload_tune(struct model *m)
 {
 	u64 hz = m->knobs.gated ? 0 : m->knobs.gpu_mhz * 1000000;
