@@ -246,7 +246,7 @@ static void later_releases_can_add_blocks(void **state)
 	assert_says(with_block(file, 999, 0), "use a newer gpuperf");
 	assert_says(with_block(file, GP_BLOCK_REPORTS, 0x100), "use a newer gpuperf");
 	assert_says(with_block(file, GP_BLOCK_REPORTS, 0), "malformed");
-	assert_says(spliced(file, GP_MAGIC_SIZE, GP_MAGIC_SIZE + 1, "\2", 1), "version 2");
+	assert_says(spliced(file, GP_MAGIC_SIZE, GP_MAGIC_SIZE + 1, "\3", 1), "version 3");
 	free(file.data);
 }
 

@@ -22,6 +22,14 @@ const struct gp_block_header *gp_block_compress(ZSTD_CCtx *zstd,
 						const struct gp_block_header *plain,
 						struct gp_block *packed);
 
+/* What a block holds, for those who keep or find it without unpacking it. */
+struct gp_block_about {
+	unsigned int stream;
+	uint32_t reports;
+	/* If it is one lasting fact, that fact's kind and id, with the top bit set. */
+	uint64_t lasting;
+};
+
 struct gp_block_writer {
 	struct gp_writer *out;
 	uint64_t blocks;

@@ -1,32 +1,41 @@
 // SPDX-License-Identifier: MIT
 /*
  * The flight recorder's memory: the newest blocks, and whatever older ones they
- * need. Those are every sampling and note, and each stream's last clock pair.
+ * need. Those are every sampling and note, each stream's last clock pair, and the
+ * lasting facts that still hold.
  * The beginning of a span is dropped with its first reports, so that the span of
  * a trimmed stream starts at the first report that is kept.
  */
 
+#include <search.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/queue.h>
 
 #include "base/error.h"
 #include "flight.h"
 
+/* Older lasting facts may take this much beyond the limit, or as much again if that is more. */
+#define MIN_LASTING (4U << 20)
+
 struct held {
-	STAILQ_ENTRY(held) link;
-	unsigned int stream;
-	uint32_t reports;
+	TAILQ_ENTRY(held) link;
+	struct gp_block_about about;
 	struct gp_block_header header[];	/* and its payload */
 };
 
-STAILQ_HEAD(queue, held);
+TAILQ_HEAD(queue, held);
 
 struct gp_flight {
 	uint64_t limit;
 	uint64_t used;
 	struct queue kept;
 	struct queue recent;
+	/* The lasting facts from before those blocks, by age and by subject. */
+	struct queue lasting;
+	void *subjects;
+	uint64_t lasting_size;
 	struct {
 		struct held *clock;
 		uint64_t trimmed;
@@ -39,16 +48,17 @@ struct gp_flight *gp_flight_new(uint64_t limit)
 
 	if (flight) {
 		flight->limit = limit;
-		STAILQ_INIT(&flight->kept);
-		STAILQ_INIT(&flight->recent);
+		TAILQ_INIT(&flight->kept);
+		TAILQ_INIT(&flight->recent);
+		TAILQ_INIT(&flight->lasting);
 	}
 	return flight;
 }
 
 static void free_queue(struct queue *queue)
 {
-	for (struct held *held = STAILQ_FIRST(queue), *next; held; held = next) {
-		next = STAILQ_NEXT(held, link);
+	for (struct held *held = TAILQ_FIRST(queue), *next; held; held = next) {
+		next = TAILQ_NEXT(held, link);
 		free(held);
 	}
 }
@@ -60,6 +70,7 @@ void gp_flight_free(struct gp_flight *flight)
 
 	free_queue(&flight->kept);
 	free_queue(&flight->recent);
+	tdestroy(flight->subjects, free);
 	for (size_t i = 0; i < GP_MAX_SAMPLINGS; i++)
 		free(flight->streams[i].clock);
 	free(flight);
@@ -70,43 +81,78 @@ static size_t held_size(const struct gp_block_header *header)
 	return sizeof(struct held) + gp_block_size(header);
 }
 
+static int compare_subjects(const void *left, const void *right)
+{
+	const struct gp_block_about *a = &((const struct held *)left)->about;
+	const struct gp_block_about *b = &((const struct held *)right)->about;
+
+	if (a->stream != b->stream)
+		return a->stream < b->stream ? -1 : 1;
+	return (a->lasting > b->lasting) - (a->lasting < b->lasting);
+}
+
+static void forget_lasting_fact(struct gp_flight *flight, struct held *held)
+{
+	tdelete(held, &flight->subjects, compare_subjects);
+	TAILQ_REMOVE(&flight->lasting, held, link);
+	flight->lasting_size -= held_size(held->header);
+	free(held);
+}
+
+static void keep_lasting_fact(struct gp_flight *flight, struct held *held)
+{
+	struct held **outdated = (struct held **)tfind(held, &flight->subjects, compare_subjects);
+
+	if (outdated)
+		forget_lasting_fact(flight, *outdated);
+	if (flight->lasting_size > MAX(flight->limit, MIN_LASTING))
+		forget_lasting_fact(flight, TAILQ_FIRST(&flight->lasting));
+	if (!tsearch(held, &flight->subjects, compare_subjects)) {
+		free(held);
+		return;
+	}
+	TAILQ_INSERT_TAIL(&flight->lasting, held, link);
+	flight->lasting_size += held_size(held->header);
+}
+
 static void drop_oldest(struct gp_flight *flight)
 {
-	struct held *held = STAILQ_FIRST(&flight->recent);
-	typeof(*flight->streams) *stream = &flight->streams[held->stream];
+	struct held *held = TAILQ_FIRST(&flight->recent);
+	typeof(*flight->streams) *stream = &flight->streams[held->about.stream];
 
-	STAILQ_REMOVE_HEAD(&flight->recent, link);
+	TAILQ_REMOVE(&flight->recent, held, link);
 	flight->used -= held_size(held->header);
-	stream->trimmed += held->reports;
+	stream->trimmed += held->about.reports;
 
 	if (held->header->type == GP_BLOCK_CLOCK) {
 		free(stream->clock);
 		stream->clock = held;
+	} else if (held->about.lasting) {
+		keep_lasting_fact(flight, held);
 	} else {
 		free(held);
 	}
 }
 
 int gp_flight_add(struct gp_flight *flight, const struct gp_block_header *header,
-		  unsigned int stream, uint32_t reports)
+		  const struct gp_block_about *about)
 {
 	struct held *held = malloc(held_size(header));
 
 	if (!held)
 		return gp_no_memory();
 
-	held->stream = stream;
-	held->reports = reports;
+	held->about = *about;
 	memcpy(held->header, header, gp_block_size(header));
 	if (header->type == GP_BLOCK_SAMPLING || header->type == GP_BLOCK_NOTE) {
-		STAILQ_INSERT_TAIL(&flight->kept, held, link);
+		TAILQ_INSERT_TAIL(&flight->kept, held, link);
 		return 0;
 	}
 
 	flight->used += held_size(header);
-	while (flight->used > flight->limit && !STAILQ_EMPTY(&flight->recent))
+	while (flight->used > flight->limit && !TAILQ_EMPTY(&flight->recent))
 		drop_oldest(flight);
-	STAILQ_INSERT_TAIL(&flight->recent, held, link);
+	TAILQ_INSERT_TAIL(&flight->recent, held, link);
 	return 0;
 }
 
@@ -114,9 +160,9 @@ static uint64_t write_queue(const struct queue *queue, struct gp_block_writer *w
 {
 	uint64_t reports = 0;
 
-	for (const struct held *held = STAILQ_FIRST(queue); held; held = STAILQ_NEXT(held, link)) {
+	for (const struct held *held = TAILQ_FIRST(queue); held; held = TAILQ_NEXT(held, link)) {
 		gp_block_write(writer, held->header);
-		reports += held->reports;
+		reports += held->about.reports;
 	}
 	return reports;
 }
@@ -132,5 +178,6 @@ uint64_t gp_flight_write(const struct gp_flight *flight, struct gp_block_writer 
 		if (flight->streams[i].clock)
 			gp_block_write(writer, flight->streams[i].clock->header);
 	}
+	write_queue(&flight->lasting, writer);
 	return write_queue(&flight->recent, writer);
 }

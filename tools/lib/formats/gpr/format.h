@@ -17,7 +17,7 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "files are read in pla
 
 #define GP_MAGIC		"\x89GPUPERF\r\n\x1a\n"
 #define GP_MAGIC_SIZE		12
-#define GP_VERSION		1
+#define GP_VERSION		2
 
 struct gp_file_header {
 	char magic[GP_MAGIC_SIZE];
@@ -30,6 +30,10 @@ struct gp_file_header {
 /* Limits on what a reader must keep, beside GP_MAX_SAMPLINGS. */
 #define GP_MAX_REPORT_SIZE	(32U << 10)
 #define GP_MAX_DESCRIPTIONS	(32U << 20)
+#define GP_MAX_FACTS		1024	/* in one block */
+
+/* The recorder cuts a longer name or note. */
+#define GP_MAX_TEXT		1024
 
 enum gp_block_type {
 	GP_BLOCK_SAMPLING = 1,
@@ -43,6 +47,7 @@ enum gp_block_type {
 	GP_BLOCK_SPAN_BEGIN = 8,
 	GP_BLOCK_SPAN_PROGRESS = 9,
 	GP_BLOCK_SPAN_END = 10,
+	GP_BLOCK_FACTS = 11,
 };
 
 /* The block that holds each type of event. */
@@ -54,6 +59,7 @@ static const uint8_t gp_event_blocks[] = {
 	[GPUPERF_EVENT_BEGIN] = GP_BLOCK_SPAN_BEGIN,
 	[GPUPERF_EVENT_PROGRESS] = GP_BLOCK_SPAN_PROGRESS,
 	[GPUPERF_EVENT_END] = GP_BLOCK_SPAN_END,
+	[GPUPERF_EVENT_FACTS] = GP_BLOCK_FACTS,
 };
 
 enum gp_block_flags {
@@ -95,6 +101,14 @@ struct gp_moment_head {
 	uint32_t tag;
 	uint16_t gap;
 	uint16_t reserved;
+};
+
+/* Then @count facts. */
+struct gp_facts_head {
+	uint32_t size;
+	uint32_t sampling;
+	uint32_t count;
+	uint32_t reserved;
 };
 
 /* A flight recorder let go of the stream's first @index reports. */

@@ -8,6 +8,7 @@
 #include "base/source.h"
 #include "block.h"
 #include "describe.h"
+#include "facts.h"
 #include "formats/sink.h"
 
 /* The recorder's notes must leave room for the notices of what is missing. */
@@ -43,6 +44,7 @@ struct reader {
 	uint64_t notes;
 	char last_note[384];
 	struct gp_moment_head moment;
+	struct gpuperf_fact facts[GP_MAX_FACTS];
 };
 
 #define notice(of, format, ...) ({ \
@@ -210,6 +212,24 @@ static int read_moment(struct reader *reader, struct gp_payload *payload,
 	return 1;
 }
 
+static int read_facts(struct reader *reader, struct gp_payload *payload,
+		      struct gpuperf_event *event)
+{
+	struct gp_facts_head head;
+
+	if (!take_head(payload, &head, sizeof(head)) || head.count > GP_MAX_FACTS ||
+	    !gp_facts_read(payload->data, payload->size, reader->facts, head.count))
+		return refuse_malformed(reader, "block of facts");
+
+	*event = (struct gpuperf_event){
+		.type = GPUPERF_EVENT_FACTS,
+		.sampling = sampling_of(reader, head.sampling),
+		.count = head.count,
+		.facts = reader->facts,
+	};
+	return event->sampling && event->count;
+}
+
 static int read_note(struct reader *reader, const struct gp_payload *payload)
 {
 	if (!text_of(payload))
@@ -265,6 +285,8 @@ static int read_block(struct reader *reader, struct gp_payload *payload,
 	case GP_BLOCK_SPAN_PROGRESS:
 	case GP_BLOCK_SPAN_END:
 		return read_moment(reader, payload, event);
+	case GP_BLOCK_FACTS:
+		return read_facts(reader, payload, event);
 	case GP_BLOCK_NOTE:
 		return read_note(reader, payload);
 	case GP_BLOCK_TRIMMED:
@@ -365,9 +387,9 @@ static int read_file_header(struct gp_input *input)
 		       gp_fail(ENODATA, "%s is cut short inside its header", input->name);
 
 	memcpy(&header, data, sizeof(header));
-	if (header.version != GP_VERSION)
+	if (!header.version || header.version > GP_VERSION)
 		return gp_fail(EOPNOTSUPP,
-			       "%s has format version %u, and this release reads version %d; use a newer gpuperf",
+			       "%s has format version %u, and this release reads up to version %d; use a newer gpuperf",
 			       input->name, header.version, GP_VERSION);
 	gp_input_skip(input, sizeof(header));
 	return 0;

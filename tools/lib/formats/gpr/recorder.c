@@ -15,6 +15,7 @@
 #include "base/clock.h"
 #include "base/sized.h"
 #include "describe.h"
+#include "facts.h"
 #include "flight.h"
 #include "formats/sink.h"
 
@@ -25,14 +26,15 @@
 #define FLIGHT_BLOCKS	16
 #define FLIGHT_MIN	(64U << 10)
 
+#define WORTH_ZSTD	512
 #define FLUSH_NS	100000000
 #define TIMES_SIZE	(2 * sizeof(uint64_t))
 #define MAX_BATCH	4096
-#define MAX_TEXT	1024
 
 struct recorder {
 	struct gpuperf_sink sink;
 	char *path;
+	bool compress;
 	ZSTD_CCtx *zstd;
 	struct gp_flight *flight;
 	size_t block_target;
@@ -65,16 +67,15 @@ struct recorded_stream {
 
 /* Send off the payload that has been built in the recorder's block. */
 static int emit_block(struct recorder *recorder, enum gp_block_type type, size_t size,
-		      unsigned int stream)
+		      struct gp_block_about about)
 {
 	const struct gp_block_header *header = &recorder->block.header;
 
 	gp_block_seal(&recorder->block.header, type, size);
-	if (recorder->zstd)
+	if (recorder->compress || (type == GP_BLOCK_FACTS && size >= WORTH_ZSTD))
 		header = gp_block_compress(recorder->zstd, header, &recorder->packed);
 	if (recorder->flight)
-		return gp_flight_add(recorder->flight, header, stream,
-				     type == GP_BLOCK_REPORTS ? recorder->head.count : 0);
+		return gp_flight_add(recorder->flight, header, &about);
 
 	gp_block_write(&recorder->writer, header);
 	return gp_writer_status(&recorder->sink.out);
@@ -95,7 +96,7 @@ static int emit_batch(struct recorder *recorder)
 	at = mempcpy(at, recorder->gpu_ticks, count * sizeof(uint64_t));
 	at = mempcpy(at, recorder->time_ns, count * sizeof(uint64_t));
 	return emit_block(recorder, GP_BLOCK_REPORTS, at - recorder->block.payload,
-			  sampling->stream);
+			  (struct gp_block_about){ sampling->stream, count });
 }
 
 static void begin_batch(struct recorder *recorder, const struct gpuperf_event *event,
@@ -165,7 +166,7 @@ static int add_reports(struct recorder *recorder, const struct gpuperf_event *ev
 
 static size_t put_text(uint8_t *to, const char *text)
 {
-	size_t length = strnlen(text, MAX_TEXT);
+	size_t length = strnlen(text, GP_MAX_TEXT);
 
 	memcpy(to, text, length);
 	to[length] = '\0';
@@ -188,7 +189,44 @@ static int add_moment(struct recorder *recorder, const struct gpuperf_event *eve
 	memcpy(recorder->block.payload, &head, size);
 	if (marker)
 		size += put_text(recorder->block.payload + size, event->name ?: "");
-	return emit_block(recorder, gp_event_blocks[event->type], size, event->sampling->stream);
+	return emit_block(recorder, gp_event_blocks[event->type], size,
+			  (struct gp_block_about){ event->sampling->stream });
+}
+
+/* A flight recorder keeps or drops whole blocks, so there a lasting fact has one to itself. */
+static uint64_t lasting_subject(const struct recorder *recorder, const struct gpuperf_fact *fact)
+{
+	if (!recorder->flight || !(fact->flags & GPUPERF_FACT_LASTING))
+		return 0;
+	return 1ULL << 63 | (uint64_t)fact->kind << 32 | fact->id;
+}
+
+static int add_facts(struct recorder *recorder, const struct gpuperf_event *event)
+{
+	const struct gpuperf_fact *fact = event->facts;
+	uint8_t *payload = recorder->block.payload;
+	int ret = 0;
+
+	for (size_t left = event->count; !ret && left;) {
+		struct gp_facts_head head = { sizeof(head), event->sampling->id };
+		struct gp_block_about about = {
+			event->sampling->stream,
+			.lasting = lasting_subject(recorder, fact),
+		};
+		uint8_t *at = payload + sizeof(head);
+
+		do {
+			at = gp_fact_write(at, fact++);
+			head.count++;
+		} while (head.count < MIN(left, GP_MAX_FACTS) &&
+			 at < payload + recorder->block_target &&
+			 !about.lasting && !lasting_subject(recorder, fact));
+
+		left -= head.count;
+		memcpy(payload, &head, sizeof(head));
+		ret = emit_block(recorder, GP_BLOCK_FACTS, at - payload, about);
+	}
+	return ret;
 }
 
 static int add_sampling(struct recorder *recorder, const struct gpuperf_sampling *sampling)
@@ -205,7 +243,8 @@ static int add_sampling(struct recorder *recorder, const struct gpuperf_sampling
 
 	recorder->descriptions += size;
 	recorder->simulated |= sampling->gpu->info->flags & GPUPERF_DEVICE_SIMULATED;
-	return emit_block(recorder, GP_BLOCK_SAMPLING, size, sampling->stream);
+	return emit_block(recorder, GP_BLOCK_SAMPLING, size,
+			  (struct gp_block_about){ sampling->stream });
 }
 
 /*
@@ -262,6 +301,8 @@ static int recorder_event(struct gpuperf_sink *sink, struct gp_sink_stream *stre
 	if (event->type == GPUPERF_EVENT_REPORTS)
 		return (recorder->flushed_ns ? 0 : flush_if_due(recorder)) ?:
 		       add_reports(recorder, event) ?: flush_if_due(recorder);
+	if (event->type == GPUPERF_EVENT_FACTS)
+		return emit_batch(recorder) ?: add_facts(recorder, event);
 	return emit_batch(recorder) ?: add_moment(recorder, event) ?:
 	       event->type == GPUPERF_EVENT_PROGRESS ? flush_if_due(recorder) : 0;
 }
@@ -271,7 +312,8 @@ static int recorder_note(struct gpuperf_sink *sink, const char *text)
 	struct recorder *recorder = (struct recorder *)sink;
 
 	return emit_batch(recorder) ?:
-	       emit_block(recorder, GP_BLOCK_NOTE, put_text(recorder->block.payload, text), 0);
+	       emit_block(recorder, GP_BLOCK_NOTE, put_text(recorder->block.payload, text),
+			  (struct gp_block_about){});
 }
 
 static int recorder_finish(struct gpuperf_sink *sink)
@@ -340,10 +382,10 @@ int gpuperf_recorder_open(const struct gpuperf_recorder_options *given, struct g
 	recorder->writer = gp_block_writer_start(&sink->out);
 	recorder->block_target = MIN(options.last / FLIGHT_BLOCKS ?: BLOCK_TARGET, BLOCK_TARGET);
 	recorder->path = strdup(options.path);
-	recorder->zstd = options.flags ? ZSTD_createCCtx() : NULL;
+	recorder->compress = options.flags & GPUPERF_RECORDER_COMPRESS;
+	recorder->zstd = ZSTD_createCCtx();
 	recorder->flight = options.last ? gp_flight_new(options.last) : NULL;
-	if (!recorder->path || (options.flags && !recorder->zstd) ||
-	    (options.last && !recorder->flight)) {
+	if (!recorder->path || !recorder->zstd || (options.last && !recorder->flight)) {
 		gpuperf_sink_close(sink);
 		return gp_no_memory();
 	}

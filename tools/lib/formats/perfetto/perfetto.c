@@ -325,7 +325,8 @@ static int trace_event(struct gpuperf_sink *sink, struct gp_sink_stream *base,
 
 	if (event->type == GPUPERF_EVENT_SAMPLING && !event->sampling->set)
 		gp_notice_add(&sink->notices, GP_NO_STALL_TIMELINE);
-	if (event->type == GPUPERF_EVENT_CLOCK || (event->count && !trace->has_clock))
+	if (event->type == GPUPERF_EVENT_CLOCK ||
+	    (event->count && !event->facts && !trace->has_clock))
 		put_snapshot(trace, event);
 	stream->uuid = stream->uuid ?: put_track(trace, stream, NULL);
 	if (event->type == GPUPERF_EVENT_MARKER)

@@ -94,6 +94,7 @@ struct gpuperf_sampling {
  * @GPUPERF_EVENT_PROGRESS: the stream is in a gap, which has lasted at least
  *	until this moment
  * @GPUPERF_EVENT_END: the stream's span ends
+ * @GPUPERF_EVENT_FACTS: what is known beside the reports, such as of processes or regions
  */
 enum gpuperf_event_type {
 	GPUPERF_EVENT_SAMPLING,
@@ -103,6 +104,45 @@ enum gpuperf_event_type {
 	GPUPERF_EVENT_BEGIN,
 	GPUPERF_EVENT_PROGRESS,
 	GPUPERF_EVENT_END,
+	GPUPERF_EVENT_FACTS,
+};
+
+/**
+ * enum gpuperf_fact_kind - what a fact tells. Recordings hold these numbers
+ * @GPUPERF_FACT_WALL_CLOCK: the wall clock has jumped against the stream's clock.
+ *	Value 0 is its nanoseconds since 1970, at the fact's time
+ */
+enum gpuperf_fact_kind {
+	GPUPERF_FACT_WALL_CLOCK = 1,
+};
+
+/**
+ * enum gpuperf_fact_flags - how to keep a fact
+ * @GPUPERF_FACT_LASTING: it holds until the stream's next fact of the same kind and id,
+ *	so a flight recorder keeps it longer than the reports of its time
+ */
+enum gpuperf_fact_flags {
+	GPUPERF_FACT_LASTING = 1 << 0,
+};
+
+#define GPUPERF_FACT_VALUES 8
+
+/**
+ * struct gpuperf_fact - something that held at a moment
+ * @time_ns: the moment, on the sampling's clock
+ * @kind: an &enum gpuperf_fact_kind; pass over those that you do not know
+ * @flags: &enum gpuperf_fact_flags
+ * @id: what it is about, as its kind defines
+ * @values: numbers, as its kind defines; the rest are 0
+ * @text: a name, of which a recording keeps 1,024 bytes. NULL or "" if there is none
+ */
+struct gpuperf_fact {
+	uint64_t time_ns;
+	uint16_t kind;
+	uint16_t flags;
+	uint32_t id;
+	uint64_t values[GPUPERF_FACT_VALUES];
+	const char *text;
 };
 
 /**
@@ -130,7 +170,7 @@ enum gpuperf_span_cause {
  * struct gpuperf_event - one step of a source; valid until the next
  * @type: what it tells
  * @sampling: whose it is
- * @count: reports; 1 for the types that tell of a moment
+ * @count: reports or facts; 1 for the types that tell of a moment
  * @gpu_ticks: @count GPU times
  * @time_ns: @count CPU times
  * @reports: the first raw report, aligned to 4 bytes at least
@@ -142,6 +182,7 @@ enum gpuperf_span_cause {
  * @flags: &enum gpuperf_record_flags of all the reports
  * @tag: a marker's tag
  * @name: a marker's name
+ * @facts: @count facts. Each has its own time, so @gpu_ticks and @time_ns are NULL
  */
 struct gpuperf_event {
 	enum gpuperf_event_type type;
@@ -157,6 +198,7 @@ struct gpuperf_event {
 	uint16_t flags;
 	uint32_t tag;
 	const char *name;
+	const struct gpuperf_fact *facts;
 };
 
 /**

@@ -1,0 +1,102 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* What a recording holds beside its reports. */
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "support/desk.h"
+#include "support/replay.h"
+
+#define MANY		2500
+#define UNKNOWN_KIND	0xfff0
+
+static struct synth gpu;
+
+static void add_facts(struct gpuperf_sink *recorder, const struct gpuperf_fact *facts, size_t count)
+{
+	const struct gpuperf_event event = {
+		GPUPERF_EVENT_FACTS, &gpu.sampling, count, .facts = facts,
+	};
+
+	assert_ok(gpuperf_sink_add(recorder, &event));
+}
+
+static void expect_facts(const char *path, const struct gpuperf_fact *expected, size_t count)
+{
+	const struct gpuperf_request request = { sizeof(request), .devices = "all" };
+	const struct gpuperf_fact *end = expected + count;
+	const struct gpuperf_event *event;
+	struct gpuperf_source *source;
+	int ret;
+
+	assert_ok(gpuperf_recording_open(path, &request, &source));
+	while ((ret = gpuperf_source_next(source, -1, &event)) > 0) {
+		for (size_t i = 0; event->type == GPUPERF_EVENT_FACTS && i < event->count; i++) {
+			assert_true(expected < end);
+			assert_memory_equal(&event->facts[i], expected,
+					    offsetof(struct gpuperf_fact, text));
+			assert_string_equal(event->facts[i].text, expected->text ?: "");
+			expected++;
+		}
+	}
+	assert_int_equal(ret, 0);
+	assert_ptr_equal(expected, end);
+	gpuperf_source_close(source);
+}
+
+static void facts_of_any_kind_come_back_in_order(void **state)
+{
+	static const char * const texts[] = { NULL, "", "a \"name\"\n" };
+	static struct gpuperf_fact facts[MANY];
+	const char *path = scratch_file();
+	struct gpuperf_sink *recorder = synth_recorder(path, 0, 0);
+	uint64_t seed = 1;
+
+	for (size_t i = 0; i < MANY; i++) {
+		facts[i] = (struct gpuperf_fact){
+			desk_random(&seed), UNKNOWN_KIND + i % 5, i % 2, i, .text = texts[i % 3],
+		};
+		desk_scramble(facts[i].values, i % 9 * sizeof(uint64_t), &seed);
+	}
+	synth_announce(&gpu, recorder);
+	add_facts(recorder, facts, 1);
+	synth_reports(&gpu, recorder, 0, 10, (struct gpuperf_event){});
+	add_facts(recorder, facts + 1, MANY - 1);
+	synth_finish(recorder);
+	expect_facts(path, facts, MANY);
+}
+
+static void a_flight_recorder_keeps_the_facts_that_still_hold(void **state)
+{
+	const struct gpuperf_fact facts[] = {
+		{ 1, UNKNOWN_KIND, GPUPERF_FACT_LASTING, 7, .text = "renamed later" },
+		{ 2, UNKNOWN_KIND, 0, 7, .text = "of its moment" },
+		{ 3, UNKNOWN_KIND, GPUPERF_FACT_LASTING, 8, .text = "another id" },
+		{ 4, UNKNOWN_KIND + 1, GPUPERF_FACT_LASTING, 7, .text = "another kind" },
+		{ 5, UNKNOWN_KIND, GPUPERF_FACT_LASTING, 7, .text = "the new name" },
+		{ 6, UNKNOWN_KIND, 0, 7, .text = "recent" },
+	};
+	const char *path = scratch_file();
+	struct gpuperf_sink *recorder = synth_recorder(path, 0, 64 << 10);
+
+	synth_announce(&gpu, recorder);
+	add_facts(recorder, facts, 5);
+	synth_reports(&gpu, recorder, 0, 20000, (struct gpuperf_event){});
+	add_facts(recorder, facts + 5, 1);
+	synth_finish(recorder);
+	expect_facts(path, facts + 2, 4);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(facts_of_any_kind_come_back_in_order),
+		cmocka_unit_test(a_flight_recorder_keeps_the_facts_that_still_hold),
+	};
+	int failed;
+
+	synth_init(&gpu, SYNTH_TGL, SYNTH_XML, "Plain");
+	failed = cmocka_run_group_tests(tests, NULL, NULL);
+	synth_free(&gpu);
+	return failed;
+}
