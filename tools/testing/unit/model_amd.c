@@ -23,6 +23,15 @@
 #define ACCUM_MODE	0x3726c
 
 #define WRITES(...)	writes((const u32[]){ __VA_ARGS__, 0 })
+#define PACKETS(...)	model_run_packets(gpu, (const u32[]){ __VA_ARGS__ }, \
+					  sizeof((u32[]){ __VA_ARGS__ }) / sizeof(u32))
+
+/* Headers. The first two set one register, without and with RESET_FILTER_CAM. */
+#define SET		0xc0017900
+#define SET_ALWAYS	0xc0017904
+#define SET_SH		0xc0017600
+#define EVENT		0xc0004600
+#define REG(offset)	(((offset) - 0x30000) / 4)
 
 static struct model *gpu;
 static u8 ring[8192];
@@ -385,6 +394,73 @@ static void the_companion_holds_the_switches(void **state)
 	assert_int_equal(model_read32(gpu, ACCUM_MODE), 0x7fe004);
 }
 
+static void packets_write_registers(void **state)
+{
+	navi31();
+	assert_true(PACKETS(EVENT, 0x407, SET, REG(INDEX), 0xa0000015,
+			    0xc0027904, REG(0x36e00), 0x100007, 9,
+			    SET, REG(INDEX), 0x60020000, SET_ALWAYS, REG(0x37228), 20,
+			    0xc0043700, 0x110000, 0x3722c / 4, 0, 0x1111, 0x2222,
+			    SET, REG(INDEX), BROADCAST, 0xffff1000, 0xc0011000, 0, 0,
+			    0xc0044000, 0x405, 0x100003, 0, 0x36008 / 4, 0,
+			    SET, REG(CONTROL), 0x10));
+	assert_int_equal(get("select.GL2C.21.0"), 0x100007);
+	assert_int_equal(get("select.GL2C.21.1"), 9);
+	assert_int_not_equal(get("select.GL2C.20.1"), 9);
+	assert_int_equal(get("select.CPG.0.0"), 0x100003);
+	assert_int_equal(get("select.SQ_WGP.23.1.3"), 0x10010f);
+	assert_int_equal(get("muxsel.2.20"), 0x1111);
+	assert_int_equal(get("muxsel.2.21"), 0x2222);
+	assert_int_equal(get("muxsel.global.3"), 0x42a4);
+	pass(INTERVAL + 1000);
+	assert_int_equal(at(0, 8), get("count.GL2C.21.7.0"));
+}
+
+static void bad_packets_are_violations(void **state)
+{
+	static const struct {
+		u32 count, words[6];
+		const char *rule;
+	} cases[] = {
+		{ 3, { SET, REG(0x36e00), 1 }, "RESET_FILTER_CAM" },
+		{ 3, { SET, REG(0x37228), 0 }, "RESET_FILTER_CAM" },
+		{ 3, { SET, REG(0x3b120), 0x607ff }, "privileged" },
+		{ 3, { SET, REG(0x37214), 0 }, "privileged" },
+		{ 5, { 0xc0033700, 0x100000, 0x81cc / 4, 0, 1 }, "privileged" },
+		{ 5, { 0xc0033700, 0x10000, 0x37224 / 4, 0, 1 }, "confirmed" },
+		{ 3, { SET, REG(0x31100), 3 << 24 }, "graphics driver's bits" },
+		{ 3, { SET, REG(INDEX), 0 }, "off broadcast" },
+		{ 2, { SET, REG(CONTROL), 0 }, "wrong length" },
+		{ 2, { 0xc0001500, 0 }, "unknown packet" },
+		{ 1, { 0 }, "unknown packet" },
+		{ 2, { EVENT, 0x07 }, "event index" },
+		{ 2, { EVENT, 0x16 }, "unknown event" },
+		{ 3, { SET_SH, 0x20c, 0 }, "shader register" },
+	};
+
+	for (unsigned int i = 0; i < MODEL_COUNT(cases); i++) {
+		navi31();
+		assert_false(model_run_packets(gpu, cases[i].words, cases[i].count));
+		assert_violation(cases[i].rule);
+	}
+}
+
+/* Mesa's preamble for GFX12 clears the compute enable. The truth goes on counting. */
+static void the_window_needs_the_event_and_the_enable(void **state)
+{
+	navi31();
+	PACKETS(SET_SH, 0x20b, 1);
+	run(1);
+	PACKETS(EVENT, 0x17);
+	pass(INTERVAL);
+	PACKETS(SET_SH, 0x20b, 0);
+	pass(INTERVAL);
+	assert_int_equal(at(0, 192), 0);
+	assert_int_equal(at(1, 192), get("count.TCP.45.9.1"));
+	assert_int_equal(at(2, 192), 0);
+	assert_true(get("total.TCP.45.9") > 2 * at(1, 192));
+}
+
 static void every_chip_fits_its_tables(void **state)
 {
 	static const char *const names[] = {
@@ -421,6 +497,9 @@ int main(void)
 		cmocka_unit_test(a_write_lands_after_the_stop),
 		cmocka_unit_test(gfx10_stop_kills_sqg),
 		cmocka_unit_test(the_companion_holds_the_switches),
+		cmocka_unit_test(packets_write_registers),
+		cmocka_unit_test(bad_packets_are_violations),
+		cmocka_unit_test(the_window_needs_the_event_and_the_enable),
 		cmocka_unit_test(every_chip_fits_its_tables),
 	};
 

@@ -41,6 +41,7 @@ static void reset_gpu(struct model *m, bool power_lost)
 	amd->run.sampling = false;
 	amd->sqg_in_use = false;
 	amd->cb_stuck = false;
+	amd->graphics_window = false;
 	amd_registers_reset(amd);
 }
 
@@ -82,6 +83,7 @@ const struct model_vendor model_amd = {
 	.init = init_gpu,
 	.read32 = amd_read32,
 	.write32 = amd_write32,
+	.run_packets = amd_run_packets,
 	.next_event = amd_next_event,
 	.run = amd_run,
 	.skip = amd_skip,

@@ -12,6 +12,10 @@
 #define AMD_MAX_OVERRUN		0x400
 #define AMD_BROADCAST		0xe0000000
 
+/* The registers that a user's packets may write lie here. */
+#define AMD_UCONFIG_BASE	0x30000
+#define AMD_UCONFIG_SIZE	0x10000
+
 /* Muxsel RAMs: one for each engine, and the global one last. */
 #define AMD_GLOBAL_RAM		AMD_MAX_SES
 #define AMD_RAMS		(AMD_MAX_SES + 1)
@@ -59,6 +63,18 @@ enum amd_register {
 	AMD_WGP_FUSES,
 	AMD_USER_FUSES,
 	AMD_REGISTERS
+};
+
+/**
+ * enum amd_path - how a packet's write reaches its register
+ * @AMD_FILTERED: through a filter that drops a repeated value, whatever the index
+ * @AMD_DIRECT: past that filter
+ * @AMD_PRIVILEGED: also to counter registers outside the user's range
+ */
+enum amd_path {
+	AMD_FILTERED,
+	AMD_DIRECT,
+	AMD_PRIVILEGED,
 };
 
 /* One instance of a block. Engines are numbered physically; unused levels are 0. */
@@ -177,7 +193,7 @@ struct amd_knobs {
 };
 
 struct amd_truth {
-	u64 reports, dropped;
+	u64 reports, dropped, jobs;
 	u64 first_ticks, last_ticks, first_ns, last_ns;
 	struct amd_tally tally;
 };
@@ -201,6 +217,7 @@ struct amd_truth {
  * @sqg_in_use: the plan has an SQG counter
  * @sqg_dead: GFX10's stop state has killed the SQG counters
  * @cb_stuck: GFX11's stop event has frozen the CB counters
+ * @graphics_window: the start event has come, and the stop event has not
  * @run: the sampler
  * @plan: how it makes samples
  */
@@ -222,6 +239,7 @@ struct amd {
 	bool sqg_in_use;
 	bool sqg_dead;
 	bool cb_stuck;
+	bool graphics_window;
 	struct amd_run run;
 	struct amd_plan plan;
 };
@@ -253,6 +271,11 @@ u32 amd_clock_bit(const struct amd *amd);
 u32 amd_read32(struct model *m, u32 offset);
 void amd_store(struct amd *amd, u32 offset, u32 value);
 void amd_write32(struct model *m, u32 offset, u32 value);
+void amd_packet_write(struct amd *amd, u32 offset, u32 value, enum amd_path path);
+
+/* amd_packets.c */
+void amd_stop_event(struct amd *amd);
+void amd_run_packets(struct model *m, const u32 *words, u32 count);
 
 /* amd_route.c */
 u32 amd_unit_rate(const struct amd *amd, const struct amd_unit *unit, u32 event);

@@ -47,10 +47,7 @@ static enum model_status set_pstate(struct model *m, struct model_request *reque
 
 static enum model_status send_stop_event(struct model *m, struct model_request *request)
 {
-	struct amd *amd = to_amd(m);
-
-	amd->knobs.window = 0;
-	amd->cb_stuck |= amd->chip->generation == AMD_GFX11;
+	amd_stop_event(to_amd(m));
 	return MODEL_OK;
 }
 
@@ -167,6 +164,41 @@ static enum model_status get_counters(struct model *m, struct model_request *req
 	return MODEL_OK;
 }
 
+/* "BLOCK.INSTANCE.N[.SIMD]": each module's SELECT and SELECT1 count in turn. */
+static enum model_status get_select(struct model *m, struct model_request *request)
+{
+	struct amd *amd = to_amd(m);
+	struct amd_unit unit = { named_block(amd, request->arg[0]) };
+	u64 instance, n, simd = 0;
+
+	if (!unit.block || !number_argument(request, 1, ~0U, &instance) ||
+	    !amd_unit_find(amd, instance, &unit) ||
+	    !number_argument(request, 2, amd_selects(amd->chip, unit.block), &n))
+		return MODEL_NO_KEY;
+	if (request->arg[3] && !(unit.block->flags & AMD_SIMD_SELECTS &&
+				 number_argument(request, 3, AMD_SIMDS, &simd)))
+		return MODEL_NO_KEY;
+
+	request->value = amd_unit_selects(amd, &unit, simd)[n];
+	return MODEL_OK;
+}
+
+/* "RAM.WORD", where RAM is a physical engine's number, or "global". */
+static enum model_status get_muxsel(struct model *m, struct model_request *request)
+{
+	struct amd *amd = to_amd(m);
+	u64 ram = AMD_GLOBAL_RAM, word;
+
+	if (!request->arg[0] ||
+	    !(model_same(request->arg[0], "global") ||
+	      number_argument(request, 0, amd->chip->ses, &ram)) ||
+	    !number_argument(request, 1, amd_ram_words(amd, ram), &word))
+		return MODEL_NO_KEY;
+
+	request->value = amd->ram[ram][word];
+	return MODEL_OK;
+}
+
 /* Adds up @of for the rate of "BLOCK.INSTANCE.EVENT", whose instance may be "all". */
 static enum model_status sum_instances(struct amd *amd, struct model_request *request,
 				       struct amd_span span,
@@ -248,6 +280,7 @@ const struct model_key amd_keys[] = {
 	{ "running", .nr_args = 1, .get = get_running },
 	TRUTH(reports),
 	TRUTH(dropped),
+	TRUTH(jobs),
 	TRUTH(first_ticks),
 	TRUTH(last_ticks),
 	TRUTH(first_ns),
@@ -255,6 +288,8 @@ const struct model_key amd_keys[] = {
 	{ "instances", .nr_args = 1, .get = get_instances },
 	{ "last_event", .nr_args = 1, .get = get_last_event },
 	{ "counters", .nr_args = 1, .get = get_counters },
+	{ "select", .nr_args = 4, .get = get_select },
+	{ "muxsel", .nr_args = 2, .get = get_muxsel },
 	{ "rate", .nr_args = 3, .get = get_rate },
 	{ "count", .nr_args = 4, .get = get_count },
 	{ "total", .nr_args = 3, .get = get_total },

@@ -265,3 +265,38 @@ void amd_write32(struct model *m, u32 offset, u32 value)
 		amd->index_foreign = true;
 	}
 }
+
+/* Whether the same value may be written twice running, and be meant to act twice. */
+static bool repeats_matter(const struct register_row *row)
+{
+	return !row || row->name == AMD_SQ_COUNTER ||
+	       (row->name >= AMD_GLOBAL_MUXSEL_ADDR && row->name <= AMD_SE_MUXSEL_DATA);
+}
+
+static bool is_privileged(const struct amd *amd, const struct register_row *row, u32 offset,
+			  enum amd_path path)
+{
+	if (row && (row->access == READ_ONLY || row->name == AMD_RING_RDPTR ||
+		    (row->name == AMD_CLOCK_CONTROL && !amd_is_gfx10(amd))))
+		return true;
+	return offset - AMD_UCONFIG_BASE >= AMD_UCONFIG_SIZE && path != AMD_PRIVILEGED;
+}
+
+/* A write by a user's packet. */
+void amd_packet_write(struct amd *amd, u32 offset, u32 value, enum amd_path path)
+{
+	const struct register_row *row = find_register(amd, offset);
+
+	if (is_privileged(amd, row, offset, path)) {
+		model_violation(&amd->m, "packet that writes a privileged register", offset, value);
+		return;
+	}
+	if (path == AMD_FILTERED && repeats_matter(row))
+		model_violation(&amd->m, "select or muxsel written without RESET_FILTER_CAM",
+				offset, value);
+	if (row)
+		check_write(amd, row, value);
+	if (row && row->name == AMD_GFX_INDEX)
+		amd->index_foreign = false;
+	amd_store(amd, offset, value);
+}

@@ -67,14 +67,13 @@ static u32 share_of_stages(const struct amd *amd, const struct amd_block *block,
 	return rate - rate % AMD_SIMDS;
 }
 
-/* What a rightly programmed counter would see. */
+/* What a rightly programmed counter would see, with the window open. */
 u32 amd_unit_rate(const struct amd *amd, const struct amd_unit *unit, u32 event)
 {
 	const struct amd_block *block = unit->block;
 	u32 rate;
 
-	if (!amd_unit_works(amd, unit) || (block->flags & AMD_WINDOWED && !amd->knobs.window) ||
-	    (block->flags & AMD_WIRE_SELECTS && amd->sqg_dead) ||
+	if (!amd_unit_works(amd, unit) || (block->flags & AMD_WIRE_SELECTS && amd->sqg_dead) ||
 	    (block->flags & AMD_STICKS && amd->cb_stuck))
 		return 0;
 
@@ -136,7 +135,8 @@ static struct amd_slot follow_select(struct amd *amd, const struct amd_unit *uni
 	if (is_wide(select))
 		slot.flags |= AMD_SLOT_WIDE | (counter % 2 ? AMD_SLOT_HIGH : 0);
 
-	slot.rate = amd_unit_rate(amd, unit, event);
+	if (amd->knobs.window || !(block->flags & AMD_WINDOWED))
+		slot.rate = amd_unit_rate(amd, unit, event);
 	if (block->flags & AMD_WIRE_SELECTS && amd->chip->generation == AMD_GFX10 &&
 	    model_bits(select, 15, 12) != 0xf)
 		slot.rate = 0;

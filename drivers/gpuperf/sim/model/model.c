@@ -248,6 +248,17 @@ void model_owner_write64(struct model *m, u32 offset, u64 value)
 	end_owner_access(m);
 }
 
+bool model_run_packets(struct model *m, const u32 *words, u32 count)
+{
+	u64 violations = m->violations;
+
+	if (!m->vendor->run_packets)
+		model_violation(m, "packets for a GPU that takes none", 0, count);
+	else if (!m->knobs.gone)
+		m->vendor->run_packets(m, words, count);
+	return m->violations == violations;
+}
+
 u64 model_now(const struct model *m)
 {
 	return m->now;

@@ -123,6 +123,9 @@ bool model_owner_write32(struct model *m, enum model_actor actor, u32 offset, u3
 u64 model_owner_read64(struct model *m, u32 offset);
 void model_owner_write64(struct model *m, u32 offset, u64 value);
 
+/* Runs a job on the graphics queue: PM4, for AMD. False if that broke a rule. */
+bool model_run_packets(struct model *m, const u32 *words, u32 count);
+
 /* Time. model_advance() stops short after an interrupt, and returns where it got to. */
 u64 model_now(const struct model *m);
 u64 model_next_event(struct model *m);

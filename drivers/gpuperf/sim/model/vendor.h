@@ -57,6 +57,7 @@ struct model_key {
  * @read64: read 64 bits at once; may be NULL
  * @write64: write 64 bits at once; may be NULL
  * @read_config: read a word of configuration space; may be NULL
+ * @run_packets: run a job on the graphics queue; may be NULL
  * @next_event: when @run next has work, or %MODEL_NEVER
  * @run: do what is due at &model.now
  * @skip: the host is out of time. Put off or drop, as hardware would own up to,
@@ -75,6 +76,7 @@ struct model_vendor {
 	u64 (*read64)(struct model *m, u32 offset);
 	void (*write64)(struct model *m, u32 offset, u64 value);
 	u32 (*read_config)(struct model *m, u32 offset);
+	void (*run_packets)(struct model *m, const u32 *words, u32 count);
 	u64 (*next_event)(struct model *m);
 	void (*run)(struct model *m);
 	void (*skip)(struct model *m, u64 ns);

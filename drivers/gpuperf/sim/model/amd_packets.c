@@ -1,0 +1,177 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The command processor: the PM4 packets that a profiler sends to AMD's graphics queue. */
+#include "amd.h"
+
+#define PACKET_TYPE3		3
+#define ONE_WORD_NOP		0xffff1000
+#define RESET_FILTER_CAM	MODEL_BIT(2)
+
+#define SH_BASE			0xb000
+#define COMPUTE_ENABLE		0xb82c
+
+/* WRITE_DATA's control word. */
+#define WRITE_TO_ONE_ADDRESS	MODEL_BIT(16)
+#define WRITE_CONFIRM		MODEL_BIT(20)
+
+/* Where WRITE_DATA and COPY_DATA take a value from, and put it. */
+enum place {
+	PLACE_REGISTER = 0,
+	PLACE_COUNTERS = 4,
+	PLACE_IMMEDIATE = 5,
+};
+
+enum event {
+	CS_PARTIAL_FLUSH = 0x07,
+	VS_PARTIAL_FLUSH = 0x0f,
+	PS_PARTIAL_FLUSH = 0x10,
+	PERFCOUNTER_START = 0x17,
+	PERFCOUNTER_STOP = 0x18,
+};
+
+/* A packet: its header, and the @count words that follow that. */
+struct packet {
+	u32 header;
+	const u32 *body;
+	u32 count;
+};
+
+static void refuse_packet(struct amd *amd, const struct packet *packet, const char *rule)
+{
+	model_violation(&amd->m, rule, packet->header, packet->body[0]);
+}
+
+static void set_uconfig_registers(struct amd *amd, const struct packet *packet)
+{
+	u32 offset = AMD_UCONFIG_BASE + model_bits(packet->body[0], 15, 0) * 4;
+
+	for (u32 i = 1; i < packet->count; i++, offset += 4)
+		amd_packet_write(amd, offset, packet->body[i],
+				 packet->header & RESET_FILTER_CAM ? AMD_DIRECT : AMD_FILTERED);
+}
+
+/* The window is open when both the graphics pipe and the queue's compute work have it so. */
+static void update_window(struct amd *amd)
+{
+	amd->knobs.window = amd->graphics_window && amd->regs[AMD_COMPUTE_ENABLE] & 1;
+}
+
+static void set_shader_registers(struct amd *amd, const struct packet *packet)
+{
+	if (packet->count != 2 || SH_BASE + packet->body[0] * 4 != COMPUTE_ENABLE) {
+		refuse_packet(amd, packet, "write to a shader register that is no profiler's");
+		return;
+	}
+	amd->regs[AMD_COMPUTE_ENABLE] = packet->body[1];
+	update_window(amd);
+}
+
+static void write_data(struct amd *amd, const struct packet *packet)
+{
+	u32 control = packet->body[0], offset = packet->body[1] * 4;
+
+	if (model_bits(control, 11, 8) != PLACE_REGISTER || !(control & WRITE_CONFIRM)) {
+		refuse_packet(amd, packet, "WRITE_DATA other than to a register, confirmed");
+		return;
+	}
+	for (u32 i = 3; i < packet->count; i++, offset += control & WRITE_TO_ONE_ADDRESS ? 0 : 4)
+		amd_packet_write(amd, offset, packet->body[i], AMD_DIRECT);
+}
+
+static void copy_data(struct amd *amd, const struct packet *packet)
+{
+	u32 from = model_bits(packet->body[0], 3, 0), to = model_bits(packet->body[0], 11, 8);
+
+	if (from != PLACE_IMMEDIATE || (to != PLACE_REGISTER && to != PLACE_COUNTERS))
+		refuse_packet(amd, packet, "COPY_DATA that is not of a value to a register");
+	else
+		amd_packet_write(amd, packet->body[3] * 4, packet->body[1],
+				 to == PLACE_COUNTERS ? AMD_PRIVILEGED : AMD_DIRECT);
+}
+
+void amd_stop_event(struct amd *amd)
+{
+	amd->graphics_window = false;
+	amd->cb_stuck |= amd->chip->generation == AMD_GFX11;
+	update_window(amd);
+}
+
+static void write_event(struct amd *amd, const struct packet *packet)
+{
+	u32 index = model_bits(packet->body[0], 11, 8);
+
+	switch (model_bits(packet->body[0], 5, 0)) {
+	case CS_PARTIAL_FLUSH:
+	case VS_PARTIAL_FLUSH:
+	case PS_PARTIAL_FLUSH:
+		if (index != 4)
+			refuse_packet(amd, packet, "partial flush whose event index is not 4");
+		break;
+	case PERFCOUNTER_START:
+		amd->graphics_window = true;
+		update_window(amd);
+		break;
+	case PERFCOUNTER_STOP:
+		amd_stop_event(amd);
+		break;
+	default:
+		refuse_packet(amd, packet, "unknown event");
+	}
+}
+
+/* Those with nothing to run wait for work to end, or flush caches. The model has neither. */
+static const struct opcode {
+	u8 code;
+	u16 min_count, max_count;
+	void (*run)(struct amd *amd, const struct packet *packet);
+} opcodes[] = {
+	{ 0x10, 1, 0x3fff },	/* NOP */
+	{ 0x28, 2, 2 },		/* CONTEXT_CONTROL */
+	{ 0x37, 4, 0x4000, write_data },
+	{ 0x3c, 6, 6 },		/* WAIT_REG_MEM */
+	{ 0x40, 5, 5, copy_data },
+	{ 0x42, 1, 1 },		/* PFP_SYNC_ME */
+	{ 0x46, 1, 1, write_event },
+	{ 0x58, 7, 7 },		/* ACQUIRE_MEM */
+	{ 0x76, 2, 0x4000, set_shader_registers },
+	{ 0x79, 2, 0x4000, set_uconfig_registers },
+};
+
+static const struct opcode *find_opcode(u32 header)
+{
+	for (unsigned int i = 0; i < MODEL_COUNT(opcodes); i++)
+		if (header >> 30 == PACKET_TYPE3 && opcodes[i].code == model_bits(header, 15, 8))
+			return &opcodes[i];
+	return NULL;
+}
+
+/* Returns the words that the packet took, or 0 if the queue would hang on it. */
+static u32 run_packet(struct amd *amd, const u32 *words, u32 left)
+{
+	struct packet packet = { words[0], words + 1, model_bits(words[0], 29, 16) + 1 };
+	const struct opcode *opcode = find_opcode(packet.header);
+
+	if (packet.header == ONE_WORD_NOP)
+		return 1;
+	if (!opcode || packet.count >= left || packet.count < opcode->min_count ||
+	    packet.count > opcode->max_count) {
+		model_violation(&amd->m, "unknown packet, or one of the wrong length", left,
+				packet.header);
+		return 0;
+	}
+	if (opcode->run)
+		opcode->run(amd, &packet);
+	return 1 + packet.count;
+}
+
+void amd_run_packets(struct model *m, const u32 *words, u32 count)
+{
+	struct amd *amd = to_amd(m);
+
+	for (u32 taken = 1; count && taken; words += taken, count -= taken)
+		taken = run_packet(amd, words, count);
+	if (amd->regs[AMD_GFX_INDEX] != AMD_BROADCAST && !amd->index_foreign)
+		model_violation(m, "job that leaves GRBM_GFX_INDEX off broadcast", 0,
+				amd->regs[AMD_GFX_INDEX]);
+	amd->truth.jobs++;
+	amd->plan.stale = true;
+}
