@@ -59,3 +59,22 @@ int gp_attribute_write(const char *value, const char *path_format, ...)
 	va_end(args);
 	return fd < 0 ? fd : close_after_io(fd, write(fd, value, strlen(value)));
 }
+
+int gp_link_name(char *name, size_t size, const char *path_format, ...)
+{
+	char path[PATH_MAX], target[PATH_MAX];
+	va_list args;
+	ssize_t length;
+
+	name[0] = '\0';
+	va_start(args, path_format);
+	vsnprintf(path, sizeof(path), path_format, args);
+	va_end(args);
+	length = readlink(path, target, sizeof(target) - 1);
+	if (length < 0)
+		return -errno;
+
+	target[length] = '\0';
+	snprintf(name, size, "%s", basename(target));
+	return 0;
+}

@@ -2,8 +2,8 @@
 /*
  * A back end is one way to a GPU's counters. It uses the structures of <linux/gpuperf.h>,
  * whichever kernel interface lies below it. To add one, give it a folder here, with a file
- * "deps" if it needs other libraries. Fill in a struct gp_backend, and choose it in
- * gpuperf_device_list() and gpuperf_device_open(), in device.c, which now name the only one.
+ * "deps" if it needs other libraries. Fill in a struct gp_backend, and add it to the table in
+ * device.c, which chooses the best for each GPU.
  * The public gpuperf_stream_*() calls do not go through this table: they always use the
  * gpuperf driver.
  */
@@ -12,10 +12,14 @@
 
 #include <sys/types.h>
 
-#include <gpuperf/device.h>
+#include "cards.h"
+
+#define GP_NODE_CLASS_PATH "/sys/class/gpuperf"
 
 struct gpuperf_device {
 	const struct gp_backend *backend;
+	struct gp_card card;		/* all zero if it has no graphics driver */
+	void *private;			/* the back end's, which is freed with the device */
 	int fd;
 	struct gpuperf_gpu gpu;
 	struct gpuperf_device_info info;
@@ -30,9 +34,9 @@ struct gpuperf_stream {
 
 /* Unless it says otherwise, an operation returns 0, or a negative errno through gp_fail(). */
 struct gp_backend {
-	/* As gpuperf_device_list(). */
-	int (*list)(unsigned int *indices);
-	/* Set fd, info, properties and units, for the GPU that gpu.index names. */
+	/* As 'gpuperf list' shows it. One on a graphics driver's own stream has that driver's. */
+	const char *name;
+	/* Set fd, properties, units and info, whose ids and address come filled in from the card. */
 	int (*describe)(struct gpuperf_device *device);
 	int (*describe_format)(const struct gpuperf_device *device,
 			       const struct gpuperf_unit_info *unit, uint32_t id,
@@ -68,6 +72,9 @@ struct gp_backend {
 };
 
 extern const struct gp_backend gp_gpuperf_backend;
+
+/* Put the N of each /dev/gpuperfN in @indices, rising. Returns how many, or a negative errno. */
+int gp_node_list(unsigned int indices[GPUPERF_MAX_DEVICES]);
 
 /* The unit with this id, where 0 is the first; or NULL. */
 static inline const struct gpuperf_unit_info *gp_device_unit(const struct gpuperf_device *device,

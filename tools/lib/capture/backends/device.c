@@ -12,26 +12,57 @@
 #include "common/c_locale.h"
 #include "common/hint.h"
 #include "backend.h"
+#include "machine.h"
+
+/* Each serves the GPUs of the graphics driver whose name it has. */
+static const struct gp_backend *const stock_backends[] = { NULL };
+
+static int refuse_empty_machine(void)
+{
+	if (access(GP_NODE_CLASS_PATH, F_OK))
+		return gp_fail(ENOENT,
+			       "no GPU has a graphics driver, and the gpuperf driver is not loaded: as root, run 'modprobe gpuperf_pci' for a real GPU or 'modprobe gpuperf_sim' for a simulated one");
+	return gp_fail(ENODEV,
+		       "the driver has no GPU: as root, run 'gpuperf attach ADDRESS' for a real one or 'gpuperf sim add MODEL' for a simulated one");
+}
 
 int gpuperf_device_list(unsigned int indices[GPUPERF_MAX_DEVICES])
 {
-	return gp_gpuperf_backend.list(indices);
+	struct gp_machine machine;
+	int ret = gp_machine_find(&machine);
+
+	if (ret)
+		return ret;
+	for (size_t i = 0; i < machine.count; i++)
+		indices[i] = machine.gpus[i].index;
+	gp_machine_release(&machine);
+	return machine.count ? (int)machine.count : refuse_empty_machine();
 }
 
-int gpuperf_device_open(unsigned int index, struct gpuperf_device **result)
+static int open_through(const struct gp_backend *backend, const struct gp_machine_gpu *gpu,
+			struct gpuperf_device **result)
 {
 	struct gpuperf_device *device = malloc(sizeof(*device));
+	const struct gp_card card = gpu->card ? *gpu->card : (struct gp_card){ 0 };
 	int ret;
 
 	if (!device)
 		return gp_no_memory();
 	*device = (struct gpuperf_device){
-		.backend = &gp_gpuperf_backend,
+		.backend = backend,
+		.card = card,
 		.fd = -1,
-		.gpu = { .index = index, .info = &device->info },
+		.gpu = { .index = gpu->index, .info = &device->info },
+		.info = {
+			.size = sizeof(device->info),
+			.vendor_id = card.vendor_id,
+			.device_id = card.device_id,
+			.revision = card.revision,
+		},
 	};
+	memcpy(device->info.address, card.address, sizeof(card.address));
 
-	ret = device->backend->describe(device);
+	ret = backend->describe(device);
 	if (ret) {
 		gpuperf_device_close(device);
 		return ret;
@@ -41,12 +72,39 @@ int gpuperf_device_open(unsigned int index, struct gpuperf_device **result)
 	return 0;
 }
 
+static int open_through_best(const struct gp_machine_gpu *gpu, struct gpuperf_device **device)
+{
+	if (gpu->has_node)
+		return open_through(&gp_gpuperf_backend, gpu, device);
+	for (const struct gp_backend *const *stock = stock_backends; *stock; stock++)
+		if (!strcmp((*stock)->name, gpu->card->driver))
+			return open_through(*stock, gpu, device);
+	return gp_fail(ENOENT, "%s has no counters without the gpuperf driver", gpu->card->driver);
+}
+
+int gpuperf_device_open(unsigned int index, struct gpuperf_device **device)
+{
+	struct gp_machine machine;
+	int ret = gp_machine_find(&machine);
+	size_t i = 0;
+
+	if (ret)
+		return ret;
+	while (i < machine.count && machine.gpus[i].index != index)
+		i++;
+	ret = i < machine.count ? open_through_best(&machine.gpus[i], device) :
+	      gp_fail(ENODEV, "there is no GPU %u; 'gpuperf list devices' shows them", index);
+	gp_machine_release(&machine);
+	return ret;
+}
+
 void gpuperf_device_close(struct gpuperf_device *device)
 {
 	if (!device)
 		return;
 	if (device->fd >= 0)
 		close(device->fd);
+	free(device->private);
 	free(device->properties);
 	free(device->units);
 	free(device);

@@ -32,7 +32,6 @@ struct gp_node_stream {
 #define gp_node_of(base) ((struct gp_node_stream *)(base))
 
 /* node.c */
-int gp_node_list(unsigned int *indices);
 /* Returns a non-blocking descriptor of /dev/gpuperfN, or a negative errno. */
 int gp_node_open(unsigned int index);
 

@@ -15,23 +15,20 @@
 #include "common/attribute.h"
 #include "driver.h"
 
-#define CLASS_PATH "/sys/class/gpuperf"
-
 static int is_gpu_entry(const struct dirent *entry)
 {
 	return gp_gpu_number(entry->d_name) >= 0;
 }
 
-int gp_node_list(unsigned int *indices)
+int gp_node_list(unsigned int indices[GPUPERF_MAX_DEVICES])
 {
 	struct dirent **entries;
-	int count = scandir(CLASS_PATH, &entries, is_gpu_entry, versionsort);
+	int count = scandir(GP_NODE_CLASS_PATH, &entries, is_gpu_entry, versionsort);
 
 	if (count < 0 && errno == ENOENT)
-		return gp_fail(ENOENT,
-			       "the gpuperf driver is not loaded: as root, run 'modprobe gpuperf_pci' for a real GPU or 'modprobe gpuperf_sim' for a simulated one");
+		return 0;
 	if (count < 0)
-		return gp_fail(errno, "cannot list " CLASS_PATH ": %m");
+		return gp_fail(errno, "cannot list " GP_NODE_CLASS_PATH ": %m");
 
 	for (int i = 0; i < count; i++) {
 		if (i < GPUPERF_MAX_DEVICES)
@@ -39,9 +36,6 @@ int gp_node_list(unsigned int *indices)
 		free(entries[i]);
 	}
 	free((void *)entries);
-	if (!count)
-		return gp_fail(ENODEV,
-			       "the driver has no GPU: as root, run 'gpuperf attach ADDRESS' for a real one or 'gpuperf sim add MODEL' for a simulated one");
 	return count < GPUPERF_MAX_DEVICES ? count : GPUPERF_MAX_DEVICES;
 }
 
@@ -52,7 +46,8 @@ int gp_node_open(unsigned int index)
 	int fd;
 
 	snprintf(path, sizeof(path), "/dev/gpuperf%u", index);
-	if (gp_attribute_read(expected, sizeof(expected), CLASS_PATH "/gpuperf%u/dev", index))
+	if (gp_attribute_read(expected, sizeof(expected), GP_NODE_CLASS_PATH "/gpuperf%u/dev",
+			      index))
 		return gp_fail(ENODEV, "there is no GPU %u; 'gpuperf list devices' shows them",
 			       index);
 	if (stat(path, &status))

@@ -264,7 +264,7 @@ ssize_t gpuperf_stream_read(struct gpuperf_stream *stream, void *records, size_t
 }
 
 const struct gp_backend gp_gpuperf_backend = {
-	.list = gp_node_list,
+	.name = "gpuperf",
 	.describe = gp_query_device,
 	.describe_format = gp_query_format,
 	.clock = gp_query_clock,
