@@ -75,6 +75,21 @@ static void noise_is_bounded_and_true(void **state)
 	assert_int_equal(rig_get("total.A4"), rig_u32(256 * 399 + 32) - rig_u32(32));
 }
 
+/* Of 512 EUs with 8 threads each, and 32 XeCores, in 2^32 busy clocks. */
+static void flexible_counters_follow_their_selects_and_the_workload(void **state)
+{
+	const u64 one = 1ULL << 32;
+
+	start("dg2", "workload=memory", A_FORMAT);
+	assert_int_equal(rig_get("rate.A9"), one * 88 / 100 * 512);
+	assert_int_equal(rig_get("rate.A36"), one * 860 / 100 * 32 / 128);
+
+	rig_set("reg.0xe558=0x4005");
+	rig_set("workload=latency");
+	assert_int_equal(rig_get("rate.A9"), one * 48 / 100 * 512);
+	assert_int_equal(rig_get("rate.A10"), one * 14 / 100 * 512);
+}
+
 static void every_counter_wraps_in_its_own_width(void **state)
 {
 	start("dg2", "load=0", A_FORMAT);
@@ -311,6 +326,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		RIG_TEST(counters_follow_the_load),
 		RIG_TEST(noise_is_bounded_and_true),
+		RIG_TEST(flexible_counters_follow_their_selects_and_the_workload),
 		RIG_TEST(every_counter_wraps_in_its_own_width),
 		RIG_TEST(timestamps_are_cut_to_their_widths),
 		RIG_TEST(counts_follow_the_set_and_not_its_forerunner),

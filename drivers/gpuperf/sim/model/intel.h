@@ -407,6 +407,7 @@ struct intel_oa {
  * @media_timestamp: like @timestamp, for the media GT
  * @media_shift: likewise
  * @cores: XeCores of a tile, from the fuses
+ * @nr_cores: their count
  * @eus: EUs of a tile, likewise
  * @hang: an &enum intel_hang
  * @irq_mode: an &enum intel_irq_mode
@@ -436,6 +437,7 @@ struct intel {
 	struct model_clock media_timestamp;
 	unsigned int media_shift;
 	u64 cores;
+	u64 nr_cores;
 	u64 eus;
 	u64 hang;
 	u64 irq_mode;

@@ -8,9 +8,27 @@
 #include "intel.h"
 
 #define PERCENT(n)		(INTEL_ONE * (n) / 100)
-#define EU_ACTIVE		PERCENT(62)
-#define EU_STALLED		PERCENT(27)
-#define EU_OCCUPIED		PERCENT(70)
+
+/* Of the EUs and their thread slots; and bytes read in a clock, for each XeCore. */
+static const struct usage {
+	u64 active, stalled, occupied, read;
+} usages[MODEL_BOUNDS] = {
+	[MODEL_MIXED] = { PERCENT(62), PERCENT(27), PERCENT(70), PERCENT(250) },
+	[MODEL_ALU] = { PERCENT(92), PERCENT(5), PERCENT(85), PERCENT(100) },
+	[MODEL_MEMORY] = { PERCENT(22), PERCENT(72), PERCENT(88), PERCENT(860) },
+	[MODEL_LATENCY] = { PERCENT(14), PERCENT(48), PERCENT(18), PERCENT(70) },
+};
+
+/* A quarter as much is written as is read. */
+#define READS_PER_WRITE		4
+
+/* From DG2 on, what a flexible counter's select or a PEC event of group 6 counts. */
+enum { EU_OCCUPIED, EU_ACTIVE, EU_STALLED, EU_EVENTS };
+static const u32 flex_selects[EU_EVENTS] = { 0x008, 0x004, 0x005 };
+#define FIRST_EU_EVENT		0x604
+
+#define A_MEMORY_READ		36
+#define A_MEMORY_WRITE		37
 
 #define SETTLE_NS		(500 * MODEL_US)
 #define NOA_ENABLE		MODEL_BIT(9)
@@ -40,28 +58,69 @@ static u64 hashed_rate(unsigned int counter, u64 selection)
 	return PERCENT(5) + model_hash(model_hash(selection) + counter + 1) % PERCENT(80);
 }
 
-/* Hardware adds up thread slots in eights. */
-static u64 thread_rate(const struct intel *gpu)
+static const struct usage *usage_of(const struct intel *gpu)
 {
-	return EU_OCCUPIED * gpu->eus * gpu->platform->threads / 8;
+	return &usages[gpu->m.workload.bound];
+}
+
+static u64 eu_rate(const struct intel *gpu, unsigned int event)
+{
+	const struct usage *usage = usage_of(gpu);
+
+	/* Hardware adds up thread slots in eights. */
+	if (event == EU_OCCUPIED)
+		return usage->occupied * gpu->eus * gpu->platform->threads / 8;
+	return (event == EU_ACTIVE ? usage->active : usage->stalled) * gpu->eus;
+}
+
+/* Each count stands for as many bytes as Intel's metric files multiply it by. */
+static u64 memory_read_rate(const struct intel *gpu)
+{
+	unsigned int bytes = intel_is(gpu, GEN_12_0) ? 64 :
+			     intel_is(gpu, GEN_DG2 | GEN_PVC) ? 128 :
+			     intel_is(gpu, GEN_MTL) ? 32 :
+			     intel_is(gpu, GEN_XE2) ? 2 : 1;
+
+	return usage_of(gpu)->read * gpu->nr_cores / bytes;
+}
+
+/* A workload that one thing holds back leaves every other part of the GPU with little to do. */
+static u64 unknown_rate(const struct intel *gpu, unsigned int counter, u64 selection)
+{
+	return hashed_rate(counter, selection) / (gpu->m.workload.bound == MODEL_MIXED ? 1 : 4);
+}
+
+static u64 flex_rate(struct intel_oa *oa, unsigned int flex)
+{
+	static const u8 usual[EU_EVENTS] = { EU_ACTIVE, EU_STALLED, EU_OCCUPIED };
+	u32 selects = intel_reg(oa->tile, flex_registers[flex / 2]);
+	const struct intel *gpu = oa->tile->gpu;
+	/* Before DG2, each of those three is split over four counters. */
+	unsigned int split = intel_is(gpu, GEN_12_0) ? 4 : 1;
+
+	if (split == 1 && selects) {
+		for (unsigned int event = 0; event < EU_EVENTS; event++)
+			if (model_bits(selects >> flex % 2 * 12, 11, 0) == flex_selects[event])
+				return eu_rate(gpu, event);
+	} else if (flex < EU_EVENTS * split) {
+		return eu_rate(gpu, usual[flex / split]) / split;
+	}
+	return hashed_rate(FIRST_FLEX + flex, selects) * gpu->eus / 3;
 }
 
 static u64 a_rate(struct intel_oa *oa, unsigned int n)
 {
 	const struct intel *gpu = oa->tile->gpu;
-	const u64 eu_rates[] = { EU_ACTIVE * gpu->eus, EU_STALLED * gpu->eus, thread_rate(gpu) };
-	/* Before DG2, each of those three is split over four counters. */
-	unsigned int split = intel_is(gpu, GEN_12_0) ? 4 : 1, flex = n - FIRST_FLEX;
 
 	if (!n)
 		return INTEL_ONE;
 	if (n < FIRST_FLEX)
 		return hashed_rate(n, 0) / 64;
-	if (flex < MODEL_COUNT(eu_rates) * split)
-		return eu_rates[flex / split] / split;
-	if (flex < 2 * MODEL_COUNT(flex_registers))
-		return hashed_rate(n, intel_reg(oa->tile, flex_registers[flex / 2])) * gpu->eus / 3;
-	return hashed_rate(n, 0);
+	if (n - FIRST_FLEX < 2 * MODEL_COUNT(flex_registers))
+		return flex_rate(oa, n - FIRST_FLEX);
+	if (n == A_MEMORY_READ || n == A_MEMORY_WRITE)
+		return memory_read_rate(gpu) / (n == A_MEMORY_READ ? 1 : READS_PER_WRITE);
+	return unknown_rate(gpu, n, 0);
 }
 
 static u64 pec_rate(struct intel_oa *oa, unsigned int n)
@@ -72,12 +131,16 @@ static u64 pec_rate(struct intel_oa *oa, unsigned int n)
 	switch (event) {
 	case 0x5a00:
 		return INTEL_ONE;
-	case 0x604:
-		return thread_rate(gpu);
-	case 0x605:
-		return EU_ACTIVE * gpu->eus;
-	case 0x606:
-		return EU_STALLED * gpu->eus;
+	case FIRST_EU_EVENT ... FIRST_EU_EVENT + EU_EVENTS - 1:
+		return eu_rate(gpu, event - FIRST_EU_EVENT);
+	case 0x5e0a:
+		return memory_read_rate(gpu);
+	case 0x5e0b:
+		return memory_read_rate(gpu) / READS_PER_WRITE;
+	case 0xa0b:	/* accesses to the load and store cache */
+		return PERCENT(50);
+	case 0xa0a:	/* its hits */
+		return PERCENT(40);
 	default:
 		/* Group 6 holds the events that every EU adds to. */
 		return event >> 8 == 6 ? hashed_rate(n, event) * gpu->eus / 3 :
@@ -88,6 +151,7 @@ static u64 pec_rate(struct intel_oa *oa, unsigned int n)
 static u64 boolean_rate(struct intel_oa *oa, unsigned int n, bool *idle_too)
 {
 	u32 b = n - COUNTER_B, first = oa->media ? oa->media + OAM_COMPARATORS : OAG_COMPARATORS;
+	const struct intel *gpu = oa->tile->gpu;
 
 	for (unsigned int i = 0; b < 8 && i < MODEL_COUNT(dividers); i++) {
 		if (oa->fresh_cec & MODEL_BIT(b) &&
@@ -97,7 +161,12 @@ static u64 boolean_rate(struct intel_oa *oa, unsigned int n, bool *idle_too)
 			return (INTEL_ONE * dividers[i].sixths + 5) / 6;
 		}
 	}
-	return hashed_rate(n, oa->mux);
+
+	/* The basic sets up to DG2 count memory traffic here, reads over as many as four. */
+	if (n >= COUNTER_C && intel_is(gpu, GEN_12_0 | GEN_DG2))
+		return model_scale(memory_read_rate(gpu) / (intel_is(gpu, GEN_12_0) ? 4 : 8),
+				   PERCENT(90) + hashed_rate(n, oa->mux) / 4);
+	return unknown_rate(gpu, n, oa->mux);
 }
 
 static u64 counter_rate(struct intel_oa *oa, unsigned int n, bool *idle_too)

@@ -153,7 +153,8 @@ void intel_read_fuses(struct intel *gpu)
 				    intel_reg(gpu->tiles, compute_fuses[i])) << 32 * i;
 
 	eus = count_bits((intel_is(gpu, GEN_12_0) ? ~eus : eus) & 0xff);
-	gpu->eus = (u64)count_bits(gpu->cores) * eus * (intel_is(gpu, GEN_PVC | FROM_XE2) ? 1 : 2);
+	gpu->nr_cores = count_bits(gpu->cores);
+	gpu->eus = gpu->nr_cores * eus * (intel_is(gpu, GEN_PVC | FROM_XE2) ? 1 : 2);
 	gpu->engine_shift = read_clock(gpu, 0, &gpu->timestamp);
 	gpu->media_shift = read_clock(gpu, intel_is(gpu, FROM_MTL) ? INTEL_MEDIA : 0,
 				      &gpu->media_timestamp);

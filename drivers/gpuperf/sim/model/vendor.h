@@ -105,9 +105,13 @@ struct model_phase {
 	u64 ip;
 };
 
+/* What holds the workload back, which decides how fast events fire while the GPU is busy. */
+enum model_bound { MODEL_MIXED, MODEL_ALU, MODEL_MEMORY, MODEL_LATENCY, MODEL_BOUNDS };
+
 /**
  * struct model_workload - phases that repeat
  * @phases: the script
+ * @bound: what holds them back; it outlasts a new script
  * @start_ns: when it began
  * @cycle_ns: the length of one round; 0 if a phase lasts for ever
  * @cycle_work: the sum of load times length over one round
@@ -116,6 +120,7 @@ struct model_phase {
  */
 struct model_workload {
 	struct model_phase phases[MODEL_MAX_PHASES];
+	enum model_bound bound;
 	u64 start_ns;
 	u64 cycle_ns;
 	u64 cycle_work;

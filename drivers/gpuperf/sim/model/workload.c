@@ -151,12 +151,44 @@ static bool parse_phase(const char *text, struct model_phase *phase, bool last)
 	return phase->ns ? phase->ns >= MIN_PHASE_NS && phase->ns <= MAX_PHASE_NS : last;
 }
 
+static void run_steadily(struct model *m, u64 load)
+{
+	restart_script(m);
+	add_phase(&m->workload, 0, steady_phase(load));
+}
+
+static bool run_named_workload(struct model *m, const char *name)
+{
+	static const struct {
+		const char *name;
+		enum model_bound bound;
+		u64 load;
+	} named[] = {
+		{ "mixed", MODEL_MIXED, DEFAULT_LOAD },
+		{ "alu", MODEL_ALU, 98 },
+		{ "memory", MODEL_MEMORY, 98 },
+		{ "latency", MODEL_LATENCY, 98 },
+		{ "idle", MODEL_MIXED, 4 },
+	};
+
+	for (unsigned int i = 0; i < MODEL_COUNT(named); i++) {
+		if (model_same(name, named[i].name)) {
+			m->workload.bound = named[i].bound;
+			run_steadily(m, named[i].load);
+			return true;
+		}
+	}
+	return false;
+}
+
 enum model_status model_set_workload(struct model *m, struct model_request *request)
 {
 	const char *parts[MODEL_MAX_PHASES];
 	unsigned int count = model_split(request->text, '/', parts, MODEL_MAX_PHASES);
 	struct model_phase phase;
 
+	if (count == 1 && run_named_workload(m, parts[0]))
+		return MODEL_OK;
 	for (unsigned int i = 0; i < count; i++)
 		if (!parse_phase(parts[i], &phase, i == count - 1))
 			return MODEL_BAD_VALUE;
@@ -171,8 +203,7 @@ enum model_status model_set_workload(struct model *m, struct model_request *requ
 
 enum model_status model_set_load(struct model *m, struct model_request *request)
 {
-	restart_script(m);
-	add_phase(&m->workload, 0, steady_phase(request->value));
+	run_steadily(m, request->value);
 	return MODEL_OK;
 }
 

@@ -16,6 +16,7 @@
 #include <gpuperf/source.h>
 #include <gpuperf/stall.h>
 #include <gpuperf/stream.h>
+#include <gpuperf/summary.h>
 #include <gpuperf/text.h>
 
 #endif /* LIBGPUPERF_GPUPERF_H */
