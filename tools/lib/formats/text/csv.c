@@ -113,15 +113,31 @@ static void write_headings(struct csv *csv, const char *suffix)
 	}
 }
 
+/* With no @result, the headings. */
+static void write_csv_key(struct csv *csv, const struct gpuperf_result *result, size_t row)
+{
+	struct gp_writer *out = &csv->sink.out;
+	struct gp_key key;
+
+	gp_row_key(csv->sink.query.flags, result, row, &key);
+	for (const struct gp_key_field *field = key.fields; key.count--; field++) {
+		gp_write(out, ",", 1);
+		if (result && field->type == GP_KEY_TEXT)
+			gp_write_and_free(out, gp_quote_csv(field->text));
+		else
+			gp_write_text(out, result ? field->text : field->name);
+	}
+}
+
 static void write_header(struct csv *csv)
 {
 	struct gp_writer *out = &csv->sink.out;
 
-	gp_write_format(out, "device,unit,simulated,%s,measured_ns,unmeasured_ns%s%s%s",
+	gp_write_format(out, "device,unit,simulated,%s,measured_ns,unmeasured_ns%s%s",
 			"start_ns,elapsed_ns,reports,lost,estimated,gap,problems",
 			csv->has_shares ? ",scaled_ns" : "",
-			csv->sink.query.flags & GPUPERF_QUERY_EACH ? ",trigger" : "",
-			csv->sink.query.flags & GPUPERF_QUERY_PER_CONTEXT ? ",context" : "");
+			csv->sink.query.flags & GPUPERF_QUERY_EACH ? ",trigger" : "");
+	write_csv_key(csv, NULL, 0);
 	write_headings(csv, "");
 	if (csv->has_shares)
 		write_headings(csv, ".share");
@@ -233,10 +249,7 @@ static void write_facts(struct csv *csv, const struct csv_stream *stream,
 		gp_write(out, ",", 1);
 		gp_write_text(out, gpuperf_trigger_name(row->trigger));
 	}
-	if (csv->sink.query.flags & GPUPERF_QUERY_PER_CONTEXT) {
-		gp_write(out, ",", 1);
-		gp_write_text(out, gp_owner_text(row).text);
-	}
+	write_csv_key(csv, result, index);
 }
 
 static __always_inline void put_cells(char **ends, size_t rows, const uint8_t *states,

@@ -38,6 +38,24 @@ static void write_word(struct gp_writer *out, const char *before, const char *wo
 	gp_write_text(out, "\"");
 }
 
+static void write_json_key(struct gpuperf_sink *sink, const struct gpuperf_result *result,
+			   size_t row)
+{
+	struct gp_writer *out = &sink->out;
+	struct gp_key key;
+
+	gp_row_key(sink->query.flags, result, row, &key);
+	for (const struct gp_key_field *field = key.fields; key.count--; field++) {
+		write_word(out, ",\"", field->name);
+		if (field->type == GP_KEY_WORD)
+			write_word(out, ":\"", field->text);
+		else if (field->type == GP_KEY_TEXT)
+			gp_write_quoted(out, ":", gp_quote_json(field->text));
+		else
+			gp_write_format(out, ":%s", *field->text ? field->text : "null");
+	}
+}
+
 static void write_json_facts(struct gpuperf_sink *sink, const struct gpuperf_result *result,
 			     size_t index)
 {
@@ -46,8 +64,7 @@ static void write_json_facts(struct gpuperf_sink *sink, const struct gpuperf_res
 	size_t count;
 	const struct gpuperf_unmeasured *parts = gp_unmeasured_in(result, index, &count);
 
-	if (sink->query.flags & GPUPERF_QUERY_PER_CONTEXT)
-		write_word(out, ",\"context\":\"", gp_owner_text(row).text);
+	write_json_key(sink, result, index);
 	if (sink->query.flags & GPUPERF_QUERY_EACH)
 		write_word(out, ",\"trigger\":\"", gpuperf_trigger_name(row->trigger));
 	gp_write_count(out, ",\"start_ns\":", row->start_ns);

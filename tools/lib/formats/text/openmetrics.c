@@ -47,6 +47,8 @@ struct exposed_stream {
 	struct gp_text_stream text;
 	/* The latest result's samples, each after a newline. */
 	struct gp_writer samples[NR_FAMILIES];
+	/* The labels of the row in hand. */
+	struct gp_writer key;
 	uint64_t end_ns;
 	/* The end of the span, if that lies in a gap; else 0. */
 	uint64_t dead_ns;
@@ -91,9 +93,23 @@ static struct gp_writer *start_sample(struct exposed_stream *stream, enum family
 	gp_write_text(out, "\n");
 	gp_write_text(out, families[family].name);
 	gp_write(out, stream->text.label.data, stream->text.label.used);
-	if (row && row->owner != GPUPERF_OWNER_ALL)
-		gp_write_format(out, ",context=\"%s\"", gp_owner_text(row).text);
+	if (row && stream->key.used)
+		gp_write(out, stream->key.data, stream->key.used);
 	return out;
+}
+
+static int label_row(const struct gpuperf_sink *sink, struct exposed_stream *stream,
+		     const struct gpuperf_result *result, size_t row)
+{
+	struct gp_key key;
+
+	stream->key.used = 0;
+	gp_row_key(sink->query.flags, result, row, &key);
+	for (const struct gp_key_field *field = key.fields; key.count--; field++) {
+		gp_write_format(&stream->key, ",%s", field->name);
+		gp_write_quoted(&stream->key, "=", gp_quote_label(field->text));
+	}
+	return gp_writer_status(&stream->key);
 }
 
 static void end_with_seconds(struct gp_writer *out, uint64_t ns)
@@ -243,6 +259,7 @@ static int openmetrics_result(struct gpuperf_sink *sink, struct gp_sink_stream *
 	for (enum family family = VALUE; family < NR_FAMILIES; family++)
 		stream->samples[family].used = 0;
 	for (size_t row = 0; row < result->nr_rows; row++) {
+		ret = ret ?: label_row(sink, stream, result, row);
 		sample_time(stream, result, row);
 		sample_metrics(stream, result, row);
 	}
@@ -272,6 +289,7 @@ static void openmetrics_free_stream(struct gp_sink_stream *stream)
 {
 	for (enum family family = VALUE; family < NR_FAMILIES; family++)
 		gp_writer_close(&((struct exposed_stream *)stream)->samples[family]);
+	gp_writer_close(&((struct exposed_stream *)stream)->key);
 	gp_text_stream_free(stream);
 }
 

@@ -233,6 +233,20 @@ static bool shows_shares(const struct gpuperf_sink *sink, const struct gpuperf_r
 	return result->nr_samplings > 1 && sink->query.interval_ns;
 }
 
+/* With no @result, the headings. */
+static void put_series_key(struct gpuperf_sink *sink, const struct gpuperf_result *result,
+			   size_t row)
+{
+	struct gpuperf_text shown;
+	struct gp_key key;
+
+	gp_row_key(sink->query.flags, result, row, &key);
+	for (const struct gp_key_field *field = key.fields; key.count--; field++) {
+		gp_printable(shown.text, sizeof(shown.text), result ? field->text : field->name);
+		put_word(&sink->out, *shown.text ? shown.text : "-", SERIES_WIDTH);
+	}
+}
+
 static void put_series_heading(struct gpuperf_sink *sink, const struct gp_text_stream *stream,
 			       const struct gpuperf_result *result)
 {
@@ -241,8 +255,7 @@ static void put_series_heading(struct gpuperf_sink *sink, const struct gp_text_s
 	gp_write_format(out, "%14s  %8s  %8s", "end", "reports", "lost");
 	if (sink->query.interval_ns)
 		put_word(out, "measured", TIME_WIDTH);
-	if (sink->query.flags & GPUPERF_QUERY_PER_CONTEXT)
-		put_word(out, "context", SERIES_WIDTH);
+	put_series_key(sink, NULL, 0);
 	for (size_t i = 0; i < result->nr_columns; i++) {
 		put_word(out, stream->symbols[i], SERIES_WIDTH);
 		if (shows_shares(sink, result))
@@ -264,8 +277,7 @@ static void put_series_row(struct gpuperf_sink *sink, const struct gp_text_strea
 	put_count(out, row->lost, 8);
 	if (sink->query.interval_ns)
 		put_word(out, gpuperf_duration_text(row->measured_ns).text, TIME_WIDTH);
-	if (sink->query.flags & GPUPERF_QUERY_PER_CONTEXT)
-		put_word(out, gp_owner_text(row).text, SERIES_WIDTH);
+	put_series_key(sink, result, index);
 	for (size_t i = 0; i < result->nr_columns; i++) {
 		put_value(out, &result->columns[i], index,
 			  MAX(SERIES_WIDTH, strlen(stream->symbols[i])));

@@ -94,18 +94,6 @@ void gp_write_problems(struct gp_writer *out, uint64_t bits, const char *quote,
 	write_bit_names(out, bits, gpuperf_state_name, quote, separator);
 }
 
-struct gpuperf_text gp_owner_text(const struct gpuperf_row *row)
-{
-	struct gpuperf_text out;
-
-	if (row->owner == GPUPERF_OWNER_CONTEXT)
-		snprintf(out.text, sizeof(out.text), "0x%x", row->context);
-	else
-		stpcpy(out.text, row->owner == GPUPERF_OWNER_ALL ? "all" :
-				 row->owner == GPUPERF_OWNER_IDLE ? "idle" : "unknown");
-	return out;
-}
-
 uint64_t gp_scaled_ns(const struct gpuperf_result *result, size_t row)
 {
 	uint64_t ns = 0;

@@ -3,6 +3,7 @@
 #ifndef LIB_FORMATS_TEXT_TEXT_H
 #define LIB_FORMATS_TEXT_TEXT_H
 
+#include "analysis/key.h"
 #include "common/number.h"
 #include "common/quote.h"
 #include "formats/sink.h"
@@ -35,9 +36,6 @@ void gp_write_value(struct gp_writer *out, const char *before, const struct gpup
 void gp_write_gaps(struct gp_writer *out, uint64_t bits, const char *quote, const char *separator);
 void gp_write_problems(struct gp_writer *out, uint64_t bits, const char *quote,
 		       const char *separator);
-
-/* Such as "0x80" or "idle". */
-struct gpuperf_text gp_owner_text(const struct gpuperf_row *row);
 
 /* The time that a row's scaled counts stand for. */
 uint64_t gp_scaled_ns(const struct gpuperf_result *result, size_t row);

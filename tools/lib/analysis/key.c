@@ -1,0 +1,53 @@
+// SPDX-License-Identifier: MIT
+
+#include <stdio.h>
+
+#include "base/array.h"
+#include "key.h"
+
+struct gpuperf_text gp_owner_text(const struct gpuperf_row *row)
+{
+	struct gpuperf_text out;
+
+	if (row->owner == GPUPERF_OWNER_CONTEXT)
+		snprintf(out.text, sizeof(out.text), "0x%x", row->context);
+	else
+		stpcpy(out.text, row->owner == GPUPERF_OWNER_ALL ? "all" :
+				 row->owner == GPUPERF_OWNER_IDLE ? "idle" : "unknown");
+	return out;
+}
+
+static const char *spell_context(const struct gpuperf_result *result, size_t row,
+				 struct gpuperf_text *room)
+{
+	*room = gp_owner_text(&result->rows[row]);
+	return room->text;
+}
+
+static const struct {
+	uint32_t flag;
+	const char *name;
+	enum gp_key_type type;
+	const char *(*spell)(const struct gpuperf_result *result, size_t row,
+			     struct gpuperf_text *room);
+} kinds[] = {
+	{ GPUPERF_QUERY_PER_CONTEXT, "context", GP_KEY_WORD, spell_context },
+};
+
+_Static_assert(GP_COUNT(kinds) <= GP_KEY_FIELDS, "a key has room for every field");
+
+void gp_row_key(uint32_t flags, const struct gpuperf_result *result, size_t row,
+		struct gp_key *key)
+{
+	key->count = 0;
+	for (size_t i = 0; i < GP_COUNT(kinds); i++) {
+		struct gp_key_field *field = &key->fields[key->count];
+
+		if (!(flags & kinds[i].flag))
+			continue;
+		field->name = kinds[i].name;
+		field->type = kinds[i].type;
+		field->text = result ? kinds[i].spell(result, row, &field->room) : NULL;
+		key->count++;
+	}
+}

@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: MIT */
+/* A row's key: what tells it from the other rows of its unit and time, such as its context. */
+#ifndef LIB_ANALYSIS_KEY_H
+#define LIB_ANALYSIS_KEY_H
+
+#include <gpuperf/analysis.h>
+
+#define GP_KEY_FIELDS 4
+
+enum gp_key_type {
+	/* Our own words, which no format needs to quote. */
+	GP_KEY_WORD,
+	/* Digits, or "" for none. */
+	GP_KEY_NUMBER,
+	/* A name that a program chose. */
+	GP_KEY_TEXT,
+};
+
+struct gp_key_field {
+	const char *name;
+	enum gp_key_type type;
+	/* Valid as long as both the key and the result. */
+	const char *text;
+	struct gpuperf_text room;
+};
+
+struct gp_key {
+	size_t count;
+	struct gp_key_field fields[GP_KEY_FIELDS];
+};
+
+/* The fields that a query with @flags gives each row. With no @result, only names and types. */
+void gp_row_key(uint32_t flags, const struct gpuperf_result *result, size_t row,
+		struct gp_key *key);
+
+/* Such as "0x80" or "idle". */
+struct gpuperf_text gp_owner_text(const struct gpuperf_row *row);
+
+#endif /* LIB_ANALYSIS_KEY_H */
