@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * A config as a list of register writes, which can be shown, and replayed after a race.
+ * A config as a list of register writes, which can be shown, replayed by MMIO or made a job.
  */
 #include <linux/bitmap.h>
 #include <linux/kernel.h>
@@ -26,7 +26,9 @@ static void emit_enables(struct spm_program *program, const struct spm_generatio
 {
 	/* First, because the command processor ties the stage masks to this state. */
 	emit_broadcast(program, CP_PERFMON_CNTL, CP_PERFMON_RESET);
-	emit_broadcast(program, gen->clock_on.reg, program->found.clock_on | gen->clock_on.mask);
+	if (spm_program_sets_clock(program))
+		emit_broadcast(program, gen->clock_on.reg,
+			       program->found.clock_on | gen->clock_on.mask);
 	emit_broadcast(program, gen->sqg_events.reg,
 		       program->found.sqg_events | gen->sqg_events.mask);
 	emit_broadcast(program, SQ_PERFCOUNTER_CTRL, program->config->stages);
@@ -54,7 +56,7 @@ static void emit_sizes(struct spm_program *program, const struct spm_layout *lay
 	if (!chip->gen->packed) {
 		emit_broadcast(program, chip->gen->segment_size,
 			       layout->lines | FIELD_PREP(SEGMENT_GLOBAL, global) |
-		     FIELD_PREP(SEGMENT_EACH_SE, layout->segments[1].lines));
+			       FIELD_PREP(SEGMENT_EACH_SE, layout->segments[1].lines));
 		return;
 	}
 
@@ -123,6 +125,9 @@ void spm_program_build(struct spm_program *program)
 	const struct spm_generation *gen = program->gpu->chip->gen;
 	const struct spm_layout *layout = program->config->program;
 	unsigned int se;
+
+	if (program->by_job && gen->sqg_events.reg == SPI_CONFIG_CNTL)
+		program->found.sqg_events = SPI_CONFIG_PRIORITIES;
 
 	program->nr_writes = 0;
 	emit_enables(program, gen);

@@ -34,7 +34,9 @@ struct spm_found {
  * struct spm_program - everything to write before starting, in order
  * @gpu: in: the GPU
  * @config: in: the configuration
- * @found: in: the values to add bits to
+ * @by_job: in: it will run as packets, and not by MMIO
+ * @found: in: the values to add bits to. Packets cannot read, so with @by_job it is
+ *	output: the values after a reset
  * @ring_address: in: GPU virtual address of the ring
  * @ring_size: in: its bytes, header included
  * @writes: in: room for the list, or NULL to count it only
@@ -43,12 +45,19 @@ struct spm_found {
 struct spm_program {
 	const struct spm_gpu *gpu;
 	const struct gpuperf_unit_config *config;
+	bool by_job;
 	struct spm_found found;
 	u64 ring_address;
 	u32 ring_size;
 	struct spm_write *writes;
 	u32 nr_writes;
 };
+
+/* From GFX11 on no packet may write that register, and the stable power state sets it. */
+static inline bool spm_program_sets_clock(const struct spm_program *program)
+{
+	return !program->by_job || program->gpu->chip->gen->gfx < GFX11;
+}
 
 void spm_program_build(struct spm_program *program);
 

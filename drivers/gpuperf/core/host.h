@@ -93,6 +93,25 @@ enum gpuperf_owner {
 	GPUPERF_OWNER_AMDGPU,
 };
 
+#define GPUPERF_AMD_MAX_SES	8
+#define GPUPERF_AMD_MAX_SAS	2
+
+/**
+ * struct gpuperf_amd_facts - a GPU as amdgpu describes it, which takes no register access
+ * @tick_khz: rate of its timestamps
+ * @max_khz: its highest shader clock
+ * @l2_disabled: its L2 slices that are fused off
+ * @ses: its shader engines, with those that are fused off; 0 if amdgpu was not asked
+ * @cus: the working compute units of each physical shader engine and array
+ */
+struct gpuperf_amd_facts {
+	u32 tick_khz;
+	u32 max_khz;
+	u64 l2_disabled;
+	u32 ses;
+	u32 cus[GPUPERF_AMD_MAX_SES][GPUPERF_AMD_MAX_SAS];
+};
+
 /**
  * struct gpuperf_host - one GPU, as its host presents it
  * @ops: how to reach it
@@ -102,6 +121,7 @@ enum gpuperf_owner {
  * @revision: PCI revision
  * @mmio_size: bytes of register space
  * @owner: who else drives it
+ * @amd: beside amdgpu, what that says of the GPU
  * @simulated: for the device query alone; no back end may look
  * @keeps: the host outlives its device, and will call &gpuperf_backend.forget
  * @kept: the back end's, from one device of a host that @keeps to the next
@@ -116,6 +136,7 @@ struct gpuperf_host {
 	u8 revision;
 	u64 mmio_size;
 	enum gpuperf_owner owner;
+	struct gpuperf_amd_facts amd;
 	bool simulated;
 	bool keeps;
 	void *kept;
