@@ -36,15 +36,18 @@ static const struct spm_block_row rows[] = {
 	GLOBAL(GL2C,     12,   12,    8, GL2CS, 4, 0x36e00, 0x36e04, 8),
 	GLOBAL(SDMA,     10,   10,    9, SDMAS, 2, 0x04b20, 0x04b24, 16, SPM_OWN_REGISTERS),
 	GLOBAL(SDMA,     10_3, 12,    9, SDMAS, 2, 0x37890, 0x37894, 8, SPM_OWN_REGISTERS),
-	GLOBAL(GUS,      10,   11,   10, 1,     1, 0x37800, 0x37804, 0),
+	GLOBAL(GUS,      10,   10,   10, 1,     1, 0x37800, 0x37804, 0),
+	GLOBAL(GUS,      10_3, 11,   10, 1,     1, 0x37800, 0x37804, 0, SPM_CARD_ONLY),
 	GLOBAL(EA,       10,   11_5, 11, GL2CS, 1, 0x36800, 0x36804, 0),
 	GLOBAL(EA,       12,   12,   11, 1,     1, 0x36800, 0x36804, 0),
 	GLOBAL(CHA,      10,   11_5, 12, 1,     1, 0x37780, 0x37784, 8),
 	GLOBAL(CHA,      12,   12,   12, 1,     4, 0x37780, 0x37784, 8),
 	GLOBAL(CHC,      10,   11_5, 13, 4,     1, 0x36f00, 0x36f04, 8),
 	GLOBAL(CHC,      12,   12,   13, 4,     4, 0x36f00, 0x36f04, 8),
-	GLOBAL(CHCG,     10,   11,   14, 1,     1, 0x36f18, 0x36f1c, 0),
+	GLOBAL(CHCG,     10,   10,   14, 1,     1, 0x36f18, 0x36f1c, 0),
+	GLOBAL(CHCG,     10_3, 11,   14, 1,     1, 0x36f18, 0x36f1c, 0, SPM_CARD_ONLY),
 	GLOBAL(ATCL2,    10,   10,   15, 1,     1, 0x37530, 0x37534, 0),
+	GLOBAL(ATCL2,    10_3, 10_3, 15, 1,     1, 0x37530, 0x37534, 0, SPM_APU_ONLY),
 	GLOBAL(VML2,     10,   10_3, 16, 1,     2, 0x374f0, 0x374f8, 4),
 	GLOBAL(VML2,     11,   12,   16, 1,     2, 0x37480, 0x37488, 4),
 	PER_SE(GE2_SE,   10_3, 10_3, 17, 1,     4, 0x362d0, 0x362d4, 8, SPM_GLOBAL_WIRES),
@@ -102,7 +105,7 @@ static const u16 last_events[GPUPERF_BLOCK_LIMIT][SPM_NR_GFX] = {
 	[GPUPERF_BLOCK_CHA]      = {   44,   39,   39,   31,   25 },
 	[GPUPERF_BLOCK_CHC]      = {   34,   39,   43,   43,   94 },
 	[GPUPERF_BLOCK_CHCG]     = {   34,   39,   43,    0,    0 },
-	[GPUPERF_BLOCK_ATCL2]    = {    8,    0,    0,    0,    0 },
+	[GPUPERF_BLOCK_ATCL2]    = {    8,    8,    0,    0,    0 },
 	[GPUPERF_BLOCK_VML2]     = {   90,   90,   90,   90,   90 },
 	[GPUPERF_BLOCK_GE2_SE]   = {    0,  138,   87,   87,  103 },
 	[GPUPERF_BLOCK_GE2_DIST] = {    0,   62,  100,  100,  188 },
@@ -186,26 +189,31 @@ static u16 count_scopes(const struct spm_gpu *gpu, const struct spm_block_row *r
 {
 	if (row->scope == SPM_GLOBAL || row->quirks & SPM_FIRST_SE_ONLY)
 		return 1;
-	return hweight_long(gpu->se_mask) * (row->scope == SPM_PER_SA ? SPM_SAS_PER_SE : 1);
+	return hweight_long(gpu->se_mask) * (row->scope == SPM_PER_SA ? gpu->chip->sas : 1);
+}
+
+static bool chip_has_block(const struct spm_chip *chip, const struct spm_block_row *row)
+{
+	return row->first <= chip->gen->gfx && chip->gen->gfx <= row->last &&
+	       !(row->quirks & (chip->apu ? SPM_CARD_ONLY : SPM_APU_ONLY)) &&
+	       count_per_scope(chip, row->count);
 }
 
 void spm_gpu_init(struct spm_gpu *gpu, const struct spm_chip *chip, unsigned long se_mask)
 {
-	enum spm_gfx gfx = chip->gen->gfx;
-
 	*gpu = (struct spm_gpu){ .chip = chip, .se_mask = se_mask };
 	for (const struct spm_block_row *row = rows; row < rows + ARRAY_SIZE(rows); row++) {
 		struct spm_block *block = &gpu->blocks[row->block];
 
-		if (gfx < row->first || gfx > row->last)
+		if (!chip_has_block(chip, row))
 			continue;
 		block->row = row;
 		block->per_scope = count_per_scope(chip, row->count);
 		block->instances = block->per_scope * count_scopes(gpu, row);
-		block->last_event = last_events[row->block][gfx];
+		block->last_event = last_events[row->block][chip->gen->gfx];
 	}
-	for (u32 i = 0; i < ARRAY_SIZE(chip->last_events); i++)
-		gpu->blocks[chip->last_events[i].block].last_event = chip->last_events[i].event;
+	for (const struct spm_last_event *last = chip->last_events; last && last->block; last++)
+		gpu->blocks[last->block].last_event = last->event;
 }
 
 /* Users count instances over active engines, but hardware numbers every engine. */
@@ -215,8 +223,8 @@ struct spm_site spm_locate(const struct spm_gpu *gpu, const struct spm_block *bl
 	u32 scope = instance / block->per_scope;
 
 	if (block->row->scope == SPM_PER_SA) {
-		site.sa = scope % SPM_SAS_PER_SE;
-		scope /= SPM_SAS_PER_SE;
+		site.sa = scope % gpu->chip->sas;
+		scope /= gpu->chip->sas;
 	}
 	if (block->row->scope != SPM_GLOBAL)
 		site.se = find_nth_bit(&gpu->se_mask, SPM_MAX_SES, scope);
@@ -225,7 +233,7 @@ struct spm_site spm_locate(const struct spm_gpu *gpu, const struct spm_block *bl
 
 static u32 index_in_wgp(const struct spm_chip *chip, u32 wgp, u32 unit)
 {
-	if (wgp < chip->wgps_above)
+	if (!chip->wgps_above || wgp < chip->wgps_above)
 		return wgp << INDEX_WGP_SHIFT | unit;
 	return INDEX_BELOW_SPI | (wgp - chip->wgps_above) << INDEX_WGP_SHIFT | unit;
 }

@@ -33,6 +33,8 @@ enum spm_kind { SPM_MODULES, SPM_WIDE_SELECTS, SPM_NARROW_SELECTS };
  * @SPM_SWAPPED_MODULES: its two modules' wires are crossed
  * @SPM_BANK_MASK: its selects have a mask of cache banks
  * @SPM_UNVERIFIED: sources disagree on its muxsel id
+ * @SPM_CARD_ONLY: APUs lack it
+ * @SPM_APU_ONLY: only APUs have it
  */
 enum spm_quirk {
 	SPM_IN_WGP = 1 << 0,
@@ -44,6 +46,8 @@ enum spm_quirk {
 	SPM_SWAPPED_MODULES = 1 << 6,
 	SPM_BANK_MASK = 1 << 7,
 	SPM_UNVERIFIED = 1 << 8,
+	SPM_CARD_ONLY = 1 << 9,
+	SPM_APU_ONLY = 1 << 10,
 };
 
 /**

@@ -10,7 +10,6 @@
 
 #define FAMILY_GFX10							\
 	.stages = GENMASK(6, 0),					\
-	.clock = 0x5ac08,						\
 	.user_array_config = 0x089c0,					\
 	.mc_cntl = 0x3b1c4,						\
 	.segment_size = 0x37210,					\
@@ -25,7 +24,6 @@
 #define FROM_GFX11							\
 	.stages = GPUPERF_STAGE_PS | GPUPERF_STAGE_GS |			\
 		  GPUPERF_STAGE_HS | GPUPERF_STAGE_CS,			\
-	.clock = 0x5a8b4,						\
 	.user_sa_disable = 0x3ee48,					\
 	.user_array_config = 0x3ee40,					\
 	.mc_cntl = 0x2a608,						\
@@ -45,20 +43,24 @@
 	.stop_when_sampling = true,					\
 	.clear_sq_counters = true
 
-static const struct spm_generation gfx10 = { .gfx = GFX10, .ip_version = 1010, FAMILY_GFX10 };
-static const struct spm_generation gfx11 = { .gfx = GFX11, .ip_version = 1100, FAMILY_GFX11 };
-static const struct spm_generation gfx11_5 = { .gfx = GFX11_5, .ip_version = 1150, FAMILY_GFX11 };
+#define VERSION(column, version, name)						\
+	.gfx = column,								\
+	.ip_version = version,							\
+	.unknown_die = "this " name " die is newer than gpuperf; update gpuperf, "	\
+		       "or add its GC version to drivers/gpuperf/amd/chips.c"
+
+static const struct spm_generation gfx10 = { VERSION(GFX10, 1010, "GFX10.1"), FAMILY_GFX10 };
+static const struct spm_generation gfx11 = { VERSION(GFX11, 1100, "GFX11"), FAMILY_GFX11 };
+static const struct spm_generation gfx11_5 = { VERSION(GFX11_5, 1150, "GFX11.5"), FAMILY_GFX11 };
 
 static const struct spm_generation gfx10_3 = {
-	.gfx = GFX10_3,
-	.ip_version = 1030,
+	VERSION(GFX10_3, 1030, "GFX10.3"),
 	FAMILY_GFX10,
 	.user_sa_disable = 0x08928,
 };
 
 static const struct spm_generation gfx12 = {
-	.gfx = GFX12,
-	.ip_version = 1200,
+	VERSION(GFX12, 1200, "GFX12"),
 	FROM_GFX11,
 	.global_mux = { 0x37220, 0x37224, 128 },
 	.se_mux = { 0x37228, 0x3722c, 128 },
@@ -67,42 +69,107 @@ static const struct spm_generation gfx12 = {
 	.global_pads = true,
 };
 
-#define IDS(...) ((const u16[]){ __VA_ARGS__, 0 })
+/* The reference clock is in the SMU's registers, which move from one kind of die to the next. */
+#define CARD_GFX10	.clock = 0x5ac08, .tick_khz = 100000, .overruns = true
+#define CARD		.clock = 0x5a8b4, .tick_khz = 100000
+#define APU_GFX10(reg)	.clock = reg, .tick_khz = 100000, .overruns = true, .apu = true
+#define APU		.clock = 0x5a8b4, .tick_khz = 99810, .apu = true
 
-static const struct spm_chip chips[] = {
-	{
-		.name = "navi10", .gen = &gfx10, .max_mhz = 2100,
-		.device_ids = IDS(0x7310, 0x7312, 0x7318, 0x7319, 0x731a, 0x731b, 0x731e, 0x731f),
-		.ses = 2, .wgps = 5, .wgps_above = 3, .rbs = 4, .gl2as = 4, .gl2cs = 16, .sdmas = 2,
-		.overruns = true,
-	}, {
-		.name = "navi21", .gen = &gfx10_3, .max_mhz = 2475,
-		.device_ids = IDS(0x73a0, 0x73a1, 0x73a2, 0x73a3, 0x73a5, 0x73a8, 0x73a9, 0x73ab,
-				  0x73ac, 0x73ad, 0x73ae, 0x73af, 0x73bf),
-		.ses = 4, .wgps = 5, .wgps_above = 5, .rbs = 2, .gl2as = 4, .gl2cs = 16, .sdmas = 2,
-		.overruns = true,
-	}, {
-		.name = "navi31", .gen = &gfx11, .max_mhz = 2371, .device_ids = IDS(0x744b, 0x744c),
-		.ses = 6, .wgps = 4, .wgps_above = 4, .rbs = 2, .gl2as = 4, .gl2cs = 24, .sdmas = 2,
-		.overruns = true,
-	}, {
-		.name = "navi33", .gen = &gfx11, .max_mhz = 2356, .device_ids = IDS(0x7480),
-		.ses = 2, .wgps = 4, .wgps_above = 4, .rbs = 2, .gl2as = 2, .gl2cs = 8, .sdmas = 2,
-		.last_events = { { GPUPERF_BLOCK_SC, 666 }, { GPUPERF_BLOCK_PC, 46 } },
-	}, {
-		.name = "strix", .gen = &gfx11_5, .max_mhz = 2900, .device_ids = IDS(0x150e),
-		.ses = 1, .wgps = 4, .wgps_above = 4, .rbs = 2, .gl2as = 4, .gl2cs = 4, .sdmas = 1,
-	}, {
-		.name = "navi48", .gen = &gfx12, .max_mhz = 2460, .device_ids = IDS(0x7550, 0x7551),
-		.ses = 4, .wgps = 4, .wgps_above = 4, .rbs = 2, .gl2as = 4, .gl2cs = 32, .sdmas = 2,
-	},
+#define LAST(block, event)	{ GPUPERF_BLOCK_##block, event }
+
+static const struct spm_last_event small_navi2[] = { LAST(GCR, 109), {} };
+static const struct spm_last_event apu_navi2[] = { LAST(GCR, 109), LAST(CHA, 31), {} };
+static const struct spm_last_event navi33[] = { LAST(SC, 666), LAST(PC, 46), {} };
+
+static const struct spm_last_event phoenix[] = {
+	LAST(GCR, 125), LAST(CHA, 31), LAST(SC, 666), LAST(PC, 46), {}
 };
 
-const struct spm_chip *spm_chip_find(u16 device_id)
+static const struct spm_last_event strixhalo[] = {
+	LAST(GL2C, 270), LAST(DB, 392), LAST(SC, 674), LAST(TCP, 78), LAST(TD, 207), {}
+};
+
+#define GC GPUPERF_GC
+
+/*
+ * Shapes are from PAL. It lacks Cyan Skillfish, Van Gogh, Krackan and Navi44, so those are
+ * from Mesa's dumps and from product data, neither of which counts the L2 arbiters.
+ */
+static const struct spm_chip chips[] = {
+	/*                                      MHz   SEs SAs WGPs RBs GL2As GL2Cs SDMAs */
+	{ "navi10",    GC(10, 1, 10), &gfx10,   2100, 2,  2,  5,   4,  4,    16,   2,
+	  CARD_GFX10, .wgps_above = 3 },
+	{ "navi12",    GC(10, 1, 2),  &gfx10,   1600, 2,  2,  5,   4,  4,    16,   2,
+	  CARD_GFX10, .wgps_above = 3 },
+	{ "navi14",    GC(10, 1, 1),  &gfx10,   1900, 1,  2,  6,   4,  2,    8,    2,
+	  CARD_GFX10, .wgps_above = 3 },
+	{ "skillfish", GC(10, 1, 3),  &gfx10,   2000, 2,  2,  5,   4,  0,    16,   2,
+	  APU_GFX10(0x5ac14), .wgps_above = 3 },
+	{ "skillfish", GC(10, 1, 4),  &gfx10,   2000, 2,  2,  5,   4,  0,    16,   2,
+	  APU_GFX10(0x5ac14), .wgps_above = 3 },
+	{ "navi21",    GC(10, 3, 0),  &gfx10_3, 2475, 4,  2,  5,   2,  4,    16,   2,
+	  CARD_GFX10 },
+	{ "navi22",    GC(10, 3, 2),  &gfx10_3, 2600, 2,  2,  5,   2,  2,    12,   2,
+	  CARD_GFX10, .last_events = small_navi2 },
+	{ "navi23",    GC(10, 3, 4),  &gfx10_3, 2650, 2,  2,  4,   2,  2,    8,    2,
+	  CARD_GFX10, .last_events = small_navi2 },
+	{ "navi24",    GC(10, 3, 5),  &gfx10_3, 2825, 1,  2,  4,   1,  2,    8,    1,
+	  CARD_GFX10, .last_events = small_navi2 },
+	{ "vangogh",   GC(10, 3, 1),  &gfx10_3, 1600, 1,  1,  4,   2,  0,    4,    1,
+	  APU_GFX10(0x5a894), .last_events = apu_navi2 },
+	{ "rembrandt", GC(10, 3, 3),  &gfx10_3, 2400, 1,  2,  3,   2,  4,    4,    1,
+	  APU_GFX10(0x5a894), .last_events = apu_navi2 },
+	{ "raphael",   GC(10, 3, 6),  &gfx10_3, 2200, 1,  1,  1,   1,  2,    2,    1,
+	  APU_GFX10(0x5a8b4), .last_events = apu_navi2 },
+	{ "mendocino", GC(10, 3, 7),  &gfx10_3, 1900, 1,  1,  1,   1,  2,    2,    1,
+	  APU_GFX10(0x5a894), .last_events = apu_navi2 },
+	{ "navi31",    GC(11, 0, 0),  &gfx11,   2371, 6,  2,  4,   2,  4,    24,   2,
+	  CARD, .overruns = true },
+	{ "navi32",    GC(11, 0, 3),  &gfx11,   2550, 3,  2,  5,   2,  2,    16,   2,
+	  CARD },
+	{ "navi33",    GC(11, 0, 2),  &gfx11,   2356, 2,  2,  4,   2,  2,    8,    2,
+	  CARD, .last_events = navi33 },
+	{ "phoenix",   GC(11, 0, 1),  &gfx11,   2800, 1,  2,  3,   2,  4,    4,    1,
+	  APU, .last_events = phoenix },
+	{ "phoenix2",  GC(11, 0, 4),  &gfx11,   2800, 1,  1,  2,   1,  4,    4,    1,
+	  APU, .last_events = phoenix },
+	{ "strix",     GC(11, 5, 0),  &gfx11_5, 2900, 1,  2,  4,   2,  4,    4,    1,
+	  APU },
+	{ "strixhalo", GC(11, 5, 1),  &gfx11_5, 2900, 2,  2,  5,   2,  4,    8,    1,
+	  APU, .last_events = strixhalo },
+	{ "krackan",   GC(11, 5, 2),  &gfx11_5, 3000, 1,  2,  2,   1,  0,    4,    1,
+	  APU },
+	{ "krackan2",  GC(11, 5, 3),  &gfx11_5, 2900, 1,  1,  2,   1,  0,    2,    1,
+	  APU },
+	{ "navi44",    GC(12, 0, 0),  &gfx12,   3130, 2,  2,  4,   2,  0,    16,   2,
+	  CARD },
+	{ "navi48",    GC(12, 0, 1),  &gfx12,   2460, 4,  2,  4,   2,  4,    32,   2,
+	  CARD },
+};
+
+/* A GC version without its revision names the generation. */
+static const char *explain_unknown(u32 gc_version)
+{
+	if (!gc_version)
+		return "the GPU's GC version is not known, and only that tells its die";
+	if (gc_version < GC(10, 1, 0))
+		return "the GPU is older than Navi 10, the first whose counters gpuperf can stream";
+
+	for (const struct spm_chip *chip = chips; chip < chips + ARRAY_SIZE(chips); chip++)
+		if (chip->gc_version >> 8 == gc_version >> 8)
+			return chip->gen->unknown_die;
+	return "the GPU is of a generation that is newer than gpuperf; update gpuperf";
+}
+
+/*
+ * A new die is not run as its relatives: its clock may be in another register,
+ * and its events may have other numbers.
+ */
+const struct spm_chip *spm_chip_find(u32 gc_version, const char **why)
 {
 	for (const struct spm_chip *chip = chips; chip < chips + ARRAY_SIZE(chips); chip++)
-		for (const u16 *id = chip->device_ids; *id; id++)
-			if (*id == device_id)
-				return chip;
+		if (chip->gc_version == gc_version)
+			return chip;
+	*why = explain_unknown(gc_version);
 	return NULL;
 }

@@ -5,8 +5,9 @@
 #include <linux/types.h>
 
 #define SPM_MAX_SES	6
-#define SPM_SAS_PER_SE	2
-#define SPM_TICK_MHZ	100
+#define SPM_MAX_SAS	2
+
+#define GPUPERF_GC(major, minor, revision)	((major) << 16 | (minor) << 8 | (revision))
 
 enum spm_gfx { GFX10, GFX10_3, GFX11, GFX11_5, GFX12, SPM_NR_GFX };
 
@@ -36,8 +37,8 @@ struct spm_mux_ram {
  * struct spm_generation - what the chips of one graphics version share
  * @gfx: its column in the block tables
  * @ip_version: &gpuperf_device_info.ip_version
+ * @unknown_die: why one of its dies that has no row is refused
  * @stages: its &enum gpuperf_stage bits, which are also the hardware's
- * @clock: the upper half of the reference clock; the lower half follows it
  * @user_sa_disable: firmware's mask of disabled shader arrays; 0 if there is none
  * @user_array_config: firmware's mask of disabled workgroup processors
  * @mc_cntl: the register that names the ring's address space
@@ -60,8 +61,8 @@ struct spm_mux_ram {
 struct spm_generation {
 	enum spm_gfx gfx;
 	u32 ip_version;
+	const char *unknown_die;
 	u32 stages;
-	u32 clock;
 	u32 user_sa_disable;
 	u32 user_array_config;
 	u32 mc_cntl;
@@ -82,42 +83,56 @@ struct spm_generation {
 };
 
 /**
+ * struct spm_last_event - a block whose last event differs from its generation's
+ * @block: an &enum gpuperf_block; 0 ends a list
+ * @event: its last event
+ */
+struct spm_last_event {
+	u16 block;
+	u16 event;
+};
+
+/**
  * struct spm_chip - one die, with nothing fused off
  * @name: &gpuperf_device_info.platform
+ * @gc_version: the version of its graphics core, as by GPUPERF_GC()
  * @gen: its generation
- * @device_ids: its PCI ids, ended by 0
  * @max_mhz: highest shader clock
  * @ses: shader engines
- * @wgps: workgroup processors in each shader array
- * @wgps_above: how many of them lie on the first side of the SPI
- * @rbs: render back ends in each shader array
- * @gl2as: L2 arbiters
+ * @sas: shader arrays in each engine
+ * @wgps: workgroup processors in each array
+ * @rbs: render back ends in each array
+ * @gl2as: L2 arbiters; 0 if no source counts them, and then they are not offered
  * @gl2cs: L2 slices, and as many memory interfaces
  * @sdmas: copy engines that can stream
+ * @wgps_above: where an array's processors lie on both sides of the SPI, those on the first
+ * @apu: it shares the CPU's memory, and has no fabric interface of its own
  * @overruns: at a wrap, lines that belong at the ring's start can land past its end
- * @last_events: blocks whose last event differs from the generation's
- * @last_events.block: an &enum gpuperf_block, or 0
- * @last_events.event: its last event
+ * @clock: the upper half of the reference clock; the lower half follows it
+ * @tick_khz: the reference clock's rate
+ * @last_events: a list, or NULL
  */
 struct spm_chip {
 	const char *name;
+	u32 gc_version;
 	const struct spm_generation *gen;
-	const u16 *device_ids;
 	u16 max_mhz;
 	u8 ses;
+	u8 sas;
 	u8 wgps;
-	u8 wgps_above;
 	u8 rbs;
 	u8 gl2as;
 	u8 gl2cs;
 	u8 sdmas;
+	u8 wgps_above;
+	bool apu;
 	bool overruns;
-	struct {
-		u16 block;
-		u16 event;
-	} last_events[2];
+	u32 clock;
+	u32 tick_khz;
+	const struct spm_last_event *last_events;
 };
 
-const struct spm_chip *spm_chip_find(u16 device_id);
+/* Returns NULL, and a sentence in @why, for a die that is not known. */
+const struct spm_chip *spm_chip_find(u32 gc_version, const char **why);
 
 #endif /* GPUPERF_AMD_CHIPS_H */

@@ -45,8 +45,8 @@ static int apply_period(const struct spm_chip *chip, struct gpuperf_unit_config 
 
 	config->native_period = interval;
 	config->period_ns = spm_period_ns(chip, interval);
-	config->period_ticks = ((u64)interval * SPM_TICK_MHZ << GPUPERF_PERIOD_SHIFT) /
-			      chip->max_mhz;
+	config->period_ticks = ((u64)interval * chip->tick_khz << GPUPERF_PERIOD_SHIFT) /
+			       (chip->max_mhz * MSEC_PER_SEC);
 	return 0;
 }
 

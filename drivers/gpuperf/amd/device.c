@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Identifying an AMD GPU. Its PCI id gives the die, and its fuses the rest.
+ * Identifying an AMD GPU. Its GC version gives the die, and its fuses the rest.
  */
 #include <linux/err.h>
 #include <linux/module.h>
@@ -14,10 +14,6 @@
 
 #define CUS_PER_WGP		2
 #define NR_CHIP_PROPERTIES	4
-
-#define UNKNOWN_CHIP \
-	"the PCI id is not known as a navi10, navi21, navi31, navi33, strix or navi48; " \
-	"if the GPU is one, add its id to drivers/gpuperf/amd/chips.c"
 
 #define CORE_ASLEEP \
 	"the graphics core does not answer; keep it powered while attaching, by writing " \
@@ -54,10 +50,10 @@ static bool read_fuses(struct gpuperf_host *host, const struct spm_chip *chip, s
 						   gen->user_sa_disable, &arrays))
 		return false;
 
-	for (u32 i = 0; i < chip->ses * SPM_SAS_PER_SE; i++) {
-		u32 se = i / SPM_SAS_PER_SE, wgps;
+	for (u32 i = 0; i < chip->ses * chip->sas; i++) {
+		u32 se = i / chip->sas, wgps;
 		u32 index = INDEX_ALL_INSTANCES | FIELD_PREP(INDEX_SE, se) |
-			    FIELD_PREP(INDEX_SA, i % SPM_SAS_PER_SE);
+			    FIELD_PREP(INDEX_SA, i % chip->sas);
 
 		if (FIELD_GET(SA_DISABLE, arrays) & BIT(i))
 			continue;
@@ -77,7 +73,7 @@ static int describe_gpu(struct gpuperf_device *gdev, const struct spm_gpu *gpu, 
 	struct gpuperf_property properties[NR_CHIP_PROPERTIES + GPUPERF_BLOCK_LIMIT] = {
 		{ .id = GPUPERF_PROP_MAX_FREQUENCY, .value = gpu->chip->max_mhz * 1000000ULL,
 		  .flags = GPUPERF_PROPERTY_ASSUMED },
-		{ .id = GPUPERF_PROP_SA_PER_SE, .value = SPM_SAS_PER_SE,
+		{ .id = GPUPERF_PROP_SA_PER_SE, .value = gpu->chip->sas,
 		  .flags = GPUPERF_PROPERTY_ASSUMED },
 		{ .id = GPUPERF_PROP_SE_MASK, .value = gpu->se_mask },
 		{ .id = GPUPERF_PROP_COMPUTE_UNITS, .value = compute_units },
@@ -107,11 +103,9 @@ static int identify_chip(struct gpuperf_host *host, const struct spm_chip *chip,
 {
 	int err;
 
-	if (!chip) {
-		*why = UNKNOWN_CHIP;
+	if (!chip)
 		return -ENODEV;
-	}
-	if (host->mmio_size < chip->gen->clock + sizeof(u64)) {
+	if (host->mmio_size < chip->clock + sizeof(u64)) {
 		*why = "the GPU's register window is too small";
 		return -ENODEV;
 	}
@@ -130,7 +124,7 @@ static int identify_chip(struct gpuperf_host *host, const struct spm_chip *chip,
 
 static void *amd_probe(struct gpuperf_device *gdev, struct gpuperf_host *host, const char **why)
 {
-	const struct spm_chip *chip = spm_chip_find(host->device_id);
+	const struct spm_chip *chip = spm_chip_find(host->gc_version, why);
 	struct fuses fuses = {};
 	struct spm *spm;
 	int err;

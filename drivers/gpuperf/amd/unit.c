@@ -41,7 +41,7 @@ static void spm_sleep(void *data)
 static bool spm_clock(void *data, u64 *ticks)
 {
 	struct spm *spm = data;
-	u32 reg = spm->gpu.chip->gen->clock;
+	u32 reg = spm->gpu.chip->clock;
 	u32 before = spm_read(spm->host, reg);
 	u32 low = spm_read(spm->host, reg + 4);
 	u32 high = spm_read(spm->host, reg);
@@ -148,7 +148,7 @@ int spm_unit_add(struct spm *spm, struct gpuperf_device *gdev)
 		.info = {
 			.id = GPUPERF_UNIT_ID(GPUPERF_UNIT_SPM, 0, 0),
 			.flags = spm->host->ops->gpu_map ? 0 : GPUPERF_UNIT_NEEDS_HANDLES,
-			.tick_hz = SPM_TICK_MHZ * USEC_PER_SEC,
+			.tick_hz = spm->gpu.chip->tick_khz * MSEC_PER_SEC,
 			.min_period_ns = spm_period_ns(chip, SPM_MIN_INTERVAL),
 			.max_period_ns = spm_period_ns(chip, SPM_MAX_INTERVAL),
 			.min_ring_size = GPUPERF_MIN_RING_SIZE,

@@ -119,6 +119,7 @@ struct gpuperf_amd_facts {
  * @vendor_id: PCI vendor
  * @device_id: PCI device
  * @revision: PCI revision
+ * @gc_version: AMD: the graphics core's major, minor and revision, a byte each; or 0
  * @mmio_size: bytes of register space
  * @owner: who else drives it
  * @amd: beside amdgpu, what that says of the GPU
@@ -134,6 +135,7 @@ struct gpuperf_host {
 	u16 vendor_id;
 	u16 device_id;
 	u8 revision;
+	u32 gc_version;
 	u64 mmio_size;
 	enum gpuperf_owner owner;
 	struct gpuperf_amd_facts amd;

@@ -212,6 +212,7 @@ static void sim_gpu_present(struct sim_gpu *gpu)
 	gpu->host.vendor_id = id->vendor_id;
 	gpu->host.device_id = id->device_id;
 	gpu->host.revision = id->revision;
+	gpu->host.gc_version = id->gc_version;
 	gpu->host.mmio_size = id->mmio_size;
 	gpu->host.owner = sim_owners[id->owner];
 	gpu->ops.request_irq = shared ? NULL : sim_request_irq;

@@ -16,8 +16,8 @@
 #define LIST(type, ...)		((const type[]) { __VA_ARGS__, {} })
 #define COUNTERS(...)		LIST(struct gpuperf_counter, __VA_ARGS__)
 
-enum { NAVI10 = 0x731f, NAVI21 = 0x73bf, NAVI31 = 0x744c, NAVI33 = 0x7480, STRIX = 0x150e,
-	NAVI48 = 0x7550 };
+enum { NAVI10 = 0xa010a, NAVI21 = 0xa0300, NAVI31 = 0xb0000, NAVI33 = 0xb0002, STRIX = 0xb0500,
+	NAVI48 = 0xc0001 };
 
 struct fixture {
 	struct spm_gpu gpu;
@@ -41,9 +41,10 @@ static void fixture_exit(struct kunit *test)
 	f->config = (struct gpuperf_unit_config){};
 }
 
-static struct fixture *use_chip(struct kunit *test, u16 device_id, unsigned long se_mask)
+static struct fixture *use_chip(struct kunit *test, u32 gc_version, unsigned long se_mask)
 {
-	const struct spm_chip *chip = spm_chip_find(device_id);
+	const char *why;
+	const struct spm_chip *chip = spm_chip_find(gc_version, &why);
 	struct fixture *f = test->priv;
 
 	KUNIT_ASSERT_NOT_NULL(test, chip);
@@ -213,7 +214,7 @@ static const u8 cache_gfx10[GPUPERF_BLOCK_LIMIT] = {
 
 static const struct default_set {
 	const char *name;
-	u16 device_id;
+	u32 gc_version;
 	const u8 *events;
 	u32 counters, global_lines, se_lines, bytes;
 } default_sets[] = {
@@ -248,7 +249,7 @@ static const struct gpuperf_counter *to_entries(struct kunit *test, const u8 *ev
 static void default_set_sizes(struct kunit *test)
 {
 	const struct default_set *set = test->param_value;
-	struct fixture *f = use_chip(test, set->device_id, 0);
+	struct fixture *f = use_chip(test, set->gc_version, 0);
 	const struct spm_layout *layout;
 
 	KUNIT_ASSERT_EQ(test, try_config(test, to_entries(test, set->events), 0), 0);
@@ -272,7 +273,7 @@ static void expect_too_long(struct kunit *test, const u8 *events, u32 index, u32
 /* No real chip has the counters to pass its limits, so this one gets smaller RAMs. */
 static void segments_too_long(struct kunit *test)
 {
-	struct spm_chip chip = *spm_chip_find(NAVI10);
+	struct spm_chip chip = *use_chip(test, NAVI10, 0)->gpu.chip;
 	struct spm_generation gen = *chip.gen;
 	struct fixture *f = test->priv;
 

@@ -9,7 +9,7 @@
 #define REAL_TIME_MHZ	100
 
 /* Firmware has run before any driver, so the timestamp is never 0. */
-#define BOOT_TICKS	AMD_TICK_HZ
+#define BOOT_TICKS	100000000
 
 static const char *chip_name(unsigned int index)
 {
@@ -51,6 +51,7 @@ static void init_gpu(struct model *m, const void *row)
 
 	amd->chip = row;
 	m->id.vendor_id = VENDOR_ID;
+	m->id.gc_version = amd->chip->gc_version;
 	m->id.mmio_size = MMIO_SIZE;
 	if (!m->id.device_id)
 		m->id.device_id = amd->chip->device_id;
@@ -69,7 +70,7 @@ static void apply_knobs(struct model *m)
 {
 	struct amd *amd = to_amd(m);
 
-	model_clock_tune(&amd->timestamp, m->now, model_drifted(m, AMD_TICK_HZ));
+	model_clock_tune(&amd->timestamp, m->now, model_drifted(m, amd->chip->tick_khz * 1000ULL));
 	model_clock_tune(&amd->shader, m->now, m->knobs.gpu_mhz * 1000000);
 	amd->plan.stale = true;
 	amd_schedule(amd);

@@ -6,7 +6,6 @@
 #include "amd_chips.h"
 #include "vendor.h"
 
-#define AMD_TICK_HZ		100000000
 #define AMD_LINE_SIZE		32
 #define AMD_LINE_SLOTS		16
 #define AMD_MAX_OVERRUN		0x400
@@ -184,7 +183,7 @@ struct amd_run {
 /* Documentation/simulator-amd.rst describes these two. */
 struct amd_knobs {
 	u64 se_mask;
-	u64 fused_wgps[AMD_MAX_SES][AMD_SAS];
+	u64 fused_wgps[AMD_MAX_SES][AMD_MAX_SAS];
 	u64 pstate, vmid, window;
 	u64 gain;
 	u64 overrun, late_wrap, bad_pointer;

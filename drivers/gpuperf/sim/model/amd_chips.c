@@ -4,13 +4,56 @@
 #include "vendor.h"
 
 const struct amd_chip amd_chips[] = {
-	/* name, PCI id, generation, SEs, WGPs, above, RBs, GL2As, GL2Cs, SDMAs, MHz, overruns */
-	{ "navi10", 0x731f, AMD_GFX10,   2, 5, 3, 4, 4, 16, 2, 2100, true },
-	{ "navi21", 0x73bf, AMD_GFX10_3, 4, 5, 5, 2, 4, 16, 2, 2475, true },
-	{ "navi31", 0x744c, AMD_GFX11,   6, 4, 4, 2, 4, 24, 2, 2371, true },
-	{ "navi33", 0x7480, AMD_GFX11,   2, 4, 4, 2, 2,  8, 2, 2356, false },
-	{ "strix",  0x150e, AMD_GFX11_5, 1, 4, 4, 2, 4,  4, 1, 2900, false },
-	{ "navi48", 0x7550, AMD_GFX12,   4, 4, 4, 2, 4, 32, 2, 2460, false },
+	/*
+	 * name, GC version, generation, PCI id, family, external revision,
+	 * SEs, SAs, WGPs, above, RBs, GL2As, GL2Cs, SDMAs, MHz, overruns, clock, its kHz, APU
+	 */
+	{ "navi10", 0xa010a, AMD_GFX10, 0x731f, 143, 0x03,
+	  2, 2, 5, 3, 4, 4, 16, 2, 2100, true, 0x5ac08, 100000, false },
+	{ "navi12", 0xa0102, AMD_GFX10, 0x7360, 143, 0x0a,
+	  2, 2, 5, 3, 4, 4, 16, 2, 1600, true, 0x5ac08, 100000, false },
+	{ "navi14", 0xa0101, AMD_GFX10, 0x7340, 143, 0x14,
+	  1, 2, 6, 3, 4, 2, 8, 2, 1900, true, 0x5ac08, 100000, false },
+	{ "skillfish", 0xa0103, AMD_GFX10, 0x13fe, 143, 0x84,
+	  2, 2, 5, 3, 4, 0, 16, 2, 2000, true, 0x5ac14, 100000, true },
+	{ "navi21", 0xa0300, AMD_GFX10_3, 0x73bf, 143, 0x29,
+	  4, 2, 5, 5, 2, 4, 16, 2, 2475, true, 0x5ac08, 100000, false },
+	{ "navi22", 0xa0302, AMD_GFX10_3, 0x73df, 143, 0x32,
+	  2, 2, 5, 5, 2, 2, 12, 2, 2600, true, 0x5ac08, 100000, false },
+	{ "navi23", 0xa0304, AMD_GFX10_3, 0x73ff, 143, 0x3c,
+	  2, 2, 4, 4, 2, 2, 8, 2, 2650, true, 0x5ac08, 100000, false },
+	{ "navi24", 0xa0305, AMD_GFX10_3, 0x743f, 143, 0x46,
+	  1, 2, 4, 4, 1, 2, 8, 1, 2825, true, 0x5ac08, 100000, false },
+	{ "vangogh", 0xa0301, AMD_GFX10_3, 0x163f, 144, 0x01,
+	  1, 1, 4, 4, 2, 0, 4, 1, 1600, true, 0x5a894, 100000, true },
+	{ "rembrandt", 0xa0303, AMD_GFX10_3, 0x1681, 146, 0x20,
+	  1, 2, 3, 3, 2, 4, 4, 1, 2400, true, 0x5a894, 100000, true },
+	{ "raphael", 0xa0306, AMD_GFX10_3, 0x164e, 149, 0x02,
+	  1, 1, 1, 1, 1, 2, 2, 1, 2200, true, 0x5a8b4, 100000, true },
+	{ "mendocino", 0xa0307, AMD_GFX10_3, 0x1506, 151, 0x01,
+	  1, 1, 1, 1, 1, 2, 2, 1, 1900, true, 0x5a894, 100000, true },
+	{ "navi31", 0xb0000, AMD_GFX11, 0x744c, 145, 0x01,
+	  6, 2, 4, 4, 2, 4, 24, 2, 2371, true, 0x5a8b4, 100000, false },
+	{ "navi32", 0xb0003, AMD_GFX11, 0x747e, 145, 0x20,
+	  3, 2, 5, 5, 2, 2, 16, 2, 2550, false, 0x5a8b4, 100000, false },
+	{ "navi33", 0xb0002, AMD_GFX11, 0x7480, 145, 0x10,
+	  2, 2, 4, 4, 2, 2, 8, 2, 2356, false, 0x5a8b4, 100000, false },
+	{ "phoenix", 0xb0001, AMD_GFX11, 0x15bf, 148, 0x0a,
+	  1, 2, 3, 3, 2, 4, 4, 1, 2800, false, 0x5a8b4, 99810, true },
+	{ "phoenix2", 0xb0004, AMD_GFX11, 0x15c8, 148, 0x80,
+	  1, 1, 2, 2, 1, 4, 4, 1, 2800, false, 0x5a8b4, 99810, true },
+	{ "strix", 0xb0500, AMD_GFX11_5, 0x150e, 150, 0x11,
+	  1, 2, 4, 4, 2, 4, 4, 1, 2900, false, 0x5a8b4, 99810, true },
+	{ "strixhalo", 0xb0501, AMD_GFX11_5, 0x1586, 150, 0xc1,
+	  2, 2, 5, 5, 2, 4, 8, 1, 2900, false, 0x5a8b4, 99810, true },
+	{ "krackan", 0xb0502, AMD_GFX11_5, 0x1114, 150, 0x40,
+	  1, 2, 2, 2, 1, 0, 4, 1, 3000, false, 0x5a8b4, 99810, true },
+	{ "krackan2", 0xb0503, AMD_GFX11_5, 0x1902, 150, 0x50,
+	  1, 1, 2, 2, 1, 0, 2, 1, 2900, false, 0x5a8b4, 99810, true },
+	{ "navi44", 0xc0000, AMD_GFX12, 0x7590, 152, 0x41,
+	  2, 2, 4, 4, 2, 0, 16, 2, 3130, false, 0x5a8b4, 100000, false },
+	{ "navi48", 0xc0001, AMD_GFX12, 0x7550, 152, 0x51,
+	  4, 2, 4, 4, 2, 4, 32, 2, 2460, false, 0x5a8b4, 100000, false },
 	{ }
 };
 
@@ -47,7 +90,7 @@ const struct amd_block amd_blocks[] = {
 	{ "SDMA", 9, AMD_GLOBAL, AMD_SDMAS, 0, 0, 0,
 	  { 0, 2, 2, 2, 2 }, { 0, 127, 100, 100, 125 }, AMD_OWN_REGISTERS, sdma },
 	{ "GUS", 10, AMD_GLOBAL, 1, 0x37800, 0x37804, 0,
-	  { 1, 1, 1, 0, 0 }, { 175, 175, 175 } },
+	  { 1, 1, 1, 0, 0 }, { 175, 175, 175 }, AMD_CARDS },
 	{ "EA", 11, AMD_GLOBAL, AMD_GL2CS, 0x36800, 0x36804, 0,
 	  { 1, 1, 1, 1, 0 }, { 88, 89, 86, 86 } },
 	{ "EA", 11, AMD_GLOBAL, 1, 0x36800, 0x36804, 0,
@@ -57,9 +100,9 @@ const struct amd_block amd_blocks[] = {
 	{ "CHC", 13, AMD_GLOBAL, 4, 0x36f00, 0x36f04, 8,
 	  { 1, 1, 1, 1, 4 }, { 34, 39, 43, 43, 94 } },
 	{ "CHCG", 14, AMD_GLOBAL, 1, 0x36f18, 0x36f1c, 0,
-	  { 1, 1, 1, 0, 0 }, { 34, 39, 43 } },
+	  { 1, 1, 1, 0, 0 }, { 34, 39, 43 }, AMD_CARDS },
 	{ "ATCL2", 15, AMD_GLOBAL, 1, 0x37530, 0x37534, 0,
-	  { 1, 0, 0, 0, 0 }, { 8 } },
+	  { 1, 1, 0, 0, 0 }, { 8, 8 }, AMD_APUS },
 	{ "VML2", 16, AMD_GLOBAL, 1, 0x374f0, 0x374f8, 4,
 	  { 2, 2, 0, 0, 0 }, { 90, 90 } },
 	{ "VML2", 16, AMD_GLOBAL, 1, 0x37480, 0x37488, 4,
@@ -147,6 +190,10 @@ u32 amd_population(const struct amd_chip *chip, const struct amd_block *block)
 /* Select registers in one instance; 0 if the chip lacks the block. */
 u32 amd_selects(const struct amd_chip *chip, const struct amd_block *block)
 {
+	if (chip->generation != AMD_GFX10 && block->flags & (chip->apu ? AMD_CARDS : AMD_APUS))
+		return 0;
+	if (!amd_population(chip, block))
+		return 0;
 	return block->modules[chip->generation] * (block->flags & AMD_SEQUENCER ? 1 : 2);
 }
 
@@ -156,13 +203,32 @@ u32 amd_counters(const struct amd_chip *chip, const struct amd_block *block)
 	return amd_selects(chip, block) * (block->flags & AMD_SIMD_SELECTS ? 1 : 2);
 }
 
-/* Navi33 is GFX11, but has the scan converter and parameter cache of GFX11.5. */
+/* The dies, by a range of GC versions, whose block has other events than their generation's. */
+static const struct {
+	u32 first, last;
+	const char *block;
+	u16 event;
+} last_events[] = {
+	{ 0xa0301, 0xa0307, "GCR", 109 },
+	{ 0xa0301, 0xa0301, "CHA", 31 }, { 0xa0303, 0xa0303, "CHA", 31 },
+	{ 0xa0306, 0xa0307, "CHA", 31 },
+	{ 0xb0001, 0xb0002, "SC", 666 }, { 0xb0001, 0xb0002, "PC", 46 },
+	{ 0xb0001, 0xb0001, "GCR", 125 }, { 0xb0001, 0xb0001, "CHA", 31 },
+	{ 0xb0004, 0xb0004, "SC", 666 }, { 0xb0004, 0xb0004, "PC", 46 },
+	{ 0xb0004, 0xb0004, "GCR", 125 }, { 0xb0004, 0xb0004, "CHA", 31 },
+	{ 0xb0501, 0xb0501, "GL2C", 270 }, { 0xb0501, 0xb0501, "DB", 392 },
+	{ 0xb0501, 0xb0501, "SC", 674 }, { 0xb0501, 0xb0501, "TCP", 78 },
+	{ 0xb0501, 0xb0501, "TD", 207 },
+};
+
 u32 amd_last_event(const struct amd_chip *chip, const struct amd_block *block)
 {
-	bool newer = model_same(chip->name, "navi33") &&
-		     (model_same(block->name, "SC") || model_same(block->name, "PC"));
-
-	return block->last_event[newer ? AMD_GFX11_5 : chip->generation];
+	for (unsigned int i = 0; i < MODEL_COUNT(last_events); i++)
+		if (last_events[i].first <= chip->gc_version &&
+		    chip->gc_version <= last_events[i].last &&
+		    model_same(last_events[i].block, block->name))
+			return last_events[i].event;
+	return block->last_event[chip->generation];
 }
 
 u32 amd_select_offset(const struct amd_block *block, u32 select)

@@ -6,7 +6,7 @@
 #include "types.h"
 
 #define AMD_MAX_SES		6
-#define AMD_SAS			2
+#define AMD_MAX_SAS		2
 #define AMD_SIMDS		4
 #define AMD_MAX_BLOCKS		56
 
@@ -29,14 +29,21 @@ enum amd_generation {
 	AMD_GENERATIONS
 };
 
-/* @wgps, @wgps_above and @rbs count within one shader array. */
+/*
+ * @wgps, @wgps_above and @rbs count within one shader array. @family and
+ * @external_rev are amdgpu's, and @clock is the reference clock's upper half.
+ */
 struct amd_chip {
 	const char *name;
-	u16 device_id;
+	u32 gc_version;
 	enum amd_generation generation;
-	u8 ses, wgps, wgps_above, rbs, gl2as, gl2cs, sdmas;
+	u16 device_id;
+	u8 family, external_rev;
+	u8 ses, sas, wgps, wgps_above, rbs, gl2as, gl2cs, sdmas;
 	u16 mhz;
 	bool overruns;
+	u32 clock, tick_khz;
+	bool apu;
 };
 
 /* What each group of a block's instances belongs to. */
@@ -65,6 +72,8 @@ enum amd_block_flags {
 	AMD_WINDOWED = 1 << 4,		/* counts only while the window is open */
 	AMD_SWAPS_MODULES = 1 << 5,	/* bit 2 of a muxsel's counter is inverted */
 	AMD_STICKS = 1 << 6,		/* GFX11's stop event leaves it at 0 */
+	AMD_CARDS = 1 << 7,		/* from GFX10.3, APUs lack it */
+	AMD_APUS = 1 << 8,		/* from GFX10.3, cards lack it */
 	AMD_SEQUENCER = AMD_WIRE_SELECTS | AMD_SIMD_SELECTS,
 };
 
@@ -93,7 +102,7 @@ struct amd_block {
 	u8 stride;
 	u8 modules[AMD_GENERATIONS];
 	u16 last_event[AMD_GENERATIONS];
-	u8 flags;
+	u16 flags;
 	const u32 *offsets;
 };
 

@@ -99,7 +99,7 @@ static u64 known_rate(const struct amd_chip *chip, const struct amd_block *block
 		if (known->event[chip->generation] == event &&
 		    (known->block ? model_same(known->block, block->name) : sequencer))
 			return known->per_mille * ONE_A_CLOCK / 1000 *
-			       (whole_engine ? AMD_SAS * chip->wgps : 1);
+			       (whole_engine ? chip->sas * chip->wgps : 1);
 	}
 	return 0;
 }

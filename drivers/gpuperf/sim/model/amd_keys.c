@@ -25,7 +25,7 @@ static enum model_status set_fused_wgps(struct model *m, struct model_request *r
 	u64 se, sa;
 
 	if (!number_argument(request, 0, amd->chip->ses, &se) ||
-	    !number_argument(request, 1, AMD_SAS, &sa))
+	    !number_argument(request, 1, amd->chip->sas, &sa))
 		return MODEL_NO_KEY;
 	if (request->value >> amd->chip->wgps)
 		return MODEL_BAD_VALUE;
@@ -261,6 +261,7 @@ static enum model_status get_total(struct model *m, struct model_request *reques
 }
 
 const struct model_key amd_keys[] = {
+	{ "gc_version", FIELD(m.id.gc_version), .max = 0xffffff },
 	{ "se_mask", FIELD(knobs.se_mask), .max = 0xff, .set = set_se_mask },
 	{ "fused_wgps", .max = 0xff, .nr_args = 2, .set = set_fused_wgps },
 	{ "pstate", FIELD(knobs.pstate), .max = 1, .set = set_pstate },

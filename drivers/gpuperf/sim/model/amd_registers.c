@@ -30,10 +30,6 @@ static const struct register_row {
 	u32 reset;
 } map[] = {
 	{ 0x30800, ALL, AMD_GFX_INDEX, FREE, AMD_BROADCAST },
-	{ 0x5ac08, GFX10, AMD_TSC_HI, READ_ONLY },
-	{ 0x5ac0c, GFX10, AMD_TSC_LO, READ_ONLY },
-	{ 0x5a8b4, GFX11_UP, AMD_TSC_HI, READ_ONLY },
-	{ 0x5a8b8, GFX11_UP, AMD_TSC_LO, READ_ONLY },
 	{ 0x3721c, GFX10, AMD_SE_MUXSEL_ADDR },
 	{ 0x37220, GFX10, AMD_SE_MUXSEL_DATA },
 	{ 0x37224, GFX10, AMD_GLOBAL_MUXSEL_ADDR },
@@ -87,6 +83,12 @@ static const struct register_row {
 
 static const struct register_row *find_register(const struct amd *amd, u32 offset)
 {
+	static const struct register_row clock[] = {
+		{ 0, ALL, AMD_TSC_HI, READ_ONLY }, { 4, ALL, AMD_TSC_LO, READ_ONLY },
+	};
+
+	if (offset == amd->chip->clock || offset == amd->chip->clock + 4)
+		return &clock[offset != amd->chip->clock];
 	if (offset - SQ_COUNTER_BASE < SQ_COUNTERS * 8 && !(offset % 8))
 		offset = SQ_COUNTER_BASE;
 
@@ -130,8 +132,8 @@ static u32 sa_fuses(const struct amd *amd)
 {
 	u32 off = 0;
 
-	for (u32 n = 0; n < amd->chip->ses * AMD_SAS; n++)
-		if (!(amd->knobs.se_mask & MODEL_BIT(n / AMD_SAS)))
+	for (u32 n = 0; n < amd->chip->ses * amd->chip->sas; n++)
+		if (!(amd->knobs.se_mask & MODEL_BIT(n / amd->chip->sas)))
 			off |= 1U << n;
 	return off << 8;
 }
@@ -139,9 +141,11 @@ static u32 sa_fuses(const struct amd *amd)
 /* An array that is absent has no WGP. */
 static u32 wgp_fuses(const struct amd *amd)
 {
-	for (u32 n = 0; n < amd->chip->ses * AMD_SAS; n++)
-		if (amd_index_has_se(amd, n / AMD_SAS) && amd_index_has_sa(amd, n % AMD_SAS))
-			return (amd->knobs.fused_wgps[n / AMD_SAS][n % AMD_SAS] |
+	u32 sas = amd->chip->sas;
+
+	for (u32 n = 0; n < amd->chip->ses * sas; n++)
+		if (amd_index_has_se(amd, n / sas) && amd_index_has_sa(amd, n % sas))
+			return (amd->knobs.fused_wgps[n / sas][n % sas] |
 				~0U << amd->chip->wgps) << 16;
 	return 0xffff0000;
 }

@@ -32,7 +32,7 @@ static struct muxsel parse_muxsel(const struct amd *amd, bool global, u16 word)
 static const struct amd_block *find_block(const struct amd *amd, bool global, u32 id)
 {
 	for (const struct amd_block *block = amd_blocks; block->name; block++)
-		if (block->id == id && block->modules[amd->chip->generation] &&
+		if (block->id == id && amd_selects(amd->chip, block) &&
 		    global == (block->scope == AMD_GLOBAL || block->flags & AMD_GLOBAL_SEGMENT))
 			return block;
 	return NULL;
@@ -42,7 +42,7 @@ static bool find_unit(const struct amd *amd, u32 ram, struct muxsel mux, struct 
 {
 	const struct amd_block *block = find_block(amd, ram == AMD_GLOBAL_RAM, mux.block);
 
-	if (!block || (mux.sa && block->scope != AMD_PER_SA))
+	if (!block || mux.sa >= (block->scope == AMD_PER_SA ? amd->chip->sas : 1))
 		return false;
 
 	*unit = (struct amd_unit){ block, ram, mux.sa, mux.instance };

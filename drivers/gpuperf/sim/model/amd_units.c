@@ -15,9 +15,9 @@ static u32 nr_ses(const struct amd *amd, const struct amd_block *block)
 	return block->scope == AMD_GLOBAL ? 1 : amd->chip->ses;
 }
 
-static u32 nr_sas(const struct amd_block *block)
+static u32 nr_sas(const struct amd *amd, const struct amd_block *block)
 {
-	return block->scope == AMD_PER_SA ? AMD_SAS : 1;
+	return block->scope == AMD_PER_SA ? amd->chip->sas : 1;
 }
 
 static u32 nr_simds(const struct amd_block *block)
@@ -27,7 +27,7 @@ static u32 nr_simds(const struct amd_block *block)
 
 static u32 per_se(const struct amd *amd, const struct amd_block *block)
 {
-	return nr_sas(block) * amd_population(amd->chip, block);
+	return nr_sas(amd, block) * amd_population(amd->chip, block);
 }
 
 void amd_selects_init(struct amd *amd)
@@ -59,7 +59,7 @@ void amd_selects_init(struct amd *amd)
 u32 *amd_unit_selects(struct amd *amd, const struct amd_unit *unit, u32 simd)
 {
 	const struct amd_block *block = unit->block;
-	u32 n = (unit->se * nr_sas(block) + unit->sa) * amd_population(amd->chip, block) +
+	u32 n = (unit->se * nr_sas(amd, block) + unit->sa) * amd_population(amd->chip, block) +
 		unit->local;
 
 	return &amd->selects[amd->first_select[block - amd_blocks] +
@@ -192,7 +192,7 @@ bool amd_select_access(struct amd *amd, u32 offset, u32 *value, bool write)
 		return true;
 	}
 	for (unit.se = 0; unit.se < nr_ses(amd, unit.block); unit.se++)
-		for (unit.sa = 0; unit.sa < nr_sas(unit.block); unit.sa++)
+		for (unit.sa = 0; unit.sa < nr_sas(amd, unit.block); unit.sa++)
 			if (index_has_array(amd, &unit))
 				access_array(amd, unit, found->select, value, write);
 	return true;

@@ -73,6 +73,7 @@ enum model_owner {
  * @vendor_id: PCI vendor
  * @device_id: PCI device
  * @revision: PCI revision
+ * @gc_version: AMD: the graphics core's major, minor and revision, a byte each
  * @mmio_size: bytes of register space
  * @owner: an &enum model_owner
  *
@@ -82,6 +83,7 @@ struct model_identity {
 	u64 vendor_id;
 	u64 device_id;
 	u64 revision;
+	u64 gc_version;
 	u64 mmio_size;
 	u64 owner;
 };

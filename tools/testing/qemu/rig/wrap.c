@@ -156,6 +156,8 @@ void rig_wrap(struct gpuperf_pci *gpu)
 	rig->gpu = gpu;
 	rig->real = *ops;
 	gpu->host.revision = mailbox_value(rig->model.mailbox, "revision");
+	if (gpu->host.vendor_id == PCI_VENDOR_ID_ATI)
+		gpu->host.gc_version = mailbox_value(rig->model.mailbox, "gc_version");
 
 	ops->now = now;
 	ops->delay = delay;

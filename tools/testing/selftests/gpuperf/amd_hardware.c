@@ -481,7 +481,9 @@ TEST(debugfs_decodes_the_mux_tables)
 
 TEST(probe_refuses_what_it_cannot_identify)
 {
-	static const char *const models[] = { "navi31:0x747e", "navi31,gfxoff", "navi10,gone" };
+	static const char *const models[] = {
+		"navi31,gc_version=0xb0009", "navi31,gfxoff", "navi10,gone"
+	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(models); i++) {
 		struct sim *sim = sim_prepare("%s", models[i]);
