@@ -10,7 +10,8 @@ $(perfetto_gen).c $(perfetto_gen).h &: tools/lib/formats/perfetto/perfetto.proto
 
 generated: $(perfetto_gen).h
 $(call format_objects,perfetto/perfetto.c): $(perfetto_gen).h
-$(call format_objects,html/page.c): $(wildcard tools/lib/formats/html/page.*)
+$(call format_objects,html/page.c): $(wildcard tools/lib/formats/html/page.* \
+	tools/lib/formats/html/script/*.js)
 
 $(B)/lib/libgpuperf.a $(B)/lib/$(soname): $(call objects,obj,$(perfetto_gen).c)
 $(foreach flavour,dist asan fuzz abi,$(eval \

@@ -94,6 +94,13 @@ void gp_timeline_query(struct gpuperf_query *query);
 int gp_timeline_check(const struct gpuperf_sink *sink);
 /* The causes of a row's unmeasured time, but for the wait at the span's edges. */
 unsigned int gp_gap_causes(const struct gpuperf_result *result, size_t row);
+
+/* Whether nothing is missing but the time that a rotation takes to switch sets. */
+static inline bool gp_gap_is_planned(unsigned int causes, const struct gpuperf_row *row)
+{
+	return causes == GPUPERF_GAP_SWITCH && row->lost == row->estimated;
+}
+
 /* Such as "gap: reset, about 3 reports lost". */
 struct gpuperf_text gp_gap_text(unsigned int causes, const struct gpuperf_row *row);
 

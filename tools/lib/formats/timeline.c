@@ -44,6 +44,8 @@ struct gpuperf_text gp_gap_text(unsigned int causes, const struct gpuperf_row *r
 	struct gpuperf_text out = {};
 	size_t used = 0;
 
+	if (gp_gap_is_planned(causes, row))
+		return (struct gpuperf_text){ "switching sets" };
 	for (; causes; causes &= causes - 1, used = strlen(out.text))
 		snprintf(out.text + used, sizeof(out.text) - used, "%s%s", used ? ", " : "gap: ",
 			 gpuperf_gap_name(causes));

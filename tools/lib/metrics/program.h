@@ -101,6 +101,9 @@ unsigned int gp_find_block(const char *name, size_t length);
 /* The word that equations use for a &enum gpuperf_field_kind, or NULL. */
 const char *gp_source_name(unsigned int kind);
 
+/* The word that equations use for an operator, and a name for any other node. */
+const char *gp_operator_name(enum gp_op op);
+
 /* Returns %GP_CONSTANT for a word that is no operator. */
 enum gp_op gp_find_operator(const char *token);
 

@@ -61,22 +61,26 @@ const char *gp_source_name(unsigned int kind)
 	return kind < GP_COUNT(names) ? names[kind] : NULL;
 }
 
-enum gp_op gp_find_operator(const char *token)
+const char *gp_operator_name(enum gp_op op)
 {
-	static const struct {
-		const char *word;
-		enum gp_op op;
-	} words[] = {
-		{ "UADD", GP_UADD }, { "USUB", GP_USUB }, { "UMUL", GP_UMUL }, { "UDIV", GP_UDIV },
-		{ "FADD", GP_FADD }, { "FSUB", GP_FSUB }, { "FMUL", GP_FMUL }, { "FDIV", GP_FDIV },
-		{ "UMIN", GP_UMIN }, { "UMAX", GP_UMAX }, { "FMIN", GP_FMIN }, { "FMAX", GP_FMAX },
-		{ "UGT", GP_UGT }, { "UGTE", GP_UGTE }, { "ULT", GP_ULT }, { "ULTE", GP_ULTE },
-		{ "AND", GP_AND }, { "OR", GP_OR }, { "XOR", GP_XOR },
-		{ "<<", GP_SHL }, { ">>", GP_SHR }, { "==", GP_EQUALS }, { "&&", GP_BOTH },
+	static const char *const names[] = {
+		[GP_CONSTANT] = "CONSTANT", [GP_INPUT] = "INPUT", [GP_TO_REAL] = "REAL",
+		[GP_TO_INTEGER] = "INTEGER",
+		[GP_UADD] = "UADD", [GP_USUB] = "USUB", [GP_UMUL] = "UMUL", [GP_UDIV] = "UDIV",
+		[GP_FADD] = "FADD", [GP_FSUB] = "FSUB", [GP_FMUL] = "FMUL", [GP_FDIV] = "FDIV",
+		[GP_UMIN] = "UMIN", [GP_UMAX] = "UMAX", [GP_FMIN] = "FMIN", [GP_FMAX] = "FMAX",
+		[GP_UGT] = "UGT", [GP_UGTE] = "UGTE", [GP_ULT] = "ULT", [GP_ULTE] = "ULTE",
+		[GP_AND] = "AND", [GP_OR] = "OR", [GP_XOR] = "XOR",
+		[GP_SHL] = "<<", [GP_SHR] = ">>", [GP_EQUALS] = "==", [GP_BOTH] = "&&",
 	};
 
-	for (size_t i = 0; i < GP_COUNT(words); i++)
-		if (!strcmp(words[i].word, token))
-			return words[i].op;
+	return op < GP_COUNT(names) ? names[op] : NULL;
+}
+
+enum gp_op gp_find_operator(const char *token)
+{
+	for (enum gp_op op = GP_UADD; gp_operator_name(op); op++)
+		if (!strcmp(gp_operator_name(op), token))
+			return op;
 	return GP_CONSTANT;
 }

@@ -105,7 +105,7 @@ def from_page(text):
     """The totals, and the plot of the clock rate as (start, end, rate) from the span's start."""
     parts = {name: json.loads(body) for name, body in
              re.findall(r'<script type="application/json" id="([^"]*)">(.*)</script>', text)}
-    unit = parts['data']['units'][0]
+    unit = parts['data']['sections'][0]
     symbols = [metric['symbol'] for metric in unit['metrics']]
     unmeasured = {cause: int(ns) for cause, ns in unit.get('unmeasured', {}).items()}
     measured = int(unit['measured']) if 'measured' in unit else None
@@ -114,7 +114,8 @@ def from_page(text):
                  values={metric['symbol']: metric['total'] and float(metric['total'])
                          for metric in unit['metrics'] if metric['symbol'] in METRICS})
     line = parts[f'line-0-{symbols.index("GpuCoreClocks")}']
-    return totals, list(zip(unit['timeline']['starts'], unit['timeline']['ends'], line['mean']))
+    timeline = parts['data']['timelines'][0]
+    return totals, list(zip(timeline['starts'], timeline['ends'], line['mean']))
 
 
 def _varint(data, at):

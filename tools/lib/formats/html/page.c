@@ -3,10 +3,17 @@
 
 #include "page.h"
 
-#define EMBED(type) \
-	asm(".pushsection .rodata\n.globl gp_page_" #type "\ngp_page_" #type ":\n" \
-	    ".incbin \"tools/lib/formats/html/page." #type "\"\n.byte 0\n.popsection")
+#define PART(path) ".incbin \"tools/lib/formats/html/" path "\"\n"
 
-EMBED(html);
-EMBED(css);
-EMBED(js);
+#define EMBED(type, parts) \
+	asm(".pushsection .rodata\n.globl gp_page_" #type "\ngp_page_" #type ":\n" parts \
+	    ".byte 0\n.popsection")
+
+/* They make one script, in which each part uses those before it. */
+#define SCRIPTS PART("script/data.js") PART("script/numbers.js") PART("script/totals.js") \
+		PART("script/draw.js") PART("script/readings.js") PART("script/document.js") \
+		PART("script/input.js")
+
+EMBED(html, PART("page.html"));
+EMBED(css, PART("page.css"));
+EMBED(js, SCRIPTS);

@@ -3,9 +3,12 @@
 #ifndef LIB_FORMATS_HTML_SERIES_H
 #define LIB_FORMATS_HTML_SERIES_H
 
+#include <jansson.h>
 #include <stdbool.h>
 
 #include <gpuperf/analysis.h>
+
+#include "base/writer.h"
 
 #define GP_SERIES_CELLS	8192
 #define GP_SERIES_HOLES	1024
@@ -55,5 +58,9 @@ static inline bool gp_plots_rate(const struct gpuperf_metric *metric)
 /* @series starts as zeros. */
 int gp_series_add(struct gp_series *series, const struct gpuperf_result *result);
 void gp_series_free(struct gp_series *series);
+
+/* In plot.c: the cells' times and the holes, and one line's values, as JSON. */
+json_t *gp_series_describe(const struct gp_series *series, uint64_t origin_ns);
+void gp_series_put_line(struct gp_writer *out, const struct gp_series *series, size_t line);
 
 #endif /* LIB_FORMATS_HTML_SERIES_H */

@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# Traces, pages and comparisons of synthetic recordings, whose reports are 640 us apart.
+# Traces and comparisons of synthetic recordings, whose reports are 640 us apart.
 
 # shellcheck source=tools/testing/cli/tap.sh
 . "$(dirname "$0")/../tap.sh"
@@ -16,20 +16,6 @@ record() {
 packets() {
 	protoc --decode_raw <"$1" | tr -s ' \n' ' ' | sed 's/} 1 { \(6 {\|8:\|10:\)/}\n1 { \1/g'
 	echo
-}
-
-# browse PAGE: open it with the probe appended, and leave the probe's JSON in "seen".
-browse() {
-	local flags=(--headless --disable-gpu --disable-quic --no-first-run --disable-sync
-		--disable-background-networking --disable-component-update
-		--user-data-dir="$PWD/profile" "--window-size=1200,800")
-
-	((EUID)) || flags+=(--no-sandbox)
-	{ cat "$1" && echo '<script>' && cat "$data/page-probe.js" && echo '</script>'; } >probed.html
-	timeout 200 chromium "${flags[@]}" --dump-dom "file://$PWD/probed.html" 2>chromium.err |
-		sed -n 's/.*<pre id="probe">\({.*\)<\/pre>.*/\1/p' |
-		sed 's/&lt;/</g; s/&gt;/>/g; s/&amp;/\&/g' >seen
-	[[ -s seen ]] || fail "the page did not run: $(tail chromium.err)"
 }
 
 # counter NAME: from "lines", the microseconds and value of each sample on that track.
@@ -67,46 +53,10 @@ test_a_trace_gives_each_value_the_interval_that_it_measured() {
 	lacks named '^ *[0-9]'
 }
 
-# A busy period moves 245,760 bytes in 640 us, however little of its interval was measured.
-test_a_page_divides_by_measured_time() {
-	record Work rec span=begin busy=12 yield=17 busy=12 span=end
-	gpuperf export rec --to html -I 6400us -o page.html
-	sed -n 's/.*<script type="application.json" id="\(data\|line-0-1\)">\(.*\)<.script>/\2/p' page.html >parts
-	equal "$(jq -c '.mean // empty' parts)" '[384000000,384000000,384000000,384000000]'
-	equal "$(jq -c '.units // empty | map(.measured, .unmeasured)' parts)" \
-		'["14080000",{"yield":"11520000"}]'
-}
-
-test_a_page_draws_work_idleness_and_loss_and_zooms() {
-	record Work rec busy=201 idle=200 busy=200 reset=199 busy=201
-	gpuperf export rec --to html -o page.html
-	lacks page.html '(src|href)=.?(http|page)'
-	browse page.html
-
-	equal "$(jq -r '.readings | map(split("\n")[1]) | join(",")' seen)" \
-		'50 %,0 %,50 %,not measured,50 %'
-	equal "$(jq -r '.inks | join(",")' seen)" 'half,zero,half,gap,half'
-	equal "$(jq -r '.totals.Bytes' seen)" '147,456,000bytes · 80% of time'
-	equal "$(jq -r '.ranges | join(",")' seen)" \
-		'640 ms of 640 ms,320 ms of 640 ms,640 ms of 640 ms'
-}
-
-test_a_page_of_a_million_reports_is_small_and_keeps_one_idle_period() {
-	record Work - busy=500000 idle=1 busy=499999 | gpuperf export - --to html -o page.html
-	(($(stat -c %s page.html) < 1000000))
-	browse page.html
-	jq -e '.readings[2] | test("0 % to 50 %")' seen
-}
-
 test_hostile_names_stay_text() {
 	local format
 
 	record Hostile rec busy=3 $'mark=</script><script>document.title="ran"</script>\e[2J\xff' busy=3
-	gpuperf export rec --to html -o page.html
-	browse page.html
-	jq -e '.title == "gpuperf0 tgl oag (simulated)" and .strays == 0' seen
-	jq -e ".names[0] | contains(\"</script><script>document.title='ran'</script>\")" seen
-
 	gpuperf export rec --to perfetto -o trace
 	packets trace | grep -F '\\x1b[2J\\xff'
 	for format in table csv json; do
@@ -251,18 +201,6 @@ test_bad_requests_harm_no_file() {
 	cmp rec copy
 	run 1 gpuperf export rec --to html -o /dev/full
 	has err 'No space left'
-}
-
-test_a_page_merges_many_gaps_and_keeps_their_loss() {
-	local steps=()
-
-	for i in {1..3000}; do
-		steps+=("busy=$((2 + i % 7))" reset=3)
-	done
-	record Plain rec "${steps[@]}" busy=2
-	gpuperf export rec --to html -o page
-	equal "$(grep -o '"text":"gap: reset, about [0-9]*' page |
-		awk '{ lost += $NF } END { print NR <= 1024, lost }')" '1 9000'
 }
 
 tap_main

@@ -51,7 +51,7 @@ void synth_init(struct synth *synth, uint16_t device_id, const char *xml, const 
 	uint64_t hz = device_id == SYNTH_DG2 ? 38400000 : 19200000;
 	struct gpuperf_catalog *catalog;
 
-	*synth = (struct synth){ .period_ticks = 3 * 4096ULL };
+	*synth = (struct synth){ .period_ticks = 3 * 4096ULL, .context = 0x80 };
 	synth->first_ticks = (7ULL << 32) - 5 * synth->period_ticks;
 	describe_gpu(synth, device_id);
 	must(gpuperf_catalog_open(&synth->gpu, 0, xml, &catalog));
@@ -106,7 +106,7 @@ static uint64_t field_value(const struct synth *synth, const struct gpuperf_fiel
 	case GPUPERF_FIELD_TIMESTAMP:
 		return synth_ticks(synth, report) - synth->restarted_ticks;
 	case GPUPERF_FIELD_CONTEXT:
-		return 0x80;
+		return synth->context;
 	case GPUPERF_FIELD_CLOCK:
 		return synth_ticks(synth, report) * SYNTH_CLOCKS_PER_TICK;
 	default:

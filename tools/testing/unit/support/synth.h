@@ -28,6 +28,7 @@ struct synth {
 	struct gpuperf_set *set;
 	uint64_t first_ticks;
 	uint64_t period_ticks;
+	uint32_t context;
 	/* Where the reports' own timestamp last started from 0, as after a suspend. */
 	uint64_t restarted_ticks;
 	/* Optional: how much of the work of @reports whole periods was done before that report. */

@@ -1,0 +1,83 @@
+// SPDX-License-Identifier: MIT
+
+#include "analysis/words.h"
+#include "element.h"
+#include "section.h"
+#include "series.h"
+
+static json_t *describe_metric(const struct gpuperf_column *column)
+{
+	const struct gpuperf_metric *metric = column->metric;
+	const union gpuperf_value value = column->values[0];
+	json_t *total = !GPUPERF_HAS_VALUE(column->states[0]) ? json_null() :
+			metric->flags & GPUPERF_METRIC_REAL ? json_real(value.real) :
+							      gp_page_count(value.integer);
+
+	return json_pack("{so,so,so,so,so,sb,so,si,sf,sf}", "symbol", gp_page_text(metric->symbol),
+			 "name", gp_page_text(metric->name),
+			 "description", gp_page_text(metric->description),
+			 "group", gp_page_text(metric->group), "units", gp_page_text(metric->units),
+			 "rate", gp_plots_rate(metric), "total", total, "state", column->states[0],
+			 "share", column->shares[0], "covered", (double)column->covered_ns[0]);
+}
+
+/* SPM counts shader clocks, so its period is as asked only at the full clock. */
+static uint64_t actual_period_ns(const struct gpuperf_result *totals)
+{
+	const struct gpuperf_sampling *sampling = totals->samplings[0];
+	const struct gpuperf_row *row = totals->rows;
+
+	if (GPUPERF_UNIT_TYPE(sampling->unit->id) != GPUPERF_UNIT_SPM || !row->reports)
+		return sampling->period_ns;
+	return row->measured_ns / row->reports ?: sampling->period_ns;
+}
+
+static int add_account(json_t *section, const struct gpuperf_result *totals)
+{
+	const struct gpuperf_row *row = totals->rows;
+	json_t *unmeasured = json_object();
+	int failed = 0;
+
+	for (size_t i = 0; i < totals->nr_unmeasured; i++)
+		failed |= json_object_set_new(unmeasured,
+					      gpuperf_gap_name(totals->unmeasured[i].cause),
+					      gp_page_count(totals->unmeasured[i].ns));
+	return failed | json_object_update_new(section,
+		json_pack("{so,so,so,so,so,so,so,so,sb}",
+			  "period", gp_page_count(actual_period_ns(totals)),
+			  "measured", gp_page_count(row->measured_ns), "unmeasured", unmeasured,
+			  "elapsed", gp_page_count(row->elapsed_ns),
+			  "reports", gp_page_count(row->reports), "lost", gp_page_count(row->lost),
+			  "estimated", gp_page_count(row->estimated),
+			  "gaps", gp_page_count(row->gaps),
+			  "planned", gp_gap_is_planned(row->gap, row)));
+}
+
+json_t *gp_section_describe(const struct gpuperf_result *totals, uint64_t origin_ns)
+{
+	json_t *metrics = json_array(), *sets = json_array(), *advice = json_array(), *section;
+	const struct gpuperf_sampling *sampling = totals->samplings[0];
+	const struct gpuperf_row *row = totals->rows;
+	int failed = 0;
+
+	for (size_t i = 0; i < totals->nr_columns; i++)
+		failed |= json_array_append_new(metrics, describe_metric(&totals->columns[i]));
+	for (size_t i = 0; i < totals->nr_samplings; i++)
+		failed |= json_array_append_new(sets, gp_page_text(totals->samplings[i]->label));
+	for (uint64_t left = row->problems; left; left &= left - 1) {
+		const char *text = gpuperf_state_advice(__builtin_ctzll(left), sampling);
+
+		failed |= text && json_array_append_new(advice, gp_page_text(text));
+	}
+
+	section = json_pack("{si,so,so,so,so,so,so,so}", "stream", sampling->stream,
+			    "title", gp_page_text(gp_stream_title(sampling).text), "sets", sets,
+			    "origin", gp_page_time(totals->origin_ns, origin_ns),
+			    "start", gp_page_time(row->start_ns ?: origin_ns, origin_ns),
+			    "end", gp_page_time(row->end_ns ?: origin_ns, origin_ns),
+			    "advice", advice, "metrics", metrics);
+	if (!failed && !add_account(section, totals))
+		return section;
+	json_decref(section);
+	return NULL;
+}
