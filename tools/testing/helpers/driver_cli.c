@@ -14,6 +14,7 @@
 #include <unistd.h>
 
 #include "bench/meter.h"
+#include "capture/backends/machine.h"
 #include "native/wrapped.h"
 
 #define MAX_FDS 64
@@ -50,10 +51,10 @@ static long with_errno(long result)
 	return -1;
 }
 
-int __wrap_gpuperf_device_select(const char *list, unsigned int *indices)
+int __wrap_gp_machine_find(struct gp_machine *machine)
 {
-	indices[0] = 0;
-	return 1;
+	*machine = (struct gp_machine){ .gpus[0].has_node = true, .count = 1 };
+	return 0;
 }
 
 int __wrap_gp_node_open(unsigned int index)

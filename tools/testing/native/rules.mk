@@ -41,6 +41,6 @@ $(eval $(call native_link,unit,asan))
 $(eval $(call native_link,fuzz,fuzz))
 
 # The command itself, with its system calls on a native GPU.
-native_wrapped := main gpuperf_device_select gp_node_open gp_poll ioctl read close
+native_wrapped := main gp_machine_find gp_node_open gp_poll ioctl read close
 $(B)/tests/helpers/driver_cli: $(call objects,obj,$(cli_sources))
 $(B)/tests/helpers/driver_cli: private test_libs += $(cli_libs) $(native_wrapped:%=-Wl,--wrap=%)

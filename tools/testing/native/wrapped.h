@@ -7,12 +7,14 @@
 #include <stdint.h>
 #include <sys/types.h>
 
+struct gp_machine;
+
 int __real_main(int argc, char **argv);
 ssize_t __real_read(int fd, void *buffer, size_t size);
 int __real_ioctl(int fd, unsigned long command, void *arg);
 int __real_close(int fd);
 int __wrap_main(int argc, char **argv);
-int __wrap_gpuperf_device_select(const char *list, unsigned int *indices);
+int __wrap_gp_machine_find(struct gp_machine *machine);
 int __wrap_gp_node_open(unsigned int index);
 int __wrap_gp_poll(struct pollfd *fds, size_t count, int64_t timeout_ns);
 ssize_t __wrap_read(int fd, void *buffer, size_t size);
