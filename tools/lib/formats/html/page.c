@@ -9,11 +9,10 @@
 	asm(".pushsection .rodata\n.globl gp_page_" #type "\ngp_page_" #type ":\n" parts \
 	    ".byte 0\n.popsection")
 
-/* They make one script, in which each part uses those before it. */
-#define SCRIPTS PART("script/data.js") PART("script/numbers.js") PART("script/totals.js") \
-		PART("script/draw.js") PART("script/readings.js") PART("script/document.js") \
-		PART("script/input.js")
-
 EMBED(html, PART("page.html"));
 EMBED(css, PART("page.css"));
-EMBED(js, SCRIPTS);
+
+/* They make one script, in which each part uses those before it. */
+EMBED(js,	PART("script/data.js") PART("script/numbers.js") PART("script/totals.js")
+		PART("script/draw.js") PART("script/readings.js") PART("script/document.js")
+		PART("script/input.js"));

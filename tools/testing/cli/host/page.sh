@@ -128,7 +128,7 @@ test_the_totals_of_a_range_are_those_of_a_report() {
 	done
 	synth_record 9a49 "$build/metrics/igt/i915" RenderBasic ranges2.gpr span=begin "${steps[@]}" \
 		busy=5 span=end
-	driver_cli navi31,noise=20 record -s Full -p 100us -d 20ms -o ranges3.gpr 3>figures
+	driver_cli navi31,noise=20 record -s Full -p 20us -d 20ms -o ranges3.gpr 3>figures
 	for name in ranges{1..3}; do
 		gpuperf export "$name.gpr" --to html -o "$name.html"
 	done
