@@ -123,6 +123,8 @@ static const struct row rows[NR_OPTIONS] = {
 			       NULL, AT(request.metrics_file) },
 	[OPT_PERIOD] = { "period", 'p', "TIME", "time between reports, such as 100us",
 			 parse_duration, AT(request.period_ns) },
+	[OPT_EVERY_SAMPLE] = { "every-sample", 0, NULL,
+			       "keep each AMD sample, and not a sum for each period" },
 	[OPT_DURATION] = { "duration", 'd', "TIME", "stop after this long",
 			   parse_duration, AT(duration_ns) },
 	[OPT_COUNT] = { "count", 'n', "N", "stop after N reports, or with -I, N intervals",
@@ -289,6 +291,7 @@ static void apply_flags(struct options *options)
 	uint64_t given = options->given;
 
 	options->request.flags = (given & OPT(YIELD) ? GPUPERF_REQUEST_YIELD : 0) |
+				 (given & OPT(EVERY_SAMPLE) ? GPUPERF_REQUEST_EVERY_SAMPLE : 0) |
 				 (given & OPT(ATTACH) ? GPUPERF_REQUEST_ATTACH : 0);
 	options->output.flags = (given & OPT(EACH) ? GPUPERF_OUTPUT_EACH : 0) |
 				(given & OPT(PER_CONTEXT) ? GPUPERF_OUTPUT_PER_CONTEXT : 0) |

@@ -31,7 +31,7 @@ static int run_record(struct options *options)
 
 const struct verb record_verb = {
 	.name = "record",
-	.summary = "Record every report to a file",
+	.summary = "Record reports to a file",
 	.examples = "  gpuperf record -o game.gpr -- ./game\n"
 		    "  gpuperf record -D all -p 100us -d 10s -z -o all.gpr\n"
 		    "  gpuperf record --last 64M -o flight.gpr\n"

@@ -3,7 +3,11 @@
 
 #include <stdlib.h>
 
+#include "base/word_sums.h"
 #include "decoder.h"
+
+/* A summed counter below this has no flags, and any number of them fit in 63 bits. */
+#define PLAIN_SUM (1ULL << 47)
 
 int gp_sums_init(struct gp_sums *sums, const struct gp_decoder *decoder)
 {
@@ -65,36 +69,49 @@ static uint64_t running_total(const struct gp_decoder *decoder, const struct gp_
 	return total;
 }
 
-/* The sum of the 16-bit word at @offset, as gp_kernels.sum_words left it. */
-static uint64_t word_total(const struct gp_decoder *decoder, uint32_t offset, bool *full)
-{
-	const uint32_t *lane = decoder->scratch + offset / GP_CHUNK_SIZE * 3 * GP_CHUNK_LANES +
-			       offset % GP_CHUNK_SIZE / 4;
-	size_t odd = offset / 2 % 2;
-
-	*full = lane[2 * (size_t)GP_CHUNK_LANES] >> (16 * odd) & 1;
-	return lane[odd * GP_CHUNK_LANES];
-}
-
-/* Sum an SPM counter. A 32-bit one has all ones in its high half only if it saturated. */
+/* An SPM counter's total, from the sums of the samples' words. */
 static uint64_t fresh_total(const struct gp_decoder *decoder, const struct gp_slot *slot,
 			    uint8_t *state)
 {
-	bool full;
-	uint64_t total = word_total(decoder, slot->offset, &full);
+	bool saturated;
+	uint64_t total = gp_counter_sum((const void *)decoder->scratch, slot->offset, slot->high,
+					slot->layout == GP_LAYOUT_HALVES, &saturated);
 
-	if (slot->layout == GP_LAYOUT_HALVES)
-		total += word_total(decoder, slot->high, &full) << 16;
-	if (full)
+	if (saturated)
 		worsen_state(state, GPUPERF_VALUE_SATURATED);
 	return total;
+}
+
+static void add_summed_report(const struct gp_decoder *decoder, const uint8_t *report,
+			      struct gp_sums *sums)
+{
+	for (size_t i = 0; i < decoder->nr_slots; i++) {
+		uint64_t sum = gp_load(report + decoder->slots[i].offset, sizeof(sum));
+
+		if (sum & GPUPERF_SUM_SATURATED)
+			worsen_state(&sums->states[i], GPUPERF_VALUE_SATURATED);
+		if (sum & GPUPERF_SUM_WRAPPED)
+			worsen_state(&sums->states[i], GPUPERF_VALUE_WRAPPED);
+		sum &= GPUPERF_SUM_MASK;
+		if (__builtin_add_overflow(sums->values[i], sum, &sums->values[i]))
+			worsen_state(&sums->states[i], GPUPERF_VALUE_RANGE);
+	}
 }
 
 void gp_accumulate(const struct gp_decoder *decoder, const struct gp_reports *reports,
 		   uint64_t longest_ticks, struct gp_sums *sums)
 {
+	size_t lines = decoder->report_size / GP_WORD_LINE;
+
+	if (decoder->summed) {
+		for (size_t i = 0; i < reports->count; i++)
+			add_summed_report(decoder, reports->first + i * reports->stride, sums);
+		return;
+	}
+
 	if (decoder->spm)
-		decoder->kernels->sum_words(decoder->report_size, reports, decoder->scratch);
+		gp_add_words(memset(decoder->scratch, 0, lines * sizeof(struct gp_word_sums)),
+			     lines, reports->first, reports->stride, reports->count);
 	else
 		decoder->kernels->count_wraps(decoder, reports, decoder->scratch);
 
@@ -158,19 +175,22 @@ static void instances_column(const struct gp_decoder *decoder, size_t input,
 	bool largest = decoder->program->inputs[input].largest;
 	size_t count = decoder->ranges[input].count;
 	const uint8_t *previous = reports->previous;
+	/* Only a value this large can be saturated, and the slow path tells. */
+	uint64_t doubtful = decoder->summed ? PLAIN_SUM :
+			    slots->mask == UINT16_MAX ? UINT16_MAX : 0xffff0000;
 
 	for (size_t i = 0; i < reports->count; i++) {
 		const uint8_t *report = reports->first + i * reports->stride;
 		uint64_t sum = 0, most = 0;
 
 		for (size_t s = 0; s < count; s++) {
-			uint64_t value = gp_slot_count(&slots[s], previous, report);
+			uint64_t value = decoder->summed ? gp_load(report + slots[s].offset, 8) :
+					 gp_slot_count(&slots[s], previous, report);
 
 			sum += value;
 			most = value > most ? value : most;
 		}
-		/* Only a value this large can be saturated, and the slow path tells. */
-		if (most >= (slots->mask == UINT16_MAX ? UINT16_MAX : 0xffff0000))
+		if (most >= doubtful)
 			redo[i] = 1;
 		column[i].integer = largest ? most : sum;
 		previous = report;

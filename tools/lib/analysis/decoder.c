@@ -110,7 +110,11 @@ static int add_placement(struct gp_decoder *decoder, const struct gpuperf_placem
 		.running = flags & GPUPERF_COUNTER_LEVEL,
 	};
 
-	if (flags & GPUPERF_COUNTER_32BIT) {
+	if (decoder->summed) {
+		slot.mask = GPUPERF_SUM_MASK;
+		slot.layout = GP_LAYOUT_64;
+		slot.running = false;
+	} else if (flags & GPUPERF_COUNTER_32BIT) {
 		slot.mask = UINT32_MAX;
 		slot.high = placement->high_offset;
 		slot.layout = GP_LAYOUT_HALVES;
@@ -170,8 +174,9 @@ int gp_decoder_init(struct gp_decoder *decoder, const struct gp_program *program
 	decoder->program = program;
 	decoder->kernels = gp_best_kernels();
 	decoder->report_size = sampling->format->report_size;
-	decoder->spm = sampling->format->id == GPUPERF_FORMAT_SPM;
-	decoder->needs_previous = !decoder->spm;
+	decoder->summed = sampling->format->id == GPUPERF_FORMAT_SPM_SUMS;
+	decoder->spm = decoder->summed || sampling->format->id == GPUPERF_FORMAT_SPM;
+	decoder->needs_previous = decoder->summed || !decoder->spm;
 	decoder->safe_ticks = UINT64_MAX;
 	if (!decoder->report_size || decoder->report_size > MAX_REPORT_SIZE ||
 	    (decoder->spm && decoder->report_size % GP_CHUNK_SIZE))

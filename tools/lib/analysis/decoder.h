@@ -67,8 +67,6 @@ struct gp_kernels {
 	/* For each lane of each chunk, how often it fell, taken as a signed number. */
 	void (*count_wraps)(const struct gp_decoder *decoder, const struct gp_reports *reports,
 			    uint32_t *wraps);
-	/* For each 32 bytes: the sums of its even and odd 16-bit words, and the full ones. */
-	void (*sum_words)(size_t size, const struct gp_reports *reports, uint32_t *sums);
 };
 
 extern const struct gp_kernels gp_portable_kernels;
@@ -79,7 +77,9 @@ struct gp_decoder {
 	const struct gp_kernels *kernels;
 	size_t report_size;
 	bool spm;
-	/* Some slot is running, so a report means nothing without the one before it. */
+	/* Each report is a sum of SPM samples, and each slot has flags above its mask. */
+	bool summed;
+	/* A slot is running or summed, so a report means nothing without the one before. */
 	bool needs_previous;
 	/* The least of the slots'. */
 	uint64_t safe_ticks;

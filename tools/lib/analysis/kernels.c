@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /*
- * The loops that touch every byte. Each is written once on the compiler's
- * vectors, and built for the baseline and, on x86, for AVX2.
+ * The loop that touches every byte of an Intel report. It is written once on the
+ * compiler's vectors, and built for the baseline and, on x86, for AVX2.
  */
 
 #include "decoder.h"
@@ -101,37 +101,13 @@ static __always_inline void count_wraps(const struct gp_decoder *decoder,
 	block_wraps(decoder, block, 0, (signed_words *)wraps);
 }
 
-static __always_inline void sum_words(size_t size, const struct gp_reports *reports, uint32_t *sums)
-{
-	memset(sums, 0, 3 * size);
-	for (size_t i = 0; i < reports->count; i++) {
-		const uint8_t *report = reports->first + i * reports->stride;
-		words *sum = (words *)sums;
-
-		for (size_t offset = 0; offset < size; offset += GP_CHUNK_SIZE, sum += 3) {
-			words value = load_words(report + offset);
-			words even = value & 0xffff, odd = value >> 16;
-
-			sum[0] += even;
-			sum[1] += odd;
-			/* Only a full word carries into bit 16. */
-			sum[2] |= (even + 1) >> 16 | ((odd + 1) & 0x10000);
-		}
-	}
-}
-
 static void portable_wraps(const struct gp_decoder *decoder, const struct gp_reports *reports,
 			   uint32_t *wraps)
 {
 	count_wraps(decoder, reports, wraps);
 }
 
-static void portable_words(size_t size, const struct gp_reports *reports, uint32_t *sums)
-{
-	sum_words(size, reports, sums);
-}
-
-const struct gp_kernels gp_portable_kernels = { portable_wraps, portable_words };
+const struct gp_kernels gp_portable_kernels = { portable_wraps };
 
 #ifdef __x86_64__
 __attribute__((target("avx2")))
@@ -141,15 +117,9 @@ static void avx2_wraps(const struct gp_decoder *decoder, const struct gp_reports
 	count_wraps(decoder, reports, wraps);
 }
 
-__attribute__((target("avx2")))
-static void avx2_words(size_t size, const struct gp_reports *reports, uint32_t *sums)
-{
-	sum_words(size, reports, sums);
-}
-
 const struct gp_kernels *gp_best_kernels(void)
 {
-	static const struct gp_kernels avx2 = { avx2_wraps, avx2_words };
+	static const struct gp_kernels avx2 = { avx2_wraps };
 
 	return __builtin_cpu_supports("avx2") ? &avx2 : &gp_portable_kernels;
 }

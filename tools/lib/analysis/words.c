@@ -34,13 +34,14 @@ static const char *const advice[] = {
 /* @fault, and the period that would avoid it. */
 static const char *advise_period(const char *fault, const struct gpuperf_sampling *sampling)
 {
+	uint64_t period_ns = sampling->sample_period_ns ?: sampling->period_ns;
 	uint64_t safe_ns = sampling->set ? gpuperf_set_safe_period(sampling->set, sampling->gpu) :
 					   UINT64_MAX;
 	static __thread char text[512];
 
-	if (sampling->period_ns && sampling->period_ns <= safe_ns)
+	if (period_ns && period_ns <= safe_ns)
 		snprintf(text, sizeof(text), "%s; sample with a period below %s", fault,
-			 gpuperf_duration_text(sampling->period_ns).text);
+			 gpuperf_duration_text(period_ns).text);
 	else
 		snprintf(text, sizeof(text), "%s; the longest safe period is %s", fault,
 			 gpuperf_duration_text(safe_ns).text);
@@ -57,7 +58,7 @@ const char *gpuperf_state_advice(unsigned int state, const struct gpuperf_sampli
 		return advise_period("counters may have wrapped unseen between two reports",
 				     sampling);
 	case GPUPERF_VALUE_NOT_COUNTING:
-		if (sampling->format->id == GPUPERF_FORMAT_SPM)
+		if (GPUPERF_UNIT_TYPE(sampling->unit->id) == GPUPERF_UNIT_SPM)
 			return advice[GATED_AMD];
 		return advice[GATED_INTEL];
 	case GPUPERF_VALUE_RANGE:

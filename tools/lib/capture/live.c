@@ -19,8 +19,10 @@
 #include "marks.h"
 #include "plan.h"
 #include "sampler.h"
+#include "summer.h"
 
-#define KNOWN_FLAGS (GPUPERF_REQUEST_YIELD | GPUPERF_REQUEST_ATTACH | GPUPERF_REQUEST_TOLERANT)
+#define KNOWN_FLAGS (GPUPERF_REQUEST_YIELD | GPUPERF_REQUEST_ATTACH | GPUPERF_REQUEST_TOLERANT | \
+		     GPUPERF_REQUEST_EVERY_SAMPLE)
 
 /* In shared memory, for a child process that ends the span. */
 struct shared_state {
@@ -33,6 +35,8 @@ struct live {
 	struct gpuperf_request request;
 	struct gp_plan plan;
 	struct gp_sampler *samplers[GPUPERF_MAX_LIVE_UNITS];
+	/* NULL where the reader takes every sample. */
+	struct gp_summer *summers[GPUPERF_MAX_LIVE_UNITS];
 	size_t nr_samplers;
 	size_t nr_failed;
 	size_t next_sampler;
@@ -64,6 +68,9 @@ static bool announce_sampling(struct live *live, struct gpuperf_event *event)
 			config->sampling.stream = i;
 			event->type = GPUPERF_EVENT_SAMPLING;
 			event->sampling = &config->sampling;
+			if (live->summers[i])
+				event->sampling = gp_summer_announce(live->summers[i],
+								     event->sampling);
 			return true;
 		}
 	}
@@ -79,17 +86,40 @@ static void note_failure(struct live *live, int error, bool has_others)
 	gp_failure_keep(&live->plan.failure, error);
 }
 
+/* As gp_sampler_next(), at the reader's own period. */
+static int next_of_stream(struct live *live, size_t stream, struct gpuperf_event *event)
+{
+	struct gp_sampler *sampler = live->samplers[stream];
+	struct gp_summer *summer = live->summers[stream];
+
+	if (!summer)
+		return gp_sampler_next(sampler, event);
+
+	while (!gp_summer_take(summer, event)) {
+		int ret = gp_sampler_next(sampler, event);
+
+		if (ret != 1)
+			return ret ?: gp_summer_pause(summer, event);
+		ret = gp_summer_add(summer, event);
+		if (ret)
+			return ret;
+		if (gp_summer_is_done(summer))
+			gp_sampler_end(sampler, 0, NULL);
+	}
+	return 1;
+}
+
 /* Samplers take turns, so that a fast unit cannot starve the others. */
 static bool take_any_event(struct live *live, struct gpuperf_event *event)
 {
 	for (size_t idle = 0; idle < live->nr_samplers;) {
-		struct gp_sampler *sampler;
+		size_t stream;
 		int ret;
 
 		if (announce_sampling(live, event))
 			return true;
-		sampler = live->samplers[live->next_sampler++ % live->nr_samplers];
-		ret = gp_sampler_next(sampler, event);
+		stream = live->next_sampler++ % live->nr_samplers;
+		ret = next_of_stream(live, stream, event);
 		if (ret == 1)
 			return true;
 
@@ -98,7 +128,7 @@ static bool take_any_event(struct live *live, struct gpuperf_event *event)
 		if (ret < 0) {
 			note_failure(live, ret, live->nr_samplers > 1 || live->plan.failure.error);
 			live->nr_failed++;
-			gp_sampler_abandon(sampler);
+			gp_sampler_abandon(live->samplers[stream]);
 		}
 	}
 	return false;
@@ -250,8 +280,10 @@ static void live_close(struct gpuperf_source *source)
 {
 	struct live *live = (struct live *)source;
 
-	for (size_t i = 0; i < live->nr_samplers; i++)
+	for (size_t i = 0; i < live->nr_samplers; i++) {
+		gp_summer_free(live->summers[i]);
 		gp_sampler_free(live->samplers[i]);
+	}
 	for (size_t i = 0; i < live->plan.nr_rotations; i++)
 		gp_rotation_free(live->plan.rotations[i]);
 	for (size_t i = 0; i < live->plan.nr_devices; i++)
@@ -273,10 +305,10 @@ static int copy_request(struct gpuperf_request *request, const struct gpuperf_re
 	if (request->flags & ~KNOWN_FLAGS)
 		return gp_fail(EOPNOTSUPP, "the request has unknown flags");
 	if (request->flags & GPUPERF_REQUEST_ATTACH &&
-	    (request->flags & GPUPERF_REQUEST_YIELD || request->period_ns || request->ring_size ||
-	     request->rotation_ns || request->clock))
+	    (request->flags & GPUPERF_REQUEST_YIELD || request->ring_size || request->rotation_ns ||
+	     request->clock))
 		return gp_fail(EINVAL,
-			       "a reader that attaches takes the stream as it is; leave out the period, ring size, rotation, clock and yielding");
+			       "a reader that attaches takes the stream as it is; leave out the ring size, rotation, clock and yielding");
 	return 0;
 }
 
@@ -293,6 +325,14 @@ static int start_samplers(struct live *live)
 			live->nr_samplers++;
 	}
 	plan->nr_rotations = 0;
+
+	for (size_t i = 0; i < live->nr_samplers; i++) {
+		uint64_t period_ns = gp_sampler_rotation(live->samplers[i])->summed_period_ns;
+
+		live->summers[i] = period_ns ? gp_summer_new(period_ns) : NULL;
+		if (period_ns && !live->summers[i])
+			return gp_no_memory();
+	}
 
 	/* Starting a unit is slow, so the spans begin together once all are running. */
 	for (size_t i = 0; i < live->nr_samplers; i++)
@@ -375,8 +415,12 @@ int gpuperf_live_limit(struct gpuperf_source *source, uint64_t duration_ns, uint
 	if (!live)
 		return -EINVAL;
 	live->duration_ns = duration_ns < INT64_MAX ? duration_ns : 0;
-	for (size_t i = 0; i < live->nr_samplers; i++)
-		gp_sampler_limit(live->samplers[i], live->duration_ns, count);
+	for (size_t i = 0; i < live->nr_samplers; i++) {
+		if (live->summers[i])
+			gp_summer_limit(live->summers[i], count);
+		gp_sampler_limit(live->samplers[i], live->duration_ns,
+				 live->summers[i] ? 0 : count);
+	}
 	eventfd_write(live->wake_fd, 1);
 	return 0;
 }
@@ -386,8 +430,11 @@ uint64_t gpuperf_live_flush(struct gpuperf_source *source)
 	struct live *live = live_of(source);
 	uint64_t waiting = 0;
 
-	for (size_t i = 0; live && i < live->nr_samplers; i++)
-		waiting += gp_sampler_flush(live->samplers[i]);
+	for (size_t i = 0; live && i < live->nr_samplers; i++) {
+		uint64_t samples = gp_sampler_flush(live->samplers[i]);
+
+		waiting += live->summers[i] ? gp_summer_flush(live->summers[i], samples) : samples;
+	}
 	return waiting;
 }
 
@@ -485,5 +532,7 @@ int gpuperf_live_stats(struct gpuperf_source *source, unsigned int stream,
 	whole.size = GP_SIZE_UP_TO(stats, failure);
 	memcpy(stats, &whole, whole.size);
 	*sampling = &gp_sampler_rotation(live->samplers[stream])->reading->sampling;
+	if (live->summers[stream])
+		*sampling = gp_summer_sampling(live->summers[stream], *sampling);
 	return 1;
 }

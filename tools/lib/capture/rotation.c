@@ -132,15 +132,35 @@ static void choose_turn_and_deadline(struct gp_rotation *rotation, uint64_t peri
 		rotation->wakeup.deadline_ns = MAX(deadline, NS_PER_MS);
 }
 
+static bool is_spm(const struct gp_rotation *rotation)
+{
+	return GPUPERF_UNIT_TYPE(rotation->unit->id) == GPUPERF_UNIT_SPM;
+}
+
+/* The period to which a faster unit's samples are summed, or 0. SPM is always too fast. */
+static uint64_t readers_period(const struct gp_rotation *rotation)
+{
+	const struct gpuperf_request *request = rotation->request;
+
+	if (request->flags & GPUPERF_REQUEST_EVERY_SAMPLE)
+		return 0;
+	return request->period_ns ?: is_spm(rotation) ? default_period(rotation, UINT64_MAX) : 0;
+}
+
 static int choose_period(struct gp_rotation *rotation)
 {
 	const struct gpuperf_config *first = &rotation->reading->uapi;
 	uint64_t asked = rotation->request->period_ns, safe = gp_rotation_safe_period(rotation);
-	int ret = validate_configs(rotation, asked ?: default_period(rotation, safe));
+	int ret;
+
+	if (is_spm(rotation) && readers_period(rotation) > safe) {
+		rotation->summed_period_ns = readers_period(rotation);
+		asked = safe;
+	}
+	ret = validate_configs(rotation, asked ?: default_period(rotation, safe));
 
 	/* SPM counters saturate, which shows. Intel's wrap, which would give a wrong count. */
-	if (!ret && first->period_ns > safe &&
-	    GPUPERF_UNIT_TYPE(rotation->unit->id) != GPUPERF_UNIT_SPM) {
+	if (!ret && first->period_ns > safe && !is_spm(rotation)) {
 		ret = validate_configs(rotation, safe);
 		gp_rotation_notice(rotation,
 				   "sampling every %s, not %s: counters could wrap unseen at a period above %s",
@@ -192,22 +212,45 @@ static uint64_t holders_period(const struct gp_rotation *rotation)
 	return period;
 }
 
-/* A user who named no period would rather share a running stream than be refused. */
-static int program_or_join(struct gp_rotation *rotation)
+/* Whether a stream of this period can give what the request asks for. */
+static bool can_join(const struct gp_rotation *rotation, uint64_t period)
 {
 	const struct gpuperf_request *request = rotation->request;
+
+	if (!period || period > gp_rotation_safe_period(rotation))
+		return false;
+	if (request->period_ns)
+		return period <= readers_period(rotation);
+	return !request->resolution_ns || period <= request->resolution_ns / 2;
+}
+
+/* A user would rather share a running stream than be refused. */
+static int program_or_join(struct gp_rotation *rotation)
+{
 	struct gp_config *first = STAILQ_FIRST(&rotation->configs);
 	int ret = program_config(rotation, first);
 	uint64_t period;
 
-	if (ret != -EBUSY || gpuperf_error_reason() != GPUPERF_REASON_BUSY || request->period_ns)
+	if (ret != -EBUSY || gpuperf_error_reason() != GPUPERF_REASON_BUSY)
 		return ret;
 
 	period = holders_period(rotation);
-	if (period && period <= gp_rotation_safe_period(rotation) &&
-	    (!request->resolution_ns || period <= request->resolution_ns / 2))
-		return validate_configs(rotation, period) ?: program_config(rotation, first);
-	return program_config(rotation, first);
+	if (!can_join(rotation, period))
+		return program_config(rotation, first);
+	rotation->summed_period_ns = readers_period(rotation);
+	return validate_configs(rotation, period) ?: program_config(rotation, first);
+}
+
+static void tell_of_unmet_period(const struct gp_rotation *rotation)
+{
+	const struct gp_config *theirs = rotation->reading;
+	uint64_t asked = rotation->request->period_ns;
+
+	if (asked && (asked < theirs->sampling.period_ns || !theirs->set))
+		gp_rotation_notice(rotation,
+				   "its holder samples every %s, which cannot be summed to %s, so the reports are as they come",
+				   gpuperf_duration_text(theirs->sampling.period_ns).text,
+				   gpuperf_duration_text(asked).text);
 }
 
 int gp_rotation_open(struct gp_rotation *rotation)
@@ -223,7 +266,11 @@ int gp_rotation_open(struct gp_rotation *rotation)
 
 	ret = backend->attach(rotation->stream, &attach);
 	rotation->record_size = attach.record_size;
-	return ret ?: gp_rotation_follow(rotation, 0);
+	rotation->summed_period_ns = readers_period(rotation);
+	ret = ret ?: gp_rotation_follow(rotation, 0);
+	if (!ret)
+		tell_of_unmet_period(rotation);
+	return ret;
 }
 
 /* The config that stands for @theirs: one described before, or else one of a matching set. */

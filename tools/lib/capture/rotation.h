@@ -26,6 +26,7 @@ struct gp_rotation {
 	struct gp_config *reading;		/* that of the latest record, or the first */
 	uint32_t generation;			/* of that record, or 0 after a switch */
 
+	uint64_t summed_period_ns;		/* the reader's, or 0 if it takes every sample */
 	uint64_t turn_ns;			/* 0 if there are no turns to take */
 	uint64_t turn_end_ns;			/* 0 until the turn's first report */
 	struct gpuperf_wakeup wakeup;

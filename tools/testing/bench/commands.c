@@ -30,8 +30,8 @@ static const struct subject {
 	{ "pec", PEC, 30000, "bmg", "-s ComputeBasic -p 100us" },
 	{ "stall_pvc", STALL, 200000, "pvc,stall_ips=500", "-u stall" },
 	{ "stall_xe2", STALL, 200000, "lnl,stall_ips=500", "-u stall" },
-	{ "spm_cache", SPM, 20000, "navi21", "-s Cache" },
-	{ "spm_full", SPM, 7000, "navi48", "-s Full" },
+	{ "spm_cache", SPM, 20000, "navi21", "-s Cache --every-sample" },
+	{ "spm_full", SPM, 7000, "navi48", "-s Full --every-sample" },
 };
 
 static const struct verb {
@@ -177,7 +177,7 @@ static void measure(void)
 	find_rate("oa_576", "lnl record -s Basic -p %.0fns", 210, 2, 1800000);
 	find_rate("stall", "bmg:0xe220,load=100,stall_samples=%.0f record -u stall", 2, 1.4,
 		  12000000);
-	find_rate("spm_full", "navi31 record -s Full -p %.0fns", 1000, 1.4, 300000);
+	find_rate("spm_full", "navi31 record -s Full --every-sample -p %.0fns", 1000, 1.4, 300000);
 }
 
 int main(void)

@@ -7,10 +7,13 @@
  * slow loses reports, while the model may be as slow as it likes. At the end,
  * descriptor 3 gets a line: nanoseconds at work, nanoseconds of sampling,
  * reports delivered, and reports lost plus gaps.
+ *
+ * With DRIVER_CLI_INSTANT set, only waits take time, so that every run is the same.
  */
 
 #include <errno.h>
 #include <poll.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "bench/meter.h"
@@ -22,6 +25,7 @@
 static struct file *files[MAX_FDS];
 static struct native_gpu *gpu;
 static struct meter meter;
+static bool instant;
 static __u64 busy_ns, started_ns, stopped_ns, delivered, lost;
 
 /* Give the GPU the time that has passed. What its drains take is owed at the next call. */
@@ -31,7 +35,7 @@ static void catch_up(void)
 
 	busy_ns += ns;
 	meter_start(&meter);
-	native_step(gpu, ns);
+	native_step(gpu, instant ? 0 : ns);
 }
 
 static struct file *file_of(int fd)
@@ -126,6 +130,7 @@ int __wrap_main(int argc, char **argv)
 	int status;
 
 	assert(argc > 2);
+	instant = getenv("DRIVER_CLI_INSTANT");
 	gpu = meter_gpu(&meter, argv[1]);
 	meter_ns_per_cycle();
 	meter_start(&meter);

@@ -61,7 +61,7 @@ class Scenario:
 
     def _options(self, sets):
         if self.platform in AMD:
-            return f'-s {sets}'
+            return f'-s {sets} --every-sample'
         return f'--metrics-file {SETS_FILE} -s {sets}'
 
     def _sampling(self):

@@ -7,6 +7,7 @@
 #include <gpuperf/intel_formats.h>
 
 #include "analysis/decoder.h"
+#include "base/word_sums.h"
 #include "support/desk.h"
 
 #define REPORTS	600
@@ -102,8 +103,9 @@ static void the_portable_loops_equal_the_chosen_ones(void **state)
 		for (int k = 0; k < 2; k++)
 			kernels[k]->count_wraps(&decoder, &run, sums[k]);
 		assert_memory_equal(sums[0], sums[1], sizeof(sums[0]));
-		for (int k = 0; k < 2; k++)
-			kernels[k]->sum_words(640, &run, sums[k]);
+		gp_add_words_portably((void *)sums[0], 640 / GP_WORD_LINE, reports[1], STRIDE,
+				      count);
+		gp_add_words((void *)sums[1], 640 / GP_WORD_LINE, reports[1], STRIDE, count);
 		assert_memory_equal(sums[0], sums[1], sizeof(sums[0]));
 	}
 }

@@ -273,7 +273,7 @@ static void later_releases_can_add_fields(void **state)
 {
 	struct bytes file = nine_reports(0);
 	struct replay got[] = {
-		grown(file, 0, 4, 8 + 84), grown(file, 1, 0, 32), grown(file, 3, 0, 40),
+		grown(file, 0, 4, 8 + 92), grown(file, 1, 0, 32), grown(file, 3, 0, 40),
 		grown(file, 5, 0, 16),
 	};
 

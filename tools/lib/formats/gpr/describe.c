@@ -25,7 +25,7 @@ struct member {
 
 #define TYPE struct gpuperf_sampling
 static const struct member sampling_members[] = {
-	M(id), M(stream), M(period_ns), M(clock), M(label), {}
+	M(id), M(stream), M(period_ns), M(clock), M(label), M(sample_period_ns), {}
 };
 
 #undef TYPE
@@ -143,10 +143,10 @@ ssize_t gp_sampling_write(const struct gpuperf_sampling *sampling, uint8_t *payl
 	put_bytes(payload, &cursor, text, size);
 	free(text);
 
-	if (cursor.overrun || sampling->format->report_size > GP_MAX_REPORT_SIZE)
+	if (cursor.overrun || sampling->format->report_size > GPUPERF_MAX_REPORT_SIZE)
 		return gp_fail(E2BIG,
 			       "set %s is too large to record: a description may take %zu MiB, and a report %u KiB; choose fewer metrics",
-			       sampling->label, room >> 20, GP_MAX_REPORT_SIZE >> 10);
+			       sampling->label, room >> 20, GPUPERF_MAX_REPORT_SIZE >> 10);
 	return (ssize_t)cursor.at;
 }
 
@@ -202,7 +202,7 @@ static bool is_sampling_possible(const struct gpuperf_sampling *sampling)
 	uint32_t size = sampling->format->report_size;
 
 	if (sampling->id >= GP_MAX_SAMPLINGS || sampling->stream >= GP_MAX_SAMPLINGS ||
-	    !size || size % 8 || size > GP_MAX_REPORT_SIZE)
+	    !size || size % 8 || size > GPUPERF_MAX_REPORT_SIZE)
 		return false;
 
 	for (size_t i = 0; i < GPUPERF_MAX_FIELDS && fields[i].kind; i++)

@@ -28,7 +28,6 @@ struct gp_file_header {
 #define GP_BLOCK_MAX		(4U << 20)
 
 /* Limits on what a reader must keep, beside GP_MAX_SAMPLINGS. */
-#define GP_MAX_REPORT_SIZE	(32U << 10)
 #define GP_MAX_DESCRIPTIONS	(32U << 20)
 #define GP_MAX_FACTS		1024	/* in one block */
 

@@ -16,11 +16,13 @@ extern "C" {
  * @GPUPERF_REQUEST_ATTACH: configure nothing, and read what the units are streaming
  * @GPUPERF_REQUEST_TOLERANT: a unit that is refused or fails gets only a notice,
  *	and no error at the source's end, if another unit works to the end
+ * @GPUPERF_REQUEST_EVERY_SAMPLE: give each sample as the unit wrote it, and never a sum
  */
 enum gpuperf_request_flags {
 	GPUPERF_REQUEST_YIELD = 1 << 0,
 	GPUPERF_REQUEST_ATTACH = 1 << 1,
 	GPUPERF_REQUEST_TOLERANT = 1 << 2,
+	GPUPERF_REQUEST_EVERY_SAMPLE = 1 << 3,
 };
 
 /**
@@ -32,7 +34,8 @@ enum gpuperf_request_flags {
  * @sets: metric sets, which take turns if several need one unit
  * @metrics: metrics; without @sets, sets that hold them are chosen
  * @metrics_file: the metric XML to use
- * @period_ns: time between reports
+ * @period_ns: time between reports. If the unit must sample more often, or does so for
+ *	another program, each report is a sum of its samples
  * @resolution_ns: the shortest span that will be looked at, to keep the default
  *	period well below it
  * @rotation_ns: length of a set's turn
@@ -119,7 +122,7 @@ int gpuperf_live_limit(struct gpuperf_source *source, uint64_t duration_ns, uint
  * gpuperf_live_flush() - make all that has been sampled so far ready to take
  * @source: a live source
  *
- * Return: how many reports gpuperf_source_next() can now give without waiting.
+ * Return: how many reports gpuperf_source_next() can now give without waiting, at least.
  */
 uint64_t gpuperf_live_flush(struct gpuperf_source *source);
 

@@ -52,6 +52,22 @@ struct gpuperf_gpu {
  */
 struct gpuperf_text gpuperf_gpu_title(const struct gpuperf_gpu *gpu);
 
+/* The largest report that a recording can hold. */
+#define GPUPERF_MAX_REPORT_SIZE		(32U << 10)
+
+/**
+ * DOC: Summed SPM samples
+ *
+ * A report of this format is an array of 64-bit numbers. The first counts the samples since
+ * the report before. Each placement's offset gives another, with what its counter gained in
+ * those samples, and two flags. The first report, and the first after a gap or loss, holds no
+ * samples, and only tells when the count starts.
+ */
+#define GPUPERF_FORMAT_SPM_SUMS		0x100
+#define GPUPERF_SUM_SATURATED		(1ULL << 63)
+#define GPUPERF_SUM_WRAPPED		(1ULL << 62)
+#define GPUPERF_SUM_MASK		(GPUPERF_SUM_WRAPPED - 1)
+
 /**
  * struct gpuperf_sampling - one unit under one configuration
  * @id: counts a source's samplings from 0. A set that comes round again in a
@@ -66,6 +82,8 @@ struct gpuperf_text gpuperf_gpu_title(const struct gpuperf_gpu *gpu);
  * @placements: where SPM counters sit in a report
  * @nr_placements: their count
  * @set: the metrics that the reports give; NULL for EU stall samples
+ * @sample_period_ns: the unit's own period, if each report stands for several of its samples;
+ *	otherwise 0. Losses are counted in those samples
  *
  * It stays valid until its source is closed.
  */
@@ -81,6 +99,7 @@ struct gpuperf_sampling {
 	const struct gpuperf_placement *placements;
 	size_t nr_placements;
 	const struct gpuperf_set *set;
+	uint64_t sample_period_ns;
 };
 
 /**

@@ -79,7 +79,7 @@ test_navi48() { chip navi48 128 928 4000 "$gfx12"; }
 # The period is a number of clocks, so the heading may not promise it in time.
 test_a_slow_clock() {
 	plug navi31,gpu_mhz=100
-	during step=10ms -s Cache --ring-size 2M
+	during step=10ms -s Cache --ring-size 2M --every-sample
 	has out 'spm: Cache, every 6\.909us at full clock$'
 	has out ', 61 reports, 0 lost'
 	has out 'AvgGpuCoreFrequency +100000000 '

@@ -86,12 +86,13 @@ test_a_line_tells_of_all_that_is_left_out() {
 test_a_gpu_that_is_refused_stops_no_other() {
 	plug tgl,expect_violations tgl navi31
 	control foreign.oag=1
-	run 1 gpuperf stat -D all -p 1ms --format json "${step_all[@]}"
+	run 1 gpuperf stat -D all -p 1ms --every-sample --format json "${step_all[@]}"
 	holds_true 'map(.device) == [1] and .[0].measured_ns > 20e6'
 	equal "$(grep -c 'gpuperf0 oag: ' err) $(grep -c 'gpuperf2 spm: ' err)" "1 1"
 
 	# Only the GPU that is refused has the second metric.
-	run 1 gpuperf stat -D 1,2 -p 1ms -m GpuBusy,L2HitRate --format json "${step_all[@]}"
+	run 1 gpuperf stat -D 1,2 -p 1ms --every-sample -m GpuBusy,L2HitRate --format json \
+		"${step_all[@]}"
 	holds_true 'map(.device) == [1] and (.[0].metrics.GpuBusy | round) == 75'
 
 	run 0 gpuperf list metrics -D all -s Cache --format csv

@@ -54,7 +54,7 @@ test_a_command_is_bracketed_and_the_data_piped() {
 
 test_several_units_of_both_vendors_go_in_one_file() {
 	plug lnl navi31
-	start rec -D all -u all
+	start rec -D all -u all --every-sample
 	control step=30ms 0
 	control step=1ms 1
 	finish

@@ -37,6 +37,25 @@ test_the_same_set_joins_and_another_is_refused() {
 	has err "has no stream"
 }
 
+test_a_reader_that_joins_gets_its_own_longer_period() {
+	local how
+
+	plug dg2
+	begin -p 500us --format json
+	mkdir second
+	cd second
+	for how in -q --attach; do
+		during step=50ms "$how" -p 10ms --format json
+		holds_true '.[0] | .period_ns == 1e7 and .reports >= 6 and .reports <= 9 and
+			(.measured_ns - 50e6 | fabs) < 1e3 and (.metrics.GpuBusy - 75 | fabs) < 0.1'
+	done
+	run 1 gpuperf stat -p 100us
+	has err "holds it with set RenderBasic"
+	cd ..
+	end
+	holds_true '.[0].reports > 200'
+}
+
 test_a_monitor_yields_and_resumes() {
 	plug dg2,load=60
 	begin --yield -I 100ms -m GpuBusy --format json

@@ -168,7 +168,7 @@ test_a_refusal_names_the_entry() {
 	has err "RenderBasic is refused: entry [0-9]+ \(register 0x2000 = .*allow-lists; check"
 	run 1 gpuperf stat -D 1 -m GL2C:0xfff
 	has err "\(GL2C:0xfff\): the event is out of the block's range"
-	run 1 gpuperf stat -D 1 -p 1s
+	run 1 gpuperf stat -D 1 -p 1s --every-sample
 	has err "outside the unit's range of .* to "
 	run 1 gpuperf stat -u oga
 	has err "did you mean 'oag'"

@@ -50,11 +50,12 @@ FIXTURE_TEARDOWN(live)
 static int take_region(const struct gpuperf_result *result, void *data)
 {
 	FIXTURE_DATA(live) * self = data;
+	bool summed = result->samplings[0]->sample_period_ns;
 	size_t used = strlen(self->names);
 
-	/* The SPM sample that straddles the first marker is in no region. */
-	if ((!result->region[0] && result->rows->reports == 1) || !result->rows->elapsed_ns ||
-	    self->regions == 4)
+	/* The SPM sample that straddles the first marker is in no region, nor is its start. */
+	if ((!result->region[0] && result->rows->reports == 1 + summed) ||
+	    !result->rows->elapsed_ns || self->regions == 4)
 		return 0;
 	snprintf(self->names + used, sizeof(self->names) - used, "[%s]", result->region);
 	self->elapsed_ns[self->regions++] = result->rows->elapsed_ns;
@@ -322,7 +323,8 @@ TEST_F(unprivileged, sets_of_one_layout_still_take_turns)
 
 TEST_F(unprivileged, a_set_that_needs_a_new_file_loses_its_turn_with_a_notice)
 {
-	const struct gpuperf_request request = { .sets = "Cache,Full", .rotation_ns = SIM_MS };
+	const struct gpuperf_request request = { .flags = GPUPERF_REQUEST_EVERY_SAMPLE,
+						 .sets = "Cache,Full", .rotation_ns = SIM_MS };
 	struct seen seen = {};
 
 	ASSERT_EQ(0, open_and_drop_privilege(self, "navi10", request));

@@ -29,7 +29,7 @@ static const char * const remedies[] = {
 	[GPUPERF_REASON_COUNTERS_FULL] = FEWER_EVENTS,
 	[GPUPERF_REASON_SEGMENT] = FEWER_EVENTS,
 	[GPUPERF_REASON_BUSY] =
-		"wait for it, ask for the same set and period, or read its stream with GPUPERF_REQUEST_ATTACH",
+		"wait for it, ask for the same set and no shorter a period, or read its stream with GPUPERF_REQUEST_ATTACH",
 	[GPUPERF_REASON_SHARED] = "sets can take turns only for a sole holder",
 	[GPUPERF_REASON_READERS] = "close one of them",
 	[GPUPERF_REASON_NO_STREAM] = "start one, or leave out GPUPERF_REQUEST_ATTACH",
