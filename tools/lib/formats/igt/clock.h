@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-/* Full-width GPU time, and CPU time, for reports that carry a timestamp that wraps. */
 #ifndef LIB_FORMATS_IGT_CLOCK_H
 #define LIB_FORMATS_IGT_CLOCK_H
 
+#include "base/report_clock.h"
 #include "igt.h"
 
 /* What a look ahead found, before the first report is handed out. */
@@ -15,21 +15,11 @@ struct gp_survey {
 	uint64_t lead;		/* ticks from the first sample to one by the first correlation */
 };
 
-struct gp_moment {
-	uint64_t ticks;
-	uint64_t ns;
-};
-
 struct gp_igt_clock {
-	uint64_t mask;		/* of a report's timestamp */
+	struct gp_report_clock line;
 	unsigned int ratio;	/* report ticks for each engine tick */
-	uint64_t tick_hz;
 	bool has_cpu_time;
-	struct gp_moment first;	/* correlation */
-	struct gp_moment anchor;	/* the latest correlation */
 	bool anchor_is_new;
-	uint64_t slope;		/* nanoseconds per tick, shifted left by 32 */
-	struct gp_moment last;	/* report */
 	bool started;
 };
 
@@ -47,22 +37,9 @@ void gp_igt_clock_correlate(struct gp_igt_clock *clock, const struct gp_igt_corr
 bool gp_igt_clock_resume(struct gp_igt_clock *clock, uint64_t timestamp);
 
 /* Whether a step is so close to a whole wrap that it may be a step back. */
-static inline bool gp_igt_clock_doubts(const struct gp_igt_clock *clock, uint64_t timestamp)
+static inline bool gp_igt_clock_doubts(const struct gp_report_clock *clock, uint64_t timestamp)
 {
 	return ((timestamp - clock->last.ticks) & clock->mask) > clock->mask / 16 * 15;
-}
-
-/* Move on to the report with this timestamp. */
-static inline void gp_igt_clock_step(struct gp_igt_clock *clock, uint64_t timestamp)
-{
-	int64_t since;
-	uint64_t ns;
-
-	clock->last.ticks += (timestamp - clock->last.ticks) & clock->mask;
-	since = (int64_t)(clock->last.ticks - clock->anchor.ticks);
-	ns = clock->anchor.ns + (uint64_t)((__int128_t)since * (int64_t)clock->slope >> 32);
-	if ((int64_t)(ns - clock->last.ns) > 0)
-		clock->last.ns = ns;
 }
 
 #endif /* LIB_FORMATS_IGT_CLOCK_H */

@@ -18,15 +18,12 @@
 /* A period is believed after this many equal steps between timer reports. */
 #define PERIOD_VOTES	3
 
-/* Under GuC submission, the other bits of a context id change as the context moves. */
-#define GUC_CONTEXT_MASK 0x7fff80
-
 #define MIN_HZ		1000
 #define MAX_HZ		4000000000U
 
 struct head {
 	struct gp_igt_device device;
-	struct gp_igt_cores cores;
+	struct gp_intel_cores cores;
 	struct gp_igt_extra extra;
 	struct gp_survey survey;
 	uint64_t timer_timestamp;
@@ -55,9 +52,9 @@ static int take_header(struct gp_igt_reader *reader, const struct gp_igt_view *v
 		head->device.guid[sizeof(head->device.guid) - 1] = '\0';
 		return 0;
 	case GP_IGT_TOPOLOGY:
-		if (!gp_igt_topology_read(view->payload,
-					  view->size - sizeof(struct gp_igt_record),
-					  &head->cores))
+		if (!gp_intel_topology_read(view->payload,
+					    view->size - sizeof(struct gp_igt_record),
+					    &head->cores))
 			return gp_fail(EBADMSG,
 				       "%s has a topology that overruns its record, or that no GPU from Tiger Lake on has",
 				       reader->input->name);
@@ -125,7 +122,8 @@ static void describe_contexts(struct gp_igt_reader *reader, const struct head *h
 	if (!ours || head->extra.has_context_mask)
 		reader->properties[reader->gpu.nr_properties++] = (struct gpuperf_property){
 			GPUPERF_PROP_CONTEXT_MASK, .flags = ours ? 0 : GPUPERF_PROPERTY_ASSUMED,
-			.value = ours ? head->extra.context_mask : execlists ? 0 : GUC_CONTEXT_MASK,
+			.value = ours ? head->extra.context_mask :
+				 execlists ? 0 : GP_GUC_CONTEXT_MASK,
 		};
 }
 
@@ -133,9 +131,7 @@ static void describe_contexts(struct gp_igt_reader *reader, const struct head *h
 static void describe_gpu(struct gp_igt_reader *reader, const struct head *head)
 {
 	const struct gpuperf_intel_platform *platform = gpuperf_intel_platform(reader->die);
-	const struct gp_igt_cores *cores = &head->cores;
-	int nr_cores = __builtin_popcountll(cores->mask[0]) + __builtin_popcountll(cores->mask[1]);
-	unsigned int eus = nr_cores * __builtin_popcountll(cores->eus);
+	const struct gp_intel_cores *cores = &head->cores;
 	struct gpuperf_device_info *info = &reader->info;
 	const struct gpuperf_property properties[] = {
 		{ GPUPERF_PROP_MAX_FREQUENCY, .value = head->device.max_hz },
@@ -155,12 +151,10 @@ static void describe_gpu(struct gp_igt_reader *reader, const struct head *head)
 		.vendor_id = GPUPERF_INTEL_VENDOR_ID,
 		.device_id = head->device.device_id,
 		.revision = head->device.revision,
-		.ip_version = reader->die->ip_version,
 		.nr_tiles = 1,
 		.nr_units = 1,
 	};
-	snprintf(info->platform, sizeof(info->platform), "%s", platform->name);
-	snprintf(info->chip, sizeof(info->chip), "%s", gpuperf_intel_chip(reader->die, eus));
+	gp_intel_identify(info, reader->die, cores);
 	snprintf(info->address, sizeof(info->address), "%s", reader->dialect->name);
 
 	reader->gpu.info = info;
@@ -229,7 +223,7 @@ static void describe_unit(struct gp_igt_reader *reader, const struct head *head)
 
 	field = gp_format_field(sampling->format, GPUPERF_FIELD_TIMESTAMP, 0);
 	reader->timestamp_offset = field->bit_offset / 8;
-	reader->clock.mask = (1ULL << field->bits) - 1;
+	reader->clock.line.mask = (1ULL << field->bits) - 1;
 
 	if (set->notice)
 		gp_source_notice(&reader->source, "%s", set->notice);
@@ -242,7 +236,7 @@ static void describe_unit(struct gp_igt_reader *reader, const struct head *head)
 static void survey_sample(const struct gp_igt_reader *reader, const uint8_t *report,
 			  struct head *head)
 {
-	uint64_t timestamp = gp_igt_timestamp(reader, report), mask = reader->clock.mask;
+	uint64_t timestamp = gp_igt_timestamp(reader, report), mask = reader->clock.line.mask;
 	uint64_t step = (timestamp - head->timer_timestamp) & mask;
 	struct gp_survey *survey = &head->survey;
 	uint32_t id;
@@ -316,17 +310,17 @@ static void start_clock(struct gp_igt_reader *reader, const struct head *head)
 	bool stated = head->extra.tick_hz >= MIN_HZ && head->extra.tick_hz <= MAX_HZ;
 
 	clock->ratio = gp_igt_tick_ratio(reader->die);
-	clock->tick_hz = stated ? head->extra.tick_hz :
-			    gp_survey_tick_hz(&head->survey, head->device.timestamp_hz,
-					      clock->ratio);
+	clock->line.tick_hz = stated ? head->extra.tick_hz :
+			      gp_survey_tick_hz(&head->survey, head->device.timestamp_hz,
+						clock->ratio);
 	gp_igt_clock_start(clock, &head->survey);
 
-	reader->unit.tick_hz = clock->tick_hz;
+	reader->unit.tick_hz = clock->line.tick_hz;
 	sampling->period_ns = head->extra.period_ns;
 	if (!stated && head->votes == PERIOD_VOTES && head->period_ticks <= UINT32_MAX)
-		sampling->period_ns = head->period_ticks * NS_PER_S / clock->tick_hz;
+		sampling->period_ns = head->period_ticks * NS_PER_S / clock->line.tick_hz;
 	add_property(reader, (struct gpuperf_property){
-		GPUPERF_PROP_ENGINE_FREQUENCY, .value = clock->tick_hz / clock->ratio
+		GPUPERF_PROP_ENGINE_FREQUENCY, .value = clock->line.tick_hz / clock->ratio
 	});
 
 	if (!head->survey.samples)
@@ -337,7 +331,7 @@ static void start_clock(struct gp_igt_reader *reader, const struct head *head)
 	if (!stated && clock->ratio > 1 && head->survey.nr_correlations < 2)
 		gp_igt_notice(reader,
 			      "has too few clock correlations to confirm its timestamp frequency; %ju Hz is assumed",
-			      clock->tick_hz);
+			      clock->line.tick_hz);
 }
 
 int gp_igt_read_head(struct gp_igt_reader *reader, const char *metrics_file)

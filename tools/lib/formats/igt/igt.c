@@ -7,7 +7,6 @@
 
 /* The first of the types of gpuperf's own records. */
 #define OWN		0x66707067
-#define MAX_CORES	128
 
 const struct gp_igt_dialect gp_i915_perf = {
 	.name = "i915-perf",
@@ -58,72 +57,15 @@ enum gp_igt_kind gp_igt_kind(const struct gp_igt_dialect *dialect, uint32_t type
 	return GP_IGT_UNKNOWN;
 }
 
-struct bitmaps {
-	const uint8_t *data;
-	size_t size;
-	bool overrun;
-};
-
-static bool has_bit(struct bitmaps *bitmaps, size_t offset, size_t bit)
-{
-	bitmaps->overrun |= offset + bit / 8 >= bitmaps->size;
-	return !bitmaps->overrun && bitmaps->data[offset + bit / 8] >> bit % 8 & 1;
-}
-
-static uint64_t eus_of(struct bitmaps *bitmaps, const struct gp_igt_topology *head, size_t core)
-{
-	uint64_t eus = 0;
-
-	for (size_t eu = 0; eu < head->eus_per_core; eu++)
-		eus |= (uint64_t)has_bit(bitmaps, head->eu_offset + core * head->eu_stride, eu)
-		       << eu;
-	return eus;
-}
-
-/*
- * Read only the masks of slices and cores that are enabled: xe-perf-recorder counts
- * slices that it does not store, and gives EUs to cores that are fused off.
- */
-bool gp_igt_topology_read(const uint8_t *payload, size_t size, struct gp_igt_cores *cores)
-{
-	struct gp_igt_topology head;
-	struct bitmaps bitmaps = { payload + sizeof(head), size - sizeof(head) };
-
-	if (size < sizeof(head))
-		return false;
-	memcpy(&head, payload, sizeof(head));
-	if (head.eus_per_core > 64 || head.cores_per_slice > MAX_CORES)
-		return false;
-
-	*cores = (struct gp_igt_cores){};
-	for (size_t slice = 0; slice < head.slices && slice / 8 < head.core_offset; slice++) {
-		for (size_t i = 0; i < head.cores_per_slice && has_bit(&bitmaps, 0, slice); i++) {
-			size_t core = slice * head.cores_per_slice + i;
-			uint64_t eus;
-
-			if (!has_bit(&bitmaps, head.core_offset + slice * head.core_stride, i))
-				continue;
-
-			/* From Gen12 on, one fuse register gives every core the same EUs. */
-			eus = eus_of(&bitmaps, &head, core);
-			if (core >= MAX_CORES || (cores->eus && eus != cores->eus))
-				return false;
-			cores->mask[core / 64] |= 1ULL << core % 64;
-			cores->eus = eus;
-		}
-	}
-	return !bitmaps.overrun && cores->eus;
-}
-
 /* One slice holds every core, as in both drivers from Gen12 on. */
 size_t gp_igt_topology_write(const struct gpuperf_intel_platform *platform,
-			     const struct gp_igt_cores *cores, uint8_t *payload)
+			     const struct gp_intel_cores *cores, uint8_t *payload)
 {
-	struct gp_igt_topology head = { .slices = 1, .core_offset = 1 };
+	struct gp_intel_topology head = { .slices = 1, .core_offset = 1 };
 	uint8_t *bitmaps = payload + sizeof(head);
 
 	head.eus_per_core = cores->eus >> platform->eus_per_core ? 16 : platform->eus_per_core;
-	for (size_t core = 0; core < MAX_CORES; core++)
+	for (size_t core = 0; core < GP_INTEL_MAX_CORES; core++)
 		if (core < platform->cores_per_slice || cores->mask[core / 64] >> core % 64 & 1)
 			head.cores_per_slice = core + 1;
 	head.core_stride = (head.cores_per_slice + 7) / 8;

@@ -5,8 +5,9 @@
 
 #include <stdbool.h>
 
-#include <gpuperf/intel_platforms.h>
 #include <gpuperf/source.h>
+
+#include "base/intel_gpu.h"
 
 #define GP_IGT_VERSION 1
 
@@ -60,18 +61,6 @@ struct gp_igt_device {
 	uint32_t reserved;
 };
 
-/* Three bitmaps follow: slices at 0, and the other two at their offsets. */
-struct gp_igt_topology {
-	uint16_t flags;
-	uint16_t slices;
-	uint16_t cores_per_slice;
-	uint16_t eus_per_core;
-	uint16_t core_offset;
-	uint16_t core_stride;
-	uint16_t eu_offset;
-	uint16_t eu_stride;
-};
-
 struct gp_igt_correlation {
 	uint64_t time_ns;
 	uint64_t engine_ticks;
@@ -103,12 +92,6 @@ struct gp_igt_span {
 	uint32_t causes;
 };
 
-/* The cores of a GPU, numbered through all its slices, and the EUs that each has. */
-struct gp_igt_cores {
-	uint64_t mask[2];
-	uint64_t eus;
-};
-
 /* The dialect whose files start with these bytes, or NULL. */
 const struct gp_igt_dialect *gp_igt_dialect_of(const uint8_t *data, size_t size);
 enum gp_igt_kind gp_igt_kind(const struct gp_igt_dialect *dialect, uint32_t type);
@@ -119,13 +102,10 @@ static inline unsigned int gp_igt_tick_ratio(const struct gpuperf_intel_die *die
 	return gpuperf_intel_platform(die)->oa_counts_crystal ? 2 : 1;
 }
 
-/* Returns false if the bitmaps do not fit the payload, or show no EU. */
-bool gp_igt_topology_read(const uint8_t *payload, size_t size, struct gp_igt_cores *cores);
-
 #define GP_IGT_TOPOLOGY_MAX 512
 
 /* Returns the size of the payload, which must start as zeros. */
 size_t gp_igt_topology_write(const struct gpuperf_intel_platform *platform,
-			     const struct gp_igt_cores *cores, uint8_t *payload);
+			     const struct gp_intel_cores *cores, uint8_t *payload);
 
 #endif /* LIB_FORMATS_IGT_IGT_H */

@@ -60,19 +60,11 @@ static int emit_reports(struct gp_igt_reader *reader, struct gpuperf_event *even
 	return 1;
 }
 
-static uint64_t estimate_missed(const struct gp_igt_reader *reader, uint64_t ticks)
-{
-	uint64_t period_ns = reader->sampling.period_ns;
-	double periods = (double)ticks * 1e9 / (double)reader->clock.tick_hz / (double)period_ns;
-
-	return period_ns && periods >= 1 && periods < 1e18 ? (uint64_t)(periods - 0.5) : 0;
-}
-
 /* Take consecutive samples from the window, up to one whose timestamp needs a closer look. */
 static size_t take_run(struct gp_igt_reader *reader, const uint8_t *data, size_t stride,
 		       size_t most)
 {
-	struct gp_igt_clock clock = reader->clock;
+	struct gp_report_clock clock = reader->clock.line;
 	size_t count;
 
 	for (count = 0; count < most; count++) {
@@ -84,11 +76,11 @@ static size_t take_run(struct gp_igt_reader *reader, const uint8_t *data, size_t
 			      timestamp == (clock.last.ticks & clock.mask) ||
 			      gp_igt_clock_doubts(&clock, timestamp)))
 			break;
-		gp_igt_clock_step(&clock, timestamp);
+		gp_report_clock_step(&clock, gp_report_clock_next(&clock, timestamp));
 		reader->gpu_ticks[count] = clock.last.ticks;
 		reader->time_ns[count] = clock.last.ns;
 	}
-	reader->clock = clock;
+	reader->clock.line = clock;
 	return count;
 }
 
@@ -96,7 +88,7 @@ static size_t take_run(struct gp_igt_reader *reader, const uint8_t *data, size_t
 static int read_samples(struct gp_igt_reader *reader, const struct gp_igt_view *view,
 			struct gpuperf_event *event)
 {
-	uint64_t before = reader->clock.last.ticks;
+	uint64_t before = reader->clock.line.last.ticks;
 	size_t stride = view->size, most = reader->left_over / stride;
 	size_t size = reader->sampling.format->report_size;
 	const uint8_t *data = view->payload - sizeof(struct gp_igt_record);
@@ -123,7 +115,9 @@ static int read_samples(struct gp_igt_reader *reader, const struct gp_igt_view *
 	memcpy(reader->previous, view->payload + (event->count - 1) * stride, size);
 	reader->has_previous = true;
 	if (reader->gap && reader->reports && !reader->gap_is_counted)
-		reader->missed = estimate_missed(reader, reader->gpu_ticks[0] - before);
+		reader->missed = gp_reports_between(reader->gpu_ticks[0] - before,
+						    reader->unit.tick_hz,
+						    reader->sampling.period_ns);
 	if (!reader->gap_is_counted)
 		reader->missed -= MIN(reader->missed, reader->lost);
 	gp_input_skip(reader->input, event->count * stride);
@@ -142,8 +136,8 @@ static int read_correlation(struct gp_igt_reader *reader, const struct gp_igt_vi
 	gp_igt_clock_correlate(&reader->clock, &correlation);
 	event->type = GPUPERF_EVENT_CLOCK;
 	event->count = 1;
-	reader->gpu_ticks[0] = reader->clock.anchor.ticks;
-	reader->time_ns[0] = reader->clock.anchor.ns;
+	reader->gpu_ticks[0] = reader->clock.line.anchor.ticks;
+	reader->time_ns[0] = reader->clock.line.anchor.ns;
 	return 1;
 }
 
@@ -168,7 +162,7 @@ static int read_span(struct gp_igt_reader *reader, const struct gp_igt_view *vie
 	event->type = span.ends ? GPUPERF_EVENT_END : GPUPERF_EVENT_BEGIN;
 	event->count = 1;
 	event->gap = span.causes;
-	reader->gpu_ticks[0] = reader->clock.last.ticks;
+	reader->gpu_ticks[0] = reader->clock.line.last.ticks;
 	reader->time_ns[0] = span.time_ns;
 	return reader->clock.has_cpu_time;
 }

@@ -69,7 +69,7 @@ static inline uint64_t gp_igt_timestamp(const struct gp_igt_reader *reader, cons
 	uint64_t timestamp;
 
 	memcpy(&timestamp, report + reader->timestamp_offset, sizeof(timestamp));
-	return timestamp & reader->clock.mask;
+	return timestamp & reader->clock.line.mask;
 }
 
 #endif /* LIB_FORMATS_IGT_READER_H */

@@ -84,7 +84,7 @@ static void put_headers(struct igt_writer *writer)
 {
 	const struct gpuperf_sampling *sampling = writer->sampling;
 	struct gp_igt_header header = { .version = GP_IGT_VERSION };
-	struct gp_igt_cores cores = {
+	struct gp_intel_cores cores = {
 		.mask = { gpu_property(sampling, GPUPERF_PROP_CORE_MASK, 0),
 			  gpu_property(sampling, GPUPERF_PROP_CORE_MASK, 1) },
 		.eus = gpu_property(sampling, GPUPERF_PROP_EU_MASK, 0),

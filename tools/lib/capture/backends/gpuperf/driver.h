@@ -6,7 +6,7 @@
 #include <gpuperf/cursor.h>
 #include <gpuperf/stream.h>
 
-#include "capture/backends/backend.h"
+#include "capture/backends/refusal.h"
 
 /* A stream is one open file of /dev/gpuperfN. */
 struct gp_node_stream {
@@ -46,12 +46,5 @@ int gp_stream_fail(const struct gp_node_stream *node, int error);
 
 /* map.c */
 void gp_stream_unmap(struct gp_node_stream *node);
-
-/*
- * refusal.c: fail with @error and a sentence about a unit that gives the cause
- * and its remedy. @config is what was refused, if anything was.
- */
-int gp_refuse(const struct gpuperf_device *device, uint32_t unit, int error,
-	      const struct gpuperf_refusal *refusal, const struct gpuperf_config *config);
 
 #endif /* LIB_CAPTURE_BACKENDS_GPUPERF_DRIVER_H */

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* The driver's refusals as sentences: what was refused, why, and what to do. */
+/* A back end's refusals as sentences: what was refused, why, and what to do. */
 
 #include <stdio.h>
 #include <string.h>
@@ -10,7 +10,7 @@
 
 #include "base/error.h"
 #include "common/attribute.h"
-#include "driver.h"
+#include "refusal.h"
 
 #define OTHER_SET "check that the metric file was made for this GPU"
 #define FEWER_EVENTS "ask for fewer events at once"
