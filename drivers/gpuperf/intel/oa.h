@@ -5,11 +5,12 @@
 #ifndef GPUPERF_INTEL_OA_H
 #define GPUPERF_INTEL_OA_H
 
+#include <gpuperf/intel_periods.h>
+
 #include "ggtt.h"
 #include "landing.h"
 
 #define INTEL_OA_MAX_ENTRIES	4096
-#define INTEL_OA_MAX_EXPONENT	31
 
 /* Bits of a register that we set, and that read back. Once one clears, the programming is @lost. */
 struct intel_canary {
@@ -99,8 +100,6 @@ int intel_oa_reset(struct intel_oa *oa, struct gpuperf_refusal *why);
 void intel_oa_remove(struct intel_oa *oa);
 
 /* oa_config.c, which touches no hardware */
-u64 intel_oa_period_ns(u64 tick_hz, unsigned int exponent);
-unsigned int intel_oa_exponent(u64 tick_hz, u64 period_ns);
 enum gpuperf_reason intel_oa_check_register(enum gpuperf_intel_platform_id platform,
 					    u32 media_base, const struct gpuperf_register *reg);
 int intel_oa_validate(void *data, struct gpuperf_unit_config *config, struct gpuperf_refusal *why);

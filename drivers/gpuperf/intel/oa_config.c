@@ -3,11 +3,8 @@
  * Which OA configurations are allowed.
  */
 #include <linux/kernel.h>
-#include <linux/time64.h>
 
 #include "oa.h"
-
-#define DEFAULT_PERIOD_NS	NSEC_PER_MSEC
 
 #define FROM(first)		GENMASK(GPUPERF_INTEL_PLATFORMS - 1, GPUPERF_INTEL_##first)
 #define ALL			FROM(TGL)
@@ -102,22 +99,6 @@ enum gpuperf_reason intel_oa_check_register(enum gpuperf_intel_platform_id platf
 	return GPUPERF_REASON_NONE;
 }
 
-/* Rounded up, so that intel_oa_exponent() gives the exponent back. */
-u64 intel_oa_period_ns(u64 tick_hz, unsigned int exponent)
-{
-	return DIV_ROUND_UP(BIT_ULL(exponent + 1) * NSEC_PER_SEC, tick_hz);
-}
-
-/* The largest exponent whose period is at most @period_ns, or else 0. */
-unsigned int intel_oa_exponent(u64 tick_hz, u64 period_ns)
-{
-	unsigned int exponent = INTEL_OA_MAX_EXPONENT;
-
-	while (exponent && intel_oa_period_ns(tick_hz, exponent) > period_ns)
-		exponent--;
-	return exponent;
-}
-
 static int apply_period(u64 tick_hz, struct gpuperf_unit_config *config,
 			struct gpuperf_refusal *why)
 {
@@ -128,13 +109,13 @@ static int apply_period(u64 tick_hz, struct gpuperf_unit_config *config,
 	}
 
 	if (!(config->flags & GPUPERF_CONFIG_NATIVE_PERIOD))
-		config->native_period = intel_oa_exponent(tick_hz,
-							  config->period_ns ?: DEFAULT_PERIOD_NS);
-	else if (config->native_period > INTEL_OA_MAX_EXPONENT)
+		config->native_period = gpuperf_oa_exponent(tick_hz, config->period_ns ?:
+								     GPUPERF_OA_DEFAULT_NS);
+	else if (config->native_period > GPUPERF_OA_MAX_EXPONENT)
 		return gpuperf_refuse(why, GPUPERF_REASON_PERIOD, GPUPERF_NO_INDEX,
-				      INTEL_OA_MAX_EXPONENT);
+				      GPUPERF_OA_MAX_EXPONENT);
 
-	config->period_ns = intel_oa_period_ns(tick_hz, config->native_period);
+	config->period_ns = gpuperf_oa_period_ns(tick_hz, config->native_period);
 	config->period_ticks = BIT_ULL(config->native_period + 1 + GPUPERF_PERIOD_SHIFT);
 	return 0;
 }

@@ -70,9 +70,9 @@ static struct gpuperf_unit *add_oa_unit(struct intel_oa *oa, unsigned int index)
 	struct gpuperf_unit_desc desc = {
 		.info = {
 			.flags = GPUPERF_UNIT_CONTEXTS,
-			.min_period_ns = intel_oa_period_ns(intel_tick_hz(oa->gt), 0),
-			.max_period_ns = intel_oa_period_ns(intel_tick_hz(oa->gt),
-							    INTEL_OA_MAX_EXPONENT),
+			.min_period_ns = gpuperf_oa_period_ns(intel_tick_hz(oa->gt), 0),
+			.max_period_ns = gpuperf_oa_period_ns(intel_tick_hz(oa->gt),
+							      GPUPERF_OA_MAX_EXPONENT),
 			.max_ring_size = oa->map->range.size,
 			.max_entries = INTEL_OA_MAX_ENTRIES,
 			.nr_formats = list_formats(oa, formats),

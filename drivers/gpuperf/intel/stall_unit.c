@@ -12,13 +12,9 @@
 #include <linux/time64.h>
 #include <linux/vmalloc.h>
 
-#include "stall.h"
+#include <gpuperf/intel_periods.h>
 
-/* Each XeCore takes a sample every rate x CYCLES_PER_STEP shader clocks. */
-#define CYCLES_PER_STEP		251
-#define MIN_RATE		1
-#define DEFAULT_RATE		4
-#define MAX_RATE		7
+#include "stall.h"
 
 /* Visiting every XeCore takes too long to be done more often than this. */
 #define MIN_DRAIN_NS		(500 * NSEC_PER_USEC)
@@ -31,20 +27,6 @@ module_param(unlocked_steering, bool, 0644);
 MODULE_PARM_DESC(unlocked_steering,
 		 "Offer stall sampling on PVC beside a graphics driver, racing with its steering");
 
-static u64 stall_period_ns(const struct intel_stall *stall, u32 rate)
-{
-	return DIV_ROUND_UP((u64)rate * CYCLES_PER_STEP * NSEC_PER_SEC, stall->tile->max_hz);
-}
-
-static u32 rate_for(const struct intel_stall *stall, u64 ns)
-{
-	u32 rate = MAX_RATE;
-
-	while (rate > MIN_RATE && stall_period_ns(stall, rate) > ns)
-		rate--;
-	return rate;
-}
-
 static int stall_validate(void *data, struct gpuperf_unit_config *config,
 			  struct gpuperf_refusal *why)
 {
@@ -52,13 +34,14 @@ static int stall_validate(void *data, struct gpuperf_unit_config *config,
 	u64 cores = bitmap_weight(stall->tile->cores, INTEL_MAX_CORES);
 
 	if (!(config->flags & GPUPERF_CONFIG_NATIVE_PERIOD))
-		config->native_period = config->period_ns ? rate_for(stall, config->period_ns) :
-							    DEFAULT_RATE;
-	else if (config->native_period < MIN_RATE || config->native_period > MAX_RATE)
+		config->native_period = gpuperf_stall_rate(stall->tile->max_hz, config->period_ns);
+	else if (config->native_period < GPUPERF_STALL_MIN_RATE ||
+		 config->native_period > GPUPERF_STALL_MAX_RATE)
 		return gpuperf_refuse(why, GPUPERF_REASON_PERIOD, GPUPERF_NO_INDEX,
-				      config->native_period ? MAX_RATE : MIN_RATE);
+				      config->native_period ? GPUPERF_STALL_MAX_RATE :
+							      GPUPERF_STALL_MIN_RATE);
 
-	config->period_ns = stall_period_ns(stall, config->native_period);
+	config->period_ns = gpuperf_stall_period_ns(stall->tile->max_hz, config->native_period);
 	config->report_size = INTEL_STALL_RECORD_SIZE;
 	/* At worst each sample is a record. Come back when that would half fill a buffer. */
 	config->max_drain_ns = max_t(u64, config->period_ns * stall->records / 2, MIN_DRAIN_NS);
@@ -202,8 +185,8 @@ int intel_stall_add(struct intel_tile *tile, struct intel_range range)
 	stall->base = range.start | FIELD_PREP(STALL_BASE_SIZE, size / SZ_256K) | STALL_BASE_ENABLE;
 
 	intel_unit_identify(&desc, &tile->gt, GPUPERF_UNIT_STALL, 0);
-	desc.info.min_period_ns = stall_period_ns(stall, MIN_RATE);
-	desc.info.max_period_ns = stall_period_ns(stall, MAX_RATE);
+	desc.info.min_period_ns = gpuperf_stall_period_ns(tile->max_hz, GPUPERF_STALL_MIN_RATE);
+	desc.info.max_period_ns = gpuperf_stall_period_ns(tile->max_hz, GPUPERF_STALL_MAX_RATE);
 	desc.info.max_ring_size = GPUPERF_MAX_RING_SIZE;
 	desc.info.nr_formats = 1;
 	desc.data = stall;

@@ -5,15 +5,11 @@
 #include <linux/errno.h>
 #include <linux/kernel.h>
 
+#include <gpuperf/intel_figures.h>
+
 #include "gpu.h"
 
 #define FREQUENCY_STEP_HZ	50000000ULL
-
-/* The metric equations come from Intel's metrics-discovery library, and so do these ratios. */
-#define BANKS_PER_L3_NODE	4
-#define BANKS_PER_COPY_ENGINE	8
-#define XE3_GEOMETRY_PER_SLICE	1
-#define XE3_PIXEL_PER_SLICE	2
 
 struct figures {
 	struct gpuperf_property *next;
@@ -79,16 +75,6 @@ static u64 read_l3_banks(const struct intel_gt *gt)
 	return banks;
 }
 
-/* How many runs of @width bits in @banks are not empty. */
-static unsigned int count_bank_groups(u64 banks, unsigned int width)
-{
-	unsigned int count = 0;
-
-	for (; banks; banks >>= width)
-		count += !!(banks & GENMASK(width - 1, 0));
-	return count;
-}
-
 /* Figures that only the equations of Xe2 and later use. */
 static void read_xe2(struct intel_tile *tile, struct figures *out)
 {
@@ -98,18 +84,7 @@ static void read_xe2(struct intel_tile *tile, struct figures *out)
 	u64 banks = read_l3_banks(&tile->gt);
 
 	add_figure(out, GPUPERF_PROP_COMPUTE_ENGINES, hweight32(engines));
-	add_figure(out, GPUPERF_PROP_COPY_ENGINES, count_bank_groups(banks, BANKS_PER_COPY_ENGINE));
-	add_figure(out, GPUPERF_PROP_L3_BANKS, count_bank_groups(banks, 1));
-	add_figure(out, GPUPERF_PROP_L3_NODES, count_bank_groups(banks, BANKS_PER_L3_NODE));
-	if (gpu->die->sqidis)
-		assume_figure(out, GPUPERF_PROP_SQIDI, gpu->die->sqidis);
-	else
-		add_figure(out, GPUPERF_PROP_SQIDI, count_bank_groups(banks, BANKS_PER_L3_NODE));
-	if (!intel_has(gpu, INTEL_XE3))
-		return;
-	assume_figure(out, GPUPERF_PROP_GEOMETRY_PIPES, slices * XE3_GEOMETRY_PER_SLICE);
-	assume_figure(out, GPUPERF_PROP_COLOR_PIPES, slices * XE3_PIXEL_PER_SLICE);
-	assume_figure(out, GPUPERF_PROP_DEPTH_PIPES, slices * XE3_PIXEL_PER_SLICE);
+	out->next += gpuperf_intel_derive_figures(gpu->die, out->tile, banks, slices, out->next);
 }
 
 /*

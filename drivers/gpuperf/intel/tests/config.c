@@ -82,10 +82,10 @@ static void nothing_else_is_allowed(struct kunit *test)
 
 static void periods_round_up(struct kunit *test)
 {
-	KUNIT_EXPECT_EQ(test, intel_oa_period_ns(19200000, 0), 105);
-	KUNIT_EXPECT_EQ(test, intel_oa_period_ns(25000000, 9), 40960);
-	KUNIT_EXPECT_EQ(test, intel_oa_period_ns(19200000, 31), 223696213334);
-	KUNIT_EXPECT_EQ(test, intel_oa_period_ns(2400000, 31), 1789569706667);
+	KUNIT_EXPECT_EQ(test, gpuperf_oa_period_ns(19200000, 0), 105);
+	KUNIT_EXPECT_EQ(test, gpuperf_oa_period_ns(25000000, 9), 40960);
+	KUNIT_EXPECT_EQ(test, gpuperf_oa_period_ns(19200000, 31), 223696213334);
+	KUNIT_EXPECT_EQ(test, gpuperf_oa_period_ns(2400000, 31), 1789569706667);
 }
 
 static void exponents_round_down(struct kunit *test)
@@ -94,14 +94,14 @@ static void exponents_round_down(struct kunit *test)
 
 	for (unsigned int i = 0; i < ARRAY_SIZE(rates); i++) {
 		for (unsigned int e = 1; e <= 31; e++) {
-			u64 ns = intel_oa_period_ns(rates[i], e);
+			u64 ns = gpuperf_oa_period_ns(rates[i], e);
 
-			KUNIT_EXPECT_EQ(test, intel_oa_exponent(rates[i], ns), e);
-			KUNIT_EXPECT_EQ(test, intel_oa_exponent(rates[i], ns - 1), e - 1);
+			KUNIT_EXPECT_EQ(test, gpuperf_oa_exponent(rates[i], ns), e);
+			KUNIT_EXPECT_EQ(test, gpuperf_oa_exponent(rates[i], ns - 1), e - 1);
 		}
 	}
-	KUNIT_EXPECT_EQ(test, intel_oa_exponent(19200000, 1000000), 13);
-	KUNIT_EXPECT_EQ(test, intel_oa_exponent(19200000, U64_MAX), 31);
+	KUNIT_EXPECT_EQ(test, gpuperf_oa_exponent(19200000, 1000000), 13);
+	KUNIT_EXPECT_EQ(test, gpuperf_oa_exponent(19200000, U64_MAX), 31);
 }
 
 static struct kunit_case cases[] = {
