@@ -32,6 +32,7 @@ static inline __u32 gpuperf_intel_derive_figures(const struct gpuperf_intel_die 
 {
 	const __u16 assumed = GPUPERF_PROPERTY_ASSUMED;
 	__u32 nodes = gpuperf_count_bank_groups(banks, GPUPERF_BANKS_PER_L3_NODE);
+	__u64 pixel_pipes = slices * GPUPERF_XE3_PIXEL_PER_SLICE;
 	const struct gpuperf_property figures[GPUPERF_INTEL_DERIVED_FIGURES] = {
 		{ GPUPERF_PROP_COPY_ENGINES, tile, 0, 0,
 		  gpuperf_count_bank_groups(banks, GPUPERF_BANKS_PER_COPY_ENGINE) },
@@ -40,8 +41,8 @@ static inline __u32 gpuperf_intel_derive_figures(const struct gpuperf_intel_die 
 		{ GPUPERF_PROP_SQIDI, tile, 0, die->sqidis ? assumed : 0, die->sqidis ?: nodes },
 		/* Only Xe3's equations use the last three. */
 		{ GPUPERF_PROP_GEOMETRY_PIPES, tile, 0, assumed, slices },
-		{ GPUPERF_PROP_COLOR_PIPES, tile, 0, assumed, slices * GPUPERF_XE3_PIXEL_PER_SLICE },
-		{ GPUPERF_PROP_DEPTH_PIPES, tile, 0, assumed, slices * GPUPERF_XE3_PIXEL_PER_SLICE },
+		{ GPUPERF_PROP_COLOR_PIPES, tile, 0, assumed, pixel_pipes },
+		{ GPUPERF_PROP_DEPTH_PIPES, tile, 0, assumed, pixel_pipes },
 	};
 	__u32 count = GPUPERF_INTEL_DERIVED_FIGURES - (die->ip_version < 3000 ? 3 : 0);
 

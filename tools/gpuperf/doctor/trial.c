@@ -134,17 +134,12 @@ int trial_validate(const struct patient *patient, const struct gpuperf_set *set)
 {
 	const struct gpuperf_set_info *info = gpuperf_set_describe(set);
 	struct gpuperf_config config = {
-		.flags = GPUPERF_CONFIG_VALIDATE,
 		.unit = patient->unit->id,
 		.format = info->format,
 		.entries = (uintptr_t)info->entries,
 		.nr_entries = info->nr_entries,
 	};
-	struct gpuperf_stream *stream = NULL;
-	int ret = gpuperf_stream_open(patient->device, &stream);
 
 	gpuperf_printable(config.label, sizeof(config.label), info->symbol);
-	ret = ret ?: gpuperf_stream_configure(stream, &config);
-	gpuperf_stream_close(stream);
-	return ret;
+	return gpuperf_device_validate(patient->device, &config);
 }

@@ -1,8 +1,17 @@
 // SPDX-License-Identifier: MIT
 /* Reading the CPU's clocks, and waiting. */
 
+#include <linux/gpuperf.h>
+
 #include "clock.h"
 #include "error.h"
+
+clockid_t gp_clock_id(uint32_t clock)
+{
+	if (clock == GPUPERF_CLOCK_MONOTONIC)
+		return CLOCK_MONOTONIC;
+	return clock == GPUPERF_CLOCK_BOOTTIME ? CLOCK_BOOTTIME : CLOCK_MONOTONIC_RAW;
+}
 
 uint64_t gp_clock_ns(clockid_t clock)
 {

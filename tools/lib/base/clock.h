@@ -10,6 +10,8 @@
 #define NS_PER_MS 1000000ULL
 #define NS_PER_S 1000000000ULL
 
+/* The system's id of an enum gpuperf_cpu_clock. */
+clockid_t gp_clock_id(uint32_t clock);
 uint64_t gp_clock_ns(clockid_t clock);
 
 /* ppoll() in nanoseconds. Returns the count of ready files, or a negative errno. */

@@ -261,6 +261,10 @@ int gp_rotation_open(struct gp_rotation *rotation)
 	};
 	int ret = backend->open(rotation->device, &rotation->stream);
 
+	if (backend->is_exclusive && rotation->request->flags & GPUPERF_REQUEST_YIELD)
+		gp_rotation_notice(rotation,
+				   "a stream of %s cannot give way, so other profilers are refused while this runs",
+				   backend->name);
 	if (ret || !(rotation->request->flags & GPUPERF_REQUEST_ATTACH))
 		return ret ?: choose_period(rotation) ?: program_or_join(rotation);
 
@@ -355,7 +359,8 @@ bool gp_rotation_needs_stop(const struct gp_rotation *rotation)
 {
 	const struct gpuperf_config *next = &next_config(rotation)->uapi;
 
-	return next->record_size != rotation->record_size ||
+	return rotation->device->backend->switch_needs_stop ||
+	       next->record_size != rotation->record_size ||
 	       next->format != rotation->programmed->uapi.format;
 }
 

@@ -54,7 +54,7 @@ int gp_rotation_follow(struct gp_rotation *rotation, uint32_t generation);
 /* Note the time of a report of rotation->reading: the first starts the turn. */
 void gp_rotation_saw_report(struct gp_rotation *rotation, uint64_t time_ns);
 
-/* Whether the next config has another report layout, so that the unit must stop for it. */
+/* Whether the unit must stop for the next config, as it must for another report layout. */
 bool gp_rotation_needs_stop(const struct gp_rotation *rotation);
 /* Program the next config on a running unit. */
 int gp_rotation_switch(struct gp_rotation *rotation);

@@ -53,6 +53,7 @@ struct gp_sampler {
 	struct ending *ending;
 	enum sampler_state state;
 	bool readable;
+	bool lingering;				/* stopped, with its last records still to come */
 	struct gp_stream_clock clock;
 	struct span span;
 	struct gp_batch batch;
@@ -305,6 +306,7 @@ static void finish_reading(struct gp_sampler *sampler)
 	if (sampler->state < STOPPING)
 		gp_sampler_stop_unit(sampler);
 	sampler->state = EMPTY;
+	sampler->lingering = false;
 	sampler->batch.taken = sampler->batch.count;
 	gp_stream_clock_read(&sampler->clock, sampler->rotation);
 }
@@ -335,12 +337,19 @@ static int restart_with_next_config(struct gp_sampler *sampler)
 	return ret < 0 ? ret : start_stream(sampler);
 }
 
+static bool waits_for_records(const struct gp_sampler *sampler)
+{
+	return sampler->state == RUNNING || sampler->lingering;
+}
+
 static int read_batch(struct gp_sampler *sampler)
 {
 	ssize_t count = gp_batch_read(&sampler->batch, sampler->stream);
 
 	sampler->readable = false;
-	if (count > 0 || count == -EINTR || (count == -EAGAIN && sampler->state == RUNNING))
+	sampler->lingering = count == -EINPROGRESS;
+	if (count > 0 || count == -EINTR || sampler->lingering ||
+	    (count == -EAGAIN && sampler->state == RUNNING))
 		return 0;
 	if (count < 0 && count != -EAGAIN)
 		return (int)count;
@@ -517,8 +526,10 @@ static int advance_sampler(struct gp_sampler *sampler, struct gpuperf_event *eve
 	}
 	if (record)
 		return take_record(sampler, record, event);
-	if (sampler->state == RUNNING ? sampler->readable : sampler->state != EMPTY)
+	if (waits_for_records(sampler) ? sampler->readable : sampler->state != EMPTY)
 		return read_batch(sampler);
+	if (sampler->lingering)
+		return -EAGAIN;
 
 	if (span->over)
 		return emit_end(sampler, event);
@@ -572,12 +583,12 @@ bool gp_sampler_has_ended(const struct gp_sampler *sampler)
 
 int gp_sampler_fd(const struct gp_sampler *sampler)
 {
-	return sampler->state == RUNNING ? sampler->backend->descriptor(sampler->stream) : -1;
+	return waits_for_records(sampler) ? sampler->backend->descriptor(sampler->stream) : -1;
 }
 
 uint64_t gp_sampler_due_ns(const struct gp_sampler *sampler)
 {
-	if (sampler->state == ENDED)
+	if (sampler->state == ENDED || sampler->lingering)
 		return UINT64_MAX;
 	if (sampler->span.over || (sampler->state == RUNNING && gp_batch_was_full(&sampler->batch)))
 		return 0;

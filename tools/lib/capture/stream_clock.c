@@ -13,16 +13,11 @@
 
 int gp_stream_clock_read(struct gp_stream_clock *clock, const struct gp_rotation *rotation)
 {
-	static const clockid_t kinds[] = {
-		[GPUPERF_CLOCK_MONOTONIC] = CLOCK_MONOTONIC,
-		[GPUPERF_CLOCK_BOOTTIME] = CLOCK_BOOTTIME,
-		[GPUPERF_CLOCK_MONOTONIC_RAW] = CLOCK_MONOTONIC_RAW,
-	};
 	const struct gp_backend *backend = rotation->device->backend;
 	uint32_t kind = MIN(rotation->reading->sampling.clock, GPUPERF_CLOCK_MONOTONIC_RAW);
 	struct gpuperf_clock_pair pair = { .unit = rotation->unit->id, .clock = kind };
 	int ret = backend->clock(rotation->device, &pair);
-	uint64_t host_ns = gp_clock_ns(kinds[kind]);
+	uint64_t host_ns = gp_clock_ns(gp_clock_id(kind));
 	struct gpuperf_stats stats;
 
 	if (!ret)

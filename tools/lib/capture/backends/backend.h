@@ -10,6 +10,7 @@
 #ifndef LIB_CAPTURE_BACKENDS_BACKEND_H
 #define LIB_CAPTURE_BACKENDS_BACKEND_H
 
+#include <stdbool.h>
 #include <sys/types.h>
 
 #include "cards.h"
@@ -25,6 +26,7 @@ struct gpuperf_device {
 	struct gpuperf_device_info info;
 	struct gpuperf_property *properties;
 	struct gpuperf_unit_info *units;
+	const char *missing_units;	/* why the back end lacks some that the GPU has, or NULL */
 };
 
 /* The start of each back end's own structure. */
@@ -36,7 +38,11 @@ struct gpuperf_stream {
 struct gp_backend {
 	/* As 'gpuperf list' shows it. One on a graphics driver's own stream has that driver's. */
 	const char *name;
-	/* Set fd, properties, units and info, whose ids and address come filled in from the card. */
+	/* A stream keeps every other program from its unit, even if it was asked to yield. */
+	bool is_exclusive;
+	/* Another config needs a stop and a release, even if its reports have the same layout. */
+	bool switch_needs_stop;
+	/* Set fd, properties, units and info, whose ids and address come from the card. */
 	int (*describe)(struct gpuperf_device *device);
 	int (*describe_format)(const struct gpuperf_device *device,
 			       const struct gpuperf_unit_info *unit, uint32_t id,
@@ -59,19 +65,22 @@ struct gp_backend {
 			   struct gpuperf_config *config);
 	int (*start)(struct gpuperf_stream *stream);
 
-	/* A child process may call these three, so they keep their state in the kernel. */
+	/* A child process may call these three, so their state is not private to a process. */
 	int (*stop)(struct gpuperf_stream *stream);
 	int (*flush)(struct gpuperf_stream *stream);
 	int (*mark)(struct gpuperf_stream *stream, uint32_t tag, uint64_t *time_ns);
 
-	/* Never waits. Returns the count of records, 0 at the end, -EAGAIN or another errno. */
+	/*
+	 * Never waits. Returns the count of records, 0 at the end, -EAGAIN, or another errno.
+	 * After a stop, -EINPROGRESS means that the last records are still to come.
+	 */
 	ssize_t (*read)(struct gpuperf_stream *stream, void *records, size_t size);
 	int (*statistics)(const struct gpuperf_stream *stream, struct gpuperf_stats *stats);
 	/* Polls readable when records wait. Its number lasts as long as the stream. */
 	int (*descriptor)(const struct gpuperf_stream *stream);
 };
 
-extern const struct gp_backend gp_gpuperf_backend;
+extern const struct gp_backend gp_gpuperf_backend, gp_i915_backend, gp_xe_backend;
 
 /* Put the N of each /dev/gpuperfN in @indices, rising. Returns how many, or a negative errno. */
 int gp_node_list(unsigned int indices[GPUPERF_MAX_DEVICES]);

@@ -15,7 +15,7 @@
 #include "machine.h"
 
 /* Each serves the GPUs of the graphics driver whose name it has. */
-static const struct gp_backend *const stock_backends[] = { NULL };
+static const struct gp_backend *const stock_backends[] = { &gp_i915_backend, &gp_xe_backend, NULL };
 
 static int refuse_empty_machine(void)
 {
@@ -231,14 +231,33 @@ int gpuperf_device_find_unit(const struct gpuperf_device *device, const char *na
 		snprintf(all + strlen(all), sizeof(all) - strlen(all), "%s%s", i ? ", " : "",
 			 (*unit)->name);
 	}
-	return gp_fail(ENOENT, "gpuperf%u (%s) has no unit '%s'%s; it has %s", device->gpu.index,
-		       device->info.platform, name, hint.text, all);
+	return gp_fail(ENOENT, "gpuperf%u (%s) has no unit '%s'%s; it has %s%s%s",
+		       device->gpu.index, device->info.platform, name, hint.text, all,
+		       device->missing_units ? ", and " : "", device->missing_units ?: "");
 }
 
 int gpuperf_device_format(const struct gpuperf_device *device, const struct gpuperf_unit_info *unit,
 			  uint32_t id, struct gpuperf_format *format)
 {
 	return device->backend->describe_format(device, unit, id, format);
+}
+
+int gpuperf_device_validate(const struct gpuperf_device *device, struct gpuperf_config *config)
+{
+	struct gpuperf_config whole = { 0 };
+	struct gpuperf_stream *stream;
+	int ret = device->backend->open(device, &stream);
+
+	if (ret)
+		return ret;
+	memcpy(&whole, config, GP_SIZE_UP_TO(config, refusal));
+	whole.flags |= GPUPERF_CONFIG_VALIDATE;
+	ret = device->backend->configure(stream, &whole);
+	device->backend->close(stream);
+
+	whole.size = config->size;
+	memcpy(config, &whole, GP_SIZE_UP_TO(config, refusal));
+	return ret;
 }
 
 int gpuperf_device_clock(const struct gpuperf_device *device, const struct gpuperf_unit_info *unit,

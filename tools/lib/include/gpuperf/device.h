@@ -98,6 +98,17 @@ int gpuperf_device_format(const struct gpuperf_device *device, const struct gpup
 			  uint32_t id, struct gpuperf_format *format);
 
 /**
+ * gpuperf_device_validate() - check a config, whichever back end serves the device
+ * @device: the device
+ * @config: the config, to which what would apply is written back
+ *
+ * This needs the privilege that sampling does, but leaves the unit alone.
+ *
+ * Return: 0 or a negative errno.
+ */
+int gpuperf_device_validate(const struct gpuperf_device *device, struct gpuperf_config *config);
+
+/**
  * gpuperf_device_clock() - read a unit's clock and a CPU clock together
  * @device: the device
  * @unit: the unit
