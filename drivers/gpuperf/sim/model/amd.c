@@ -42,6 +42,11 @@ static void reset_gpu(struct model *m, bool power_lost)
 	amd->sqg_in_use = false;
 	amd->cb_stuck = false;
 	amd->graphics_window = false;
+	amd->resets += !power_lost;
+	if (amd_beside_amdgpu(amd)) {
+		amd->knobs.vmid = 0;
+		amd->knobs.window = 0;
+	}
 	amd_registers_reset(amd);
 }
 
@@ -62,6 +67,7 @@ static void init_gpu(struct model *m, const void *row)
 	amd->knobs.vmid = 1;
 	amd->knobs.window = 1;
 	amd->knobs.gain = 1;
+	amd->knobs.job_time = MODEL_MS;
 	amd->knobs.foreign_index = AMD_BROADCAST;
 	reset_gpu(m, true);
 }

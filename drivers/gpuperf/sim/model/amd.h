@@ -14,6 +14,7 @@
 /* The registers that a user's packets may write lie here. */
 #define AMD_UCONFIG_BASE	0x30000
 #define AMD_UCONFIG_SIZE	0x10000
+#define AMD_MAX_PACKET		0x4000
 
 /* Muxsel RAMs: one for each engine, and the global one last. */
 #define AMD_GLOBAL_RAM		AMD_MAX_SES
@@ -24,6 +25,13 @@
 /* Both above what the largest chip needs, which amd_selects_init() checks. */
 #define AMD_MAX_SELECT_OFFSETS	256
 #define AMD_MAX_SELECTS		6144
+
+/* The sampler's field of CP_PERFMON_CNTL. */
+enum amd_state {
+	AMD_STATE_RESET,
+	AMD_STATE_START,
+	AMD_STATE_STOP,
+};
 
 enum amd_register {
 	AMD_GFX_INDEX,
@@ -153,6 +161,7 @@ struct amd_plan {
  * @interval: shader clocks between samples
  * @lines: the lines of each segment
  * @stages: the stage enables of SQ_WGP and of SQG
+ * @space: the address space of the job that started it
  * @base: the ring's GPU virtual address
  * @size: bytes of the ring after its header
  * @lapped: the pointer has wrapped
@@ -169,6 +178,7 @@ struct amd_run {
 	u32 interval;
 	u32 lines[AMD_RAMS];
 	u32 stages[2];
+	u64 space;
 	u64 base;
 	u32 size;
 	bool lapped;
@@ -184,7 +194,10 @@ struct amd_run {
 struct amd_knobs {
 	u64 se_mask;
 	u64 fused_wgps[AMD_MAX_SES][AMD_MAX_SAS];
+	u64 l2_disabled;
 	u64 pstate, vmid, window;
+	u64 spm_space, job_space;
+	u64 kernel, job_time, hold_jobs;
 	u64 gain;
 	u64 overrun, late_wrap, bad_pointer;
 	u64 foreign_after, foreign_index;
@@ -192,7 +205,7 @@ struct amd_knobs {
 };
 
 struct amd_truth {
-	u64 reports, dropped, jobs;
+	u64 reports, dropped, jobs, starts, faults;
 	u64 first_ticks, last_ticks, first_ns, last_ns;
 	struct amd_tally tally;
 };
@@ -217,6 +230,10 @@ struct amd_truth {
  * @sqg_dead: GFX10's stop state has killed the SQG counters
  * @cb_stuck: GFX11's stop event has frozen the CB counters
  * @graphics_window: the start event has come, and the stop event has not
+ * @gfxoff_ns: with no stable pstate, the core is powered until then
+ * @resets: of the whole GPU so far
+ * @queue_resets: of one queue, which leave SPM running
+ * @packet: the body of the packet that was fetched last
  * @run: the sampler
  * @plan: how it makes samples
  */
@@ -239,6 +256,10 @@ struct amd {
 	bool sqg_dead;
 	bool cb_stuck;
 	bool graphics_window;
+	u64 gfxoff_ns;
+	u64 resets;
+	u64 queue_resets;
+	u32 packet[AMD_MAX_PACKET];
 	struct amd_run run;
 	struct amd_plan plan;
 };
@@ -267,10 +288,18 @@ u32 amd_unit_instance(const struct amd *amd, const struct amd_unit *unit);
 void amd_registers_reset(struct amd *amd);
 u32 amd_ram_words(const struct amd *amd, u32 ram);
 u32 amd_clock_bit(const struct amd *amd);
+u32 amd_load(struct amd *amd, u32 offset);
 u32 amd_read32(struct model *m, u32 offset);
 void amd_store(struct amd *amd, u32 offset, u32 value);
 void amd_write32(struct model *m, u32 offset, u32 value);
 void amd_packet_write(struct amd *amd, u32 offset, u32 value, enum amd_path path);
+
+/* amd_owner.c */
+bool amd_beside_amdgpu(const struct amd *amd);
+bool amd_core_is_off(const struct amd *amd);
+bool amd_core_answers(struct amd *amd, u32 offset, u32 value);
+bool amd_mmio_may_write(const struct amd *amd, enum amd_register name, u32 value);
+bool amd_ring_write(struct amd *amd, u64 offset, const void *data, u32 size);
 
 /* amd_packets.c */
 void amd_stop_event(struct amd *amd);

@@ -4,12 +4,6 @@
 
 #define MIN_INTERVAL	32
 
-enum state {
-	STATE_RESET,
-	STATE_START,
-	STATE_STOP,
-};
-
 static bool require_rule(struct amd *amd, bool met, const char *rule, u32 value)
 {
 	if (!met)
@@ -102,8 +96,10 @@ static void start_sampling(struct amd *amd)
 		__builtin_memset(&amd->truth.tally, 0, sizeof(amd->truth.tally));
 	__builtin_memset(run, 0, sizeof(*run));
 
+	amd->truth.starts++;
 	run->sampling = true;
 	run->interval = interval;
+	run->space = amd->knobs.job_space;
 	run->base = model_bits(amd->regs[AMD_RING_BASE_HI], 15, 0) << 32 |
 		    amd->regs[AMD_RING_BASE_LO];
 	run->size = amd->regs[AMD_RING_SIZE] - AMD_LINE_SIZE;
@@ -141,19 +137,19 @@ void amd_control(struct amd *amd, u32 value)
 	u32 was = model_bits(amd->regs[AMD_CP_PERFMON_CNTL], 7, 4);
 	u32 state = model_bits(value, 7, 4);
 
-	if (!require_rule(amd, state <= STATE_STOP, "unknown SPM state", value) ||
+	if (!require_rule(amd, state <= AMD_STATE_STOP, "unknown SPM state", value) ||
 	    (amd->run.sampling && amd->m.knobs.stuck))
 		return;
 
 	amd->regs[AMD_CP_PERFMON_CNTL] = value;
-	if (state == STATE_RESET) {
+	if (state == AMD_STATE_RESET) {
 		reset_sampler(amd);
-	} else if (state == STATE_STOP) {
+	} else if (state == AMD_STATE_STOP) {
 		stop_sampling(amd);
-	} else if (was != STATE_START) {
+	} else if (was != AMD_STATE_START) {
 		/* GFX10's rewind at a reset waits until the last sample has landed. */
 		amd_land(amd);
-		if (amd_is_gfx10(amd) && was == STATE_RESET)
+		if (amd_is_gfx10(amd) && was == AMD_STATE_RESET)
 			amd->regs[AMD_RING_WRPTR] = 0;
 		start_sampling(amd);
 	}

@@ -3,6 +3,11 @@
 #include "amd.h"
 
 #define MAX_GAIN	1000
+#define MAX_VMID	14
+#define MAX_SPACE	0xffff
+
+/* How long amdgpu waits before it allows GFXOFF again. */
+#define GFXOFF_DELAY_NS	(100 * MODEL_MS)
 
 #define FIELD(member)	.offset = offsetof(struct amd, member)
 #define TRUTH(member)	{ #member, FIELD(truth.member), .nr_args = 1 }
@@ -39,9 +44,81 @@ static enum model_status set_pstate(struct model *m, struct model_request *reque
 {
 	struct amd *amd = to_amd(m);
 
+	if (amd->knobs.pstate)
+		amd->gfxoff_ns = m->now + GFXOFF_DELAY_NS;
 	amd->regs[AMD_CLOCK_CONTROL] &= ~amd_clock_bit(amd);
 	if (request->value && !amd_is_gfx10(amd))
 		amd->regs[AMD_CLOCK_CONTROL] |= amd_clock_bit(amd);
+	return MODEL_OK;
+}
+
+/* As amdgpu leaves a GPU that nobody has profiled. */
+static enum model_status become_idle_desktop(struct model *m, struct model_request *request)
+{
+	struct amd *amd = to_amd(m);
+
+	amd->regs[AMD_CLOCK_CONTROL] &= ~amd_clock_bit(amd);
+	amd->knobs.pstate = 0;
+	amd->knobs.vmid = 0;
+	amd->knobs.window = 0;
+	amd->gfxoff_ns = 0;
+	return MODEL_OK;
+}
+
+static enum model_status reset_queue(struct model *m, struct model_request *request)
+{
+	to_amd(m)->queue_resets++;
+	return MODEL_OK;
+}
+
+static enum model_status report_broken_rule(struct model *m, struct model_request *request)
+{
+	model_violation(m, request->text, 0, 0);
+	return MODEL_OK;
+}
+
+static enum model_status get_core_off(struct model *m, struct model_request *request)
+{
+	request->value = amd_core_is_off(to_amd(m));
+	return MODEL_OK;
+}
+
+static enum model_status get_chip(struct model *m, struct model_request *request)
+{
+	const struct amd_chip *chip = to_amd(m)->chip;
+	const struct {
+		const char *name;
+		u64 value;
+	} facts[] = {
+		{ "gc_version", m->id.gc_version }, { "family", chip->family },
+		{ "external_rev", chip->external_rev }, { "apu", chip->apu },
+		{ "tick_khz", chip->tick_khz }, { "mhz", chip->mhz }, { "ses", chip->ses },
+		{ "sas", chip->sas }, { "wgps", chip->wgps }, { "rbs", chip->rbs },
+		{ "gl2cs", chip->gl2cs },
+	};
+
+	for (unsigned int i = 0; request->arg[0] && i < MODEL_COUNT(facts); i++) {
+		request->value = facts[i].value;
+		if (model_same(request->arg[0], facts[i].name))
+			return MODEL_OK;
+	}
+	return MODEL_NO_KEY;
+}
+
+/* "SE.SA": a bit for each compute unit that works, and 0 for an array that is not there. */
+static enum model_status get_cus(struct model *m, struct model_request *request)
+{
+	const struct amd *amd = to_amd(m);
+	u64 se, sa;
+
+	if (!number_argument(request, 0, 64, &se) || !number_argument(request, 1, 64, &sa))
+		return MODEL_NO_KEY;
+
+	request->value = 0;
+	if (amd->knobs.se_mask & MODEL_BIT(se) && sa < amd->chip->sas)
+		for (u32 cu = 0; cu < 2U * amd->chip->wgps; cu++)
+			if (!(amd->knobs.fused_wgps[se][sa] & MODEL_BIT(cu / 2)))
+				request->value |= MODEL_BIT(cu);
 	return MODEL_OK;
 }
 
@@ -79,7 +156,7 @@ static enum model_status get_register(struct model *m, struct model_request *req
 	if (!register_offset(m, request, &offset))
 		return MODEL_NO_KEY;
 
-	request->value = amd_read32(m, offset);
+	request->value = amd_load(to_amd(m), offset);
 	return MODEL_OK;
 }
 
@@ -260,12 +337,28 @@ static enum model_status get_total(struct model *m, struct model_request *reques
 	return sum_instances(to_amd(m), request, (struct amd_span){ }, total_of);
 }
 
+static const char *const kernels[] = { "none", "6.12", "6.1", "7.3" };
+
 const struct model_key amd_keys[] = {
 	{ "gc_version", FIELD(m.id.gc_version), .max = 0xffffff },
 	{ "se_mask", FIELD(knobs.se_mask), .max = 0xff, .set = set_se_mask },
 	{ "fused_wgps", .max = 0xff, .nr_args = 2, .set = set_fused_wgps },
+	{ "l2_disabled", FIELD(knobs.l2_disabled), .max = ~0U },
+	{ "chip", .nr_args = 1, .get = get_chip },
+	{ "cus", .nr_args = 2, .get = get_cus },
 	{ "pstate", FIELD(knobs.pstate), .max = 1, .set = set_pstate },
-	{ "vmid", FIELD(knobs.vmid), .max = 1 },
+	{ "vmid", FIELD(knobs.vmid), .max = MAX_VMID },
+	{ "spm_space", FIELD(knobs.spm_space), .max = MAX_SPACE },
+	{ "job_space", FIELD(knobs.job_space), .max = MAX_SPACE },
+	{ "kernel", FIELD(knobs.kernel), .max = MODEL_LINUX_7_3, .choices = kernels },
+	{ "job_time", FIELD(knobs.job_time), .max = 60 * MODEL_SECOND },
+	{ "hold_jobs", FIELD(knobs.hold_jobs), .max = 1 },
+	{ "idle_desktop", .max = 1, .set = become_idle_desktop },
+	{ "queue_reset", .max = 1, .set = reset_queue },
+	{ "broken_rule", .set = report_broken_rule },
+	{ "resets", FIELD(resets) },
+	{ "queue_resets", FIELD(queue_resets) },
+	{ "core_off", .get = get_core_off },
 	{ "window", FIELD(knobs.window), .max = 1 },
 	{ "stop_event", .max = 1, .set = send_stop_event },
 	{ "gain", FIELD(knobs.gain), .max = MAX_GAIN },
@@ -282,6 +375,8 @@ const struct model_key amd_keys[] = {
 	TRUTH(reports),
 	TRUTH(dropped),
 	TRUTH(jobs),
+	TRUTH(starts),
+	TRUTH(faults),
 	TRUTH(first_ticks),
 	TRUTH(last_ticks),
 	TRUTH(first_ns),

@@ -6,6 +6,11 @@
 #define ONE_WORD_NOP		0xffff1000
 #define RESET_FILTER_CAM	MODEL_BIT(2)
 
+#define INDIRECT_BUFFER		0x3f
+#define CHAIN_VALID		(MODEL_BIT(20) | MODEL_BIT(23))
+#define MAX_CHAINS		16
+#define FETCH_WORDS		8
+
 #define SH_BASE			0xb000
 #define COMPUTE_ENABLE		0xb82c
 
@@ -26,6 +31,14 @@ enum event {
 	PS_PARTIAL_FLUSH = 0x10,
 	PERFCOUNTER_START = 0x17,
 	PERFCOUNTER_STOP = 0x18,
+};
+
+/* What is left of a job: at @words, or if that is NULL, in the GPU's memory. */
+struct buffer {
+	const u32 *words;
+	u64 address;
+	u32 left;
+	u32 chains;
 };
 
 /* A packet: its header, and the @count words that follow that. */
@@ -124,16 +137,17 @@ static const struct opcode {
 	u16 min_count, max_count;
 	void (*run)(struct amd *amd, const struct packet *packet);
 } opcodes[] = {
-	{ 0x10, 1, 0x3fff },	/* NOP */
+	{ 0x10, 1, AMD_MAX_PACKET },	/* NOP */
 	{ 0x28, 2, 2 },		/* CONTEXT_CONTROL */
-	{ 0x37, 4, 0x4000, write_data },
+	{ 0x37, 4, AMD_MAX_PACKET, write_data },
 	{ 0x3c, 6, 6 },		/* WAIT_REG_MEM */
+	{ INDIRECT_BUFFER, 3, 3 },
 	{ 0x40, 5, 5, copy_data },
 	{ 0x42, 1, 1 },		/* PFP_SYNC_ME */
 	{ 0x46, 1, 1, write_event },
 	{ 0x58, 7, 7 },		/* ACQUIRE_MEM */
-	{ 0x76, 2, 0x4000, set_shader_registers },
-	{ 0x79, 2, 0x4000, set_uconfig_registers },
+	{ 0x76, 2, AMD_MAX_PACKET, set_shader_registers },
+	{ 0x79, 2, AMD_MAX_PACKET, set_uconfig_registers },
 };
 
 static const struct opcode *find_opcode(u32 header)
@@ -144,31 +158,81 @@ static const struct opcode *find_opcode(u32 header)
 	return NULL;
 }
 
-/* Returns the words that the packet took, or 0 if the queue would hang on it. */
-static u32 run_packet(struct amd *amd, const u32 *words, u32 left)
+static bool fetch_words(struct amd *amd, struct buffer *buffer, u32 *to, u32 count)
 {
-	struct packet packet = { words[0], words + 1, model_bits(words[0], 29, 16) + 1 };
-	const struct opcode *opcode = find_opcode(packet.header);
+	const struct model_env *env = &amd->m.env;
+	u32 size = count * sizeof(u32);
 
-	if (packet.header == ONE_WORD_NOP)
-		return 1;
-	if (!opcode || packet.count >= left || packet.count < opcode->min_count ||
-	    packet.count > opcode->max_count) {
-		model_violation(&amd->m, "unknown packet, or one of the wrong length", left,
-				packet.header);
-		return 0;
+	buffer->left -= count;
+	if (buffer->words) {
+		__builtin_memcpy(to, buffer->words, size);
+		buffer->words += count;
+		return true;
 	}
-	if (opcode->run)
-		opcode->run(amd, &packet);
-	return 1 + packet.count;
+	for (u32 done = 0, part; done < size; done += part, buffer->address += part) {
+		part = model_page_part(buffer->address, size - done);
+		if (!env->gpu_read ||
+		    !env->gpu_read(env->context, buffer->address, (u8 *)to + done, part)) {
+			model_violation(&amd->m, "packets in an unmapped page", buffer->address, 0);
+			return false;
+		}
+	}
+	return true;
 }
 
+/* Goes on in another buffer, and never comes back. */
+static bool follow_chain(struct amd *amd, const struct packet *packet, struct buffer *buffer)
+{
+	u64 address = (u64)packet->body[1] << 32 | packet->body[0];
+	u32 control = packet->body[2], count = model_bits(control, 19, 0);
+
+	if (buffer->left || (control & CHAIN_VALID) != CHAIN_VALID || count % FETCH_WORDS ||
+	    address % (FETCH_WORDS * sizeof(u32)) || buffer->chains++ == MAX_CHAINS) {
+		refuse_packet(amd, packet, "INDIRECT_BUFFER that is not a last, aligned chain");
+		return false;
+	}
+	buffer->words = NULL;
+	buffer->address = model_in_space(amd->knobs.job_space, address);
+	buffer->left = count;
+	return true;
+}
+
+/* Returns false if the queue would hang on the packet. */
+static bool run_packet(struct amd *amd, struct buffer *buffer)
+{
+	struct packet packet = { .body = amd->packet };
+	const struct opcode *opcode;
+
+	if (!fetch_words(amd, buffer, &packet.header, 1))
+		return false;
+	if (packet.header == ONE_WORD_NOP)
+		return true;
+
+	packet.count = model_bits(packet.header, 29, 16) + 1;
+	opcode = find_opcode(packet.header);
+	if (!opcode || packet.count > buffer->left || packet.count < opcode->min_count ||
+	    packet.count > opcode->max_count) {
+		model_violation(&amd->m, "unknown packet, or one of the wrong length", buffer->left,
+				packet.header);
+		return false;
+	}
+	if (!fetch_words(amd, buffer, amd->packet, packet.count))
+		return false;
+	if (opcode->code == INDIRECT_BUFFER)
+		return follow_chain(amd, &packet, buffer);
+	if (opcode->run)
+		opcode->run(amd, &packet);
+	return true;
+}
+
+/* A job wakes a core that is powered down, for as long as it runs. */
 void amd_run_packets(struct model *m, const u32 *words, u32 count)
 {
+	struct buffer buffer = { .words = words, .left = count };
 	struct amd *amd = to_amd(m);
 
-	for (u32 taken = 1; count && taken; words += taken, count -= taken)
-		taken = run_packet(amd, words, count);
+	while (buffer.left && run_packet(amd, &buffer))
+		;
 	if (amd->regs[AMD_GFX_INDEX] != AMD_BROADCAST && !amd->index_foreign)
 		model_violation(m, "job that leaves GRBM_GFX_INDEX off broadcast", 0,
 				amd->regs[AMD_GFX_INDEX]);

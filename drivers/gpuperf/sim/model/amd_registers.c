@@ -13,7 +13,6 @@
 #define SQ_COUNTER_BASE	0x34700
 #define SQ_COUNTERS	8
 #define STATUS_SAMPLING	(4 << 16 | 1)
-#define COMPANION_VMID	1
 #define NO_VMID		15
 
 enum access {
@@ -150,10 +149,11 @@ static u32 wgp_fuses(const struct amd *amd)
 	return 0xffff0000;
 }
 
-u32 amd_read32(struct model *m, u32 offset)
+/* A read by anyone. */
+u32 amd_load(struct amd *amd, u32 offset)
 {
-	struct amd *amd = to_amd(m);
 	const struct register_row *row = find_register(amd, offset);
+	struct model *m = &amd->m;
 	u32 value = 0;
 
 	if (!row) {
@@ -170,7 +170,7 @@ u32 amd_read32(struct model *m, u32 offset)
 	case AMD_STATUS:
 		return amd->run.sampling ? STATUS_SAMPLING : !!amd->run.in_flight;
 	case AMD_MC_CNTL:
-		return amd->knobs.vmid ? COMPANION_VMID : NO_VMID;
+		return amd->knobs.vmid ?: NO_VMID;
 	case AMD_SAMPLE_CNT:
 		return amd->run.taken;
 	case AMD_SA_FUSES:
@@ -180,6 +180,17 @@ u32 amd_read32(struct model *m, u32 offset)
 	default:
 		return amd->regs[row->name];
 	}
+}
+
+/* A read by the driver. The reference clock is outside the graphics core. */
+u32 amd_read32(struct model *m, u32 offset)
+{
+	struct amd *amd = to_amd(m);
+
+	if (amd_beside_amdgpu(amd) && offset - amd->chip->clock >= sizeof(u64) &&
+	    !amd_core_answers(amd, offset, 0))
+		return ~0U;
+	return amd_load(amd, offset);
 }
 
 static void store_ram(struct amd *amd, u32 ram, u32 value, bool data)
@@ -254,9 +265,11 @@ void amd_write32(struct model *m, u32 offset, u32 value)
 	struct amd *amd = to_amd(m);
 	const struct register_row *row = find_register(amd, offset);
 
-	if (amd->knobs.gfxoff)
+	if (!amd_core_answers(amd, offset, value))
 		return;
 
+	if (!amd_mmio_may_write(amd, row ? row->name : AMD_REGISTERS, value))
+		model_violation(m, "MMIO write that needs a packet beside amdgpu", offset, value);
 	if (row)
 		check_write(amd, row, value);
 	if (row && row->name == AMD_GFX_INDEX)

@@ -14,15 +14,6 @@ void amd_schedule(struct amd *amd)
 							model_clock_time(clocks, run->due_clocks);
 }
 
-static bool write_at(struct amd *amd, u64 offset, const void *data, u32 size)
-{
-	if (amd->knobs.vmid)
-		return model_gpu_write(&amd->m, amd->run.base + offset, data, size);
-
-	model_violation(&amd->m, "fault: the SPM's VMID does not map the ring", amd->run.base, 0);
-	return false;
-}
-
 void amd_write_header(struct amd *amd)
 {
 	enum amd_generation generation = amd->chip->generation;
@@ -38,7 +29,7 @@ void amd_write_header(struct amd *amd)
 
 	for (unsigned int i = 0; i < sizeof(bytes); i++)
 		bytes[i] = pointer >> 8 * i;
-	write_at(amd, 0, bytes, sizeof(bytes));
+	amd_ring_write(amd, 0, bytes, sizeof(bytes));
 }
 
 static void write_sample(struct amd *amd, const u8 *data)
@@ -55,7 +46,7 @@ static void write_sample(struct amd *amd, const u8 *data)
 			part = model_min(part, amd->knobs.overrun - *pointer);
 			offset += run->size;
 		}
-		if (!write_at(amd, offset, data, part))
+		if (!amd_ring_write(amd, offset, data, part))
 			return;
 
 		data += part;
@@ -110,7 +101,7 @@ static void take_sample(struct amd *amd)
 
 	amd_tally_sample(amd, &amd->run.tally, load, ripple);
 	pass_samples(amd, 1);
-	if (amd->m.knobs.silent || amd->knobs.gfxoff)
+	if (amd->m.knobs.silent || amd_core_is_off(amd))
 		return;
 	if (amd->m.knobs.lose) {
 		amd->m.knobs.lose--;

@@ -20,7 +20,8 @@ struct model;
  * @dma_write: store bytes at a bus address, within one 4 KiB page. Returns
  *	false if nothing is mapped there
  * @gpu_write: the same for a GPU virtual address, whose page tables the host
- *	keeps; may be NULL
+ *	keeps; may be NULL. See model_in_space()
+ * @gpu_read: the reverse, for the packets that a job chains to; may be NULL
  * @interrupt: the GPU has sent an interrupt message; may be NULL
  * @violation: the driver broke a rule of the hardware; may be NULL. @expected
  *	says that a test announced it
@@ -35,6 +36,7 @@ struct model_env {
 	void *context;
 	bool (*dma_write)(void *context, u64 address, const void *data, u32 size);
 	bool (*gpu_write)(void *context, u64 address, const void *data, u32 size);
+	bool (*gpu_read)(void *context, u64 address, void *data, u32 size);
 	void (*interrupt)(void *context);
 	void (*violation)(void *context, const char *text, bool expected);
 	bool (*out_of_time)(void *context);
@@ -66,6 +68,20 @@ enum model_owner {
 	MODEL_OWNER_I915,
 	MODEL_OWNER_XE,
 	MODEL_OWNER_AMDGPU,
+};
+
+/**
+ * enum model_kernel - the Linux whose amdgpu a host is to act as
+ * @MODEL_LINUX_NONE: none
+ * @MODEL_LINUX_6_12: 6.12
+ * @MODEL_LINUX_6_1: 6.1
+ * @MODEL_LINUX_7_3: 7.3
+ */
+enum model_kernel {
+	MODEL_LINUX_NONE,
+	MODEL_LINUX_6_12,
+	MODEL_LINUX_6_1,
+	MODEL_LINUX_7_3,
 };
 
 /**
@@ -103,6 +119,12 @@ enum model_status {
 	MODEL_READ_ONLY,
 	MODEL_WRITE_ONLY,
 };
+
+/* A GPU virtual address, with the number of its address space above its 48 bits. */
+static inline u64 model_in_space(u64 space, u64 address)
+{
+	return space << 48 | model_bits(address, 47, 0);
+}
 
 /* Life. A @name is "MODEL" or "MODEL:PCIID"; its size is 0 if there is no such GPU. */
 const char *model_name(unsigned int index);
