@@ -70,7 +70,7 @@ discover() {
 
 	selftests
 	for file in tools/testing/qemu/pci/*.{c,sh}; do
-		guests "$file" --debug | grep . || echo "$(stem "$file") --debug --pci dg2"
+		guests "$file" --debug
 	done
 	grep -ohE 'gpuperf_\w+_kunit\.o' /dev/null drivers/gpuperf/*/{,tests/}Kbuil[d] | sort -u |
 		sed -E 's,gpuperf_(.*)_kunit\.o,kunit/\1 --debug,' || true

@@ -16,14 +16,27 @@ static bool dma_write(void *context, u64 address, const void *data, u32 size)
 	return pci_dma_write(&gpu->pci, address, data, size) == MEMTX_OK;
 }
 
-static bool gpu_write(void *context, u64 address, const void *data, u32 size)
+static bool translate(struct gpu *gpu, u64 *address)
 {
-	struct gpu *gpu = context;
 	void *page;
 
-	return g_hash_table_lookup_extended(gpu->pages, GSIZE_TO_POINTER(address / MODEL_PAGE_SIZE),
-					    NULL, &page) &&
-	       dma_write(gpu, GPOINTER_TO_SIZE(page) + address % MODEL_PAGE_SIZE, data, size);
+	if (!g_hash_table_lookup_extended(gpu->pages, GSIZE_TO_POINTER(*address / MODEL_PAGE_SIZE),
+					  NULL, &page))
+		return false;
+	*address = GPOINTER_TO_SIZE(page) + *address % MODEL_PAGE_SIZE;
+	return true;
+}
+
+static bool gpu_write(void *context, u64 address, const void *data, u32 size)
+{
+	return translate(context, &address) && dma_write(context, address, data, size);
+}
+
+static bool gpu_read(void *context, u64 address, void *data, u32 size)
+{
+	struct gpu *gpu = context;
+
+	return translate(gpu, &address) && pci_dma_read(&gpu->pci, address, data, size) == MEMTX_OK;
 }
 
 bool gpu_send_msi(struct gpu *gpu)
@@ -76,6 +89,7 @@ void gpu_renew(struct gpu *gpu, u64 now_ns, bool stepped)
 		.context = gpu,
 		.dma_write = dma_write,
 		.gpu_write = gpu_write,
+		.gpu_read = gpu_read,
 		.interrupt = interrupt,
 		.violation = violation,
 		.out_of_time = stepped ? NULL : out_of_time,

@@ -11,6 +11,14 @@ static u64 get(struct gpu *gpu, char *text)
 	return model_get(gpu->model, key, text);
 }
 
+/* The graphics ring names an indirect buffer with this packet. */
+static bool run_job(struct gpu *gpu, u64 address, u32 words)
+{
+	const u32 packet[] = { 0xc0023f00, address, address >> 32, words | BIT(20) | BIT(23) };
+
+	return model_run_packets(gpu->model, packet, ARRAY_SIZE(packet));
+}
+
 static u64 execute(struct gpu *gpu, u64 command)
 {
 	void *page = GSIZE_TO_POINTER(gpu->arguments[0] / MODEL_PAGE_SIZE);
@@ -37,6 +45,8 @@ static u64 execute(struct gpu *gpu, u64 command)
 		return g_hash_table_insert(gpu->pages, page, GSIZE_TO_POINTER(gpu->arguments[1]));
 	case MAILBOX_UNMAP:
 		return g_hash_table_remove(gpu->pages, page);
+	case MAILBOX_JOB:
+		return run_job(gpu, gpu->arguments[0], gpu->arguments[1]);
 	case MAILBOX_POWER:
 		gpu->off = !gpu->arguments[0];
 		if (gpu->off)

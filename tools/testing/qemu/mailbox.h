@@ -34,6 +34,7 @@
  * @MAILBOX_INTERRUPT: send an MSI; gives 0 if the function may not
  * @MAILBOX_MAP: the GPU's page at the argument goes to the bus address in the second
  * @MAILBOX_UNMAP: it goes nowhere
+ * @MAILBOX_JOB: run the packets at that GPU address; the second argument counts their words
  * @MAILBOX_POWER: switch the GPU on or off. To find it sampling then is a
  *	violation, and so is any access while it is off
  * @MAILBOX_CODE: gpuperf's accesses come from the code between these two kernel
@@ -49,6 +50,7 @@ enum mailbox_command {
 	MAILBOX_INTERRUPT,
 	MAILBOX_MAP,
 	MAILBOX_UNMAP,
+	MAILBOX_JOB,
 	MAILBOX_POWER,
 	MAILBOX_CODE,
 };

@@ -58,10 +58,9 @@ u64 mailbox_value(void __iomem *mailbox, const char *key)
 	return kstrtou64(reply, 10, &value) ? 0 : value;
 }
 
-/* Puts a buffer at MAILBOX_RING_ADDRESS in the GPU's page table, or takes it out. */
-void mailbox_map(void __iomem *mailbox, const struct sg_table *table, bool present)
+/* Puts a buffer in the GPU's page table, or takes it out. */
+void mailbox_map(void __iomem *mailbox, u64 address, const struct sg_table *table, bool present)
 {
-	u64 address = MAILBOX_RING_ADDRESS;
 	struct sg_dma_page_iter page;
 
 	for_each_sgtable_dma_page(table, &page, 0) {

@@ -14,6 +14,7 @@
 struct owner {
 	void __iomem *mailbox;
 	struct owner_ring ring;
+	struct radeon *radeon;
 };
 
 static struct pci_driver drivers[MODEL_OWNER_AMDGPU + 1];
@@ -46,7 +47,7 @@ static void unmap_ring(struct owner *owner)
 	if (!owner->ring.table)
 		return;
 
-	mailbox_map(owner->mailbox, owner->ring.table, false);
+	mailbox_map(owner->mailbox, MAILBOX_RING_ADDRESS, owner->ring.table, false);
 	ring_release(&owner->ring);
 }
 
@@ -62,7 +63,7 @@ static ssize_t ring_store(struct device *dev, struct device_attribute *attr, con
 	if (err)
 		return err;
 
-	mailbox_map(owner->mailbox, owner->ring.table, true);
+	mailbox_map(owner->mailbox, MAILBOX_RING_ADDRESS, owner->ring.table, true);
 	return count;
 }
 static DEVICE_ATTR_WO(ring);
@@ -92,6 +93,20 @@ static bool is_wanted(struct pci_dev *pdev, void __iomem *mailbox)
 	return driver == &drivers[mailbox_value(mailbox, "owner") % ARRAY_SIZE(drivers)].driver;
 }
 
+struct radeon *owner_radeon(struct device *dev)
+{
+	return ((struct owner *)dev_get_drvdata(dev))->radeon;
+}
+
+static int add_drm_device(struct pci_dev *pdev, struct owner *owner)
+{
+	if (!IS_ENABLED(CONFIG_DRM) || !mailbox_value(owner->mailbox, "kernel"))
+		return 0;
+
+	owner->radeon = radeon_create(pdev, owner->mailbox);
+	return PTR_ERR_OR_ZERO(owner->radeon) ?: radeon_register(owner->radeon);
+}
+
 static int probe(struct pci_dev *pdev, const struct pci_device_id *id)
 {
 	struct owner *owner = devm_kzalloc(&pdev->dev, sizeof(*owner), GFP_KERNEL);
@@ -106,16 +121,25 @@ static int probe(struct pci_dev *pdev, const struct pci_device_id *id)
 
 	err = is_wanted(pdev, owner->mailbox) ? 0 : -ENODEV;
 	err = err ?: dma_set_mask(&pdev->dev, DMA_BIT_MASK(DMA_BITS)) ?: pci_enable_device(pdev);
-	if (err) {
-		pci_iounmap(pdev, owner->mailbox);
-		return err;
-	}
+	if (err)
+		goto err_unmap;
+
 	dma_set_max_seg_size(&pdev->dev, UINT_MAX);
 	pci_set_master(pdev);
 	pci_set_drvdata(pdev, owner);
+	err = add_drm_device(pdev, owner);
+	if (err)
+		goto err_disable;
+
 	/* It sleeps when idle, once a test writes "auto" to power/control. */
 	pm_runtime_put_noidle(&pdev->dev);
 	return 0;
+
+err_disable:
+	pci_disable_device(pdev);
+err_unmap:
+	pci_iounmap(pdev, owner->mailbox);
+	return err;
 }
 
 static void remove(struct pci_dev *pdev)
@@ -126,6 +150,8 @@ static void remove(struct pci_dev *pdev)
 	pm_runtime_forbid(&pdev->dev);
 	power_off(&pdev->dev);
 	unmap_ring(owner);
+	if (IS_ENABLED(CONFIG_DRM) && owner->radeon)
+		radeon_unregister(owner->radeon);
 	power_on(&pdev->dev);
 	pci_disable_device(pdev);
 	pci_iounmap(pdev, owner->mailbox);

@@ -54,6 +54,11 @@ struct rig {
 	struct sg_table mapping;
 };
 
+/* amdgpu/driver.c, in a kernel that has DRM */
+struct radeon *radeon_create(struct pci_dev *pdev, void __iomem *mailbox);
+int radeon_register(struct radeon *gpu);
+void radeon_unregister(struct radeon *gpu);
+
 /* attach.c */
 struct module *rig_get_host(void);
 void rig_put_host(void);
@@ -69,13 +74,14 @@ u64 mailbox_call(void __iomem *mailbox, enum mailbox_command command, u64 first,
 u64 mailbox_text(void __iomem *mailbox, enum mailbox_command command, const char *text,
 		 char *reply, size_t size);
 u64 mailbox_value(void __iomem *mailbox, const char *key);
-void mailbox_map(void __iomem *mailbox, const struct sg_table *table, bool present);
+void mailbox_map(void __iomem *mailbox, u64 address, const struct sg_table *table, bool present);
 
 /* owner.c */
 int owner_register(void);
 void owner_unregister(void);
 void owner_bind(struct pci_dev *pdev);
 bool owner_is_stand_in(const struct pci_dev *pdev);
+struct radeon *owner_radeon(struct device *dev);
 
 /* ring.c */
 struct owner_ring {

@@ -96,7 +96,7 @@ static int gpu_map(struct gpuperf_host *host, struct page **pages, unsigned int 
 		sg_free_table(&rig->mapping);
 		return err;
 	}
-	mailbox_map(rig->model.mailbox, &rig->mapping, true);
+	mailbox_map(rig->model.mailbox, MAILBOX_RING_ADDRESS, &rig->mapping, true);
 	atomic64_set(&rig->sim.mapped_pages, count);
 	*address = MAILBOX_RING_ADDRESS;
 	return 0;
@@ -106,7 +106,7 @@ static void gpu_unmap(struct gpuperf_host *host, u64 address)
 {
 	struct rig *rig = rig_for(host);
 
-	mailbox_map(rig->model.mailbox, &rig->mapping, false);
+	mailbox_map(rig->model.mailbox, MAILBOX_RING_ADDRESS, &rig->mapping, false);
 	dma_unmap_sgtable(host->dev, &rig->mapping, DMA_BIDIRECTIONAL, 0);
 	sg_free_table(&rig->mapping);
 	atomic64_set(&rig->sim.mapped_pages, 0);
@@ -148,6 +148,26 @@ void sim_irq_deliver(struct sim_gpu *gpu)
 		sim_violation(gpu, "an MSI was never handled", false);
 }
 
+/* What "gpuperf attach" would have asked amdgpu. */
+static void describe_radeon(struct gpuperf_host *host, void __iomem *mailbox)
+{
+	char key[24];
+
+	host->gc_version = mailbox_value(mailbox, "gc_version");
+	host->amd = (struct gpuperf_amd_facts){
+		.tick_khz = mailbox_value(mailbox, "chip.tick_khz"),
+		.max_khz = mailbox_value(mailbox, "chip.mhz") * 1000,
+		.l2_disabled = mailbox_value(mailbox, "l2_disabled"),
+		.ses = mailbox_value(mailbox, "chip.ses"),
+	};
+	for (u32 se = 0; se < GPUPERF_AMD_MAX_SES; se++) {
+		for (u32 sa = 0; sa < GPUPERF_AMD_MAX_SAS; sa++) {
+			snprintf(key, sizeof(key), "cus.%u.%u", se, sa);
+			host->amd.cus[se][sa] = mailbox_value(mailbox, key);
+		}
+	}
+}
+
 void rig_wrap(struct gpuperf_pci *gpu)
 {
 	struct rig *rig = rig_of(gpu->pdev);
@@ -157,7 +177,7 @@ void rig_wrap(struct gpuperf_pci *gpu)
 	rig->real = *ops;
 	gpu->host.revision = mailbox_value(rig->model.mailbox, "revision");
 	if (gpu->host.vendor_id == PCI_VENDOR_ID_ATI)
-		gpu->host.gc_version = mailbox_value(rig->model.mailbox, "gc_version");
+		describe_radeon(&gpu->host, rig->model.mailbox);
 
 	ops->now = now;
 	ops->delay = delay;
