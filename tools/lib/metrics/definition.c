@@ -115,6 +115,15 @@ int gp_definition_add(struct gp_definition *def, const struct gp_counter *counte
 	return 0;
 }
 
+int gp_definition_add_once(struct gp_definition *def, const struct gp_counter *counter)
+{
+	const char *symbol = counter->text[GP_SYMBOL];
+
+	if (gp_definition_find(def, symbol, strlen(symbol)) >= 0)
+		return 0;
+	return gp_definition_add(def, counter);
+}
+
 int gp_definition_add_register(struct gp_definition *def, uint32_t offset, uint32_t value)
 {
 	if (def->nr_registers == GP_MAX_REGISTERS)

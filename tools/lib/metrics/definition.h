@@ -83,6 +83,8 @@ void gp_definition_put(struct gp_definition *def);
 
 /* Copy a counter, whose texts may be NULL, without the blanks around them. */
 int gp_definition_add(struct gp_definition *def, const struct gp_counter *counter);
+/* Likewise, unless the definition has a counter with that symbol. */
+int gp_definition_add_once(struct gp_definition *def, const struct gp_counter *counter);
 int gp_definition_add_register(struct gp_definition *def, uint32_t offset, uint32_t value);
 
 /* The index of the counter with exactly this symbol, or -1. */
@@ -91,6 +93,15 @@ int gp_definition_find(const struct gp_definition *def, const char *symbol, size
 /* The built-in sets of a GPU, in turn. Returns 1, 0 after the last, or a negative errno. */
 int gp_builtin_intel(const struct gpuperf_gpu *gpu, unsigned int index, struct gp_definition **def);
 int gp_builtin_amd(const struct gpuperf_gpu *gpu, unsigned int index, struct gp_definition **def);
+
+/* The start of the symbols of the sets that hold AMD's events by name. */
+#define GP_EVENT_SETS "Events"
+
+/*
+ * Add one of AMD's built-in metrics or events, with what it refers to. Returns 1,
+ * 0 if the GPU has nothing called @name, or a negative errno.
+ */
+int gp_amd_add_metric(struct gp_definition *def, const struct gpuperf_gpu *gpu, const char *name);
 
 /* Start a set with its time, clocks and frequency. @clock is the equation that reads the clock. */
 int gp_builtin_start(const char *symbol, const char *name, uint32_t format, const char *clock,

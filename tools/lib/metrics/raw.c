@@ -1,16 +1,15 @@
 // SPDX-License-Identifier: MIT
-/* Sets made on request, for SPM events that are given by block and number. */
+/* Sets made on request, for SPM events that are given by number or by name. */
 
 #include <stdio.h>
 #include <string.h>
 
 #include <gpuperf/amd_blocks.h>
 
+#include "amd_events.h"
 #include "common/c_locale.h"
 #include "common/hint.h"
 #include "set.h"
-
-#define FULL_SET 1
 
 bool gp_raw_event(const char *name, char symbol[GP_MAX_TOKEN_SIZE],
 		  char equation[GP_MAX_TOKEN_SIZE])
@@ -40,32 +39,6 @@ bool gp_raw_event(const char *name, char symbol[GP_MAX_TOKEN_SIZE],
 	return true;
 }
 
-static int add_once(struct gp_definition *def, const struct gp_counter *counter)
-{
-	const char *symbol = counter->text[GP_SYMBOL];
-
-	if (gp_definition_find(def, symbol, strlen(symbol)) >= 0)
-		return 0;
-	return gp_definition_add(def, counter);
-}
-
-/* A derived metric refers only to events, which refer to nothing. */
-static int add_with_events(struct gp_definition *def, const struct gp_definition *full,
-			   const struct gp_counter *counter)
-{
-	const char *equation = counter->text[GP_EQUATION];
-	int err = add_once(def, counter);
-	char token[GP_MAX_TOKEN_SIZE];
-
-	while (!err && gp_next_token(&equation, token)) {
-		int index = gp_definition_find(full, token + 1, strlen(token + 1));
-
-		if (index >= 0)
-			err = add_once(def, &full->counters[index]);
-	}
-	return err;
-}
-
 int gp_refuse_raw_event(const char *name)
 {
 	size_t length = strcspn(name, ":");
@@ -83,7 +56,7 @@ int gp_refuse_raw_event(const char *name)
 }
 
 /* Returns 1, 0 if @name is neither a raw event nor a built-in metric, or a negative errno. */
-static int add_name(struct gp_definition *def, const struct gp_definition *full, const char *name)
+static int add_name(struct gp_definition *def, const struct gpuperf_gpu *gpu, const char *name)
 {
 	char symbol[GP_MAX_TOKEN_SIZE], equation[GP_MAX_TOKEN_SIZE];
 	const struct gp_counter raw = {
@@ -91,24 +64,24 @@ static int add_name(struct gp_definition *def, const struct gp_definition *full,
 	};
 
 	if (gp_raw_event(name, symbol, equation))
-		return add_once(def, &raw) ?: 1;
-	for (size_t i = 0; i < full->nr_counters; i++)
-		if (!gp_casecmp(full->counters[i].text[GP_SYMBOL], name))
-			return add_with_events(def, full, &full->counters[i]) ?: 1;
-	return 0;
+		return gp_definition_add_once(def, &raw) ?: 1;
+
+	/* Every set starts with its time and clocks. */
+	for (size_t i = 0; i < def->nr_counters; i++)
+		if (!gp_casecmp(def->counters[i].text[GP_SYMBOL], name))
+			return 1;
+	return gp_amd_add_metric(def, gpu, name);
 }
 
 int gp_raw_set(const struct gp_target *target, const struct gp_names *names, bool *found,
 	       struct gpuperf_set **set)
 {
-	struct gp_definition *full = NULL, *def = NULL;
-	int ret = gp_builtin_amd(target->gpu, FULL_SET, &full);
+	struct gp_definition *def = NULL;
+	int ret = gp_builtin_start("Raw", "Raw events", GPUPERF_FORMAT_SPM, GP_SPM_CLOCK, &def);
 	bool any = false;
 
-	if (ret > 0)
-		ret = gp_builtin_start("Raw", "Raw events", GPUPERF_FORMAT_SPM, GP_SPM_CLOCK, &def);
-	for (size_t i = 0; def && ret >= 0 && i < names->count; i++) {
-		ret = add_name(def, full, names->items[i]);
+	for (size_t i = 0; ret >= 0 && i < names->count; i++) {
+		ret = add_name(def, target->gpu, names->items[i]);
 		found[i] |= ret > 0;
 		any |= ret > 0;
 	}
@@ -117,6 +90,42 @@ int gp_raw_set(const struct gp_target *target, const struct gp_names *names, boo
 		ret = gp_set_new(def, target, set) ?: 1;
 	}
 	gp_definition_put(def);
-	gp_definition_put(full);
 	return ret;
+}
+
+static bool fits_at_once(const struct gpuperf_set *set, const struct gpuperf_gpu *gpu)
+{
+	struct gp_amd_usage usage = { 0 };
+
+	for (size_t i = 0; i < set->info.nr_entries; i++)
+		if (!gp_amd_take_counter(&usage, gp_amd_generation(gpu), &set->events[i]))
+			return false;
+	return true;
+}
+
+/* Sets that take turns give scaled counts, and a set of events is far larger than is needed. */
+static bool can_be_bettered(struct gpuperf_set *const *sets, int count)
+{
+	for (int i = 0; i < count; i++)
+		if (!sets[i]->def->builtin || sets[i]->def->format != GPUPERF_FORMAT_SPM)
+			return false;
+	return count > 1 ||
+	       (count && !strncmp(sets[0]->def->symbol, GP_EVENT_SETS, strlen(GP_EVENT_SETS)));
+}
+
+int gp_prefer_raw_set(const struct gp_target *target, const struct gp_names *names,
+		      struct gpuperf_set **sets, int count)
+{
+	bool found[GP_MAX_NAMES] = { false };
+	struct gpuperf_set *raw = NULL;
+
+	if (count < 0 || !can_be_bettered(sets, count) ||
+	    gp_raw_set(target, names, found, &raw) <= 0 || !fits_at_once(raw, target->gpu)) {
+		gpuperf_set_free(raw);
+		return count;
+	}
+	while (count)
+		gpuperf_set_free(sets[--count]);
+	sets[0] = raw;
+	return 1;
 }

@@ -8,6 +8,7 @@
 
 #include <gpuperf/intel_formats.h>
 
+#include "amd_events.h"
 #include "common/c_locale.h"
 #include "common/hint.h"
 #include "set.h"
@@ -138,7 +139,7 @@ static bool is_covered(const struct gpuperf_set *set, const struct gp_read *inpu
 }
 
 /* An SPM set's configuration is whatever its equations read. */
-static int list_events(struct gpuperf_set *set)
+static int list_events(struct gpuperf_set *set, const struct gpuperf_gpu *gpu)
 {
 	size_t per_block[UINT8_MAX] = { 0 }, count = 0;
 
@@ -156,8 +157,9 @@ static int list_events(struct gpuperf_set *set)
 			.block = input->block, .instance = input->instance, .event = input->number,
 		};
 	}
-	for (size_t i = 0; set->def->wide && i < count; i++)
-		if (per_block[set->events[i].block] <= WIDE_EVENTS)
+	for (size_t i = 0; i < count; i++)
+		if ((set->def->wide && per_block[set->events[i].block] <= WIDE_EVENTS) ||
+		    gp_amd_needs_32_bits(gp_amd_generation(gpu), &set->events[i]))
 			set->events[i].flags = GPUPERF_COUNTER_32BIT;
 
 	set->info.entries = set->events;
@@ -182,7 +184,7 @@ static int resolve_for_gpu(struct gpuperf_set *set, const struct gp_target *targ
 	err = compile_metrics(set, &program);
 	gp_program_release(&program);
 
-	return err || set->def->format != GPUPERF_FORMAT_SPM ? err : list_events(set);
+	return err || set->def->format != GPUPERF_FORMAT_SPM ? err : list_events(set, target->gpu);
 }
 
 int gp_set_new(struct gp_definition *def, const struct gp_target *target, struct gpuperf_set **out)

@@ -42,4 +42,11 @@ int gp_refuse_raw_event(const char *name);
 int gp_raw_set(const struct gp_target *target, const struct gp_names *names, bool *found,
 	       struct gpuperf_set **set);
 
+/*
+ * Replace the @count @sets that cover @names by one that is made to measure, if
+ * that is better and the hardware can count it. Returns the new count.
+ */
+int gp_prefer_raw_set(const struct gp_target *target, const struct gp_names *names,
+		      struct gpuperf_set **sets, int count);
+
 #endif /* LIB_METRICS_SET_H */

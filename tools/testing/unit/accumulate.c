@@ -172,7 +172,7 @@ static void amd_metrics_match_worked_arithmetic(void **state)
 static void each_generation_has_its_own_events(void **state)
 {
 	static const unsigned int cases[][3] = {
-		{ 1010, 25, 0 }, { 1030, 28, 0 }, { 1150, 28, 0 }, { 1200, 29, 1 },
+		{ 1010, 25, 0 }, { 1030, 28, 0 }, { 1150, 28, 0 }, { 1200, 36, 1 },
 	};
 
 	for (size_t i = 0; i < DESK_COUNT(cases); i++) {

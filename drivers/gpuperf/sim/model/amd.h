@@ -281,8 +281,13 @@ bool amd_index_has_sa(const struct amd *amd, u32 sa);
 bool amd_select_access(struct amd *amd, u32 offset, u32 *value, bool write);
 u32 *amd_unit_selects(struct amd *amd, const struct amd_unit *unit, u32 simd);
 bool amd_unit_works(const struct amd *amd, const struct amd_unit *unit);
+u32 amd_working_wgps(const struct amd *amd, u32 se);
 bool amd_unit_find(const struct amd *amd, u64 instance, struct amd_unit *unit);
 u32 amd_unit_instance(const struct amd *amd, const struct amd_unit *unit);
+
+/* amd_events.c. A rate is events in 65,536 busy clocks, a multiple of 4; or AMD_EVERY_CLOCK. */
+u32 amd_rate(const struct amd *amd, const struct amd_unit *unit, u32 event);
+bool amd_is_level(const struct amd_chip *chip, const struct amd_block *block, u32 event);
 
 /* amd_registers.c */
 void amd_registers_reset(struct amd *amd);

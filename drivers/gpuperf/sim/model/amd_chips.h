@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* AMD chips, their counter blocks, and how fast each event fires. */
+/* AMD chips, and their counter blocks. */
 #ifndef GPUPERF_MODEL_AMD_CHIPS_H
 #define GPUPERF_MODEL_AMD_CHIPS_H
 
@@ -115,10 +115,6 @@ u32 amd_selects(const struct amd_chip *chip, const struct amd_block *block);
 u32 amd_counters(const struct amd_chip *chip, const struct amd_block *block);
 u32 amd_last_event(const struct amd_chip *chip, const struct amd_block *block);
 u32 amd_select_offset(const struct amd_block *block, u32 select);
-
-/* Events in 65,536 busy clocks, a multiple of AMD_SIMDS; or AMD_EVERY_CLOCK. */
-u32 amd_rate(const struct amd_chip *chip, const struct amd_block *block, u32 instance, u32 event);
-bool amd_is_level(const struct amd_chip *chip, const struct amd_block *block, u32 event);
 
 /* The clocks that one sample's counters saw, and the busy ones among them. */
 struct amd_span {

@@ -77,7 +77,7 @@ u32 amd_unit_rate(const struct amd *amd, const struct amd_unit *unit, u32 event)
 	    (block->flags & AMD_STICKS && amd->cb_stuck))
 		return 0;
 
-	rate = amd_rate(amd->chip, block, amd_unit_instance(amd, unit), event);
+	rate = amd_rate(amd, unit, event);
 	if (rate != AMD_EVERY_CLOCK)
 		rate *= amd->knobs.gain;
 	return block->flags & AMD_SEQUENCER ? share_of_stages(amd, block, rate) : rate;

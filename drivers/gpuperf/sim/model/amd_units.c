@@ -92,6 +92,16 @@ bool amd_unit_works(const struct amd *amd, const struct amd_unit *unit)
 	       !(amd->knobs.fused_wgps[unit->se][unit->sa] & MODEL_BIT(wgp_of(unit)));
 }
 
+u32 amd_working_wgps(const struct amd *amd, u32 se)
+{
+	u32 count = 0;
+
+	for (u32 sa = 0; has_se(amd, se) && sa < amd->chip->sas; sa++)
+		for (u32 wgp = 0; wgp < amd->chip->wgps; wgp++)
+			count += !(amd->knobs.fused_wgps[se][sa] & MODEL_BIT(wgp));
+	return count;
+}
+
 /* Users number instances over the active engines alone. */
 u32 amd_unit_instance(const struct amd *amd, const struct amd_unit *unit)
 {

@@ -44,7 +44,7 @@ test_ptl() { loads ptl ptl mesa; }
 test_amd() {
 	plug_real navi10 navi21 navi31 navi48
 	run 0 gpuperf doctor --all-sets -D all
-	equal "$(tail -n 1 out)" "8 sets, 0 failed"
+	equal "$(tail -n 1 out)" "47 sets, 0 failed"
 }
 
 tap_main

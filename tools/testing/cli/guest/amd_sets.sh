@@ -29,6 +29,7 @@ gfx12='del(.L1Requests, .L1Misses, .MemoryReads96, .DramTransfers, .PcieTransfer
 # shellcheck disable=SC2016
 faults='.metrics as $m |
 	def n($name): $m[$name] // 0;
+	def bytes($a; $b): [32, 64, 96, 128, 256] | map(. * n("\($a)\(.)\($b)")) | add;
 	def share($part; $whole): 100 * $part / $whole;
 	def level($l): share(n($l + "Requests") - n($l + "Misses"); $m[$l + "Requests"] // 1);
 	def cache($c):
@@ -42,9 +43,11 @@ faults='.metrics as $m |
 	   MemoryUnitBusy: busy("MemoryUnitBusyCycles"),
 	   MemoryUnitStalled: busy("MemoryUnitStallCycles"),
 	   WriteUnitStalled: busy("WriteUnitStallCycles"),
-	   FetchedBytes: ([32, 64, 96, 128, 256] | map(. * n("MemoryReads\(.)")) | add),
-	   WrittenBytes: (32 * (n("MemoryWrites") - n("MemoryWrites64")) +
-			  64 * n("MemoryWrites64")),
+	   FetchedBytes: (bytes("MemoryReads"; "") + bytes("GL2C_EA_RDREQ_COMPRESSED_"; "B")),
+	   WrittenBytes: (64 * n("MemoryWrites64") +
+			  if $m.GL2C_EA_WRREQ_32B then
+				bytes("GL2C_EA_WRREQ_"; "B") + bytes("GL2C_EA_WRREQ_COMPRESSED_"; "B")
+			  else 32 * (n("MemoryWrites") - n("MemoryWrites64")) end),
 	   VideoMemoryBytes: (32 * (n("DramTransfers") + n("DramReads") + n("DramWrites"))),
 	   PcieBytes: (32 * (n("PcieTransfers") + n("PcieReads") + n("PcieWrites"))),
 	   RayBoxTests: (n("RayBoxTests16") + n("RayBoxTests32")) } |
@@ -74,7 +77,7 @@ test_navi21() { chip navi21 160 864 2272 "$gfx10_3"; }
 test_navi31() { chip navi31 192 1280 3392; }
 test_navi33() { chip navi33 64 448 1152; }
 test_strix() { chip strix 32 256 608; }
-test_navi48() { chip navi48 128 928 4000 "$gfx12"; }
+test_navi48() { chip navi48 128 928 6080 "$gfx12"; }
 
 # The period is a number of clocks, so the heading may not promise it in time.
 test_a_slow_clock() {

@@ -49,22 +49,22 @@ test_whatever_list_shows_selects_the_gpu() {
 
 test_a_line_tells_of_all_that_is_left_out() {
 	plug tgl lnl navi31 pvc
-	run 0 gpuperf stat -D 0,1,2 -m GpuBusy,GpuTime --format json "${step_all[@]}"
-	has err 'gpuperf1 \(simulated lnl\) has no metric GpuBusy$'
-	has err 'gpuperf2 \(simulated navi31\) has no metric GpuBusy'
-	run 0 gpuperf stat -D 0,2 -m GpuBusy "${step_all[@]}"
-	has err 'navi31\) has no metric GpuBusy, so it is left out'
+	run 0 gpuperf stat -D 0,1,2 -m VsThreads,GpuTime --format json "${step_all[@]}"
+	has err 'gpuperf1 \(simulated lnl\) has no metric VsThreads$'
+	has err 'gpuperf2 \(simulated navi31\) has no metric VsThreads'
+	run 0 gpuperf stat -D 0,2 -m VsThreads "${step_all[@]}"
+	has err 'navi31\) has no metric VsThreads, so it is left out'
 	lacks err gpuperf0
 
-	run 0 gpuperf stat -D 0,2 -s RenderBasic -m GpuBusy "${step_all[@]}"
+	run 0 gpuperf stat -D 0,2 -s RenderBasic -m VsThreads "${step_all[@]}"
 	has err 'navi31\) has no set RenderBasic, so it samples its default set, Cache'
-	has err 'navi31\) has no metric GpuBusy in the sets that it samples'
+	has err 'navi31\) has no metric VsThreads in the sets that it samples'
 	run 0 gpuperf record -D 0,2 -o rec "${step_all[@]}"
-	run 0 gpuperf report rec -m GpuBusy
-	has err 'navi31\) spm has no metric GpuBusy in the sets that it sampled'
+	run 0 gpuperf report rec -m VsThreads
+	has err 'navi31\) spm has no metric VsThreads in the sets that it sampled'
 	lacks err 'tgl.*no metric'
-	run 0 gpuperf export rec -m GpuBusy --to perfetto -o trace
-	has err 'navi31\) spm has no metric GpuBusy'
+	run 0 gpuperf export rec -m VsThreads --to perfetto -o trace
+	has err 'navi31\) spm has no metric VsThreads'
 	run 0 gpuperf stat -D 0,1 -u oam0 "${step_all[@]}"
 	has err 'tgl\) has no unit oam0, so it is left out'
 

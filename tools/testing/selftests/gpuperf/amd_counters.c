@@ -195,6 +195,20 @@ static void check_placements(struct __test_metadata *_metadata)
 	}
 }
 
+/* A few events fire many times a clock, and fill a 16-bit counter. */
+static __u64 clamped_total(struct sim *sim, const struct gpuperf_counter *counter, size_t samples)
+{
+	__u64 total = 0;
+
+	for (size_t k = 0; k < samples; k++) {
+		__u64 count = sim_get(sim, "count.%s.%u.%u.%zu", gpuperf_block_name(counter->block),
+				      counter->instance, counter->event, k);
+
+		total += count < 0xffff ? count : 0xffff;
+	}
+	return total;
+}
+
 static void check_values(struct __test_metadata *_metadata, struct sim *sim, __u32 ring_size)
 {
 	static __u64 records[16 * 65536 / sizeof(__u64)];
@@ -214,6 +228,8 @@ static void check_values(struct __test_metadata *_metadata, struct sim *sim, __u
 	for (unsigned int i = 0; i < request.placements; i++) {
 		const struct gpuperf_placement *p = &placements[i];
 		const char *name = gpuperf_block_name(p->counter.block);
+		__u64 truth = sim_get(sim, "total.%s.%u.%u", name, p->counter.instance,
+				      p->counter.event);
 		__u64 total = 0;
 
 		for (ssize_t at = 0; at < size; at += config.record_size) {
@@ -221,8 +237,10 @@ static void check_values(struct __test_metadata *_metadata, struct sim *sim, __u
 				total = 0;
 			total += value_of(p, (__u8 *)records + at + sizeof(struct gpuperf_record));
 		}
-		ASSERT_EQ(sim_get(sim, "total.%s.%u.%u", name, p->counter.instance,
-				  p->counter.event), total)
+		if (!(p->counter.flags & GPUPERF_COUNTER_32BIT) &&
+		    truth > size / config.record_size * 0xffff * 7ULL / 8)
+			truth = clamped_total(sim, &p->counter, size / config.record_size);
+		ASSERT_EQ(truth, total)
 			TH_LOG("entry %u: %s[%u] event %u, flags %u", p->entry, name,
 			       p->counter.instance, p->counter.event, p->counter.flags);
 	}

@@ -65,7 +65,7 @@ uint64_t desk_random(uint64_t *seed);
 void desk_scramble(void *data, size_t size, uint64_t *seed);
 
 #define DESK_ROWS	2048
-#define DESK_COLUMNS	80
+#define DESK_COLUMNS	128
 
 struct desk_cell {
 	union gpuperf_value value;
