@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Taking a job from user space, and waiting for it. The packets are not looked at. */
 #include <drm/drm_drv.h>
-#include <drm/drm_utils.h>
 #include <linux/dma-resv.h>
 #include <linux/sched.h>
 #include <linux/slab.h>
@@ -235,19 +234,27 @@ static struct dma_fence *find_fence(struct radeon *gpu, struct radeon_client *cl
 	return dma_fence_get(context->fences[number % RADEON_FENCES]);
 }
 
+/* A negative @deadline never comes. */
+static long jiffies_until(s64 deadline)
+{
+	s64 ns = deadline - ktime_get_ns();
+
+	if (deadline < 0)
+		return MAX_SCHEDULE_TIMEOUT;
+	return ns > 0 ? nsecs_to_jiffies(ns) + 1 : 0;
+}
+
 int radeon_wait_cs_ioctl(struct drm_device *drm, void *data, struct drm_file *file)
 {
 	union drm_amdgpu_wait_cs *args = data;
 	struct dma_fence *fence = find_fence(to_radeon(drm), file->driver_priv, &args->in);
-	s64 deadline = args->in.timeout;
 	long left = 1;
 
 	if (IS_ERR(fence))
 		return PTR_ERR(fence);
 
 	if (fence) {
-		left = dma_fence_wait_timeout(fence, true, deadline < 0 ? MAX_SCHEDULE_TIMEOUT :
-					      drm_timeout_abs_to_jiffies(deadline));
+		left = dma_fence_wait_timeout(fence, true, jiffies_until(args->in.timeout));
 		if (left > 0 && fence->error)
 			left = fence->error;
 		dma_fence_put(fence);
