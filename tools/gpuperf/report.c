@@ -8,6 +8,11 @@ static int run_report(struct options *options)
 	struct gpuperf_source *source;
 	int status;
 
+	/* Who owns a moment may depend on any report before it. */
+	if (!(options->output.flags & ~(GPUPERF_OUTPUT_EACH | GPUPERF_OUTPUT_PER_INSTANCE))) {
+		options->request.from_ns = options->output.from_ns;
+		options->request.to_ns = options->output.to_ns;
+	}
 	if (gpuperf_recording_check_output(options->args[0], options->output.path) ||
 	    gpuperf_recording_open(options->args[0], &options->request, &source))
 		return fail_library();

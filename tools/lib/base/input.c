@@ -8,6 +8,7 @@
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -16,6 +17,7 @@
 #include "input.h"
 
 #define MIN_READ	(128UL << 10)
+#define SPARSE_READ	1024UL
 
 /* Read this far past a large request, to take the next header in the same call. */
 #define OVERSHOOT	64
@@ -95,6 +97,15 @@ void gp_input_seek(struct gp_input *input, uint64_t offset)
 	stop_ahead(input);
 }
 
+uint64_t gp_input_size(const struct gp_input *input)
+{
+	struct stat st;
+
+	if (fstat(input->fd, &st) || st.st_size < input->origin)
+		return 0;
+	return st.st_size - input->origin;
+}
+
 void gp_input_align(struct gp_input *input)
 {
 	if (input->ahead)
@@ -121,20 +132,21 @@ static bool fill_ahead(struct gp_input *input, size_t size)
 
 static int fill_window(struct gp_input *input, size_t size)
 {
-	size_t goal = (size < MIN_READ ? MIN_READ : size) + OVERSHOOT;
+	size_t goal = MAX(size, input->sparse ? SPARSE_READ : MIN_READ) + OVERSHOOT;
 
 	if (fill_ahead(input, size))
 		return 0;
 
 	gp_input_align(input);
 	if (input->room < goal + MIN_READ / 2) {
-		uint8_t *buffer = realloc(input->buffer, 2 * goal);
+		size_t room = 2 * MAX(goal, MIN_READ);
+		uint8_t *buffer = realloc(input->buffer, room);
 
 		if (!buffer)
 			return gp_no_memory();
 		input->buffer = buffer;
 		input->window = buffer;
-		input->room = 2 * goal;
+		input->room = room;
 	}
 
 	while (input->have < size && !input->ended) {

@@ -15,6 +15,7 @@ struct gp_input {
 	const uint8_t *window;	/* in the buffer, or in what was read ahead */
 	size_t have;
 	bool ended;
+	bool sparse;		/* reads are far apart, so take little more than is asked */
 	uint8_t *buffer;
 	size_t room;
 	struct gp_ahead *ahead;
@@ -46,5 +47,8 @@ static inline bool gp_input_can_seek(const struct gp_input *input)
 }
 
 void gp_input_seek(struct gp_input *input, uint64_t offset);
+
+/* The present size of the data in a file that can seek, or 0. */
+uint64_t gp_input_size(const struct gp_input *input);
 
 #endif /* LIB_BASE_INPUT_H */

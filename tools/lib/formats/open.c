@@ -41,7 +41,17 @@ static int refuse_other_file(const struct gp_input *input, const uint8_t *data, 
 	return gp_fail(EINVAL, "%s is not a recording: %s", input->name, lookalikes[i].cause);
 }
 
-static int open_any_format(const char *path, const char *metrics_file,
+static int open_format(const struct gp_source_format *format, struct gp_input *input,
+		       const struct gpuperf_request *request, struct gpuperf_source **source)
+{
+	int ret = format->open(input, request->metrics_file, source);
+
+	if (!ret && format->slice && (request->from_ns || request->to_ns))
+		format->slice(*source, request->from_ns, request->to_ns);
+	return ret;
+}
+
+static int open_any_format(const char *path, const struct gpuperf_request *request,
 			   struct gpuperf_source **source)
 {
 	struct gp_input *input;
@@ -55,7 +65,7 @@ static int open_any_format(const char *path, const char *metrics_file,
 	size = gp_input_peek(input, SNIFF_SIZE, &data);
 	for (size_t i = 0; size > 0 && i < GP_COUNT(formats); i++)
 		if (formats[i]->recognises(data, size))
-			return formats[i]->open(input, metrics_file, source);
+			return open_format(formats[i], input, request, source);
 
 	ret = size < 0 ? (int)size : refuse_other_file(input, data, size);
 	gp_input_close(input);
@@ -69,7 +79,7 @@ int gpuperf_recording_open(const char *path, const struct gpuperf_request *reque
 	struct gpuperf_request copy = {};
 	int ret = request ? gp_copy_sized(&copy, sizeof(copy), request, "gpuperf_request") : 0;
 
-	ret = ret ?: open_any_format(path, copy.metrics_file, &new) ?: gp_select(&copy, &new);
+	ret = ret ?: open_any_format(path, &copy, &new) ?: gp_select(&copy, &new);
 	if (!ret)
 		*source = new;
 	return ret;

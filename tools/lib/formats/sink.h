@@ -119,6 +119,8 @@ struct gp_source_format {
 	/* It takes @input, even if it fails. */
 	int (*open)(struct gp_input *input, const char *metrics_file,
 		    struct gpuperf_source **source);
+	/* Optional: let a source that was just opened leave out reports outside this range. */
+	void (*slice)(struct gpuperf_source *source, uint64_t from_ns, uint64_t to_ns);
 };
 
 extern const struct gp_source_format gp_gpr_source, gp_igt_source;

@@ -229,7 +229,7 @@ static struct replay with_block(struct bytes file, uint16_t type, uint16_t flags
 {
 	struct gp_block_header block[2] = {};
 
-	gp_block_seal(block, type, HEADER);
+	gp_block_seal(block, type, 0, HEADER);
 	block->flags = flags;
 	block->header_crc = gp_header_crc(block);
 	return spliced(file, block_at(file, 3), block_at(file, 3), block, sizeof(block));
@@ -263,7 +263,7 @@ static struct replay grown(struct bytes file, unsigned int number, size_t size_a
 	memset(payload + at, 0xff, 8);
 	memcpy(payload + at + 8, (const uint8_t *)(old + 1) + at, old->size - at);
 	payload[size_at] += 8;
-	gp_block_seal(new, old->type, old->size + 8);
+	gp_block_seal(new, old->type, old->flags, old->size + 8);
 	got = spliced(file, start, end, new, gp_block_size(new));
 	free(new);
 	return got;

@@ -274,8 +274,8 @@ static void a_recording_keeps_the_span_in_optional_blocks(void **state)
 	/* The first release knows types 1 to 7, and skips any other block that has flag 1. */
 	for (size_t at = 16; at < file.size; at += gp_block_size(header)) {
 		header = (const void *)(file.data + at);
-		assert_int_equal(header->flags, header->type > 7);
-		optional += header->flags;
+		assert_int_equal(header->flags & ~GP_BLOCK_COLUMNS, header->type > 7);
+		optional += header->flags & GP_BLOCK_OPTIONAL;
 	}
 	assert_int_equal(optional, 3);
 	free(file.data);

@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "block.h"
+#include "index.h"
 
 /* The fastest level that still codes entropy: a recorder must keep up. */
 #define ZSTD_LEVEL	1
@@ -19,12 +20,13 @@ static void set_checksums(struct gp_block_header *header)
 	header->header_crc = gp_header_crc(header);
 }
 
-void gp_block_seal(struct gp_block_header *header, enum gp_block_type type, size_t size)
+void gp_block_seal(struct gp_block_header *header, enum gp_block_type type, uint16_t flags,
+		   size_t size)
 {
 	*header = (struct gp_block_header){
 		.sync = GP_BLOCK_SYNC,
 		.type = type,
-		.flags = type > GP_BLOCK_END ? GP_BLOCK_OPTIONAL : 0,
+		.flags = flags | (type > GP_BLOCK_END ? GP_BLOCK_OPTIONAL : 0),
 		.size = size,
 		.plain_size = size,
 	};
@@ -48,20 +50,37 @@ const struct gp_block_header *gp_block_compress(ZSTD_CCtx *zstd,
 	return &packed->header;
 }
 
-struct gp_block_writer gp_block_writer_start(struct gp_writer *out)
+struct gp_block_writer gp_block_writer_start(struct gp_writer *out, struct gp_index *index)
 {
 	struct gp_file_header header = { .version = GP_VERSION };
 
 	memcpy(header.magic, GP_MAGIC, sizeof(header.magic));
 	gp_write(out, &header, sizeof(header));
-	return (struct gp_block_writer){ out };
+	return (struct gp_block_writer){ out, index, sizeof(header) };
 }
 
-void gp_block_write(struct gp_block_writer *writer, const struct gp_block_header *header)
+static void append_block(struct gp_block_writer *writer, const struct gp_block_header *header)
 {
 	gp_write(writer->out, header, gp_block_size(header));
 	gp_writer_spill(writer->out);
+	writer->offset += gp_block_size(header);
 	writer->blocks++;
+}
+
+static void append_index_if_due(struct gp_block_writer *writer, bool last)
+{
+	const struct gp_block_header *index = gp_index_take(writer->index, writer->offset, last);
+
+	if (index)
+		append_block(writer, index);
+}
+
+void gp_block_write(struct gp_block_writer *writer, const struct gp_block_header *header,
+		    const struct gp_block_about *about)
+{
+	append_index_if_due(writer, false);
+	gp_index_add(writer->index, writer->offset, header->type, about);
+	append_block(writer, header);
 }
 
 void gp_block_write_head(struct gp_block_writer *writer, enum gp_block_type type, const void *head,
@@ -70,14 +89,16 @@ void gp_block_write_head(struct gp_block_writer *writer, enum gp_block_type type
 	struct gp_block_header block[4];
 
 	memcpy(block + 1, head, size);
-	gp_block_seal(block, type, size);
-	gp_block_write(writer, block);
+	gp_block_seal(block, type, 0, size);
+	gp_block_write(writer, block, &(struct gp_block_about){});
 }
 
 void gp_block_write_end(struct gp_block_writer *writer)
 {
-	struct gp_end_head end = { .size = sizeof(end), .blocks = writer->blocks };
+	struct gp_end_head end = { .size = sizeof(end) };
 
+	append_index_if_due(writer, true);
+	end.blocks = writer->blocks;
 	gp_block_write_head(writer, GP_BLOCK_END, &end, sizeof(end));
 }
 
@@ -121,22 +142,29 @@ static int find_header(struct gp_block_reader *reader, struct gp_block_header *h
 	}
 }
 
-/* Returns 1, 0 if the payload is not what its header says, or a negative errno. */
-static int unpack_payload(struct gp_block_reader *reader, const struct gp_block_header *header,
-			  struct gp_payload *payload)
+/* The payload as it is stored. Returns whether it matches its checksum. */
+static bool find_payload(const struct gp_block_header *header, struct gp_payload *payload)
 {
-	bool known = !(header->flags & ~(GP_BLOCK_OPTIONAL | GP_BLOCK_ZSTD));
-
-	if (header->payload_crc != gp_payload_crc(header))
-		return 0;
+	uint16_t columns = header->type == GP_BLOCK_REPORTS ? GP_BLOCK_COLUMNS : 0;
+	bool known = !(header->flags & ~(GP_BLOCK_OPTIONAL | GP_BLOCK_ZSTD | columns));
 
 	*payload = (struct gp_payload){
 		.type = known ? header->type : 0,
 		.optional = header->flags & GP_BLOCK_OPTIONAL,
+		.by_column = header->flags & GP_BLOCK_COLUMNS,
 		.data = (const uint8_t *)(header + 1),
 		.size = header->size,
 	};
-	if (!known || !(header->flags & GP_BLOCK_ZSTD))
+	return header->payload_crc == gp_payload_crc(header);
+}
+
+/* Returns 1, 0 if the payload is not what its header says, or a negative errno. */
+static int unpack_payload(struct gp_block_reader *reader, const struct gp_block_header *header,
+			  struct gp_payload *payload)
+{
+	if (!find_payload(header, payload))
+		return 0;
+	if (!payload->type || !(header->flags & GP_BLOCK_ZSTD))
 		return 1;
 
 	reader->zstd = reader->zstd ?: ZSTD_createDCtx();
@@ -180,4 +208,34 @@ void gp_block_reader_free(struct gp_block_reader *reader)
 	ZSTD_freeDCtx(reader->zstd);
 	free(reader->plain);
 	gp_input_close(reader->input);
+}
+
+bool gp_block_read_at(struct gp_input *input, uint64_t offset, struct gp_payload *payload)
+{
+	struct gp_block_header header;
+	const uint8_t *data;
+
+	gp_input_seek(input, offset);
+	return gp_input_peek(input, sizeof(header), &data) >= (ssize_t)sizeof(header) &&
+	       is_header(data, &header) && !(header.flags & GP_BLOCK_ZSTD) &&
+	       gp_input_peek(input, gp_block_size(&header), &data) >=
+	       (ssize_t)gp_block_size(&header) &&
+	       find_payload((const struct gp_block_header *)data, payload);
+}
+
+bool gp_take_head(struct gp_payload *payload, void *head, size_t known)
+{
+	uint32_t size;
+
+	if (payload->size < known)
+		return false;
+
+	memcpy(head, payload->data, known);
+	memcpy(&size, head, sizeof(size));
+	if (size < known || size > payload->size || size % 8)
+		return false;
+
+	payload->data += size;
+	payload->size -= size;
+	return true;
 }

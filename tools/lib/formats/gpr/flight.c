@@ -161,7 +161,7 @@ static uint64_t write_queue(const struct queue *queue, struct gp_block_writer *w
 	uint64_t reports = 0;
 
 	for (const struct held *held = TAILQ_FIRST(queue); held; held = TAILQ_NEXT(held, link)) {
-		gp_block_write(writer, held->header);
+		gp_block_write(writer, held->header, &held->about);
 		reports += held->about.reports;
 	}
 	return reports;
@@ -176,7 +176,8 @@ uint64_t gp_flight_write(const struct gp_flight *flight, struct gp_block_writer 
 		if (trimmed.index)
 			gp_block_write_head(writer, GP_BLOCK_TRIMMED, &trimmed, sizeof(trimmed));
 		if (flight->streams[i].clock)
-			gp_block_write(writer, flight->streams[i].clock->header);
+			gp_block_write(writer, flight->streams[i].clock->header,
+				       &flight->streams[i].clock->about);
 	}
 	write_queue(&flight->lasting, writer);
 	return write_queue(&flight->recent, writer);

@@ -47,6 +47,7 @@ enum gp_block_type {
 	GP_BLOCK_SPAN_PROGRESS = 9,
 	GP_BLOCK_SPAN_END = 10,
 	GP_BLOCK_FACTS = 11,
+	GP_BLOCK_INDEX = 12,
 };
 
 /* The block that holds each type of event. */
@@ -65,6 +66,8 @@ enum gp_block_flags {
 	/* A reader that does not know the block's type or flags may skip it. */
 	GP_BLOCK_OPTIONAL = 1 << 0,
 	GP_BLOCK_ZSTD = 1 << 1,
+	/* Reports and their times are packed by column. */
+	GP_BLOCK_COLUMNS = 1 << 2,
 };
 
 struct gp_block_header {
@@ -115,6 +118,31 @@ struct gp_trimmed_head {
 	uint32_t size;
 	uint32_t stream;
 	uint64_t index;
+};
+
+/* An index follows once this much has been written since the last. */
+#define GP_SECTION_SIZE		(4U << 20)
+
+/* No block of the section may be passed over, as when a span begins or ends in it. */
+#define GP_INDEX_WHOLE		1
+
+/* Then the entries, and the offsets from @start of the blocks that every reader needs. */
+struct gp_index_head {
+	uint32_t size;
+	uint32_t flags;
+	uint64_t start;		/* of the section */
+	uint64_t offset;	/* of this block, which ends it */
+	uint64_t previous;	/* of the index block before, or 0 */
+	uint32_t nr_entries;
+	uint32_t nr_needed;
+};
+
+/* A sampling's reports in the section. Their times count from the start of their span. */
+struct gp_index_entry {
+	uint32_t sampling;
+	uint32_t reserved;
+	uint64_t first_ns;
+	uint64_t last_ns;
 };
 
 struct gp_end_head {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Blocks into events. Reports are handed out where they were read, with no copy. */
+/* Blocks into events. Reports that are not packed are handed out where they were read. */
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,6 +10,8 @@
 #include "describe.h"
 #include "facts.h"
 #include "formats/sink.h"
+#include "reports.h"
+#include "slice.h"
 
 /* The recorder's notes must leave room for the notices of what is missing. */
 #define MAX_NOTES (GP_MAX_NOTICES - 9)
@@ -19,6 +21,7 @@ struct stream {
 	unsigned int number;
 	uint64_t index;		/* of the report that comes next */
 	uint64_t damaged;	/* the file's damage when its last reports were read */
+	uint64_t skips;		/* and the reader's skips */
 };
 
 struct reader {
@@ -26,6 +29,9 @@ struct reader {
 	struct gp_block_reader blocks;
 	const char *name;
 	bool ended;
+	struct gp_unpacked unpacked;
+	struct gp_slice *slice;
+	uint64_t skips;
 
 	/* Indexed by the file's numbers. Callers see consecutive ones. */
 	struct gp_sampling *samplings[GP_MAX_SAMPLINGS];
@@ -56,24 +62,6 @@ static int refuse_malformed(const struct reader *reader, const char *what)
 	return gp_fail(EBADMSG,
 		       "%s has a malformed %s before byte %ju, under a good checksum; the program that wrote it is at fault",
 		       reader->name, what, reader->blocks.input->offset);
-}
-
-/* Copy the head that starts a payload and step over it, a later release's fields included. */
-static bool take_head(struct gp_payload *payload, void *head, size_t known)
-{
-	uint32_t size;
-
-	if (payload->size < known)
-		return false;
-
-	memcpy(head, payload->data, known);
-	memcpy(&size, head, sizeof(size));
-	if (size < known || size > payload->size || size % 8)
-		return false;
-
-	payload->data += size;
-	payload->size -= size;
-	return true;
 }
 
 static const struct gpuperf_sampling *sampling_of(const struct reader *reader, uint32_t id)
@@ -129,15 +117,34 @@ static int read_sampling(struct reader *reader, const struct gp_payload *payload
 	return 1;
 }
 
+/* Returns 0, -EBADMSG with no message, or -ENOMEM. */
+static int find_reports(struct reader *reader, const struct gp_payload *payload,
+			const struct gpuperf_format *format, struct gp_report_arrays *arrays)
+{
+	size_t size = arrays->count * format->report_size;
+
+	if (payload->by_column)
+		return gp_reports_unpack(arrays, format, payload->data, payload->size,
+					 &reader->unpacked);
+	if (payload->size < size + 2 * sizeof(uint64_t) * arrays->count)
+		return -EBADMSG;
+
+	arrays->reports = (uint8_t *)payload->data;
+	arrays->gpu_ticks = (uint64_t *)(arrays->reports + size);
+	arrays->time_ns = arrays->gpu_ticks + arrays->count;
+	return 0;
+}
+
 static int read_reports(struct reader *reader, struct gp_payload *payload,
 			struct gpuperf_event *event)
 {
 	const struct gpuperf_sampling *sampling;
+	struct gp_report_arrays arrays;
 	struct gp_reports_head head;
 	struct stream *stream;
-	size_t size;
+	int ret;
 
-	if (!take_head(payload, &head, sizeof(head)))
+	if (!gp_take_head(payload, &head, sizeof(head)))
 		return refuse_malformed(reader, "block of reports");
 	sampling = sampling_of(reader, head.sampling);
 	if (!sampling) {
@@ -145,22 +152,27 @@ static int read_reports(struct reader *reader, struct gp_payload *payload,
 		return 0;
 	}
 
-	size = (size_t)head.count * sampling->format->report_size;
-	if (payload->size < size + 2 * sizeof(uint64_t) * head.count)
-		return refuse_malformed(reader, "block of reports");
+	arrays.count = head.count;
+	ret = find_reports(reader, payload, sampling->format, &arrays);
+	if (ret)
+		return ret == -EBADMSG ? refuse_malformed(reader, "block of reports") : ret;
 	stream = reader->stream_of[head.sampling];
 	if (head.index < stream->index) {
 		reader->repeated++;
 		return 0;
+	}
+	if (head.index > stream->index && stream->skips != reader->skips) {
+		stream->index = head.index;
+		head.gap |= GPUPERF_GAP_STOP;
 	}
 
 	*event = (struct gpuperf_event){
 		.type = GPUPERF_EVENT_REPORTS,
 		.sampling = sampling,
 		.count = head.count,
-		.gpu_ticks = (const uint64_t *)(payload->data + size),
-		.time_ns = (const uint64_t *)(payload->data + size) + head.count,
-		.reports = payload->data,
+		.gpu_ticks = arrays.gpu_ticks,
+		.time_ns = arrays.time_ns,
+		.reports = arrays.reports,
 		.stride = sampling->format->report_size,
 		.lost = head.lost + (head.index - stream->index),
 		.missed = head.missed,
@@ -175,6 +187,7 @@ static int read_reports(struct reader *reader, struct gp_payload *payload,
 	reader->reports += head.count;
 	stream->index = head.index + head.count;
 	stream->damaged = reader->blocks.damaged;
+	stream->skips = reader->skips;
 	return 1;
 }
 
@@ -189,7 +202,7 @@ static int read_moment(struct reader *reader, struct gp_payload *payload,
 	bool marker = payload->type == GP_BLOCK_MARKER;
 	struct gp_moment_head *head = &reader->moment;
 
-	if (!take_head(payload, head, sizeof(*head)) || (marker && !text_of(payload)))
+	if (!gp_take_head(payload, head, sizeof(*head)) || (marker && !text_of(payload)))
 		return refuse_malformed(reader, marker ? "marker" : "clock pair or time");
 	if (!sampling_of(reader, head->sampling))
 		return 0;
@@ -217,7 +230,7 @@ static int read_facts(struct reader *reader, struct gp_payload *payload,
 {
 	struct gp_facts_head head;
 
-	if (!take_head(payload, &head, sizeof(head)) || head.count > GP_MAX_FACTS ||
+	if (!gp_take_head(payload, &head, sizeof(head)) || head.count > GP_MAX_FACTS ||
 	    !gp_facts_read(payload->data, payload->size, reader->facts, head.count))
 		return refuse_malformed(reader, "block of facts");
 
@@ -244,7 +257,7 @@ static int read_trimmed(struct reader *reader, struct gp_payload *payload)
 {
 	struct gp_trimmed_head head;
 
-	if (!take_head(payload, &head, sizeof(head)) || head.stream >= GP_MAX_SAMPLINGS)
+	if (!gp_take_head(payload, &head, sizeof(head)) || head.stream >= GP_MAX_SAMPLINGS)
 		return refuse_malformed(reader, "flight recorder's block");
 	if (!reader->streams[head.stream].index) {
 		reader->streams[head.stream].index = head.index;
@@ -258,11 +271,11 @@ static int read_end(struct reader *reader, struct gp_payload *payload)
 	struct gp_end_head head;
 	const uint8_t *data;
 
-	if (!take_head(payload, &head, sizeof(head)))
+	if (!gp_take_head(payload, &head, sizeof(head)))
 		return refuse_malformed(reader, "end block");
 
 	reader->ended = true;
-	if (head.blocks > reader->nr_blocks && !reader->blocks.damaged)
+	if (head.blocks > reader->nr_blocks && !reader->blocks.damaged && !reader->skips)
 		notice(reader, "lacks %ju of its blocks", head.blocks - reader->nr_blocks);
 	if (gp_input_peek(reader->blocks.input, 1, &data) > 0)
 		notice(reader,
@@ -350,8 +363,11 @@ static int next_recorded_event(struct gpuperf_source *source, int64_t timeout_ns
 
 	while (!reader->ended) {
 		struct gp_payload payload;
-		int ret = gp_block_read(&reader->blocks, &payload);
+		int ret;
 
+		if (reader->slice)
+			reader->skips += gp_slice_skip(reader->slice, reader->blocks.input);
+		ret = gp_block_read(&reader->blocks, &payload);
 		if (ret > 0) {
 			ret = read_block(reader, &payload, event);
 			reader->nr_blocks++;
@@ -372,6 +388,8 @@ static void close_reader(struct gpuperf_source *source)
 
 	for (size_t i = 0; i < GP_MAX_SAMPLINGS; i++)
 		gp_sampling_free(reader->samplings[i]);
+	gp_slice_free(reader->slice);
+	free(reader->unpacked.data);
 	gp_block_reader_free(&reader->blocks);
 	free(reader);
 }
@@ -419,4 +437,11 @@ static int open_recording(struct gp_input *input, const char *metrics_file,
 	return 0;
 }
 
-const struct gp_source_format gp_gpr_source = { is_recording, open_recording };
+static void slice_recording(struct gpuperf_source *source, uint64_t from_ns, uint64_t to_ns)
+{
+	struct reader *reader = (struct reader *)source;
+
+	reader->slice = gp_slice_new(reader->blocks.input, from_ns, to_ns);
+}
+
+const struct gp_source_format gp_gpr_source = { is_recording, open_recording, slice_recording };

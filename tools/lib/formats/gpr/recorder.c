@@ -18,6 +18,8 @@
 #include "facts.h"
 #include "flight.h"
 #include "formats/sink.h"
+#include "index.h"
+#include "reports.h"
 
 /* Small enough to stay in cache between a reader's checksum and its sums. */
 #define BLOCK_TARGET	(256U << 10)
@@ -26,7 +28,9 @@
 #define FLIGHT_BLOCKS	16
 #define FLIGHT_MIN	(64U << 10)
 
-#define WORTH_ZSTD	512
+/* A description or a block of facts is compressed from this size on. */
+#define WORTH_ZSTD	4096
+
 #define FLUSH_NS	100000000
 #define TIMES_SIZE	(2 * sizeof(uint64_t))
 #define MAX_BATCH	4096
@@ -38,6 +42,7 @@ struct recorder {
 	ZSTD_CCtx *zstd;
 	struct gp_flight *flight;
 	size_t block_target;
+	struct gp_index *index;
 	struct gp_block_writer writer;
 	uint64_t flushed_ns;
 
@@ -57,7 +62,8 @@ struct recorder {
 	uint64_t gpu_ticks[MAX_BATCH];
 	uint64_t time_ns[MAX_BATCH];
 	struct gp_block block;
-	struct gp_block packed;
+	struct gp_block by_column;
+	struct gp_block compressed;
 };
 
 struct recorded_stream {
@@ -65,20 +71,63 @@ struct recorded_stream {
 	bool in_gap;
 };
 
+static int emit_sealed(struct recorder *recorder, const struct gp_block_header *header,
+		       struct gp_block_about about)
+{
+	if (recorder->compress || (header->type != GP_BLOCK_REPORTS && header->size >= WORTH_ZSTD))
+		header = gp_block_compress(recorder->zstd, header, &recorder->compressed);
+	if (recorder->flight)
+		return gp_flight_add(recorder->flight, header, &about);
+
+	gp_block_write(&recorder->writer, header, &about);
+	return gp_writer_status(&recorder->sink.out);
+}
+
 /* Send off the payload that has been built in the recorder's block. */
 static int emit_block(struct recorder *recorder, enum gp_block_type type, size_t size,
 		      struct gp_block_about about)
 {
-	const struct gp_block_header *header = &recorder->block.header;
+	gp_block_seal(&recorder->block.header, type, 0, size);
+	return emit_sealed(recorder, &recorder->block.header, about);
+}
 
-	gp_block_seal(&recorder->block.header, type, size);
-	if (recorder->compress || (type == GP_BLOCK_FACTS && size >= WORTH_ZSTD))
-		header = gp_block_compress(recorder->zstd, header, &recorder->packed);
-	if (recorder->flight)
-		return gp_flight_add(recorder->flight, header, &about);
+/*
+ * A flight recorder lets go of most blocks, so it spends time on them only if asked to. In fresh
+ * counts zstd finds repeats, which packing would hide from it.
+ */
+static bool should_pack(const struct recorder *recorder, const struct gpuperf_format *format)
+{
+	return recorder->compress ? gp_reports_are_running(format) : !recorder->flight;
+}
 
-	gp_block_write(&recorder->writer, header);
-	return gp_writer_status(&recorder->sink.out);
+/* Returns whether the batch is now sealed in the recorder's other block. */
+static bool pack_batch(struct recorder *recorder, const struct gpuperf_format *format)
+{
+	const struct gp_report_arrays arrays = {
+		recorder->block.payload + sizeof(recorder->head), recorder->gpu_ticks,
+		recorder->time_ns, recorder->head.count,
+	};
+	struct gp_block *block = &recorder->by_column;
+	size_t size = gp_reports_pack(&arrays, format, mempcpy(block->payload, &recorder->head,
+							       sizeof(recorder->head)));
+
+	if (size)
+		gp_block_seal(&block->header, GP_BLOCK_REPORTS, GP_BLOCK_COLUMNS,
+			      sizeof(recorder->head) + size);
+	return size;
+}
+
+static struct gp_block_about about_batch(const struct recorder *recorder)
+{
+	struct gp_block_about about = {
+		recorder->batch->stream, recorder->batch->id, recorder->head.count, UINT64_MAX,
+	};
+
+	for (size_t i = 0; i < about.reports; i++) {
+		about.first_ns = MIN(about.first_ns, recorder->time_ns[i]);
+		about.last_ns = MAX(about.last_ns, recorder->time_ns[i]);
+	}
+	return about;
 }
 
 static int emit_batch(struct recorder *recorder)
@@ -86,17 +135,21 @@ static int emit_batch(struct recorder *recorder)
 	const struct gpuperf_sampling *sampling = recorder->batch;
 	size_t count = recorder->head.count;
 	uint8_t *at = recorder->block.payload;
+	struct gp_block_about about;
 
 	if (!sampling)
 		return 0;
 
+	about = about_batch(recorder);
 	recorder->batch = NULL;
+	if (should_pack(recorder, sampling->format) && pack_batch(recorder, sampling->format))
+		return emit_sealed(recorder, &recorder->by_column.header, about);
+
 	at = mempcpy(at, &recorder->head, sizeof(recorder->head));
 	at += count * sampling->format->report_size;
 	at = mempcpy(at, recorder->gpu_ticks, count * sizeof(uint64_t));
 	at = mempcpy(at, recorder->time_ns, count * sizeof(uint64_t));
-	return emit_block(recorder, GP_BLOCK_REPORTS, at - recorder->block.payload,
-			  (struct gp_block_about){ sampling->stream, count });
+	return emit_block(recorder, GP_BLOCK_REPORTS, at - recorder->block.payload, about);
 }
 
 static void begin_batch(struct recorder *recorder, const struct gpuperf_event *event,
@@ -190,7 +243,8 @@ static int add_moment(struct recorder *recorder, const struct gpuperf_event *eve
 	if (marker)
 		size += put_text(recorder->block.payload + size, event->name ?: "");
 	return emit_block(recorder, gp_event_blocks[event->type], size,
-			  (struct gp_block_about){ event->sampling->stream });
+			  (struct gp_block_about){ event->sampling->stream,
+						   .first_ns = head.time_ns });
 }
 
 /* A flight recorder keeps or drops whole blocks, so there a lasting fact has one to itself. */
@@ -335,6 +389,7 @@ static void recorder_free(struct gpuperf_sink *sink)
 
 	gp_flight_free(recorder->flight);
 	ZSTD_freeCCtx(recorder->zstd);
+	free(recorder->index);
 	free(recorder->path);
 }
 
@@ -379,16 +434,18 @@ int gpuperf_recorder_open(const struct gpuperf_recorder_options *given, struct g
 		return ret;
 
 	recorder = (struct recorder *)sink;
-	recorder->writer = gp_block_writer_start(&sink->out);
+	recorder->index = gp_index_new();
 	recorder->block_target = MIN(options.last / FLIGHT_BLOCKS ?: BLOCK_TARGET, BLOCK_TARGET);
 	recorder->path = strdup(options.path);
 	recorder->compress = options.flags & GPUPERF_RECORDER_COMPRESS;
 	recorder->zstd = ZSTD_createCCtx();
 	recorder->flight = options.last ? gp_flight_new(options.last) : NULL;
-	if (!recorder->path || !recorder->zstd || (options.last && !recorder->flight)) {
+	if (!recorder->path || !recorder->zstd || !recorder->index ||
+	    (options.last && !recorder->flight)) {
 		gpuperf_sink_close(sink);
 		return gp_no_memory();
 	}
+	recorder->writer = gp_block_writer_start(&sink->out, recorder->index);
 	*out = sink;
 	return 0;
 }
@@ -396,15 +453,18 @@ int gpuperf_recorder_open(const struct gpuperf_recorder_options *given, struct g
 static int write_snapshot(struct recorder *recorder)
 {
 	struct gp_writer out = {};
-	int ret = gp_file_open(recorder->snapshot, GP_FILE_NO_TERMINAL, &out.file);
+	struct gp_index *index = gp_index_new();
+	int ret = index ? gp_file_open(recorder->snapshot, GP_FILE_NO_TERMINAL, &out.file) :
+			  gp_no_memory();
 
 	if (!ret) {
-		struct gp_block_writer writer = gp_block_writer_start(&out);
+		struct gp_block_writer writer = gp_block_writer_start(&out, index);
 
 		gp_flight_write(recorder->flight, &writer);
 		gp_block_write_end(&writer);
 		ret = gp_writer_publish(&out);
 	}
+	free(index);
 	return gp_writer_close(&out) ?: ret;
 }
 

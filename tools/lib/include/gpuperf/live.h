@@ -47,6 +47,10 @@ enum gpuperf_request_flags {
  * @wakeup.deadline_ns: or once a report has waited this long
  * @catalog: for a request of one GPU, its open catalog, in place of
  *	@metrics_file. It must outlive the source
+ * @program: the name of the program that is measured, for &gpuperf_origin.program
+ * @from_ns: for a recording, the start of the only time that will be analysed, as in
+ *	&struct gpuperf_query. Reports that this does not need may be left out, as a gap
+ * @to_ns: the end of that time
  *
  * Lists are separated by commas, and letter case does not matter.
  */
@@ -69,6 +73,9 @@ struct gpuperf_request {
 		uint64_t deadline_ns;
 	} wakeup;
 	struct gpuperf_catalog *catalog;
+	const char *program;
+	uint64_t from_ns;
+	uint64_t to_ns;
 };
 
 /**

@@ -12,8 +12,8 @@ extern "C" {
 /**
  * gpuperf_recording_open() - read a recording by gpuperf, i915-perf or xe-perf
  * @path: the file, or "-" for standard input; its content tells the format
- * @request: NULL, or the devices, units and sets to read, by default all; and
- *	the metric file for IGT's formats, which hold no equations. The rest is ignored
+ * @request: NULL, or the devices, units and sets to read, by default all; the time;
+ *	and the metric file for IGT's formats, which hold no equations. The rest is ignored
  * @source: set to a source of the recording's events
  *
  * A file that is cut short or damaged yields what is whole, marks each hole as
@@ -36,7 +36,7 @@ int gpuperf_recording_check_output(const char *path, const char *output);
 
 /**
  * enum gpuperf_recorder_flags - options of a recorder
- * @GPUPERF_RECORDER_COMPRESS: compress each block with zstd
+ * @GPUPERF_RECORDER_COMPRESS: compress each block with zstd too, after packing
  */
 enum gpuperf_recorder_flags {
 	GPUPERF_RECORDER_COMPRESS = 1 << 0,

@@ -92,7 +92,7 @@ steps_until_it_ends() {
 }
 
 test_a_full_disk_keeps_the_whole_blocks() {
-	plug tgl
+	plug tgl,noise=20
 	mkdir disk
 	mount -t tmpfs -o size=400k none disk
 	start disk/rec -p 100us
