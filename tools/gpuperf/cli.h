@@ -127,6 +127,8 @@ int open_live(const struct options *options, struct gpuperf_source **source);
 
 /* results.c: write the results of a file, or of GPUs if @source is NULL. */
 int show_results(const struct options *options, struct gpuperf_source *source);
+/* The columns that a table may take: more than usual only on a wider terminal. */
+size_t table_width(const struct options *options);
 /* Write a sheet to standard output in the chosen format, and free it. */
 int show_sheet(const struct options *options, struct sheet *sheet);
 

@@ -2,6 +2,7 @@
 /* gpuperf list: devices, sets and metrics. */
 
 #include <errno.h>
+#include <fnmatch.h>
 #include <search.h>
 #include <string.h>
 #include <strings.h>
@@ -30,6 +31,8 @@ struct listing {
 	const struct gpuperf_unit_info *unit;	/* list only what suits this one */
 	char **sets;				/* the names given with -s, then NULL */
 	bool *found;				/* for each, whether a GPU has had it */
+	const char *pattern;			/* the sets or metrics to list, or NULL */
+	bool matched;
 	size_t listed;				/* GPUs that gave an answer */
 	void *seen;				/* tsearch() tree of the metrics listed */
 };
@@ -65,11 +68,30 @@ const struct gpuperf_unit_info *find_unit_by_id(const struct gpuperf_device *dev
 	return unit;
 }
 
+static bool name_matches(const char *pattern, const char *name)
+{
+	return strchr(pattern, '*') ? !fnmatch(pattern, name, FNM_CASEFOLD) :
+				      !strcasecmp(pattern, name);
+}
+
+static bool is_asked_for(struct listing *list, const char *name)
+{
+	bool matches = !list->pattern;
+	char *patterns = strdupa(list->pattern ?: ""), *pattern;
+
+	while (!matches && (pattern = strsep(&patterns, ", ")))
+		matches = name_matches(pattern, name);
+	list->matched |= matches;
+	return matches;
+}
+
 static void list_set(struct listing *list, const struct gpuperf_set *set)
 {
 	const struct gpuperf_set_info *info = gpuperf_set_describe(set);
 	const struct gpuperf_unit_info *unit = find_unit_by_id(list->device, info->unit);
 
+	if (!is_asked_for(list, info->symbol))
+		return;
 	sheet_count(list->sheet, list->gpu->index);
 	sheet_text(list->sheet, info->symbol);
 	sheet_text(list->sheet, unit ? unit->name : NULL);
@@ -96,19 +118,43 @@ static bool is_new(struct listing *list, const char *symbol)
 }
 
 /* Over all sets, a metric is listed once, with the first set that has it. */
-static void list_metrics(struct listing *list, const struct gpuperf_set *set)
+static void list_metric(struct listing *list, const struct gpuperf_set *set,
+			const struct gpuperf_metric *metric)
+{
+	if (!is_asked_for(list, metric->symbol) ||
+	    (!list->options->request.sets && !is_new(list, metric->symbol)))
+		return;
+	sheet_count(list->sheet, list->gpu->index);
+	sheet_text(list->sheet, metric->symbol);
+	sheet_text(list->sheet, gpuperf_set_describe(set)->symbol);
+	sheet_text(list->sheet, metric->units);
+	sheet_text(list->sheet, metric->description);
+}
+
+static bool has_own(const struct gpuperf_set *set, const char *symbol)
 {
 	const struct gpuperf_metric *metric;
 
-	for (size_t i = 0; (metric = gpuperf_set_metric(set, i)); i++) {
-		if (!list->options->request.sets && !is_new(list, metric->symbol))
-			continue;
-		sheet_count(list->sheet, list->gpu->index);
-		sheet_text(list->sheet, metric->symbol);
-		sheet_text(list->sheet, gpuperf_set_describe(set)->symbol);
-		sheet_text(list->sheet, metric->units);
-		sheet_text(list->sheet, metric->description);
-	}
+	for (size_t i = 0; (metric = gpuperf_set_metric(set, i)); i++)
+		if (!strcasecmp(metric->symbol, symbol))
+			return true;
+	return false;
+}
+
+/* A set that is named shows what sampling it shows: common metrics only if they are named too. */
+static void list_metrics(struct listing *list, const struct gpuperf_set *set)
+{
+	bool commons = list->pattern || !list->options->request.sets;
+	const struct gpuperf_metric *metric;
+	struct gpuperf_common common;
+
+	for (size_t i = 0; commons && gpuperf_common_metric(i, &common); i++)
+		if (!tfind(common.metric->symbol, &list->seen, compare_symbols) &&
+		    !has_own(set, common.metric->symbol) &&
+		    gpuperf_set_gives(set, list->gpu, common.metric->symbol) > 0)
+			list_metric(list, set, common.metric);
+	for (size_t i = 0; (metric = gpuperf_set_metric(set, i)); i++)
+		list_metric(list, set, metric);
 }
 
 /* Takes @set. */
@@ -132,7 +178,7 @@ static int visit_sets(struct listing *list, struct gpuperf_catalog *catalog, con
 	int count = 0, ret;
 
 	for (size_t i = 0; (ret = gpuperf_catalog_name(catalog, i, &name)) > 0; i++) {
-		if (wanted && strcasecmp(name, wanted))
+		if (wanted && !name_matches(wanted, name))
 			continue;
 		ret = gpuperf_catalog_set(catalog, i, &set);
 		if (ret <= 0)
@@ -236,10 +282,28 @@ static void say_if_one_of_several(const struct listing *list, unsigned int index
 		    count);
 }
 
+/* The last operand may be a list of names, which -m gives too. */
+static int choose_topic(struct options *options)
+{
+	struct gpuperf_request *request = &options->request;
+	bool named = options->nr_args && !strchr(options->args[0], '*');
+	int topic = named ? choose("list", options->args[0], topics) :
+		    options->nr_args || request->sets || request->metrics ? METRICS : DEVICES;
+	int lists = options->nr_args - named + !!request->metrics;
+
+	if (topic >= 0 && lists > (topic == DEVICES ? 0 : 1))
+		return -fail_usage("list takes one list of sets or metrics; %s",
+				   "put commas between names, and quotes around a '*'");
+	if (topic == SETS && request->metrics)
+		return -fail_usage("for the sets of a metric, use: list metrics -s '*' -m %s",
+				   request->metrics);
+	request->metrics = request->metrics ?: options->args[named];
+	return topic;
+}
+
 static int run_list(struct options *options)
 {
-	int topic = options->nr_args ? choose("list", options->args[0], topics) :
-		    options->request.sets ? METRICS : DEVICES;
+	int topic = choose_topic(options);
 	const char *devices = options->request.devices ?: topic == DEVICES ? "all" : NULL;
 	char *sets[MAX_NAMED_SETS + 1], *names = strdupa(options->request.sets ?: "");
 	bool found[MAX_NAMED_SETS] = { false };
@@ -249,6 +313,7 @@ static int run_list(struct options *options)
 
 	if (topic < 0)
 		return EXIT_USAGE;
+	list.pattern = options->request.metrics;
 	for (size_t i = 0; (sets[i] = strtok(i ? NULL : names, ", ")); i++)
 		if (i == MAX_NAMED_SETS)
 			return fail_usage("--set takes at most %d names", MAX_NAMED_SETS);
@@ -265,7 +330,10 @@ static int run_list(struct options *options)
 	say_if_one_of_several(&list, indices[0]);
 	list.sheet = sheet_new(columns[topic]);
 	status = visit_devices(&list, indices, count);
-	if (list.listed)
+	if (list.listed && list.pattern && !list.matched)
+		status = fail("none of the %s matches '%s'; a '*' stands for any text",
+			      topics[topic], list.pattern);
+	else if (list.listed)
 		return show_sheet(options, list.sheet) ?: status;
 	sheet_free(list.sheet);
 	return status;
@@ -273,12 +341,13 @@ static int run_list(struct options *options)
 
 const struct verb list_verb = {
 	.name = "list",
-	.operands = "[devices|sets|metrics]",
+	.operands = "[devices|sets|metrics] [NAMES]",
 	.summary = "Show what can be measured",
 	.examples = "  gpuperf list\n"
 		    "  gpuperf list sets -D 1\n"
+		    "  gpuperf list metrics 'gpu.*,*L3*'\n"
 		    "  gpuperf list metrics -s RenderBasic --format csv\n",
-	.options = (OPTS_SELECT & ~OPT(METRICS)) | OPT(FORMAT) | OPT(QUIET),
-	.max_args = 1,
+	.options = OPTS_SELECT | OPT(FORMAT) | OPT(QUIET),
+	.max_args = 2,
 	.run = run_list,
 };

@@ -117,7 +117,7 @@ static const struct row rows[NR_OPTIONS] = {
 		       NULL, AT(request.units) },
 	[OPT_SET] = { "set", 's', "LIST", "metric sets; several take turns",
 		      NULL, AT(request.sets) },
-	[OPT_METRICS] = { "metrics", 'm', "LIST", "metrics, or AMD events such as GL2C:0x2b",
+	[OPT_METRICS] = { "metrics", 'm', "LIST", "such as gpu.busy, 'L3*', 'x=A/B' or GL2C:0x2b",
 			  NULL, AT(request.metrics) },
 	[OPT_METRICS_FILE] = { "metrics-file", 0, "XML", "take metric sets from this file",
 			       NULL, AT(request.metrics_file) },

@@ -2,9 +2,20 @@
 /* Results and lists, through the library's writers. */
 
 #include <errno.h>
+#include <sys/ioctl.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "cli.h"
+
+size_t table_width(const struct options *options)
+{
+	struct winsize size;
+
+	if (options->output.path || ioctl(STDOUT_FILENO, TIOCGWINSZ, &size))
+		return GPUPERF_TABLE_WIDTH;
+	return MAX(size.ws_col, GPUPERF_TABLE_WIDTH);
+}
 
 int show_results(const struct options *options, struct gpuperf_source *source)
 {
@@ -12,6 +23,7 @@ int show_results(const struct options *options, struct gpuperf_source *source)
 	struct gpuperf_sink *sink;
 	int status;
 
+	output.width = table_width(options);
 	/* A reader that attaches gets the holder's set, whatever it asks for. */
 	if (!source && !(options->given & OPT(ATTACH)))
 		output.flags |= GPUPERF_OUTPUT_REQUESTED;

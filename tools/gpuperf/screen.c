@@ -101,18 +101,18 @@ static void draw_level(enum colour colour, const char *glyph)
 
 static void draw_value(const struct gauge *gauge, double value)
 {
-	static const char * const prefixes[] = { "", "k", "M", "G", "T", "P", "E" };
-	const char *units = gauge->metric->units;
-	size_t power = 0;
+	struct gpuperf_text shown = { "-" };
+	int digits;
 
-	for (; fabs(value) >= 10000 && power < ARRAY_SIZE(prefixes) - 1; power++)
-		value /= 1000;
-	if (isnan(value))
-		draw_text(A_NORMAL, " %7s ", "-");
-	else
-		draw_text(A_BOLD, "%c%7.1f ", gauge->saturated ? '*' : ' ', value);
-	draw_text(A_NORMAL, "%s%-*.8s", prefixes[power], power ? 9 : 10,
-		  strcmp(units, "percent") ? units : "%");
+	/* A percentage keeps its point in one place, which is easier to watch. */
+	if (!isnan(value) && !strcmp(gauge->metric->units, "percent"))
+		snprintf(shown.text, sizeof(shown.text), "%.1f %%", value);
+	else if (!isnan(value))
+		shown = gpuperf_quantity_text(value, gauge->metric->units);
+	digits = (int)strcspn(shown.text, " ");
+	draw_text(isnan(value) ? A_NORMAL : A_BOLD, "%c%7.*s ", gauge->saturated ? '*' : ' ',
+		  digits, shown.text);
+	draw_text(A_NORMAL, "%-10.10s", shown.text + digits + (shown.text[digits] == ' '));
 }
 
 /* A bar is full at the metric's largest value or, failing that, the largest in view. */

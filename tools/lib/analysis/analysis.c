@@ -11,12 +11,12 @@
 #include "analysis.h"
 #include "base/array.h"
 #include "base/sized.h"
-#include "common/hint.h"
 #include "each.h"
-#include "metrics/set.h"
+#include "metrics/wanted.h"
 
 #define KNOWN_FLAGS (GPUPERF_QUERY_EACH | GPUPERF_QUERY_PER_CONTEXT | GPUPERF_QUERY_PER_INSTANCE | \
-		     GPUPERF_QUERY_REGIONS | GPUPERF_QUERY_TIME_ONLY | GPUPERF_QUERY_REQUESTED)
+		     GPUPERF_QUERY_REGIONS | GPUPERF_QUERY_TIME_ONLY | GPUPERF_QUERY_REQUESTED | \
+		     GPUPERF_QUERY_SUMMARY)
 
 #define MAX_CONFIGS 4096
 
@@ -60,7 +60,7 @@ static int copy_query(struct gpuperf_analysis *analysis, const struct gpuperf_qu
 	if (query->to_ns && query->to_ns <= query->from_ns)
 		return gp_fail(EINVAL, "the time range ends before it starts");
 
-	err = gp_names_split(query->metrics, &analysis->names);
+	err = gp_metrics_split(query->metrics, &analysis->names);
 	query->metrics = NULL;
 	analysis->names_checked = query->flags & GPUPERF_QUERY_REQUESTED;
 	return err;
@@ -91,29 +91,40 @@ void gp_analysis_watch(struct gpuperf_analysis *analysis, struct gp_watcher watc
 	analysis->watcher = watcher;
 }
 
-/* Whether a set of the stream has the metric. If not, offers any @hint all that they have. */
-static bool stream_has_metric(struct stream *stream, const char *name, struct gp_hint *hint)
+/* Whether a set of the stream gives the metric. Any @lack learns what they miss. */
+static bool stream_has_metric(const struct gp_names *names, struct stream *stream, const char *name,
+			      struct gp_lack *lack)
 {
 	const struct gp_results *results = results_of(stream);
 
 	for (size_t s = 0; s < results->nr_samplings; s++) {
-		const struct gpuperf_set *set = results->samplings[s]->set;
+		const struct gpuperf_sampling *sampling = results->samplings[s];
+		const struct gp_wanted wanted = {
+			names, sampling->set, sampling->gpu, lack ? &lack->miss : NULL
+		};
 
-		if (set && gp_set_lookup(set, name) >= 0)
+		if (sampling->set && gp_set_gives(&wanted, name) > 0)
 			return true;
-		for (size_t m = 0; set && hint && m < set->info.nr_metrics; m++)
-			gp_hint_offer(hint, set->metrics[m].symbol);
 	}
 	return false;
 }
 
-static bool has_metric(const struct gpuperf_analysis *analysis, const char *name,
-		       struct gp_hint *hint)
+static bool has_metric(const struct gpuperf_analysis *analysis, struct gp_lack *lack)
 {
 	for (size_t i = 0; analysis && i < analysis->nr_streams; i++)
-		if (stream_has_metric(analysis->streams[i], name, hint))
+		if (stream_has_metric(&analysis->names, analysis->streams[i], lack->name, lack))
 			return true;
 	return false;
+}
+
+static void offer_metrics(const struct gpuperf_analysis *analysis, struct gp_lack *lack)
+{
+	for (size_t i = 0; analysis && i < analysis->nr_streams; i++) {
+		const struct gp_results *results = results_of(analysis->streams[i]);
+
+		for (size_t s = 0; s < results->nr_samplings; s++)
+			gp_lack_offer(lack, results->samplings[s]->set);
+	}
 }
 
 static void tell_of_missing_metrics(struct gpuperf_analysis *analysis, struct stream *stream)
@@ -124,7 +135,7 @@ static void tell_of_missing_metrics(struct gpuperf_analysis *analysis, struct st
 	if (!results->nr_samplings || !results->samplings[0]->set)
 		return;
 	for (size_t i = 0; i < analysis->names.count; i++)
-		if (!stream_has_metric(stream, analysis->names.items[i], NULL))
+		if (!stream_has_metric(&analysis->names, stream, analysis->names.items[i], NULL))
 			gp_names_append(missing, sizeof(missing), analysis->names.items[i]);
 	if (missing[0])
 		gp_notice_add(&analysis->notices,
@@ -137,14 +148,14 @@ int gp_analysis_find_metrics(const struct gpuperf_analysis *analysis,
 			     const struct gpuperf_analysis *other)
 {
 	for (size_t i = 0; i < analysis->names.count; i++) {
-		const char *name = analysis->names.items[i];
-		struct gp_hint hint = { .typed = name };
+		struct gp_lack lack = { analysis->names.items[i] };
 
-		if (has_metric(analysis, name, NULL) || has_metric(other, name, NULL))
+		if (!strcmp(lack.name, GP_OWN_METRICS) || has_metric(analysis, &lack) ||
+		    has_metric(other, &lack))
 			continue;
-		has_metric(analysis, name, &hint);
-		has_metric(other, name, &hint);
-		return gp_fail(ENOENT, "no sampled set has a metric '%s'%s", name, hint.text);
+		offer_metrics(analysis, &lack);
+		offer_metrics(other, &lack);
+		return gp_fail(ENOENT, "no sampled set has a metric %s", gp_lack_text(&lack));
 	}
 	return 0;
 }
@@ -213,8 +224,7 @@ static int prepare_evaluator(const struct gpuperf_analysis *analysis, struct str
 		       gpuperf_stalls_new(format, &results->stalls);
 
 	if (evaluator->sampling->set && !(flags & GPUPERF_QUERY_TIME_ONLY))
-		err = gp_columns_bind(&results->columns, evaluator, &analysis->names,
-				      flags & GPUPERF_QUERY_PER_INSTANCE);
+		err = gp_columns_bind(&results->columns, evaluator, &analysis->names, flags);
 	err = err ?: gp_evaluator_finish(evaluator);
 	return err ?: flags & GPUPERF_QUERY_EACH ? gp_each_prepare(evaluator) : 0;
 }

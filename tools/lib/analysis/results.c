@@ -31,8 +31,7 @@ int gp_results_deliver(struct gp_results *results, struct gpuperf_result *result
 	result->samplings = results->samplings;
 	result->nr_samplings = results->nr_samplings;
 	result->origin_ns = results->origin_ns;
-	result->columns = results->columns.items;
-	result->nr_columns = results->columns.count;
+	gp_columns_show(&results->columns, result);
 	result->total = total;
 	if (results->query->flags & GPUPERF_QUERY_REGIONS)
 		result->region = results->region ?: "";

@@ -13,8 +13,8 @@
 
 #include "base/names.h"
 #include "common/c_locale.h"
-#include "common/hint.h"
 #include "metrics/catalog.h"
+#include "metrics/wanted.h"
 #include "plan.h"
 
 /* One of the request's lists. */
@@ -165,7 +165,8 @@ static int place_covering_sets(struct planner *planner)
 
 	for (size_t i = 0; !ret && i < metrics->names.count; i++) {
 		if (note_lookup(metrics, i, found[i])) {
-			gp_catalog_refuse_metric(planner->catalog, metrics->names.items[i]);
+			gp_catalog_refuse_metric(planner->catalog, &metrics->names,
+						 metrics->names.items[i]);
 			explain_miss(metrics, i);
 		}
 	}
@@ -185,21 +186,28 @@ static int place_covering_sets(struct planner *planner)
 /* Look for a metric in the sets of the rotations from @first on. */
 static int find_placed_metric(const struct planner *planner, size_t first, const char *name)
 {
-	struct gp_hint hint = { .typed = name };
-	const struct gpuperf_metric *metric;
+	struct gp_lack lack = { name };
+	struct gp_wanted wanted = {
+		&planner->metrics.names, .gpu = &planner->device->gpu, .miss = &lack.miss
+	};
 	const struct gp_config *config;
 
 	for (size_t i = first; i < planner->plan->nr_rotations; i++) {
 		STAILQ_FOREACH(config, &planner->plan->rotations[i]->configs, link) {
-			if (gpuperf_set_find(config->set, name) >= 0)
-				return 0;
-			for (size_t m = 0; (metric = gpuperf_set_metric(config->set, m)); m++)
-				gp_hint_offer(&hint, metric->symbol);
+			int ret;
+
+			wanted.set = config->set;
+			ret = gp_set_gives(&wanted, name);
+			if (ret)
+				return ret < 0 ? ret : 0;
 		}
 	}
+	for (size_t i = first; i < planner->plan->nr_rotations; i++)
+		STAILQ_FOREACH(config, &planner->plan->rotations[i]->configs, link)
+			gp_lack_offer(&lack, config->set);
 	return gp_fail(ENOENT,
-		       "%s has no metric '%s'%s; name no set, and one that has it will be chosen",
-		       planner->request->sets, name, hint.text);
+		       "%s has no metric %s; name no set, and one that has it will be chosen",
+		       planner->request->sets, gp_lack_text(&lack));
 }
 
 /* A file may have a set of this name for each media unit. */
@@ -425,7 +433,7 @@ int gp_plan_make(struct gp_plan *plan)
 
 	ret = gp_names_split(plan->request->units, &planner->units.names) ?:
 	      gp_names_split(plan->request->sets, &planner->sets.names) ?:
-	      gp_names_split(plan->request->metrics, &planner->metrics.names) ?:
+	      gp_metrics_split(plan->request->metrics, &planner->metrics.names) ?:
 	      add_devices(planner);
 	/* A name that was found nowhere may have been meant for a GPU that failed. */
 	if (!ret && !plan->failure.error)

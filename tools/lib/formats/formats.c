@@ -54,9 +54,11 @@ int gpuperf_output_open(const struct gpuperf_output_options *given, struct gpupe
 		.to_ns = options.to_ns,
 	};
 	ret = gp_sink_open(outputs[options.format], options.path ?: "-", &query, sink);
-	if (!ret)
-		(*sink)->hot_spots = options.hot_spots;
-	return ret;
+	if (ret)
+		return ret;
+	(*sink)->hot_spots = options.hot_spots;
+	(*sink)->width = options.width ?: GPUPERF_TABLE_WIDTH;
+	return 0;
 }
 
 int gpuperf_export_open(enum gpuperf_export_format format, const char *path,

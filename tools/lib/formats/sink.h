@@ -33,6 +33,7 @@ struct gpuperf_sink {
 	struct gp_writer out;
 	struct gpuperf_query query;
 	size_t hot_spots;		/* how many EU stall addresses were asked for, or 0 */
+	size_t width;			/* columns that a table may take */
 	struct gp_notices notices;
 	/* By &gpuperf_sampling.stream; NULL where there has been no event. */
 	struct gp_sink_stream **streams;

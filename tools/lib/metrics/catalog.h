@@ -34,14 +34,15 @@ int gp_catalog_next_named(struct gpuperf_catalog *catalog, const char *name, uin
 			  size_t *cursor, struct gpuperf_set **set);
 
 /*
- * As gpuperf_catalog_cover(), but for whichever of @names the catalog has. It
+ * As gpuperf_catalog_cover(), but for whichever names of @list the catalog has. It
  * sets their elements of @found, and returns 0 if it has none.
  */
-int gp_catalog_cover(struct gpuperf_catalog *catalog, uint32_t unit, const struct gp_names *names,
+int gp_catalog_cover(struct gpuperf_catalog *catalog, uint32_t unit, const struct gp_names *list,
 		     bool *found, struct gpuperf_set *sets[GPUPERF_MAX_COVER]);
 
 /* Fail with why the two calls above did not find @name. The spelling hint makes these slow. */
 int gp_catalog_refuse_set(const struct gpuperf_catalog *catalog, const char *name, uint32_t unit);
-int gp_catalog_refuse_metric(struct gpuperf_catalog *catalog, const char *name);
+int gp_catalog_refuse_metric(struct gpuperf_catalog *catalog, const struct gp_names *list,
+			     const char *name);
 
 #endif /* LIB_METRICS_CATALOG_H */

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* From postfix text to nodes. */
 
+#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -51,6 +52,7 @@ void gp_program_release(struct gp_program *program)
 	free(program->compiled);
 	free(program->nodes);
 	free(program->inputs);
+	tdestroy(program->input_nodes, free);
 }
 
 /* Returns 1, 0 at the end, or a negative errno. */
@@ -256,7 +258,7 @@ int gp_compile_counter(struct gp_program *program, size_t index, unsigned int in
 	if (*node == COMPILING)
 		return gp_fail_at(program->def, counter->line, ELOOP, "metric %s depends on itself",
 				  counter->text[GP_SYMBOL]);
-	if (program->depth == GP_MAX_REFERENCE_DEPTH)
+	if (program->depth >= GP_MAX_REFERENCE_DEPTH)
 		return gp_fail_at(program->def, counter->line, E2BIG,
 				  "metrics refer to later ones more than %d deep",
 				  GP_MAX_REFERENCE_DEPTH);

@@ -19,6 +19,9 @@ struct gp_number gp_evaluate_node(const struct gp_node *node, const struct gp_nu
 	} else if (node->op == GP_TO_INTEGER) {
 		good = fabs(a->real) < 0x1p126;
 		result.integer = good ? (__int128_t)a->real : 0;
+	} else if (node->op == GP_RATIO && b->real == 0) {
+		if (GPUPERF_HAS_VALUE(result.state))
+			result.state = GPUPERF_VALUE_UNMEASURED;
 	} else if (node->real) {
 		result.real = gp_apply_real(node->op, a->real, b->real);
 		good = isfinite(result.real);

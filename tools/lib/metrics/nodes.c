@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Building a program's nodes: their types, their dimensions, and constant folding. */
 
+#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -48,20 +49,37 @@ int gp_node_real(struct gp_program *program, double value)
 	return append_node(program, &(struct gp_node){ .constant.real = value, .real = true });
 }
 
+/* An entry of &gp_program.input_nodes. */
+struct input_node {
+	struct gp_read input;
+	int node;
+};
+
+static int compare_inputs(const void *a, const void *b)
+{
+	return memcmp(a, b, sizeof(struct gp_read));
+}
+
 int gp_node_input(struct gp_program *program, const struct gp_read *input)
 {
 	struct gp_node node = { .op = GP_INPUT, .degree = 1, .block = (int16_t)input->block };
+	void *found = tfind(input, &program->input_nodes, compare_inputs);
+	struct input_node *entry;
 
-	for (size_t i = 0; i < program->nr_nodes; i++)
-		if (program->nodes[i].op == GP_INPUT &&
-		    !memcmp(&program->inputs[program->nodes[i].a], input, sizeof(*input)))
-			return (int)i;
+	if (found)
+		return (*(struct input_node **)found)->node;
 
-	if (!gp_extend(&program->inputs, program->nr_inputs))
+	entry = gp_extend(&program->inputs, program->nr_inputs) ? malloc(sizeof(*entry)) : NULL;
+	if (entry)
+		entry->input = *input;
+	if (!entry || !tsearch(entry, &program->input_nodes, compare_inputs)) {
+		free(entry);
 		return gp_no_memory();
+	}
 	node.a = (int)program->nr_inputs++;
 	program->inputs[node.a] = *input;
-	return append_node(program, &node);
+	entry->node = append_node(program, &node);
+	return entry->node;
 }
 
 static int result_degree(enum gp_op op, int a, int b)
@@ -72,6 +90,7 @@ static int result_degree(enum gp_op op, int a, int b)
 		return a + b;
 	case GP_UDIV:
 	case GP_FDIV:
+	case GP_RATIO:
 		return a - b;
 	case GP_UGT:
 	case GP_UGTE:

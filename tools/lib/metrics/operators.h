@@ -17,6 +17,8 @@ enum gp_op {
 	GP_EQUALS, GP_AND, GP_OR, GP_XOR, GP_BOTH, GP_SHL, GP_SHR,
 	/* On reals. */
 	GP_FADD, GP_FSUB, GP_FMUL, GP_FDIV, GP_FMIN, GP_FMAX,
+	/* A formula's division, which has no value if the divisor is 0. */
+	GP_RATIO,
 };
 
 static __always_inline bool gp_narrow(__int128_t value)
@@ -111,6 +113,8 @@ static __always_inline double gp_apply_real(enum gp_op op, double a, double b)
 	case GP_FDIV:
 		/* Zero if b is, with no branch; the addition turns -0 into 0. */
 		return a / (b != 0 ? b : __builtin_inf()) + 0.0;
+	case GP_RATIO:
+		return a / b + 0.0;
 	case GP_FMIN:
 		return a < b ? a : b;
 	default:

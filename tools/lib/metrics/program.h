@@ -56,6 +56,8 @@ struct gp_program {
 	size_t nr_nodes;
 	struct gp_read *inputs;
 	size_t nr_inputs;
+	/* A tsearch() tree that leads from an input to its node. */
+	void *input_nodes;
 	/* Only while compiling: the node of each counter, for @instance. */
 	int *compiled;
 	unsigned int instance;

@@ -22,7 +22,7 @@ static void put_attribute(FILE *file, const char *name, const char *text)
 	fputc('"', file);
 }
 
-/* Availability is settled, and a maximum that is no constant is of no use to a reader. */
+/* Availability is settled, and a maximum may name a metric that was left out. */
 static void put_counter(FILE *file, const struct gp_counter *counter, bool has_max)
 {
 	fputs("<counter", file);
@@ -53,7 +53,7 @@ int gp_set_serialize(const struct gpuperf_set *set, char **text, size_t *size)
 	fputs(">\n", file);
 
 	for (size_t i = 0; i < set->info.nr_metrics; i++)
-		put_counter(file, &def->counters[set->counters[i]], set->metrics[i].max != 0);
+		put_counter(file, &def->counters[set->counters[i]], set->has_max[i]);
 	fputs("<register_config>\n", file);
 	for (size_t i = 0; i < def->nr_registers; i++)
 		fprintf(file, "<register address=\"%#x\" value=\"%#x\"/>\n",

@@ -77,7 +77,6 @@ static int add_metric(struct gpuperf_set *set, struct gp_program *program, size_
 		return node < 0 ? node : note_left_out(set, program, counter);
 
 	set->counters[set->info.nr_metrics] = index;
-	set->blocks[set->info.nr_metrics] = program->nodes[node].block;
 	set->metrics[set->info.nr_metrics++] = (struct gpuperf_metric){
 		.symbol = text[GP_SYMBOL],
 		.name = text[GP_NAME],
@@ -103,6 +102,7 @@ static int find_max(struct gpuperf_set *set, struct gp_program *program, size_t 
 	node = gp_node_convert(program, node, true);
 	if (node < 0)
 		return node;
+	set->has_max[metric] = node != GP_ABSENT;
 	if (node != GP_ABSENT && program->nodes[node].op == GP_CONSTANT &&
 	    !program->nodes[node].constant.state)
 		set->metrics[metric].max = program->nodes[node].constant.real;
@@ -174,8 +174,8 @@ static int resolve_for_gpu(struct gpuperf_set *set, const struct gp_target *targ
 
 	set->metrics = calloc(set->def->nr_counters + 1, sizeof(*set->metrics));
 	set->counters = calloc(set->def->nr_counters + 1, sizeof(*set->counters));
-	set->blocks = calloc(set->def->nr_counters + 1, sizeof(*set->blocks));
-	if (!set->metrics || !set->counters || !set->blocks)
+	set->has_max = calloc(set->def->nr_counters + 1, sizeof(*set->has_max));
+	if (!set->metrics || !set->counters || !set->has_max)
 		return gp_no_memory();
 
 	err = gp_program_init(&program, set->def, target);
@@ -229,7 +229,7 @@ void gpuperf_set_free(struct gpuperf_set *set)
 	gp_definition_put(set->def);
 	free(set->metrics);
 	free(set->counters);
-	free(set->blocks);
+	free(set->has_max);
 	free(set->inputs);
 	free(set->events);
 	free(set);

@@ -12,8 +12,8 @@ struct gpuperf_set {
 	struct gpuperf_metric *metrics;
 	/* For each metric, its counter in the definition. */
 	size_t *counters;
-	/* And &gp_node.block of its result. */
-	int16_t *blocks;
+	/* And whether its maximum can be worked out on this GPU. */
+	bool *has_max;
 	struct gp_read *inputs;
 	size_t nr_inputs;
 	struct gpuperf_counter *events;

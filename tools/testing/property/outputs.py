@@ -71,9 +71,16 @@ def ns(number, unit):
     return float(number) * UNITS[unit]
 
 
+def quantity(text):
+    """Such as 12.5M, 3 k or 40."""
+    number, prefix = re.fullmatch(r'([\d.e+-]+) ?([kMGT]?)', text).groups()
+    return None if number == '-' else float(number) * 1000**' kMGT'.index(prefix or ' ')
+
+
 def from_series(text, origin):
     """A table of intervals, whose times count from @origin."""
     names = re.search(r'^ +end +reports +lost +measured(.*)', text, re.M)[1].split()
+    text = re.sub(r'\n (?=[a-z])', '  ', text)
     rows = []
     for end, lost, number, unit, rest in re.findall(rf'^ +([\d.]+)s +\d+ +(\d+) +{DURATION}(.*)',
                                                     text, re.M):
@@ -81,8 +88,7 @@ def from_series(text, origin):
         *values, marks = f'{rest} .'.split(None, len(names))
         rows.append(Row(end - start, start, end, ns(number, unit), lost=int(lost), rounding=2e-3,
                         marks=set(re.findall(r'not counting|\w+(?!:)\b', marks)),
-                        values={name: None if value == '-' else float(value)
-                                for name, value in zip(names, values)}))
+                        values={name: quantity(value) for name, value in zip(names, values)}))
     return rows
 
 
@@ -95,9 +101,9 @@ def from_table(text):
                           re.findall(rf'{DURATION} ([a-z ]+)', account[0])}
         row.measured = row.unmeasured.pop('measured')
         row.marks = set(row.unmeasured)
-    for name, value in re.findall(r'^  (\w+) +([\d.]+|-) ', text, re.M):
+    for name, value in re.findall(r'^  (\w+) +([\d.]+(?: [kMGT]\b)?|-) ', text, re.M):
         if name in METRICS:
-            row.values[name] = None if value == '-' else float(value)
+            row.values[name] = quantity(value)
     return [row]
 
 

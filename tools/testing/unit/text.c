@@ -156,9 +156,31 @@ static void reals_read_back(void **state)
 	}
 }
 
+static void quantities_get_a_unit_that_suits_them(void **state)
+{
+	static const struct {
+		double value;
+		const char *units, *text;
+	} cases[] = {
+		{ 38120193536, "bytes", "38.12 GB" }, { 293.5e6, "ns", "293.5 ms" },
+		{ 86400e9, "ns", "86400 s" }, { 0, "ns", "0 ns" }, { 999.96e6, "hz", "1 GHz" },
+		{ 0.5, "gbps", "500 MB/s" }, { 1500, "MHz", "1.5 GHz" },
+		{ -2500, "bytes", "-2.5 kB" },
+		{ 46.512, "percent", "46.51%" }, { 9999, "threads", "9999 threads" },
+		{ 1.2e6, "threads", "1.2 M threads" }, { 12346, "number", "12.35 k" },
+		{ 0.00123, "", "0.00123" }, { 3e9, "bytes/s", "3 GB/s" }, { 2e6, "/s", "2 M/s" },
+		{ 1e300, "", "1e+282 E" }, { 1, "\033[2J", "1 \\x1b[2J" },
+	};
+
+	for (size_t i = 0; i < sizeof(cases) / sizeof(*cases); i++)
+		assert_string_equal(gpuperf_quantity_text(cases[i].value, cases[i].units).text,
+				    cases[i].text);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(quantities_get_a_unit_that_suits_them),
 		cmocka_unit_test(reads_durations),
 		cmocka_unit_test(reads_sizes),
 		cmocka_unit_test(writes_durations_and_sizes),

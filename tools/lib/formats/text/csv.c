@@ -6,8 +6,8 @@
 #include <stdlib.h>
 
 #include "base/array.h"
-#include "base/names.h"
 #include "common/c_locale.h"
+#include "metrics/wanted.h"
 #include "text.h"
 
 #define NO_COLUMN	SIZE_MAX
@@ -35,7 +35,7 @@ struct csv_stream {
 
 static int csv_open(struct gpuperf_sink *sink)
 {
-	return gp_names_split(sink->query.metrics, &((struct csv *)sink)->metrics);
+	return gp_metrics_split(sink->query.metrics, &((struct csv *)sink)->metrics);
 }
 
 static int csv_event(struct gpuperf_sink *sink, struct gp_sink_stream *stream,
@@ -71,32 +71,26 @@ static int add_heading(struct csv *csv, const char *symbol)
 	return 0;
 }
 
-static bool is_wanted(const struct csv *csv, const char *symbol)
+static int add_heading_once(const struct gpuperf_metric *metric, int index, void *csv)
 {
-	for (size_t i = 0; i < csv->metrics.count; i++)
-		if (!gp_casecmp(csv->metrics.items[i], symbol))
-			return true;
-	return !csv->metrics.count;
+	return find_heading(csv, metric->symbol, index < 0 ? 0 : index) == NO_COLUMN ?
+	       add_heading(csv, metric->symbol) : 0;
 }
 
 /* The first result gives its own columns; for the other streams, go by their sets. */
 static int gather_headings(struct csv *csv, const struct gpuperf_result *first)
 {
-	const struct gpuperf_metric *metric;
 	int ret = 0;
 
 	for (size_t i = 0; !ret && i < first->nr_columns; i++)
 		ret = add_heading(csv, first->columns[i].metric->symbol);
 
-	for (size_t i = 0; i < csv->nr_samplings; i++) {
-		const struct gpuperf_set *set = csv->samplings[i]->set;
+	for (size_t i = 0; !ret && i < csv->nr_samplings; i++) {
+		const struct gpuperf_sampling *sampling = csv->samplings[i];
+		const struct gp_wanted wanted = { &csv->metrics, sampling->set, sampling->gpu };
 
-		if (!set || csv->samplings[i]->stream == first->samplings[0]->stream)
-			continue;
-		for (size_t m = 0; !ret && (metric = gpuperf_set_metric(set, m)); m++)
-			if (is_wanted(csv, metric->symbol) &&
-			    find_heading(csv, metric->symbol, m) == NO_COLUMN)
-				ret = add_heading(csv, metric->symbol);
+		if (sampling->set && sampling->stream != first->samplings[0]->stream)
+			ret = gp_visit_names(&wanted, add_heading_once, csv);
 	}
 	return ret;
 }

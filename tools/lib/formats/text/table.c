@@ -2,21 +2,21 @@
 /* Tables for people: a line for each metric, or for a series, a line for each row. */
 
 #include <inttypes.h>
-#include <math.h>
 #include <stdio.h>
 #include <sys/param.h>
 
 #include <gpuperf/device.h>
 
-#include "text.h"
+#include "base/quantity.h"
+#include "table.h"
 
-#define VALUE_WIDTH 16
-#define SERIES_WIDTH 12
-#define SHARE_WIDTH 7
-#define TIME_WIDTH 9
-#define MAX_NAME_WIDTH 56
-/* Intervals of more metrics than this would not fit on a line. */
-#define MAX_SERIES_COLUMNS 8
+#define END_WIDTH	11
+#define REPORTS_WIDTH	7
+#define LOST_WIDTH	4
+#define TIME_WIDTH	9
+#define KEY_WIDTH	10
+#define CELL_WIDTH	8
+#define SHARE_WIDTH	6
 
 struct table {
 	struct gpuperf_sink sink;
@@ -27,6 +27,7 @@ struct table {
 struct table_stream {
 	struct gp_text_stream text;
 	uint64_t row_reports;
+	bool series;			/* it gets a line for each row */
 };
 
 static void put_name(struct gp_writer *out, const char *before, const char *name)
@@ -56,30 +57,77 @@ static void put_word(struct gp_writer *out, const char *word, size_t width)
 	put_right(out, word, strlen(word), width);
 }
 
-/* A saturated count is too low, so it gets a star. */
-static void put_value(struct gp_writer *out, const struct gpuperf_column *column, size_t row,
-		      size_t width)
+/* A cell has no room for a word of units, or for spaces. */
+static void put_cell(struct gp_writer *out, const struct gpuperf_column *column, size_t row,
+		     size_t width)
 {
-	char text[GP_NUMBER_ROOM + 1], *end = text;
+	const char *units = gp_has_unit_symbol(column->metric->units) ? column->metric->units : "";
+	struct gpuperf_text value = gp_table_value(column, row, units);
+	char *space = strchr(value.text, ' ');
 
-	if (column->states[row] == GPUPERF_VALUE_SATURATED)
-		*end++ = '*';
-	if (!GPUPERF_HAS_VALUE(column->states[row]))
-		*end++ = '-';
-	else if (column->metric->flags & GPUPERF_METRIC_REAL)
-		end = gp_put_real(end, gp_round_for_table(column->values[row].real));
-	else
-		end = gp_put_count(end, column->values[row].integer);
-	put_right(out, text, end - text, width);
+	if (space)
+		memmove(space, space + 1, strlen(space));
+	put_word(out, value.text, width);
 }
 
 static void put_percent(struct gp_writer *out, double percent, size_t width)
 {
-	int tenths = (int)lround(percent * 10);
-	char text[GP_NUMBER_ROOM];
+	put_word(out, gp_percent_text(percent).text, width);
+}
 
-	put_right(out, text, snprintf(text, sizeof(text), "%d.%d%%", tenths / 10, tenths % 10),
-		  width);
+void gp_table_wrap(struct gp_writer *out, size_t start, size_t width)
+{
+	size_t line = start, space = 0;
+
+	for (size_t at = start; at < out->used; at++) {
+		if (out->data[at] == '\n') {
+			line = at + 1;
+			continue;
+		}
+		if (out->data[at] == ' ')
+			space = at;
+		if (at - line >= width && space > line) {
+			out->data[space] = '\n';
+			line = space + 1;
+		}
+	}
+}
+
+/* Someone who names metrics, or asks for a series, wants only that. */
+static int table_open(struct gpuperf_sink *sink)
+{
+	struct gpuperf_query *query = &sink->query;
+
+	if (!query->metrics && !query->interval_ns && !(query->flags & GPUPERF_QUERY_EACH))
+		query->flags |= GPUPERF_QUERY_SUMMARY;
+	return 0;
+}
+
+static bool shows_shares(const struct gpuperf_sink *sink, const struct gpuperf_result *result)
+{
+	return result->nr_samplings > 1 && sink->query.interval_ns;
+}
+
+static size_t cell_width(const char *symbol)
+{
+	return MAX(CELL_WIDTH, gp_text_width(symbol));
+}
+
+static bool fits_a_series(const struct gpuperf_sink *sink, const struct gp_text_stream *stream,
+			  const struct gpuperf_result *result)
+{
+	size_t width = END_WIDTH + 2 + REPORTS_WIDTH + 2 + LOST_WIDTH;
+	struct gp_key key;
+
+	if (result->profile || !(sink->query.interval_ns || sink->query.flags & GPUPERF_QUERY_EACH))
+		return false;
+
+	gp_row_key(sink->query.flags, NULL, 0, &key);
+	width += key.count * (2 + KEY_WIDTH) + (sink->query.interval_ns ? 2 + TIME_WIDTH : 0);
+	for (size_t i = 0; i < result->nr_columns; i++)
+		width += 2 + cell_width(stream->symbols[i]) +
+			 (shows_shares(sink, result) ? 2 + SHARE_WIDTH : 0);
+	return width <= sink->width;
 }
 
 static int table_columns(struct gpuperf_sink *sink, struct gp_sink_stream *base,
@@ -102,7 +150,9 @@ static int table_columns(struct gpuperf_sink *sink, struct gp_sink_stream *base,
 				gpuperf_duration_text(sampling->period_ns).text,
 				sampling->format->id == GPUPERF_FORMAT_SPM ? " at full clock" : "");
 	gp_write_text(out, "\n");
+	gp_table_wrap(out, 0, sink->width);
 
+	((struct table_stream *)base)->series = !ret && fits_a_series(sink, stream, result);
 	if (table->titled == stream)
 		table->titled = NULL;
 	return ret ?: gp_writer_status(out);
@@ -152,14 +202,15 @@ static uint64_t since_origin(const struct gpuperf_result *result, uint64_t time_
 	return time_ns - MIN(time_ns, result->origin_ns);
 }
 
-static void put_summary(struct gpuperf_sink *sink, const struct gpuperf_result *result,
-			size_t index)
+static void put_row_heading(struct gpuperf_sink *sink, const struct gpuperf_result *result,
+			    size_t index)
 {
 	const struct gpuperf_row *row = &result->rows[index];
 	struct gp_writer *out = &sink->out;
+	size_t start = out->used;
 	uint64_t all = 0;
 
-	if (sink->query.interval_ns)
+	if (sink->query.interval_ns || sink->query.flags & GPUPERF_QUERY_EACH)
 		gp_write_format(out, "at %s: ",
 				gpuperf_duration_text(since_origin(result, row->start_ns)).text);
 	if (row->owner != GPUPERF_OWNER_ALL) {
@@ -174,32 +225,7 @@ static void put_summary(struct gpuperf_sink *sink, const struct gpuperf_result *
 	put_loss(out, row, "report");
 	put_account(out, result, index);
 	gp_write_text(out, "\n\n");
-}
-
-static void put_list(struct gp_writer *out, const struct gp_text_stream *stream,
-		     const struct gpuperf_result *result, size_t row)
-{
-	size_t width = 0;
-
-	for (size_t i = 0; i < result->nr_columns; i++)
-		width = MAX(width, MIN(gp_text_width(stream->symbols[i]), MAX_NAME_WIDTH));
-
-	for (size_t i = 0; i < result->nr_columns; i++) {
-		const struct gpuperf_column *column = &result->columns[i];
-		size_t pad = width - MIN(width, gp_text_width(stream->symbols[i]));
-		unsigned int state = column->states[row];
-
-		gp_write_format(out, "  %s", stream->symbols[i]);
-		put_value(out, column, row, pad + VALUE_WIDTH);
-		put_name(out, "  ", column->metric->units);
-		if (state != GPUPERF_VALUE_EXACT)
-			gp_write_format(out, "  (%s)", gpuperf_state_name(state));
-		if (result->nr_samplings > 1 && GPUPERF_HAS_VALUE(state)) {
-			put_percent(out, 100 * column->shares[row], 0);
-			gp_write_text(out, " of the time");
-		}
-		gp_write_text(out, "\n");
-	}
+	gp_table_wrap(out, start, sink->width);
 }
 
 static void put_profile(struct gpuperf_sink *sink, const struct gpuperf_profile *profile)
@@ -228,11 +254,6 @@ static void put_profile(struct gpuperf_sink *sink, const struct gpuperf_profile 
 			shown, profile->nr_hotspots, profile->total);
 }
 
-static bool shows_shares(const struct gpuperf_sink *sink, const struct gpuperf_result *result)
-{
-	return result->nr_samplings > 1 && sink->query.interval_ns;
-}
-
 /* With no @result, the headings. */
 static void put_series_key(struct gpuperf_sink *sink, const struct gpuperf_result *result,
 			   size_t row)
@@ -243,7 +264,7 @@ static void put_series_key(struct gpuperf_sink *sink, const struct gpuperf_resul
 	gp_row_key(sink->query.flags, result, row, &key);
 	for (const struct gp_key_field *field = key.fields; key.count--; field++) {
 		gp_printable(shown.text, sizeof(shown.text), result ? field->text : field->name);
-		put_word(&sink->out, *shown.text ? shown.text : "-", SERIES_WIDTH);
+		put_word(&sink->out, *shown.text ? shown.text : "-", KEY_WIDTH);
 	}
 }
 
@@ -252,12 +273,14 @@ static void put_series_heading(struct gpuperf_sink *sink, const struct gp_text_s
 {
 	struct gp_writer *out = &sink->out;
 
-	gp_write_format(out, "%14s  %8s  %8s", "end", "reports", "lost");
+	gp_write_format(out, "%*s", END_WIDTH, "end");
+	put_word(out, "reports", REPORTS_WIDTH);
+	put_word(out, "lost", LOST_WIDTH);
 	if (sink->query.interval_ns)
 		put_word(out, "measured", TIME_WIDTH);
 	put_series_key(sink, NULL, 0);
 	for (size_t i = 0; i < result->nr_columns; i++) {
-		put_word(out, stream->symbols[i], SERIES_WIDTH);
+		put_word(out, stream->symbols[i], CELL_WIDTH);
 		if (shows_shares(sink, result))
 			put_word(out, "share", SHARE_WIDTH);
 	}
@@ -270,24 +293,28 @@ static void put_series_row(struct gpuperf_sink *sink, const struct gp_text_strea
 	const struct gpuperf_row *row = &result->rows[index];
 	uint64_t time = since_origin(result, row->end_ns);
 	struct gp_writer *out = &sink->out;
+	size_t start = out->used, marks;
 
-	gp_write_format(out, "%6" PRIu64 ".%06" PRIu64 "s", time / 1000000000,
+	gp_write_format(out, "%3" PRIu64 ".%06" PRIu64 "s", time / 1000000000,
 			time / 1000 % 1000000);
-	put_count(out, row->reports, 8);
-	put_count(out, row->lost, 8);
+	put_count(out, row->reports, REPORTS_WIDTH);
+	put_count(out, row->lost, LOST_WIDTH);
 	if (sink->query.interval_ns)
 		put_word(out, gpuperf_duration_text(row->measured_ns).text, TIME_WIDTH);
 	put_series_key(sink, result, index);
 	for (size_t i = 0; i < result->nr_columns; i++) {
-		put_value(out, &result->columns[i], index,
-			  MAX(SERIES_WIDTH, strlen(stream->symbols[i])));
+		put_cell(out, &result->columns[i], index, cell_width(stream->symbols[i]));
 		if (shows_shares(sink, result))
 			put_percent(out, 100 * result->columns[i].shares[index], SHARE_WIDTH);
 	}
+	marks = out->used;
 	gp_write_text(out, row->gap ? "  gap: " : "");
 	gp_write_gaps(out, row->gap, "", ", ");
 	gp_write_text(out, row->problems ? "  " : "");
 	gp_write_problems(out, row->problems, "", ", ");
+	/* What is amiss goes on the next line, if it has no room on this one. */
+	if (out->used > marks && out->used - start > sink->width)
+		out->data[marks] = '\n';
 	gp_write_text(out, "\n");
 }
 
@@ -295,9 +322,7 @@ static int table_result(struct gpuperf_sink *sink, struct gp_sink_stream *base,
 			const struct gpuperf_result *result)
 {
 	const struct gp_text_stream *stream = (struct gp_text_stream *)base;
-	bool series = !result->profile &&
-		      (sink->query.flags & GPUPERF_QUERY_EACH ||
-		       (sink->query.interval_ns && result->nr_columns <= MAX_SERIES_COLUMNS));
+	bool series = ((struct table_stream *)base)->series;
 	bool titled = put_title((struct table *)sink, stream);
 
 	if (series && titled)
@@ -309,11 +334,12 @@ static int table_result(struct gpuperf_sink *sink, struct gp_sink_stream *base,
 			continue;
 		}
 		gp_write_text(&sink->out, titled && !row ? "" : "\n");
-		put_summary(sink, result, row);
+		put_row_heading(sink, result, row);
+		gp_table_summary(sink, result, row);
 		if (result->profile && gp_has_stall_counts(result->rows))
 			put_profile(sink, result->profile);
 		else
-			put_list(&sink->out, stream, result, row);
+			gp_table_list(sink, stream, result, row);
 	}
 	return 0;
 }
@@ -330,6 +356,7 @@ static int table_finish(struct gpuperf_sink *sink)
 	gp_write_text(out, ((struct table *)sink)->started ? "\n" : "");
 	for (size_t i = 0; i < sink->nr_streams; i++) {
 		const struct gp_sink_stream *stream = sink->streams[i];
+		size_t start = out->used;
 		struct gpuperf_row total;
 
 		if (!stream)
@@ -342,6 +369,7 @@ static int table_finish(struct gpuperf_sink *sink)
 		if (each)
 			total.reports = ((const struct table_stream *)stream)->row_reports;
 		put_loss(out, &total, each ? "row" : "report");
+		gp_table_wrap(out, start, sink->width);
 	}
 	return 0;
 }
@@ -352,6 +380,7 @@ const struct gp_sink_ops gp_table_ops = {
 	.max_streams = GP_TEXT_STREAMS,
 	.sink_size = sizeof(struct table),
 	.stream_size = sizeof(struct table_stream),
+	.open = table_open,
 	.columns = table_columns,
 	.result = table_result,
 	.finish = table_finish,

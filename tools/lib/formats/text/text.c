@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
+#include "common/c_locale.h"
 #include "text.h"
 
 static void free_symbols(struct gp_text_stream *stream)
@@ -92,6 +93,15 @@ void gp_write_problems(struct gp_writer *out, uint64_t bits, const char *quote,
 		       const char *separator)
 {
 	write_bit_names(out, bits, gpuperf_state_name, quote, separator);
+}
+
+struct gpuperf_text gp_percent_text(double percent)
+{
+	GP_IN_C_LOCALE;
+	struct gpuperf_text out;
+
+	snprintf(out.text, sizeof(out.text), percent < 1e5 ? "%.1f%%" : "%.1g%%", percent);
+	return out;
 }
 
 uint64_t gp_scaled_ns(const struct gpuperf_result *result, size_t row)

@@ -49,6 +49,9 @@ static inline double gp_percent(uint64_t part, uint64_t whole)
 	return whole ? 100.0 * (double)part / (double)whole : 0;
 }
 
+/* To a tenth, such as "7.5%". */
+struct gpuperf_text gp_percent_text(double percent);
+
 static inline const char *gp_simulated_text(const struct gpuperf_sampling *sampling)
 {
 	return sampling->gpu->info->flags & GPUPERF_DEVICE_SIMULATED ? "true" : "false";

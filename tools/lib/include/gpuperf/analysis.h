@@ -37,6 +37,7 @@ struct gpuperf_analysis;
  * @GPUPERF_QUERY_TIME_ONLY: no columns and no profile, only the account of time
  * @GPUPERF_QUERY_REQUESTED: the metrics are those of a live source's request. That has
  *	checked them and told of any that a GPU lacks, so none has to be in a sampled set
+ * @GPUPERF_QUERY_SUMMARY: also work out what gpuperf_summarize() needs
  */
 enum gpuperf_query_flags {
 	GPUPERF_QUERY_EACH = 1 << 0,
@@ -45,13 +46,14 @@ enum gpuperf_query_flags {
 	GPUPERF_QUERY_REGIONS = 1 << 3,
 	GPUPERF_QUERY_TIME_ONLY = 1 << 4,
 	GPUPERF_QUERY_REQUESTED = 1 << 5,
+	GPUPERF_QUERY_SUMMARY = 1 << 8,
 };
 
 /**
  * struct gpuperf_query - what to compute. Zero in any field picks its default
  * @size: sizeof(struct gpuperf_query)
  * @flags: &enum gpuperf_query_flags
- * @metrics: the columns, separated by commas; by default all
+ * @metrics: the columns, as for gpuperf_catalog_cover(); by default the sets' own
  * @interval_ns: give a result for each stretch of this length that holds a report
  *	or a gap. More than 1,000 that lie in one gap give one result
  * @from_ns: leave out what has ended by this long after the span's start
@@ -177,6 +179,7 @@ struct gpuperf_unmeasured {
  * @unmeasured: where the rows' time went that was not measured, sorted by row
  * @nr_unmeasured: their count
  * @total: the sum of the unit's rows so far, these included
+ * @basis: for gpuperf_summarize(), or NULL
  */
 struct gpuperf_result {
 	const struct gpuperf_sampling *const *samplings;
@@ -191,6 +194,7 @@ struct gpuperf_result {
 	const struct gpuperf_unmeasured *unmeasured;
 	size_t nr_unmeasured;
 	const struct gpuperf_row *total;
+	const struct gpuperf_column *basis;
 };
 
 /**

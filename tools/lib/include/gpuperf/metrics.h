@@ -192,8 +192,9 @@ int gpuperf_catalog_default(struct gpuperf_catalog *catalog, uint32_t unit,
  * gpuperf_catalog_cover() - load few sets that together hold some metrics
  * @catalog: the catalog
  * @unit: the id of the unit that they must be for, or 0 for any
- * @metrics: symbols, separated by commas. On AMD also raw events, such as
- *	"GL2C:0x2b" for the sum over instances and "GL2C:0x2b[3]" for one
+ * @metrics: separated by commas: symbols, in which '*' stands for any text, and
+ *	formulas such as "twice=2*GpuBusy". On AMD also raw events, such as "GL2C:0x2b"
+ *	for the sum over instances and "GL2C:0x2b[3]" for one
  * @sets: filled with the sets, each for gpuperf_set_free()
  *
  * Return: how many, or a negative errno: -ENOENT if no set has one of the metrics.
@@ -232,6 +233,45 @@ const struct gpuperf_metric *gpuperf_set_metric(const struct gpuperf_set *set, s
  * Return: its index, or -ENOENT.
  */
 int gpuperf_set_find(const struct gpuperf_set *set, const char *symbol);
+
+/**
+ * struct gpuperf_common - a metric with one name and unit on every GPU. It never grows
+ * @metric: the metric, whose equation is a formula over the vendors' own
+ * @base_units: "ratio", "hertz", "bytes_per_second", "seconds", "bytes", "cycles", or ""
+ *	for events
+ * @to_base: multiply a value by this for those units
+ * @part: for a ratio or a rate, the symbol of the common count that it divides; else NULL
+ * @whole: and that of the count that it divides by. In base units, it is @part over @whole
+ */
+struct gpuperf_common {
+	const struct gpuperf_metric *metric;
+	const char *base_units;
+	double to_base;
+	const char *part;
+	const char *whole;
+};
+
+/**
+ * gpuperf_common_metric() - list the common metrics
+ * @index: which, from 0
+ * @common: filled in
+ *
+ * Any list of metrics may name them, and a result has a column for one only then.
+ *
+ * Return: 1, or 0 after the last.
+ */
+int gpuperf_common_metric(size_t index, struct gpuperf_common *common);
+
+/**
+ * gpuperf_set_gives() - whether sampling a set would give a metric
+ * @set: the set
+ * @gpu: the GPU
+ * @name: a symbol of the set's or of a common metric, in which '*' stands for any text
+ *
+ * Return: 1, 0, or a negative errno.
+ */
+int gpuperf_set_gives(const struct gpuperf_set *set, const struct gpuperf_gpu *gpu,
+		      const char *name);
 
 /**
  * gpuperf_set_safe_period() - the longest period at which no count can be missed

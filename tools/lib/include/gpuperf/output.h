@@ -36,6 +36,8 @@ enum gpuperf_output_flags {
 	GPUPERF_OUTPUT_REQUESTED = GPUPERF_QUERY_REQUESTED,
 };
 
+#define GPUPERF_TABLE_WIDTH 80
+
 /**
  * struct gpuperf_output_options - what to write. Zero in any field picks its default
  * @size: sizeof(struct gpuperf_output_options)
@@ -43,10 +45,11 @@ enum gpuperf_output_flags {
  * @flags: &enum gpuperf_output_flags
  * @hot_spots: how many stall addresses to write; by default 20, or in CSV and JSON all
  * @path: the file to write; by default, or if "-", standard output
- * @metrics: the metrics to write, separated by commas; by default all
+ * @metrics: as in &struct gpuperf_query
  * @interval_ns: write a result for each interval of this length, not totals
  * @from_ns: skip this much time at the start
  * @to_ns: stop this long after the start
+ * @width: the columns that a table may take; by default %GPUPERF_TABLE_WIDTH
  */
 struct gpuperf_output_options {
 	uint32_t size;
@@ -58,6 +61,7 @@ struct gpuperf_output_options {
 	uint64_t interval_ns;
 	uint64_t from_ns;
 	uint64_t to_ns;
+	uint64_t width;
 };
 
 /**

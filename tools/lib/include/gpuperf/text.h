@@ -52,6 +52,17 @@ struct gpuperf_text gpuperf_duration_text(uint64_t ns);
 struct gpuperf_text gpuperf_size_text(uint64_t bytes);
 
 /**
+ * gpuperf_quantity_text() - write a value for people, with a unit that suits its size
+ * @value: a finite number
+ * @units: as in &struct gpuperf_metric, with "/s" after it for a rate
+ *
+ * It has four significant digits. Prefixes are powers of 1,000, for bytes too.
+ *
+ * Return: printable text such as "38.12 GB/s", "293.5 ms", "1.2 M threads" or "46.5%".
+ */
+struct gpuperf_text gpuperf_quantity_text(double value, const char *units);
+
+/**
  * gpuperf_printable() - copy text so that a terminal can only display it
  * @buffer: where to put the copy, which is cut to fit
  * @size: bytes in @buffer; at least 1

@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: MIT */
+/* The parts of a table for people. */
+#ifndef LIB_FORMATS_TEXT_TABLE_H
+#define LIB_FORMATS_TEXT_TABLE_H
+
+#include "text.h"
+
+/* Turn spaces into line ends, so that what was written from byte @start on fits @width. */
+void gp_table_wrap(struct gp_writer *out, size_t start, size_t width);
+
+/* A value in its scaled units, with a star if it is too low; or "-". */
+struct gpuperf_text gp_table_value(const struct gpuperf_column *column, size_t row,
+				   const char *units);
+
+/* A line for each metric of a row. */
+void gp_table_list(struct gpuperf_sink *sink, const struct gp_text_stream *stream,
+		   const struct gpuperf_result *result, size_t row);
+
+/* The parts of the GPU and the verdict, if the row has a summary. */
+void gp_table_summary(struct gpuperf_sink *sink, const struct gpuperf_result *result, size_t row);
+
+#endif /* LIB_FORMATS_TEXT_TABLE_H */

@@ -1,0 +1,138 @@
+// SPDX-License-Identifier: MIT
+/* A row's metrics as a list: name, value and units, and for a count its rate. */
+
+#include <stdio.h>
+#include <sys/param.h>
+
+#include "table.h"
+
+#define NS_PER_SECOND	1e9
+#define INDENT		2
+
+enum list_field { NUMBER, UNITS, RATE_NUMBER, RATE_UNITS, SHARE, STATE, FIELDS };
+
+static const struct {
+	int spaces;
+	bool right;
+} layout[FIELDS] = {
+	[NUMBER] = { 2, true },
+	[UNITS] = { 1 },
+	[RATE_NUMBER] = { 2, true },
+	[RATE_UNITS] = { 1 },
+	[SHARE] = { 2, true },
+	[STATE] = { 2 },
+};
+
+struct list_line {
+	char fields[FIELDS][48];
+};
+
+#define set_field(line, field, ...) \
+	snprintf((line)->fields[field], sizeof(*((struct list_line *)0)->fields), __VA_ARGS__)
+
+static double real_value(const struct gpuperf_column *column, size_t row)
+{
+	return column->metric->flags & GPUPERF_METRIC_REAL ? column->values[row].real :
+							     (double)column->values[row].integer;
+}
+
+struct gpuperf_text gp_table_value(const struct gpuperf_column *column, size_t row,
+				   const char *units)
+{
+	struct gpuperf_text out = { "-" };
+
+	if (GPUPERF_HAS_VALUE(column->states[row]))
+		snprintf(out.text, sizeof(out.text), "%s%.100s",
+			 column->states[row] == GPUPERF_VALUE_SATURATED ? "*" : "",
+			 gpuperf_quantity_text(real_value(column, row), units).text);
+	return out;
+}
+
+/* The number goes in @field, and its units in the next. */
+static void split_quantity(struct list_line *line, enum list_field field, const char *text)
+{
+	int length = (int)strcspn(text, " %/");
+	const char *units = text + length + (text[length] == ' ');
+
+	set_field(line, field, "%.*s", length, text);
+	set_field(line, field + 1, "%.32s", strcmp(units, "%") ? units : "percent");
+}
+
+/* The units of a count stand beside it already, unless they are as short as "B". */
+static const char *rate_units(const struct gpuperf_metric *metric)
+{
+	if (!(metric->flags & GPUPERF_METRIC_ADDITIVE) || !strcmp(metric->units, "ns") ||
+	    !strcmp(metric->units, "us"))
+		return NULL;
+	return strcmp(metric->units, "bytes") ? "/s" : "bytes/s";
+}
+
+static void spell_line(const struct gpuperf_result *result, size_t index, size_t row,
+		       struct list_line *line)
+{
+	const struct gpuperf_column *column = &result->columns[index];
+	const char *rate = rate_units(column->metric);
+	unsigned int state = column->states[row];
+
+	*line = (struct list_line){ 0 };
+	split_quantity(line, NUMBER, gp_table_value(column, row, column->metric->units).text);
+	if (state != GPUPERF_VALUE_EXACT)
+		set_field(line, STATE, "(%s)", gpuperf_state_name(state));
+	if (!GPUPERF_HAS_VALUE(state))
+		return;
+
+	if (rate && column->covered_ns[row])
+		split_quantity(line, RATE_NUMBER,
+			       gpuperf_quantity_text(real_value(column, row) * NS_PER_SECOND /
+						     (double)column->covered_ns[row], rate).text);
+	if (result->nr_samplings > 1)
+		set_field(line, SHARE, "%.16s", gp_percent_text(100 * column->shares[row]).text);
+}
+
+/* Spaces are put off until text follows, so that no line ends in one. */
+static void put_fields(struct gp_writer *out, const struct list_line *line, const size_t *widths,
+		       size_t owed)
+{
+	for (size_t f = 0; f < FIELDS; f++) {
+		size_t pad = widths[f] - gp_text_width(line->fields[f]);
+
+		owed += (widths[f] ? layout[f].spaces : 0) + (layout[f].right ? pad : 0);
+		if (*line->fields[f]) {
+			gp_write_format(out, "%*s%s", (int)owed, "", line->fields[f]);
+			owed = 0;
+		}
+		owed += layout[f].right ? 0 : pad;
+	}
+	gp_write_text(out, "\n");
+}
+
+void gp_table_list(struct gpuperf_sink *sink, const struct gp_text_stream *stream,
+		   const struct gpuperf_result *result, size_t row)
+{
+	size_t widths[FIELDS] = { 0 }, names = 0, taken = INDENT;
+	struct list_line line;
+
+	for (size_t i = 0; i < result->nr_columns; i++) {
+		spell_line(result, i, row, &line);
+		names = MAX(names, gp_text_width(stream->symbols[i]));
+		for (size_t f = 0; f < FIELDS; f++)
+			widths[f] = MAX(widths[f], gp_text_width(line.fields[f]));
+	}
+	for (size_t f = 0; f < FIELDS; f++)
+		taken += widths[f] ? layout[f].spaces + widths[f] : 0;
+	names = MIN(names, sink->width - MIN(sink->width, taken));
+
+	/* A name that is too long gets a line of its own. */
+	for (size_t i = 0; i < result->nr_columns; i++) {
+		size_t width = gp_text_width(stream->symbols[i]);
+
+		spell_line(result, i, row, &line);
+		gp_write_format(&sink->out, "%*s%s%s", INDENT, "", stream->symbols[i],
+				width > names ? "\n" : "");
+		put_fields(&sink->out, &line, widths,
+			   width > names ? INDENT + names : names - width);
+	}
+	if (widths[SHARE])
+		gp_write_text(&sink->out,
+			      "\nThe sets took turns: each % is the part of the time that was measured.\n");
+}
