@@ -149,5 +149,7 @@ int gp_find_metric_file(const struct gp_search *search, const char *path, char *
 	ret = ret ?: search_folder(search, GPUPERF_BUILD_METRICS, found);
 #endif
 	ret = ret ?: search_folder(search, GPUPERF_DATADIR "/metrics", found);
+	/* A package's own copy lies apart, so that gpuperf-metrics never writes over it. */
+	ret = ret ?: search_folder(search, GPUPERF_DATADIR "/packaged-metrics", found);
 	return ret < 0 ? ret : 0;
 }

@@ -15,10 +15,14 @@ test_collections_are_kept_apart() {
 	file "my mesa/src/intel/perf/oa-tglgt2.xml"
 	file igt/lib/i915/perf-configs/oa-tglgt2.xml
 	file igt/lib/xe/oa-configs/oa-tglgt2.xml
+	file "my mesa/licenses/MIT"
+	file igt/COPYING
 	run 0 "$top/scripts/metrics" --mesa "my mesa" --igt igt to
 	has to/mesa/oa-tglgt2.xml '^my mesa/'
 	has to/igt/i915/oa-tglgt2.xml /i915/
 	has to/igt/xe/oa-tglgt2.xml /xe/
+	has to/mesa/LICENSE licenses/MIT
+	has to/igt/LICENSE COPYING
 }
 
 test_a_wrong_checkout_destroys_nothing() {

@@ -40,19 +40,38 @@ test_2_packages_work_in_a_guest() {
 	local kernel
 
 	kernel=$("$top/scripts/kernel/get" 6.12)
-	cp "$build"/{gpuperf,gpuperf-dkms,libgpuperf1,libgpuperf-dev}_*.deb .
+	cp "$build"/{gpuperf,gpuperf-data,gpuperf-dkms,libgpuperf1,libgpuperf-dev}_*.deb .
 	apt-get -o APT::Sandbox::User="$(id -un)" download dkms udev
 	precompile "$kernel"
 	database >status
 	cp "$top/tools/testing/slow/packages.guest" job
 	run 0 "$top/scripts/vm" --no-build --no-modules --pci dg2 --memory 4096 --timeout 3000 -- \
-		bash job "$kernel" "$top"
+		bash job with_driver "$kernel" "$top"
 	jq -es 'map(.reports >= 20 and .metrics.GpuTime > 0) == [true, true]' {stat,pci}.json
 	has module /updates/dkms/
 	equal "$(<node)" 'gpuperf 660'
 	has target '^/dev/gpuperf[0-9]+$'
 	equal "$(<version)" "$(<"$top/VERSION")"
 	empty "$(<left)"
+}
+
+# The guest has no network, and sees neither the checkout nor the cache.
+test_3_the_command_needs_no_driver_and_no_download() {
+	local package
+
+	cp "$build"/{gpuperf,gpuperf-data,libgpuperf1}_*.deb .
+	for package in ./*.deb; do
+		dpkg-deb --field "$package" Depends Pre-Depends Recommends
+	done >needs
+	lacks needs dkms
+	database >status
+	cp "$top/tools/testing/slow/packages.guest" job
+	run 0 "$top/scripts/vm" --no-build --no-modules --pci lnl,driver=xe --timeout 1500 -- \
+		bash job alone "$("$top/scripts/kernel/get" 6.12)" "$top"
+	jq -e '.sets == ["RenderBasic"] and (.metrics.GPU_BUSY | round) == 75' stat.json
+	has copyright 'packaged-metrics/mesa have'
+	has copyright 'Copyright .* Intel Corporation'
+	equal "$(grep -c '^Permission is hereby granted' copyright | sed 's/^[2-9]$/several/')" several
 }
 
 tap_main
