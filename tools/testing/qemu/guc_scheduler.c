@@ -61,6 +61,14 @@ static void guc_engine_stopped(struct engine *engine, bool finished)
 	guc_schedule(guc);
 }
 
+static u32 reported_id(struct guc *guc, const struct guc_context *context)
+{
+	char bits[MODEL_REPLY_SIZE];
+
+	model_get(guc->gfx->gpu->model, "guc_id_xor", bits);
+	return (context->id ^ strtoul(bits, NULL, 0)) << CONTEXT_ID_SHIFT;
+}
+
 static void guc_switch_in(struct guc *guc, struct guc_engine *slot, struct guc_context *context)
 {
 	g_queue_remove(&guc->runnable, context);
@@ -69,7 +77,7 @@ static void guc_switch_in(struct guc *guc, struct guc_engine *slot, struct guc_c
 	slot->started_ns = gfx_now();
 	slot->preempted_ns = 0;
 	guc_count_switch(guc, slot);
-	engine_run(slot->engine, context->lrc, context->id << CONTEXT_ID_SHIFT, guc_engine_stopped);
+	engine_run(slot->engine, context->lrc, reported_id(guc, context), guc_engine_stopped);
 }
 
 /* When the running context must be told to leave. */

@@ -415,6 +415,8 @@ struct intel_oa {
  * @stall_ips: how many addresses a phase stalls at
  * @stall_samples: samples from one stall record to the next
  * @submission: an &enum intel_submission
+ * @guc_id_xor: for the emulated GuC, the bits in which its ids differ from the driver's
+ * @reset_keeps_tail: a reset leaves each OA unit's TAIL as it was
  * @ggtt_size: bits 7:6 of the graphics control word
  * @ggtt_traffic: entries that the owner writes for each of the driver's
  * @unicast_ns: until then, the owner has the selector in unicast
@@ -445,6 +447,8 @@ struct intel {
 	u64 stall_ips;
 	u64 stall_samples;
 	u64 submission;
+	u64 guc_id_xor;
+	u64 reset_keeps_tail;
 	u64 ggtt_size;
 	u64 ggtt_traffic;
 	u64 unicast_ns;

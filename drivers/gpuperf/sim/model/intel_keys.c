@@ -435,6 +435,8 @@ const struct model_key intel_keys[] = {
 	{ "unicast", .max = MODEL_SECOND, .set = set_unicast },
 	{ "timed_semaphore", FIELD(timed_semaphore), .max = 1 },
 	{ "ggtt_size", FIELD(ggtt_size), .max = 3, .choices = ggtt_sizes },
+	{ "guc_id_xor", FIELD(guc_id_xor), .max = 0xffff },
+	{ "reset_keeps_tail", FIELD(reset_keeps_tail), .max = 1 },
 	{ "ggtt_traffic", FIELD(ggtt_traffic), .max = 32 },
 	{ "write_only", .max = 0xffffffff, .nr_args = 1, .set = set_write_only },
 	{ "clear_forcewake", .max = 1, .set = clear_forcewake },

@@ -49,8 +49,12 @@ u32 *intel_oa_stored(struct intel_tile *tile, u32 offset)
 
 void intel_oa_reset(struct intel_oa *oa)
 {
+	u32 tail;
+
 	intel_oa_halt(oa);
+	tail = oa->tile->gpu->reset_keeps_tail ? oa->reg[OA_TAIL] : 0;
 	__builtin_memset(oa->reg, 0, sizeof(oa->reg));
+	oa->reg[OA_TAIL] = tail;
 	oa->reg[OA_IRQ_MASK] = ~0U;
 	oa->owner_open = false;
 	oa->order = 0;
