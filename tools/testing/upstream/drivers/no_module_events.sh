@@ -99,7 +99,7 @@ test_every_format_reads_a_recording() {
 	mailbox set load=0 clear_truth
 	run 0 gpuperf record -s RenderBasic -o burst.gpr -- "${burst[@]}"
 	for format in html perfetto $driver-perf; do
-		run 0 gpuperf export burst.gpr --format "$format" -o "burst.$format"
+		run 0 gpuperf export burst.gpr --to "$format" -o "burst.$format"
 	done
 	for format in gpr $driver-perf; do
 		run 0 gpuperf report "burst.$format" --format json
