@@ -177,7 +177,13 @@ void gpuperf_timer_init(struct gpuperf_timer *timer, void (*expire)(struct gpupe
 
 void native_host_init(struct native_gpu *gpu, const char *name)
 {
-	const struct model_env env = { gpu, dma_write, gpu_write, interrupt, violation };
+	const struct model_env env = {
+		.context = gpu,
+		.dma_write = dma_write,
+		.gpu_write = gpu_write,
+		.interrupt = interrupt,
+		.violation = violation,
+	};
 
 	assert(model_size(name));
 	gpu->model = model_init(calloc(1, model_size(name)), name, &env, START_NS);
