@@ -243,6 +243,8 @@ static int cover_spelled_names(struct gpuperf_catalog *catalog, uint32_t unit,
 	if (!ret)
 		ret = raw ? gp_raw_set(&catalog->xml.target, &leaves, found, sets) :
 			    cover_names(catalog, unit, list, names, sets);
+	if (!raw)
+		ret = gp_prefer_raw_set(&catalog->xml.target, &leaves, sets, ret);
 	gp_names_free_copies(&leaves);
 	return ret;
 }

@@ -312,7 +312,15 @@ static void events_are_found_by_name(void **state)
 	assert_int_equal(desk_integer(0, "GL2C_HIT"), sum("GL2C.all.42"));
 	radeon_close(&radeon);
 
+	/* No built-in set has all of these, but the hardware can count them together. */
 	radeon_open(&radeon, "strix");
+	assert_int_equal(sample_metrics("SQ_WAVES,TA_ANISO_16_CYCLE_QUADS,TA_TA_BUSY,L2HitRate"),
+			 1);
+	assert_int_equal(desk_integer(0, "SQ_WAVES"), sum("SQ_WGP.all.4"));
+	assert_int_equal(desk_integer(0, "TA_ANISO_16_CYCLE_QUADS"), sum("TA.all.97"));
+	assert_int_equal(sample_metrics("TD_TD_BUSY"), 1);
+	assert_int_equal(radeon.config.nr_entries, 2);
+
 	/* TA has four counters. */
 	assert_true(sample_metrics("TA_ANISO_1_CYCLE_QUADS,TA_ANISO_2_CYCLE_QUADS,"
 				   "TA_ANISO_4_CYCLE_QUADS,TA_ANISO_6_CYCLE_QUADS,"
