@@ -4,7 +4,7 @@
 
 #include "radeon.h"
 
-#define RING_SIZE (1 << 20)
+#define RING_SIZE (4 << 20)
 
 static void call_driver(struct radeon *radeon, unsigned int command, void *argument)
 {
