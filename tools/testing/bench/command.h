@@ -11,6 +11,8 @@
 
 #include "bench.h"
 
+#define DRIVER_CLI "../tests/helpers/driver_cli"
+
 struct cost {
 	double wall_ms;
 	double cpu_ms;

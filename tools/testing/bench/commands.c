@@ -10,7 +10,7 @@
 
 #include "command.h"
 
-#define DRIVER_CLI	"../tests/helpers/driver_cli"
+#define SPM_PERIOD_US	7
 #define COUNT(array)	(sizeof(array) / sizeof(*(array)))
 
 enum { TINY, USUAL, LARGE, SIZES };
@@ -30,8 +30,8 @@ static const struct subject {
 	{ "pec", PEC, 30000, "bmg", "-s ComputeBasic -p 100us" },
 	{ "stall_pvc", STALL, 200000, "pvc,stall_ips=500", "-u stall" },
 	{ "stall_xe2", STALL, 200000, "lnl,stall_ips=500", "-u stall" },
-	{ "spm_cache", SPM, 20000, "navi21", "-s Cache --every-sample" },
-	{ "spm_full", SPM, 7000, "navi48", "-s Full --every-sample" },
+	{ "spm_cache", SPM, 20000, "navi21", "-s Cache" },
+	{ "spm_full", SPM, 7000, "navi48", "-s Full" },
 };
 
 static const struct verb {
@@ -87,16 +87,27 @@ static unsigned int reports_in(const struct subject *subject, int size)
 
 static struct cost run(const struct subject *subject, const struct verb *verb, int size)
 {
-	char command[256];
+	unsigned int reports = reports_in(subject, size);
+	bool sums = subject->kind == SPM && !strcmp(verb->name, "stat");
+	char command[256], limit[64];
+	struct account account;
 	struct cost cost;
 
 	if (!verb->live)
 		return command_run(verb->command, size == LARGE ? 1 : 3);
 
-	snprintf(command, sizeof(command), DRIVER_CLI " %s %s %s -n %u 3>account 2>/dev/null",
-		 subject->model, verb->command, subject->options, reports_in(subject, size));
+	/* Costs are for each hardware sample, and -n would count sums of those. */
+	if (sums)
+		snprintf(limit, sizeof(limit), "-d %uus", reports * SPM_PERIOD_US);
+	else
+		snprintf(limit, sizeof(limit), "--every-sample -n %u", reports);
+	snprintf(command, sizeof(command), DRIVER_CLI " %s %s %s %s 3>account 2>/dev/null",
+		 subject->model, verb->command, subject->options, limit);
 	cost = command_run(command, 1);
-	cost.cpu_ms = read_account().busy_ns / 1e6;
+	account = read_account();
+	cost.cpu_ms = account.busy_ns / 1e6;
+	if (sums && size != TINY)
+		cost.cpu_ms *= reports / account.delivered;
 	return cost;
 }
 
