@@ -68,6 +68,9 @@ static inline const struct gpuperf_reason_row *gpuperf_reason_row(__u32 reason)
 			EIO, "the unit is started but writes no usable reports" },
 		[GPUPERF_REASON_MEMORY] = { ENOMEM, "there is not enough memory" },
 		[GPUPERF_REASON_GONE] = { ENODEV, "the device was removed" },
+		[GPUPERF_REASON_SUBMIT] = {
+			EINVAL, "no holder submits the amdgpu job that starts the unit" },
+		[GPUPERF_REASON_JOB] = { EIO, "amdgpu would not run the job that starts the unit" },
 	};
 
 	return &rows[reason < sizeof(rows) / sizeof(*rows) ? reason : GPUPERF_REASON_NONE];

@@ -162,6 +162,7 @@ static void draw_heading(const struct stream_view *view)
 		[GPUPERF_STATE_ENDED] = "ended",
 		[GPUPERF_STATE_FAILED] = "failed",
 		[GPUPERF_STATE_GONE] = "removed",
+		[GPUPERF_STATE_UNSUBMITTED] = "waiting for amdgpu",
 	};
 	const struct gpuperf_sampling *sampling = view->sampling;
 

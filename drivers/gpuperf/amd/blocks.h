@@ -6,6 +6,12 @@
 
 #include "chips.h"
 
+#define SPM_CUS_PER_WGP		2
+#define SPM_WGP_CUS(wgp)	(3U << (wgp) * SPM_CUS_PER_WGP)
+/* As many as GRBM_GFX_INDEX, and GFX10's segment sizes, have room for. */
+#define SPM_MAX_WGPS		8
+#define SPM_MAX_PACKED_SES	4
+
 /**
  * enum spm_scope - what a block's instances are repeated for
  * @SPM_GLOBAL: the chip
@@ -98,11 +104,17 @@ struct spm_block {
  * struct spm_gpu - one GPU, as fused
  * @chip: its die
  * @se_mask: its active physical shader engines
+ * @cus_disabled: the compute units that each physical engine and array lacks
+ * @l2_disabled: the L2 slices that it lacks
+ * @by_job: a job on amdgpu's queue starts its unit
  * @blocks: by &enum gpuperf_block
  */
 struct spm_gpu {
 	const struct spm_chip *chip;
 	unsigned long se_mask;
+	u32 cus_disabled[SPM_MAX_SES][SPM_MAX_SAS];
+	u64 l2_disabled;
+	bool by_job;
 	struct spm_block blocks[GPUPERF_BLOCK_LIMIT];
 };
 

@@ -10,6 +10,8 @@
 /* The hardware's ring holds this long, memory allowing, and is drained four times a lap. */
 #define RING_NS		(32 * NSEC_PER_MSEC)
 #define DRAINS_PER_LAP	4
+/* No placement has an offset beyond this. */
+#define MAX_PADDED_SIZE	SZ_64K
 
 u64 spm_period_ns(const struct spm_chip *chip, u32 interval)
 {
@@ -52,7 +54,7 @@ static int apply_period(const struct spm_chip *chip, struct gpuperf_unit_config 
 
 u32 spm_ring_samples(const struct gpuperf_unit_config *config)
 {
-	u32 most = (GPUPERF_SPM_BUFFER_SIZE - SPM_RING_OVERHEAD) / config->report_size;
+	u32 most = (GPUPERF_SPM_RING_SIZE - SPM_RING_OVERHEAD) / spm_sample_size(config->program);
 
 	return min_t(u64, RING_NS / config->period_ns, most);
 }
@@ -60,10 +62,15 @@ u32 spm_ring_samples(const struct gpuperf_unit_config *config)
 int spm_config_validate(const struct spm_gpu *gpu, struct gpuperf_unit_config *config,
 			struct gpuperf_refusal *why)
 {
+	u32 padded = config->flags & GPUPERF_CONFIG_PADDED ? config->report_size : 0;
 	int err = apply_period(gpu->chip, config, why) ?: spm_layout_build(gpu, config, why);
 
 	if (err)
 		return err;
+	if (padded > MAX_PADDED_SIZE)
+		return gpuperf_refuse(why, GPUPERF_REASON_SEGMENT, GPUPERF_NO_INDEX,
+				      MAX_PADDED_SIZE / SPM_LINE_SIZE);
+	config->report_size = max(config->report_size, roundup(padded, SPM_LINE_SIZE));
 	if (!config->stages)
 		config->stages = gpu->chip->gen->stages;
 	/* The period is rounded up, by as much as 7% at the shortest. */

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Identifying an AMD GPU. Its GC version gives the die, and its fuses the rest.
+ * Identifying an AMD GPU. Its GC version gives the die.
  */
 #include <linux/err.h>
 #include <linux/module.h>
@@ -8,75 +8,21 @@
 #include <linux/slab.h>
 
 #include "amd.h"
-#include "mmio.h"
-#include "regs.h"
 #include "spm.h"
 
-#define CUS_PER_WGP		2
 #define NR_CHIP_PROPERTIES	4
+#define NO_MEMORY		"there is not enough memory"
 
-#define CORE_ASLEEP \
-	"the graphics core does not answer; keep it powered while attaching, by writing " \
-	"profile_standard to the GPU's power_dpm_force_performance_level"
-
-/**
- * struct fuses - the parts of the die that are not fused off
- * @se_mask: shader engines with a working processor
- * @compute_units: working compute units
- */
-struct fuses {
-	unsigned long se_mask;
-	u32 compute_units;
-};
-
-/* A part is off if either its fuse or the firmware says so. */
-static bool read_disabled(struct gpuperf_host *host, u32 index, u32 fuse, u32 firmware, u32 *bits)
+static int describe_gpu(struct gpuperf_device *gdev, const struct spm *spm)
 {
-	u32 more;
-
-	if (!spm_indexed_read(host, index, fuse, bits) ||
-	    !spm_indexed_read(host, index, firmware, &more))
-		return false;
-	*bits |= more;
-	return *bits != U32_MAX;
-}
-
-static bool read_fuses(struct gpuperf_host *host, const struct spm_chip *chip, struct fuses *fuses)
-{
-	const struct spm_generation *gen = chip->gen;
-	u32 arrays = 0;
-
-	if (gen->user_sa_disable && !read_disabled(host, INDEX_BROADCAST, CC_GC_SA_UNIT_DISABLE,
-						   gen->user_sa_disable, &arrays))
-		return false;
-
-	for (u32 i = 0; i < chip->ses * chip->sas; i++) {
-		u32 se = i / chip->sas, wgps;
-		u32 index = INDEX_ALL_INSTANCES | FIELD_PREP(INDEX_SE, se) |
-			    FIELD_PREP(INDEX_SA, i % chip->sas);
-
-		if (FIELD_GET(SA_DISABLE, arrays) & BIT(i))
-			continue;
-		if (!read_disabled(host, index, CC_GC_SHADER_ARRAY_CONFIG, gen->user_array_config,
-				   &wgps))
-			return false;
-		wgps = ~FIELD_GET(INACTIVE_WGPS, wgps) & GENMASK(chip->wgps - 1, 0);
-		fuses->compute_units += hweight32(wgps) * CUS_PER_WGP;
-		if (wgps)
-			fuses->se_mask |= BIT(se);
-	}
-	return fuses->se_mask;
-}
-
-static int describe_gpu(struct gpuperf_device *gdev, const struct spm_gpu *gpu, u32 compute_units)
-{
+	const struct spm_gpu *gpu = &spm->gpu;
+	u16 from_table = spm->host->amd.ses ? 0 : GPUPERF_PROPERTY_ASSUMED;
 	struct gpuperf_property properties[NR_CHIP_PROPERTIES + GPUPERF_BLOCK_LIMIT] = {
 		{ .id = GPUPERF_PROP_MAX_FREQUENCY, .value = gpu->chip->max_mhz * 1000000ULL,
-		  .flags = GPUPERF_PROPERTY_ASSUMED },
-		{ .id = GPUPERF_PROP_SA_PER_SE, .value = gpu->chip->sas,
-		  .flags = GPUPERF_PROPERTY_ASSUMED },
+		  .flags = from_table },
+		{ .id = GPUPERF_PROP_SA_PER_SE, .value = gpu->chip->sas, .flags = from_table },
 		{ .id = GPUPERF_PROP_SE_MASK, .value = gpu->se_mask },
-		{ .id = GPUPERF_PROP_COMPUTE_UNITS, .value = compute_units },
+		{ .id = GPUPERF_PROP_COMPUTE_UNITS, .value = spm->compute_units },
 	};
 	struct gpuperf_device_desc desc = {
 		.platform = gpu->chip->name,
@@ -98,50 +44,41 @@ static int describe_gpu(struct gpuperf_device *gdev, const struct spm_gpu *gpu, 
 	return gpuperf_device_describe(gdev, &desc);
 }
 
-static int identify_chip(struct gpuperf_host *host, const struct spm_chip *chip,
-			 struct fuses *fuses, const char **why)
+static int add_spm(struct spm *spm, struct gpuperf_device *gdev, const char **why)
 {
 	int err;
 
-	if (!chip)
-		return -ENODEV;
-	if (host->mmio_size < chip->clock + sizeof(u64)) {
+	if (spm->host->mmio_size < spm->chip.clock + sizeof(u64)) {
 		*why = "the GPU's register window is too small";
 		return -ENODEV;
 	}
-	err = host->ops->power_get(host);
-	if (err) {
-		*why = "the GPU did not wake";
+	err = spm_topology_find(spm, why);
+	if (err)
 		return err;
-	}
-	if (!read_fuses(host, chip, fuses)) {
-		*why = CORE_ASLEEP;
-		err = -EIO;
-	}
-	host->ops->power_put(host);
-	return err;
+
+	spm->gpu.by_job = !spm->host->ops->gpu_map;
+	*why = NO_MEMORY;
+	return describe_gpu(gdev, spm) ?: spm_unit_add(spm, gdev);
 }
 
 static void *amd_probe(struct gpuperf_device *gdev, struct gpuperf_host *host, const char **why)
 {
 	const struct spm_chip *chip = spm_chip_find(host->gc_version, why);
-	struct fuses fuses = {};
 	struct spm *spm;
 	int err;
 
-	err = identify_chip(host, chip, &fuses, why);
-	if (err)
-		return ERR_PTR(err);
-
+	if (!chip)
+		return ERR_PTR(-ENODEV);
 	spm = kzalloc(sizeof(*spm), GFP_KERNEL);
-	err = -ENOMEM;
-	if (spm) {
-		spm->host = host;
-		spm_gpu_init(&spm->gpu, chip, fuses.se_mask);
-		err = describe_gpu(gdev, &spm->gpu, fuses.compute_units) ?: spm_unit_add(spm, gdev);
+	if (!spm) {
+		*why = NO_MEMORY;
+		return ERR_PTR(-ENOMEM);
 	}
+
+	spm->host = host;
+	spm->chip = *chip;
+	err = add_spm(spm, gdev, why);
 	if (err) {
-		*why = "there is not enough memory";
 		kfree(spm);
 		return ERR_PTR(err);
 	}

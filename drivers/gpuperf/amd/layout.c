@@ -147,8 +147,20 @@ static void record_placement(struct walk *walk, const struct gpuperf_placement *
 	u32 top = flags & GPUPERF_COUNTER_32BIT ? placement->high_offset : placement->offset;
 
 	walk->placements[walk->nr_placements] = *placement;
-	if (!(flags & GPUPERF_COUNTER_LEVEL))
+	if (!(flags & (GPUPERF_COUNTER_LEVEL | GPUPERF_COUNTER_FUSED_OFF)))
 		walk->layout->watch[top / sizeof(u64)] |= 0x8000ULL << (top % sizeof(u64) * 8);
+}
+
+static bool is_fused_off(const struct spm_gpu *gpu, const struct spm_block *block,
+			 struct spm_site site)
+{
+	u32 working = ~gpu->cus_disabled[site.se][site.sa];
+
+	if (block->row->block == GPUPERF_BLOCK_GL2C)
+		return gpu->l2_disabled & BIT_ULL(site.local);
+	if (block->row->quirks & SPM_IN_WGP)
+		working &= SPM_WGP_CUS(site.local * gpu->chip->wgps / block->per_scope);
+	return block->row->scope == SPM_PER_SA && !working;
 }
 
 static bool place_counter(struct walk *walk, const struct gpuperf_counter *wanted, u32 entry)
@@ -161,6 +173,8 @@ static bool place_counter(struct walk *walk, const struct gpuperf_counter *wante
 
 	bank->row = block->row;
 	bank->site = spm_locate(walk->gpu, block, instance);
+	if (is_fused_off(walk->gpu, block, bank->site))
+		placement.counter.flags |= GPUPERF_COUNTER_FUSED_OFF;
 	counter = take_counter(bank, wanted);
 	if (counter < 0)
 		return false;
@@ -209,6 +223,23 @@ static u32 measure_segments(struct walk *walk)
 	return layout->lines > gen->max_lines ? gen->max_lines : 0;
 }
 
+/* The sequencers, and the blocks that Mesa's tables call windowed by shaders. */
+static bool obeys_window(u16 block)
+{
+	switch (block) {
+	case GPUPERF_BLOCK_SQG:
+	case GPUPERF_BLOCK_SQ_WGP:
+	case GPUPERF_BLOCK_TA:
+	case GPUPERF_BLOCK_TD:
+	case GPUPERF_BLOCK_TCP:
+	case GPUPERF_BLOCK_GL1A:
+	case GPUPERF_BLOCK_GL1C:
+		return true;
+	default:
+		return false;
+	}
+}
+
 static u16 applied_flags(const struct spm_gpu *gpu, const struct gpuperf_counter *entry)
 {
 	const struct spm_block_row *row = gpu->blocks[entry->block].row;
@@ -221,6 +252,8 @@ static u16 applied_flags(const struct spm_gpu *gpu, const struct gpuperf_counter
 		flags |= GPUPERF_COUNTER_32BIT | GPUPERF_COUNTER_LEVEL;
 	if (row->quirks & SPM_UNVERIFIED)
 		flags |= GPUPERF_COUNTER_UNVERIFIED;
+	if (gpu->by_job && obeys_window(entry->block))
+		flags |= GPUPERF_COUNTER_WINDOWED;
 	return flags;
 }
 
@@ -317,7 +350,7 @@ static int fill_in(const struct walk *measured, struct gpuperf_unit_config *conf
 {
 	struct walk walk = { .gpu = measured->gpu, .first_bank = measured->first_bank };
 
-	config->report_size = measured->layout->lines * SPM_LINE_SIZE;
+	config->report_size = spm_sample_size(measured->layout);
 	walk.layout = alloc_layout(measured->layout->nr_banks, config->report_size);
 	walk.placements = kvcalloc(measured->nr_placements, sizeof(*walk.placements),
 				   GFP_KERNEL_ACCOUNT);

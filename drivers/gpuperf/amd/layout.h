@@ -56,6 +56,11 @@ struct spm_layout {
 	struct spm_bank banks[];
 };
 
+static inline u32 spm_sample_size(const struct spm_layout *layout)
+{
+	return layout->lines * SPM_LINE_SIZE;
+}
+
 int spm_layout_build(const struct spm_gpu *gpu, struct gpuperf_unit_config *config,
 		     struct gpuperf_refusal *why);
 

@@ -2,6 +2,7 @@
 #ifndef GPUPERF_AMD_MEMORY_H
 #define GPUPERF_AMD_MEMORY_H
 
+#include <gpuperf/amd_ring.h>
 #include <linux/iosys-map.h>
 
 #include "core/backend.h"
@@ -13,7 +14,9 @@
  * @pages: what it consists of, if it is the driver's own
  * @attachment: the dma-buf, if it is imported
  * @table: the mapping that pins the dma-buf in system memory
- * @import_id: tells that dma-buf from all others, or 0 if there is none
+ * @ring_room: likewise: its bytes that the ring may take
+ * @gate: likewise: the rest, for a job's gate and then its packets
+ * @gate_address: the address of @gate, in the form that amdgpu takes
  */
 struct spm_memory {
 	struct iosys_map map;
@@ -21,11 +24,17 @@ struct spm_memory {
 	struct page **pages;
 	struct dma_buf_attachment *attachment;
 	struct sg_table *table;
-	u64 import_id;
+	u64 ring_room;
+	__le32 *gate;
+	u64 gate_address;
 };
 
-int spm_memory_get(struct spm_memory *memory, struct gpuperf_host *host,
-		   const struct gpuperf_buffer *buffer, u32 size, struct gpuperf_refusal *why);
-void spm_memory_put(struct spm_memory *memory, struct gpuperf_host *host);
+int spm_memory_alloc(struct spm_memory *memory, struct gpuperf_host *host, u32 size,
+		     struct gpuperf_refusal *why);
+void spm_memory_free(struct spm_memory *memory, struct gpuperf_host *host);
+int spm_memory_import(struct spm_memory *memory, struct gpuperf_host *host,
+		      const struct gpuperf_handles *handles, struct gpuperf_refusal *why);
+void spm_memory_unimport(struct spm_memory *memory);
+bool spm_memory_await_jobs(const struct spm_memory *memory, u32 timeout_ms);
 
 #endif /* GPUPERF_AMD_MEMORY_H */

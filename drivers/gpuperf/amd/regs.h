@@ -73,8 +73,6 @@
 
 /* Fields of RLC_SPM_MC_CNTL */
 #define SPM_VMID			GENMASK(3, 0)
-#define SPM_VMID_KERNEL			0
-#define SPM_VMID_UNSET			15
 
 /* Fields of the select registers */
 #define SELECT_EVENT_BITS		10

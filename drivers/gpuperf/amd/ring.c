@@ -68,13 +68,18 @@ static void repair_sample(struct spm_ring *ring, u32 offset)
 	}
 }
 
-static u64 timestamp_before_tail(const struct spm_ring *ring)
+static u64 timestamp_of(const struct spm_ring *ring, u32 sample)
 {
-	u32 offset = ((ring->tail ?: ring->nr_samples) - 1) * ring->sample_size;
+	u32 offset = sample % ring->nr_samples * ring->sample_size;
 	const __le64 *line = line_overran(ring, offset) ? spare_at(ring, offset) :
 							  line_at(ring, offset);
 
 	return le64_to_cpu(READ_ONCE(*line));
+}
+
+static u64 timestamp_before_tail(const struct spm_ring *ring)
+{
+	return timestamp_of(ring, ring->tail + ring->nr_samples - 1);
 }
 
 void spm_ring_reset(struct spm_ring *ring)
@@ -158,31 +163,42 @@ static u16 copy_sample(const struct spm_ring *ring, __le64 *to, const __le64 *fr
 	return full ? GPUPERF_RECORD_SATURATED : 0;
 }
 
-/*
- * The RLC reports no sample that it fails to take, but with the clock held steady
- * a step of nearly twice the last can be nothing else. A gap has to start a run.
- */
-static bool continues_run(struct spm_ring *ring, u64 step, struct gpuperf_poll *poll)
+static bool is_much_longer(u64 step, u64 other)
 {
-	if (ring->step && step > ring->step * 7 / 4 + STEP_JITTER) {
-		if (poll->ready) {
-			poll->more = true;
-			return false;
-		}
-		poll->gap |= GPUPERF_GAP_DROPPED;
-		ring->window_start = 0;
+	return step > other * 7 / 4 + STEP_JITTER;
+}
+
+/*
+ * The RLC reports no sample that it fails to take. A long step is either that or a fall in
+ * the shader clock, which loses nothing. Only in a fall is the next step long too, so the
+ * sample at @timestamp has to wait for the next. Returns whether it can be taken, as the
+ * first of a run.
+ */
+static bool judge_long_step(struct spm_ring *ring, u64 timestamp, u32 waiting,
+			    struct gpuperf_poll *poll)
+{
+	u64 next = waiting > 1 ? timestamp_of(ring, ring->tail + 1) : 0;
+
+	if (poll->ready || (next <= timestamp && !poll->stopped)) {
+		poll->more = poll->ready;
+		return false;
 	}
-	ring->step = step;
+
+	if (next <= timestamp || is_much_longer(timestamp - ring->last, next - timestamp))
+		poll->gap |= GPUPERF_GAP_DROPPED;
+	else
+		ring->best_window = 0;
+	ring->window_start = 0;
 	return true;
 }
 
-/* Copies up to @count samples with equal flags. Returns the last one's timestamp. */
-static u64 copy_run(struct spm_ring *ring, void *to, u32 count, struct gpuperf_poll *poll)
+/* Copies samples with equal flags, of the @waiting. Returns the last one's timestamp. */
+static u64 copy_run(struct spm_ring *ring, void *to, u32 waiting, struct gpuperf_poll *poll)
 {
-	u32 offset = ring->tail * ring->sample_size;
+	u32 offset = ring->tail * ring->sample_size, count = min(waiting, poll->room);
 	u64 last = ring->last;
 
-	for (; poll->ready < count; poll->ready++, to += ring->sample_size) {
+	for (; poll->ready < count; poll->ready++, to += ring->slot_size) {
 		u64 timestamp;
 		u16 flags;
 
@@ -200,9 +216,11 @@ static u64 copy_run(struct spm_ring *ring, void *to, u32 count, struct gpuperf_p
 			poll->more = true;
 			break;
 		}
-		if (last && !continues_run(ring, timestamp - last, poll))
+		if (ring->step && is_much_longer(timestamp - last, ring->step) &&
+		    !judge_long_step(ring, timestamp, waiting, poll))
 			break;
 
+		ring->step = last ? timestamp - last : 0;
 		poll->flags = flags;
 		last = timestamp;
 		offset += ring->sample_size;
@@ -264,7 +282,7 @@ void spm_ring_drain(struct spm_ring *ring, void *slots, struct gpuperf_poll *pol
 
 	waiting = (head + ring->nr_samples - ring->tail) % ring->nr_samples;
 	poll->more = waiting > poll->room;
-	last = copy_run(ring, to, min(waiting, poll->room), poll);
+	last = copy_run(ring, to, waiting, poll);
 	if (!poll->ready)
 		return;
 

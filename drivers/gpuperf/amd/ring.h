@@ -16,6 +16,7 @@ struct gpuperf_poll;
  * @memory: its kernel address
  * @watch: &spm_layout.watch
  * @sample_size: bytes in a sample
+ * @slot_size: bytes from one to the next in the core's slots; at least as many
  * @nr_samples: samples in a lap
  * @pointer_unit: &spm_generation.pointer_unit
  * @overruns: &spm_chip.overruns
@@ -33,6 +34,7 @@ struct spm_ring {
 	void *memory;
 	const u64 *watch;
 	u32 sample_size;
+	u32 slot_size;
 	u32 nr_samples;
 	u32 pointer_unit;
 	bool overruns;

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Starting and stopping. Nothing reserves the unit against other profilers or
- * survives a GPU reset, so every start programs it all and every stop undoes it.
+ * Starting and stopping by MMIO. Nothing reserves the unit against other profilers
+ * or survives a GPU reset, so every start programs it all and every stop undoes it.
  */
 #include <linux/kernel.h>
 
@@ -14,6 +14,7 @@
 /* Longer than the longest interval, even at an idle shader clock of 400 MHz. */
 #define QUIET_US	200
 #define QUIET_POLLS	50
+#define WRITING_POLLS	5
 
 /**
  * enum spm_user - who has programmed the unit, going by its ring registers
@@ -62,9 +63,16 @@ static bool read_found(struct spm *spm, struct spm_found *found)
 
 static void restore_field(struct spm *spm, const struct spm_field *field, u32 found)
 {
-	u32 now = spm_read(spm->host, field->reg);
-	u32 value = (now & ~field->mask) | (found & field->mask);
+	u32 now, value;
 
+	/* Which instance a read would reach is up to amdgpu's index. */
+	if (spm->gpu.by_job) {
+		gpuperf_write32(spm->host, field->reg, found);
+		return;
+	}
+
+	now = spm_read(spm->host, field->reg);
+	value = (now & ~field->mask) | (found & field->mask);
 	if (now != U32_MAX && now != value)
 		gpuperf_write32(spm->host, field->reg, value);
 }
@@ -83,7 +91,8 @@ static void undo_programming(struct spm *spm)
 		gpuperf_write32(spm->host, SQG_PERFCOUNTER_CTRL, found->sqg_ctrl);
 	gpuperf_write32(spm->host, SQ_PERFCOUNTER_CTRL, found->sq_ctrl);
 	restore_field(spm, &gen->sqg_events, found->sqg_events);
-	restore_field(spm, &gen->clock_on, found->clock_on);
+	if (spm_program_sets_clock(&spm->program))
+		restore_field(spm, &gen->clock_on, found->clock_on);
 }
 
 /* If the unit runs with no ring address, our last stop timed out: finish that stop. */
@@ -105,7 +114,7 @@ int spm_prepare(struct spm *spm, struct gpuperf_refusal *why)
 	u32 state = spm_read(spm->host, CP_PERFMON_CNTL);
 	int err;
 
-	if (state == U32_MAX || !read_found(spm, &spm->program.found))
+	if (state == U32_MAX || (!spm->gpu.by_job && !read_found(spm, &spm->program.found)))
 		return refuse_register(why, GPUPERF_REASON_UNRESPONSIVE, CP_PERFMON_CNTL);
 	err = state == CP_PERFMON_RESET ? 0 : finish_stop(spm, why);
 	if (err)
@@ -137,43 +146,32 @@ static int program_and_go(struct spm *spm, struct gpuperf_refusal *why)
 	return 0;
 }
 
-/*
- * amdgpu points the RLC at the owner's address space only when the owner runs a
- * job. Before that, and after a reset or a resume, it points at none or at
- * another process's, where the ring's address would be somebody else's memory.
- */
-static int check_vmid(struct spm *spm, struct gpuperf_refusal *why)
+/* Get ready for samples from a unit that is about to start. */
+void spm_begin(struct spm *spm)
 {
-	u64 import = spm->memory.import_id;
-	u32 vmid = read_vmid(spm);
-
-	if (import && (vmid == SPM_VMID_KERNEL || vmid == SPM_VMID_UNSET ||
-		       (import == spm->vmid_import && vmid != spm->vmid)))
-		return refuse_register(why, GPUPERF_REASON_MAPPING, spm->gpu.chip->gen->mc_cntl);
-	spm->vmid = vmid;
-	spm->vmid_import = import;
-	return 0;
+	spm_ring_reset(&spm->ring);
+	/* The RLC must not see the start before it sees the cleared ring. */
+	wmb();
+	spm->progress_ns = gpuperf_now(spm->host);
+	spm->checked_ns = spm->progress_ns;
+	spm->sampled = false;
+	spm->vmid = SPM_VMID_UNKNOWN;
 }
 
 int spm_start(void *data, struct gpuperf_refusal *why)
 {
 	struct spm *spm = data;
-	int err = spm_prepare(spm, why) ?: check_vmid(spm, why);
+	int err = spm_prepare(spm, why);
 
 	if (err)
 		return err;
 
-	spm_ring_reset(&spm->ring);
-	/* The RLC must not see the start before it sees the cleared ring. */
-	wmb();
+	spm_begin(spm);
+	spm->vmid = read_vmid(spm);
 	err = program_and_go(spm, why);
-	if (err) {
+	if (err)
 		undo_programming(spm);
-		return err;
-	}
-	spm->progress_ns = gpuperf_now(spm->host);
-	spm->checked_ns = spm->progress_ns;
-	return 0;
+	return err;
 }
 
 /* The state is brief and a CPU can miss it, so failing to see it is no error. */
@@ -188,15 +186,28 @@ static void wait_for_sampling(struct gpuperf_host *host)
 	}
 }
 
+static bool pointer_moves(struct spm *spm)
+{
+	u32 pointer = spm_ring_pointer(&spm->ring);
+
+	spm->host->ops->delay(spm->host, QUIET_US, true);
+	return spm_ring_pointer(&spm->ring) != pointer;
+}
+
+/* Whether samples are arriving, going by memory alone. */
+bool spm_is_writing(struct spm *spm)
+{
+	for (u32 i = 0; i < WRITING_POLLS; i++)
+		if (pointer_moves(spm))
+			return true;
+	return false;
+}
+
 static bool wait_for_quiet(struct spm *spm)
 {
-	for (u32 i = 0; i < QUIET_POLLS; i++) {
-		u32 pointer = spm_ring_pointer(&spm->ring);
-
-		spm->host->ops->delay(spm->host, QUIET_US, true);
-		if (spm_ring_pointer(&spm->ring) == pointer)
+	for (u32 i = 0; i < QUIET_POLLS; i++)
+		if (!pointer_moves(spm))
 			return true;
-	}
 	return false;
 }
 
@@ -211,6 +222,10 @@ int spm_stop(void *data, struct gpuperf_refusal *why)
 		wait_for_quiet(spm);
 		return 0;
 	}
+
+	/* The job never ran, or a reset has undone it. */
+	if (user == USER_NOBODY && spm->gpu.by_job && !spm->unstopped)
+		return 0;
 
 	if (gen->can_stop && user == USER_US) {
 		if (gen->stop_when_sampling)
@@ -227,20 +242,47 @@ int spm_stop(void *data, struct gpuperf_refusal *why)
 	return spm->unstopped ? refuse_register(why, GPUPERF_REASON_TIMEOUT, CP_PERFMON_CNTL) : 0;
 }
 
-/* Looks for what ends a stream without notice: a reset, or another profiler. */
-void spm_check(struct spm *spm, struct gpuperf_poll *poll)
+/*
+ * For a core that has just written a sample to our ring, but that nothing keeps powered.
+ * Returns whether the unit stopped.
+ */
+bool spm_stop_at_once(struct spm *spm)
 {
+	gpuperf_write32(spm->host, CP_PERFMON_CNTL, CP_PERFMON_RESET);
+	return wait_for_quiet(spm);
+}
+
+/* amdgpu sets the VMID as our job runs, and only a sample in our ring shows that it has. */
+static bool vmid_changed(struct spm *spm)
+{
+	bool sampled = READ_ONCE(spm->sampled);
+	u32 vmid = read_vmid(spm);
+
+	if (spm->vmid == SPM_VMID_UNKNOWN && sampled)
+		spm->vmid = vmid;
+	return spm->vmid != SPM_VMID_UNKNOWN && spm->vmid != vmid;
+}
+
+/* Looks for what ends a stream without notice: a reset, or another profiler. */
+void spm_inspect(void *data, struct gpuperf_poll *poll)
+{
+	struct spm *spm = data;
 	u32 control = spm_read(spm->host, RLC_SPM_PERFMON_CNTL);
 	u32 state = spm_read(spm->host, CP_PERFMON_CNTL);
 	enum spm_user user = find_spm_user(spm);
 
 	if (user == USER_UNKNOWN || max(state, control) == U32_MAX)
 		poll->failure = GPUPERF_REASON_UNRESPONSIVE;
-	else if (user != USER_FOREIGN && state == CP_PERFMON_RESET)
+	else if (state == CP_PERFMON_RESET && (user != USER_FOREIGN || !READ_ONCE(spm->sampled)))
 		poll->restart = GPUPERF_GAP_RESET;
 	else if (user != USER_US || state != CP_PERFMON_SPM_START ||
 		 FIELD_GET(SAMPLE_INTERVAL, control) != spm->program.config->native_period)
 		poll->failure = GPUPERF_REASON_FOREIGN;
-	else if (read_vmid(spm) != spm->vmid)
+	else if (!vmid_changed(spm))
+		return;
+	else if (spm->gpu.by_job)
+		/* After a queue's reset, each VMID's first job points the unit at itself. */
+		poll->restart = GPUPERF_GAP_RESET;
+	else
 		poll->failure = GPUPERF_REASON_MAPPING;
 }

@@ -82,7 +82,8 @@ void spm_show(void *data, struct seq_file *m)
 	seq_printf(m, "interval: %u clocks\n", program->config->native_period);
 	seq_printf(m, "hardware ring: %u samples of %u bytes, %s, write pointer %u\n",
 		   spm->ring.nr_samples, spm->ring.sample_size,
-		   spm->memory.attachment ? "imported" : "own", spm_ring_pointer(&spm->ring));
+		   spm->gpu.by_job ? "imported" : "own",
+		   spm->ring.memory ? spm_ring_pointer(&spm->ring) : 0);
 	show_muxsels(m, spm);
 
 	seq_printf(m, "program: %u writes (index, register, value)\n", program->nr_writes);

@@ -13,6 +13,8 @@
 /* Registers are looked at this long after samples stop coming, and now and then anyway. */
 #define CHECK_STALLED_NS	NSEC_PER_MSEC
 #define CHECK_FLOWING_NS	(250 * NSEC_PER_MSEC)
+/* Without the stable power state samples keep coming, but their counts are wrong. */
+#define CHECK_POWER_NS		(20 * NSEC_PER_MSEC)
 
 static int spm_validate(void *data, struct gpuperf_unit_config *config, struct gpuperf_refusal *why)
 {
@@ -58,48 +60,61 @@ static void spm_close(void *data)
 
 	kvfree(spm->program.writes);
 	spm->program.writes = NULL;
-	spm_memory_put(&spm->memory, spm->host);
+	if (!spm->gpu.by_job)
+		spm_memory_free(&spm->memory, spm->host);
 }
 
+/* Beside amdgpu there is no ring yet, and the graphics core may be powered down. */
 static int spm_open(void *data, const struct gpuperf_unit_config *config,
 		    const struct gpuperf_buffer *buffer, struct gpuperf_refusal *why)
 {
 	const struct spm_layout *layout = config->program;
 	struct spm *spm = data;
 	struct spm_program *program = &spm->program;
+	bool by_job = spm->gpu.by_job;
 	int err;
 
 	spm->slots = buffer->slots;
 	spm->ring = (struct spm_ring){
 		.watch = layout->watch,
-		.sample_size = config->report_size,
+		.sample_size = spm_sample_size(layout),
+		.slot_size = config->report_size,
 		.nr_samples = spm_ring_samples(config),
-		.pointer_unit = spm->gpu.chip->gen->pointer_unit,
-		.overruns = spm->gpu.chip->overruns,
+		.pointer_unit = spm->chip.gen->pointer_unit,
+		.overruns = spm->chip.overruns,
 	};
-	err = spm_memory_get(&spm->memory, spm->host, buffer,
-			     spm_ring_bytes(&spm->ring) + SPM_RING_OVERHEAD, why);
+	err = by_job ? 0 : spm_memory_alloc(&spm->memory, spm->host,
+					    spm_ring_bytes(&spm->ring) + SPM_RING_OVERHEAD, why);
 	if (err)
 		return err;
-	spm->ring.memory = spm->memory.map.vaddr;
 
 	/* The RLC would split a sample across the end of any ring but an exact fit. */
 	*program = (struct spm_program){
 		.gpu = &spm->gpu,
 		.config = config,
-		.ring_address = spm->memory.address,
+		.by_job = by_job,
 		.ring_size = SPM_HEADER_SIZE + spm_ring_bytes(&spm->ring),
 	};
+	spm_use_memory(spm);
 	spm_program_build(program);
 	program->writes = kvmalloc_array(program->nr_writes, sizeof(*program->writes),
 					 GFP_KERNEL_ACCOUNT);
-	if (program->writes)
-		err = spm_prepare(spm, why);
-	else
+	if (!program->writes)
 		err = gpuperf_refuse(why, GPUPERF_REASON_MEMORY, GPUPERF_NO_INDEX, 0);
+	else if (by_job)
+		spm_program_build(program);
+	else
+		err = spm_prepare(spm, why);
 	if (err)
 		spm_close(spm);
 	return err;
+}
+
+static bool inspection_is_due(const struct spm *spm, u64 now)
+{
+	if (now - max(spm->progress_ns, spm->checked_ns) >= CHECK_STALLED_NS)
+		return true;
+	return now - spm->checked_ns >= (spm->gpu.by_job ? CHECK_POWER_NS : CHECK_FLOWING_NS);
 }
 
 static void spm_poll(void *data, struct gpuperf_poll *poll)
@@ -107,31 +122,50 @@ static void spm_poll(void *data, struct gpuperf_poll *poll)
 	struct spm *spm = data;
 	u64 now;
 
+	WRITE_ONCE(spm->polled_pointer, spm_ring_pointer(&spm->ring));
 	spm_ring_drain(&spm->ring, spm->slots, poll);
-	if (poll->stopped || poll->more)
+	if (poll->stopped)
 		return;
 
 	now = gpuperf_now(spm->host);
-	if (poll->ready)
+	if (poll->ready || poll->more || poll->queued)
 		spm->progress_ns = now;
-	if (now - spm->checked_ns >= CHECK_FLOWING_NS ||
-	    now - max(spm->progress_ns, spm->checked_ns) >= CHECK_STALLED_NS) {
+	WRITE_ONCE(spm->stalled_ns, now - spm->progress_ns);
+
+	/* The first samples after a job show that the VMID is ours, so note it then. */
+	poll->inspect = inspection_is_due(spm, now) ||
+			(spm->gpu.by_job && poll->ready && !spm->sampled);
+	if (poll->inspect)
 		spm->checked_ns = now;
-		spm_check(spm, poll);
-	}
+	if (poll->ready)
+		WRITE_ONCE(spm->sampled, true);
 }
 
-static const struct gpuperf_unit_ops spm_ops = {
-	.validate = spm_validate,
-	.wake = spm_wake,
-	.sleep = spm_sleep,
-	.clock = spm_clock,
-	.open = spm_open,
-	.close = spm_close,
+#define SPM_OPS				\
+	.validate = spm_validate,	\
+	.wake = spm_wake,		\
+	.sleep = spm_sleep,		\
+	.clock = spm_clock,		\
+	.open = spm_open,		\
+	.close = spm_close,		\
+	.poll = spm_poll,		\
+	.show = spm_show
+
+static const struct gpuperf_unit_ops spm_mmio_ops = {
+	SPM_OPS,
 	.start = spm_start,
 	.stop = spm_stop,
-	.poll = spm_poll,
-	.show = spm_show,
+	.inspect = spm_inspect,
+};
+
+static const struct gpuperf_unit_ops spm_job_ops = {
+	SPM_OPS,
+	.start = spm_job_start,
+	.stop = spm_job_stop,
+	.inspect = spm_job_inspect,
+	.import = spm_job_import,
+	.quiesce = spm_job_quiesce,
+	.unimport = spm_job_unimport,
 };
 
 static const struct gpuperf_format spm_format = {
@@ -144,10 +178,11 @@ int spm_unit_add(struct spm *spm, struct gpuperf_device *gdev)
 {
 	static const struct gpuperf_format *const formats[] = { &spm_format };
 	const struct spm_chip *chip = spm->gpu.chip;
+	bool by_job = spm->gpu.by_job;
 	const struct gpuperf_unit_desc desc = {
 		.info = {
 			.id = GPUPERF_UNIT_ID(GPUPERF_UNIT_SPM, 0, 0),
-			.flags = spm->host->ops->gpu_map ? 0 : GPUPERF_UNIT_NEEDS_HANDLES,
+			.flags = by_job ? GPUPERF_UNIT_NEEDS_HANDLES : 0,
 			.tick_hz = spm->gpu.chip->tick_khz * MSEC_PER_SEC,
 			.min_period_ns = spm_period_ns(chip, SPM_MIN_INTERVAL),
 			.max_period_ns = spm_period_ns(chip, SPM_MAX_INTERVAL),
@@ -158,9 +193,10 @@ int spm_unit_add(struct spm *spm, struct gpuperf_device *gdev)
 			.name = "spm",
 		},
 		.formats = formats,
+		.config_flags = GPUPERF_CONFIG_PADDED | (by_job ? GPUPERF_CONFIG_SUBMITS : 0),
 		.stages = chip->gen->stages,
 		.clock_bits = 64,
-		.ops = &spm_ops,
+		.ops = by_job ? &spm_job_ops : &spm_mmio_ops,
 		.data = spm,
 	};
 

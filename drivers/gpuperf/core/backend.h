@@ -13,6 +13,7 @@
 #include "host.h"
 
 struct dma_buf;
+struct file;
 struct gpuperf_device;
 struct gpuperf_unit;
 struct seq_file;
@@ -39,7 +40,8 @@ struct seq_file;
  *	own may go undrained; 0 if it has none
  * @bytes_per_second: from validation: the data rate, where @period_ticks is 0
  *	and the rate has a known bound; it sizes the default ring
- * @report_size: from validation: bytes, a multiple of 32
+ * @report_size: from validation: bytes, a multiple of 32. With %GPUPERF_CONFIG_PADDED,
+ *	it comes in as the least that is asked for
  * @whole_slots: from validation: hardware that writes the ring wraps early, so
  *	that no report straddles the end
  * @placements: from validation, by kvmalloc(); the core frees it
@@ -82,16 +84,30 @@ struct gpuperf_unit_config {
  * @slots: their kernel address, mapped twice in a row
  * @size: bytes in @pages; a power of two
  * @wrap: offsets count modulo this
- * @import: the dma-buf of %GPUPERF_CONFIG_HANDLES, or NULL
- * @import_address: its GPU virtual address
  */
 struct gpuperf_buffer {
 	struct page **pages;
 	void *slots;
 	u32 size;
 	u32 wrap;
-	struct dma_buf *import;
-	u64 import_address;
+};
+
+/**
+ * struct gpuperf_handles - what a unit with %GPUPERF_UNIT_NEEDS_HANDLES has from amdgpu
+ * @ring: the buffer for its ring and its job, or NULL if it has no handles
+ * @owner: the DRM file that maps it
+ * @address: its GPU virtual address
+ * @cookie: see &gpuperf_job.cookie
+ * @ib_address: from the import: see &gpuperf_job.ib_address
+ * @ib_size: likewise
+ */
+struct gpuperf_handles {
+	struct dma_buf *ring;
+	struct file *owner;
+	u64 address;
+	u64 cookie;
+	u64 ib_address;
+	u32 ib_size;
 };
 
 /**
@@ -100,6 +116,7 @@ struct gpuperf_buffer {
  * @room: the most reports to hand over; at least 1. For a unit that copies,
  *	they fit at @offset without a wrap
  * @stopped: the unit has stopped, so nothing more will land
+ * @queued: the job that starts the unit may not have run yet
  * @ready: out: complete reports now at @offset, which the core takes
  * @pending: out: further reports that hardware has begun, or that are held back
  * @more: out: more are complete; call again
@@ -111,12 +128,14 @@ struct gpuperf_buffer {
  * @restart: out: &enum gpuperf_gap_cause. After the @ready reports, the unit must
  *	be stopped and started; for anything but an overflow, closed and opened too
  * @failure: out: an &enum gpuperf_reason. After the @ready reports, the stream ends
+ * @inspect: out: have &gpuperf_unit_ops.inspect called soon
  * @period_ticks: out: a measured period that replaces &gpuperf_unit_config.period_ticks
  */
 struct gpuperf_poll {
 	u32 offset;
 	u32 room;
 	bool stopped;
+	bool queued;
 	u32 ready;
 	u32 pending;
 	bool more;
@@ -125,6 +144,7 @@ struct gpuperf_poll {
 	bool dropped;
 	u16 restart;
 	u32 failure;
+	bool inspect;
 	u64 period_ticks;
 };
 
@@ -138,8 +158,10 @@ struct gpuperf_poll {
  * @open: program an awake unit. A failure leaves it as it was found
  * @close: undo @open; the unit is stopped
  * @start: start sampling. For a unit with @release, the slots are zero and the
- *	first report goes to offset 0. A failure leaves them untouched
- * @stop: stop sampling, and wait until hardware writes no more. @poll follows
+ *	first report goes to offset 0. A failure leaves them untouched. A unit with
+ *	@import only writes the job that will start it
+ * @stop: stop sampling, and wait until hardware writes no more. @poll follows. A unit
+ *	with @import takes its job back, and may leave the rest to @quiesce or @start
  * @reprogram: optional: switch a started unit to a config that differs from its
  *	own in the entries alone, and wait until reports are good again
  * @poll: find new reports, or copy them in. Atomic; between @start and @close
@@ -147,12 +169,18 @@ struct gpuperf_poll {
  *	before this byte offset is hardware's again. Atomic. The offset trails the
  *	newest report by a fixed distance, even just after @start, so that a
  *	fill-level interrupt keeps an even pace
+ * @inspect: for a unit whose @poll asks for it: look for faults in ways that may
+ *	sleep, and set &gpuperf_poll.restart or &gpuperf_poll.failure
+ * @import: for a unit with %GPUPERF_UNIT_NEEDS_HANDLES: map the buffer, before a @start
+ * @quiesce: make sure that a stopped unit will never write to that buffer again.
+ *	Returns false if that cannot be done yet. The unit may be closed and asleep
+ * @unimport: undo @import
  * @marker: optional: make a started unit write a report now
  * @show: describe an open unit's programming, for debugfs
  *
  * Each takes &gpuperf_unit_desc.data. Atomic operations run under the unit's
  * spinlock with soft interrupts off. The others may sleep, and run under its
- * mutex; @poll, @release and @clock can overlap @reprogram, @marker and @show.
+ * mutex; @poll, @release and @clock can overlap @reprogram, @inspect, @marker and @show.
  * An operation that fails returns gpuperf_refuse().
  */
 struct gpuperf_unit_ops {
@@ -170,6 +198,10 @@ struct gpuperf_unit_ops {
 			 struct gpuperf_refusal *why);
 	void (*poll)(void *data, struct gpuperf_poll *poll);
 	void (*release)(void *data, u32 offset);
+	void (*inspect)(void *data, struct gpuperf_poll *poll);
+	int (*import)(void *data, struct gpuperf_handles *handles, struct gpuperf_refusal *why);
+	bool (*quiesce)(void *data);
+	void (*unimport)(void *data);
 	int (*marker)(void *data, u32 tag, struct gpuperf_refusal *why);
 	void (*show)(void *data, struct seq_file *m);
 };
@@ -179,8 +211,7 @@ struct gpuperf_unit_ops {
  * @info: what the unit query returns; the core fills in size and index
  * @formats: &gpuperf_unit_info.nr_formats layouts, which the core copies. A
  *	layout with no %GPUPERF_FIELD_TIMESTAMP makes records approximate
- * @config_flags: which of %GPUPERF_CONFIG_NO_TIMER and
- *	%GPUPERF_CONFIG_NO_CONTEXT_REPORTS it takes
+ * @config_flags: the &enum gpuperf_config_flags that it takes and not every unit does
  * @stages: the &enum gpuperf_stage bits that it has
  * @keeps_pages: the GPU can go on reaching the slot pages after the unit is
  *	closed, because its TLB cannot be invalidated. Every stream is then given

@@ -14,6 +14,7 @@
 #include "core.h"
 
 #define ENTRY_SIZE	sizeof(struct gpuperf_register)
+#define HEADER_SIZE	((s64)sizeof(struct gpuperf_record))
 #define COMMON_FLAGS	(GPUPERF_CONFIG_VALIDATE | GPUPERF_CONFIG_NATIVE_PERIOD | \
 			 GPUPERF_CONFIG_YIELD | GPUPERF_CONFIG_HANDLES)
 /* The flags that say what the stream is, rather than how it was asked for. */
@@ -55,16 +56,14 @@ static int check_period(const struct gpuperf_unit_info *info, struct gpuperf_con
 	return 0;
 }
 
+/* A program that brings its handles here expects a start to need no job. */
 static int check_handles(const struct gpuperf_unit_info *info, struct gpuperf_config *request)
 {
-	struct gpuperf_refusal *why = &request->refusal;
-
-	if (!(request->flags & GPUPERF_CONFIG_HANDLES))
-		return request->ring_fd || request->owner_fd || request->ring_address ?
-		       gpuperf_refuse_for(why, GPUPERF_REASON_HANDLES) : 0;
-	if (!(info->flags & GPUPERF_UNIT_NEEDS_HANDLES))
-		return gpuperf_refuse_for(why, GPUPERF_REASON_HANDLES);
-	return 0;
+	if (!(request->flags & GPUPERF_CONFIG_HANDLES) && !request->ring_fd && !request->owner_fd &&
+	    !request->ring_address)
+		return 0;
+	return gpuperf_refuse_for(&request->refusal, info->flags & GPUPERF_UNIT_NEEDS_HANDLES ?
+				  GPUPERF_REASON_SUBMIT : GPUPERF_REASON_HANDLES);
 }
 
 static int check_fields(const struct gpuperf_unit_desc *desc, struct gpuperf_config *request)
@@ -146,6 +145,8 @@ static int fill_config(struct gpuperf_unit *unit, struct gpuperf_unit_config *co
 	config->stages = request->stages;
 	config->period_ns = native ? 0 : request->period_ns;
 	config->native_period = native ? request->native_period : 0;
+	if (request->flags & GPUPERF_CONFIG_PADDED)
+		config->report_size = max_t(s64, request->record_size - HEADER_SIZE, 0);
 
 	err = copy_entries(config, request) ?: ask_backend(unit, config, &request->refusal);
 	if (err)
@@ -217,7 +218,7 @@ bool gpuperf_config_similar(const struct gpuperf_unit_config *a,
 {
 	return a->cpu_clock == b->cpu_clock && a->flags == b->flags &&
 	       a->format == b->format && a->stages == b->stages &&
-	       a->native_period == b->native_period;
+	       a->native_period == b->native_period && a->report_size == b->report_size;
 }
 
 bool gpuperf_config_equal(const struct gpuperf_unit_config *a, const struct gpuperf_unit_config *b)

@@ -77,13 +77,17 @@ struct gpuperf_device {
  * @nr_kept_pages: their count, which only grows
  * @yielded: a stream that has given way to @stream, or NULL
  * @return_ns: when @return_work is due
+ * @handles: what it has from amdgpu
+ * @handles_unwanted: no stream uses them, but the unit could not be stopped yet
  * @drain_lock: guards @stream and @clock
  * @stream: the stream that has the unit, or NULL; changing it takes both locks
  * @clock: its clock
  * @drain_timer: drains a sampling stream
- * @restart_work: restarts the unit for a faulted stream
+ * @restart_work: inspects the unit, and restarts it for a faulted stream
  * @return_timer: queues @return_work
  * @return_work: lets a stream that has had to wait carry on
+ * @release_timer: queues @release_work
+ * @release_work: tries again to let go of unwanted handles
  */
 struct gpuperf_unit {
 	struct gpuperf_device *gdev;
@@ -96,6 +100,8 @@ struct gpuperf_unit {
 	u32 nr_kept_pages;
 	struct gpuperf_stream *yielded;
 	u64 return_ns;
+	struct gpuperf_handles handles;
+	bool handles_unwanted;
 	spinlock_t drain_lock; /* see above */
 	struct gpuperf_stream *stream;
 	struct gpuperf_clock clock;
@@ -103,6 +109,8 @@ struct gpuperf_unit {
 	struct work_struct restart_work;
 	struct gpuperf_timer return_timer;
 	struct work_struct return_work;
+	struct gpuperf_timer release_timer;
+	struct work_struct release_work;
 };
 
 /**
@@ -112,6 +120,8 @@ struct gpuperf_unit {
  * @GPUPERF_STREAM_YIELDED: it waits for another of our streams to end
  * @GPUPERF_STREAM_EVICTED: it waits for the graphics driver's own stream to end
  * @GPUPERF_STREAM_OPEN: the unit is programmed, and stopped
+ * @GPUPERF_STREAM_UNSUBMITTED: it waits for a holder to have the unit's job written
+ * @GPUPERF_STREAM_QUEUED: the job is written and may run at any time, so the unit is drained
  * @GPUPERF_STREAM_SAMPLING: the unit is started, and is being drained
  * @GPUPERF_STREAM_FAULTED: a drain found a fault, and the unit waits to be restarted
  * @GPUPERF_STREAM_STOPPING: the unit is being stopped; only the last drain may run
@@ -125,6 +135,8 @@ enum gpuperf_stream_state {
 	GPUPERF_STREAM_YIELDED,
 	GPUPERF_STREAM_EVICTED,
 	GPUPERF_STREAM_OPEN,
+	GPUPERF_STREAM_UNSUBMITTED,
+	GPUPERF_STREAM_QUEUED,
 	GPUPERF_STREAM_SAMPLING,
 	GPUPERF_STREAM_FAULTED,
 	GPUPERF_STREAM_STOPPING,
@@ -138,6 +150,7 @@ enum gpuperf_stream_state {
  * @starts: times that the unit has been started for this stream
  * @restart: why the unit must be restarted; &enum gpuperf_gap_cause bits
  * @failure: why the stream must end; an &enum gpuperf_reason
+ * @inspect: the back end has asked to inspect the unit
  * @clock_jumps: &gpuperf_clock.jumps when the unit started
  * @faults: restarts for a fault since the last report
  * @empty_polls: timer polls since the last report
@@ -157,6 +170,7 @@ struct gpuperf_drain {
 	u64 starts;
 	u16 restart;
 	u32 failure;
+	bool inspect;
 	u32 clock_jumps;
 	u32 faults;
 	u32 empty_polls;
@@ -174,15 +188,30 @@ struct gpuperf_drain {
 };
 
 /**
+ * struct gpuperf_submission - how far the holders are with a stream's job
+ * @claimer: the holder that is submitting it, or NULL. Changing it takes both of the
+ *	unit's locks
+ * @deferred: the last attempt failed, and the next has to wait; likewise
+ * @retries: such failures in a row; under the unit's lock
+ * @refusal: why the job could not be written for @claimer; likewise
+ */
+struct gpuperf_submission {
+	struct gpuperf_reader *claimer;
+	bool deferred;
+	u32 retries;
+	struct gpuperf_refusal refusal;
+};
+
+/**
  * struct gpuperf_stream - a configured unit; it lasts until its last reader closes
  * @unit: its unit
  * @buffer: its slots
  * @ring: its ring
- * @owner_file: the DRM file of %GPUPERF_CONFIG_HANDLES, or NULL
+ * @submission: its job, on a unit that needs one
  * @yields: it gives way to others; never changes
  * @line: its time and gaps, under the drain lock
  * @drain: likewise
- * @state: likewise. But for a drain's change to FAULTED, changing it takes both
+ * @state: likewise. But for the changes that a drain makes, changing it takes both
  *	of the unit's locks, as does changing the fields up to @failure
  * @state_ns: see &gpuperf_stats.state_ns
  * @leading_gap: see &gpuperf_stats.leading_gap
@@ -197,7 +226,7 @@ struct gpuperf_stream {
 	struct gpuperf_unit *unit;
 	struct gpuperf_buffer buffer;
 	struct gpuperf_ring ring;
-	struct file *owner_file;
+	struct gpuperf_submission submission;
 	bool yields;
 	struct gpuperf_timeline line;
 	struct gpuperf_drain drain;
@@ -224,6 +253,7 @@ struct gpuperf_stream {
  * @origin: its place when it joined
  * @pid: the process that joined
  * @holder: it configured the stream; under the unit's lock
+ * @submits: it has %GPUPERF_CONFIG_SUBMITS; set once, under that lock
  * @started: it has the stream started; likewise
  * @node: on &gpuperf_stream.readers. The drain lock guards this to @wakeups
  * @wakeup: its rule
@@ -246,6 +276,7 @@ struct gpuperf_reader {
 	struct gpuperf_cursor origin;
 	struct pid *pid;
 	bool holder;
+	bool submits;
 	bool started;
 	struct list_head node;
 	struct gpuperf_wakeup wakeup;
@@ -291,6 +322,11 @@ static inline bool gpuperf_unit_writes_slots(const struct gpuperf_unit *unit)
 	return unit->desc.ops->release;
 }
 
+static inline bool gpuperf_unit_needs_job(const struct gpuperf_unit *unit)
+{
+	return unit->desc.info.flags & GPUPERF_UNIT_NEEDS_HANDLES;
+}
+
 /* For the refusals that concern no entry and have no detail. */
 static inline int gpuperf_refuse_for(struct gpuperf_refusal *why, enum gpuperf_reason reason)
 {
@@ -323,10 +359,19 @@ void gpuperf_slots_clear(const struct gpuperf_buffer *buffer);
 int gpuperf_slots_inherit_kept(struct gpuperf_unit *unit, const struct gpuperf_unit *old);
 void gpuperf_slots_drop_kept(struct gpuperf_unit *unit);
 
+/* handles.c */
+int gpuperf_handles_import(struct gpuperf_unit *unit, struct gpuperf_job *job);
+int gpuperf_handles_export(struct gpuperf_unit *unit, struct gpuperf_job *job);
+void gpuperf_handles_release(struct gpuperf_unit *unit);
+
 /* state.c */
 bool gpuperf_state_is_programmed(const struct gpuperf_stream *stream);
 bool gpuperf_state_is_started(const struct gpuperf_stream *stream);
+bool gpuperf_state_is_drained(const struct gpuperf_stream *stream);
 bool gpuperf_state_is_final(const struct gpuperf_stream *stream);
+bool gpuperf_state_has_submitter(const struct gpuperf_stream *stream);
+bool gpuperf_state_offers_job(const struct gpuperf_reader *reader);
+void gpuperf_state_offer_job(struct gpuperf_stream *stream);
 void gpuperf_state_set_locked(struct gpuperf_stream *stream, enum gpuperf_stream_state state);
 void gpuperf_state_set(struct gpuperf_stream *stream, enum gpuperf_stream_state state);
 void gpuperf_state_count_starter(struct gpuperf_reader *holder, bool started);
@@ -375,11 +420,13 @@ bool gpuperf_drain_read_clock(struct gpuperf_unit *unit);
 void gpuperf_drain_begin(struct gpuperf_stream *stream);
 void gpuperf_drain(struct gpuperf_unit *unit, enum gpuperf_drain_cause cause);
 int gpuperf_drain_flush(struct gpuperf_stream *stream);
+void gpuperf_drain_inspect(struct gpuperf_stream *stream);
 
 /* hardware.c */
 bool gpuperf_hardware_start_rewinds(const struct gpuperf_stream *stream);
 int gpuperf_hardware_enable(struct gpuperf_stream *stream, enum gpuperf_readers await,
 			    struct gpuperf_refusal *why);
+int gpuperf_hardware_write_job(struct gpuperf_stream *stream, struct gpuperf_refusal *why);
 int gpuperf_hardware_stop(struct gpuperf_stream *stream, struct gpuperf_refusal *why);
 int gpuperf_hardware_disable(struct gpuperf_stream *stream, struct gpuperf_refusal *why);
 int gpuperf_hardware_switch(struct gpuperf_stream *stream, struct gpuperf_unit_config *config,
@@ -392,6 +439,7 @@ bool gpuperf_stream_evict(struct gpuperf_stream *stream, struct gpuperf_refusal 
 void gpuperf_stream_end(struct gpuperf_stream *stream, enum gpuperf_stream_state final);
 int gpuperf_stream_check(struct gpuperf_stream *stream, int err, struct gpuperf_refusal *why);
 bool gpuperf_stream_pause(struct gpuperf_stream *stream, enum gpuperf_stream_state state);
+void gpuperf_stream_defer_job(struct gpuperf_stream *stream, u64 ns);
 void gpuperf_stream_return(struct gpuperf_unit *unit);
 void gpuperf_stream_restart(struct gpuperf_stream *stream);
 struct gpuperf_stream *gpuperf_stream_create(struct gpuperf_unit *unit,
@@ -411,11 +459,18 @@ void gpuperf_reader_join(struct gpuperf_reader *reader, struct gpuperf_stream *s
 void gpuperf_reader_leave(struct gpuperf_reader *reader);
 void gpuperf_reader_set_wakeup(struct gpuperf_reader *reader, struct gpuperf_wakeup *wakeup);
 void gpuperf_reader_stats(const struct gpuperf_reader *reader, struct gpuperf_stats *stats);
+int gpuperf_reader_control(struct gpuperf_reader *reader, bool holders_only,
+			   int (*action)(struct gpuperf_reader *reader, void *arg), void *arg);
 int gpuperf_ioctl_start(struct gpuperf_reader *reader, void *arg);
 int gpuperf_ioctl_stop(struct gpuperf_reader *reader, void *arg);
 int gpuperf_ioctl_flush(struct gpuperf_reader *reader, void *arg);
 int gpuperf_ioctl_marker(struct gpuperf_reader *reader, void *arg);
 int gpuperf_ioctl_stats(struct gpuperf_reader *reader, void *arg);
+
+/* job.c */
+int gpuperf_ioctl_job_claim(struct gpuperf_reader *reader, void *arg);
+int gpuperf_ioctl_job_write(struct gpuperf_reader *reader, void *arg);
+int gpuperf_ioctl_job_report(struct gpuperf_reader *reader, void *arg);
 
 /* query.c */
 struct gpuperf_unit *gpuperf_find_unit(const struct gpuperf_device *gdev, u32 id);

@@ -21,6 +21,7 @@ static const char *const state_names[] = {
 	[GPUPERF_STATE_ENDED] = "ended",
 	[GPUPERF_STATE_FAILED] = "failed",
 	[GPUPERF_STATE_GONE] = "gone",
+	[GPUPERF_STATE_UNSUBMITTED] = "unsubmitted",
 };
 
 static void show_refusal(struct seq_file *m, const struct gpuperf_refusal *why)
@@ -119,6 +120,9 @@ static int unit_show(struct seq_file *m, void *unused)
 
 	guard(mutex)(&unit->lock);
 	seq_printf(m, "slot memory: %lu\n", slot_memory(unit));
+	if (unit->handles.ring)
+		seq_printf(m, "handles: %s\n",
+			   unit->handles_unwanted ? "kept until the unit stops" : "in use");
 	if (unit->stream)
 		show_stream(m, unit->stream);
 	else

@@ -5,6 +5,8 @@
  * sleeping is left to the unit's restart work.
  */
 
+#include <linux/dma-buf.h>
+#include <linux/dma-resv.h>
 #include <linux/export.h>
 #include <linux/math64.h>
 #include <linux/minmax.h>
@@ -71,7 +73,7 @@ static u64 first_interval(const struct gpuperf_stream *stream, u64 now)
 	return min_not_zero(interval, stream->drain.overflow_ns / OVERFLOW_BACKOFF);
 }
 
-/* The unit has just started: drain it from now on. */
+/* The unit has just started, or its job has been written: drain it from now on. */
 void gpuperf_drain_begin(struct gpuperf_stream *stream)
 {
 	struct gpuperf_drain *drain = &stream->drain;
@@ -79,10 +81,12 @@ void gpuperf_drain_begin(struct gpuperf_stream *stream)
 	u64 now = gpuperf_now(unit->gdev->host);
 
 	guard(spinlock_bh)(&unit->drain_lock);
-	gpuperf_state_set_locked(stream, GPUPERF_STREAM_SAMPLING);
+	gpuperf_state_set_locked(stream, gpuperf_unit_needs_job(unit) ? GPUPERF_STREAM_QUEUED :
+									GPUPERF_STREAM_SAMPLING);
 	drain->starts++;
 	drain->restart = 0;
 	drain->failure = 0;
+	drain->inspect = false;
 	drain->clock_jumps = unit->clock.jumps;
 	drain->empty_polls = 0;
 	drain->pending = 0;
@@ -159,6 +163,13 @@ static void publish_reports(struct gpuperf_stream *stream, const struct gpuperf_
 	drain->faults = 0;
 }
 
+/* amdgpu adds a job's fence to each buffer that the job lists, before submission returns. */
+static bool job_has_run(const struct gpuperf_stream *stream)
+{
+	return !stream->submission.claimer &&
+	       dma_resv_test_signaled(stream->unit->handles.ring->resv, DMA_RESV_USAGE_BOOKKEEP);
+}
+
 /* One look at the hardware. Returns whether another would find more. */
 static bool drain_pass(struct gpuperf_stream *stream, bool stopped, u64 *now)
 {
@@ -168,6 +179,7 @@ static bool drain_pass(struct gpuperf_stream *stream, bool stopped, u64 *now)
 		.offset = stream->ring.head_offset,
 		.room = pass_room(stream),
 		.stopped = stopped,
+		.queued = stream->state == GPUPERF_STREAM_QUEUED,
 	};
 	u16 untimed;
 
@@ -176,6 +188,11 @@ static bool drain_pass(struct gpuperf_stream *stream, bool stopped, u64 *now)
 	*now = gpuperf_now(unit->gdev->host);
 	untimed = check_time(stream, &poll, *now);
 
+	if (poll.queued) {
+		drain->active_ns = *now;
+		if (poll.ready || job_has_run(stream))
+			gpuperf_state_set_locked(stream, GPUPERF_STREAM_SAMPLING);
+	}
 	if (poll.period_ticks)
 		stream->line.period_ticks = poll.period_ticks;
 	stream->line.gap |= poll.gap;
@@ -187,6 +204,7 @@ static bool drain_pass(struct gpuperf_stream *stream, bool stopped, u64 *now)
 	drain->pending = poll.pending;
 	drain->restart |= poll.restart | untimed;
 	drain->failure = poll.failure;
+	drain->inspect |= poll.inspect;
 	return !drain->restart && !drain->failure && (poll.more || poll.ready == poll.room);
 }
 
@@ -214,6 +232,16 @@ static void plan_next_drain(struct gpuperf_stream *stream, enum gpuperf_drain_ca
 		gpuperf_pace_timer(stream, now, gpuperf_pace_interval(stream, now, taken));
 }
 
+static void note_fault(struct gpuperf_stream *stream)
+{
+	if (!stream->drain.restart && !stream->drain.failure)
+		return;
+
+	stream->line.gap |= stream->drain.restart;
+	if (gpuperf_state_is_drained(stream))
+		gpuperf_state_set_locked(stream, GPUPERF_STREAM_FAULTED);
+}
+
 static void finish_drain(struct gpuperf_stream *stream, enum gpuperf_drain_cause cause, u64 now,
 			 u64 taken, bool more)
 {
@@ -230,15 +258,11 @@ static void finish_drain(struct gpuperf_stream *stream, enum gpuperf_drain_cause
 
 	if (drain->restart & GPUPERF_GAP_OVERFLOW)
 		drain->overflow_ns = now - drain->last_ns;
-	if (drain->restart || drain->failure) {
-		stream->line.gap |= drain->restart;
-		if (stream->state == GPUPERF_STREAM_SAMPLING) {
-			gpuperf_state_set_locked(stream, GPUPERF_STREAM_FAULTED);
-			schedule_work(&unit->restart_work);
-		}
-	}
+	note_fault(stream);
+	if (stream->state == GPUPERF_STREAM_FAULTED || drain->inspect)
+		schedule_work(&unit->restart_work);
 
-	sampling = stream->state == GPUPERF_STREAM_SAMPLING;
+	sampling = gpuperf_state_is_drained(stream);
 	if (sampling)
 		plan_next_drain(stream, cause, now, taken, more);
 	gpuperf_pace_wake(stream, cause == GPUPERF_DRAIN_INTERRUPT || !sampling);
@@ -265,7 +289,7 @@ void gpuperf_drain(struct gpuperf_unit *unit, enum gpuperf_drain_cause cause)
 			u64 before, now;
 			bool more;
 
-			if (!stream || !(stream->state == GPUPERF_STREAM_SAMPLING || stopped))
+			if (!stream || !(gpuperf_state_is_drained(stream) || stopped))
 				return;
 
 			began = began ?: gpuperf_now(unit->gdev->host);
@@ -309,6 +333,28 @@ int gpuperf_drain_flush(struct gpuperf_stream *stream)
 		host->ops->delay(host, FLUSH_STEP_US, true);
 	}
 	return -ETIMEDOUT;
+}
+
+/* Let the back end look for faults, if a drain has asked for that. The unit's lock is held. */
+void gpuperf_drain_inspect(struct gpuperf_stream *stream)
+{
+	struct gpuperf_unit *unit = stream->unit;
+	struct gpuperf_poll poll = {};
+
+	scoped_guard(spinlock_bh, &unit->drain_lock) {
+		swap(poll.inspect, stream->drain.inspect);
+		if (!poll.inspect || stream->state != GPUPERF_STREAM_SAMPLING)
+			return;
+	}
+	unit->desc.ops->inspect(unit->desc.data, &poll);
+	if (!poll.restart && !poll.failure)
+		return;
+
+	guard(spinlock_bh)(&unit->drain_lock);
+	stream->drain.restart |= poll.restart;
+	stream->drain.failure = stream->drain.failure ?: poll.failure;
+	note_fault(stream);
+	gpuperf_pace_wake(stream, true);
 }
 
 /**

@@ -65,6 +65,20 @@ static int start_unit(struct gpuperf_stream *stream, enum gpuperf_readers await,
 	return err;
 }
 
+static int ask_for_job(struct gpuperf_stream *stream, struct gpuperf_refusal *why)
+{
+	if (!gpuperf_state_has_submitter(stream))
+		return gpuperf_refuse_for(why, GPUPERF_REASON_SUBMIT);
+	gpuperf_state_set(stream, GPUPERF_STREAM_UNSUBMITTED);
+	return 0;
+}
+
+/* Write the job that an unsubmitted stream waits for, into the unit's handles. */
+int gpuperf_hardware_write_job(struct gpuperf_stream *stream, struct gpuperf_refusal *why)
+{
+	return start_unit(stream, GPUPERF_ATTACHED_READERS, why);
+}
+
 /*
  * Open the unit, and start it if a holder wants that, unless the stream must wait.
  * The readers in @await get time to take what a start would drop from the ring.
@@ -83,9 +97,10 @@ int gpuperf_hardware_enable(struct gpuperf_stream *stream, enum gpuperf_readers 
 
 	if (!gpuperf_state_is_programmed(stream))
 		err = open_unit(stream, why);
-	if (!err && stream->nr_starters && gpuperf_state_of(stream) == GPUPERF_STREAM_OPEN)
-		err = start_unit(stream, await, why);
-	return err;
+	if (err || !stream->nr_starters || gpuperf_state_of(stream) != GPUPERF_STREAM_OPEN)
+		return err;
+	return gpuperf_unit_needs_job(stream->unit) ? ask_for_job(stream, why) :
+						      start_unit(stream, await, why);
 }
 
 /* Stop the unit, and publish its last reports. */
@@ -96,11 +111,13 @@ int gpuperf_hardware_stop(struct gpuperf_stream *stream, struct gpuperf_refusal 
 	bool healthy = false;
 	int err;
 
+	if (gpuperf_state_of(stream) == GPUPERF_STREAM_UNSUBMITTED)
+		gpuperf_state_set(stream, GPUPERF_STREAM_OPEN);
 	if (!gpuperf_state_is_started(stream))
 		return 0;
 
 	scoped_guard(spinlock_bh, &unit->drain_lock) {
-		healthy = stream->state == GPUPERF_STREAM_SAMPLING;
+		healthy = gpuperf_state_is_drained(stream);
 		gpuperf_state_set_locked(stream, GPUPERF_STREAM_STOPPING);
 	}
 	host->ops->timer_cancel(host, &unit->drain_timer);

@@ -42,6 +42,8 @@ struct gpuperf_timer {
  *	at a physical @address, and not through the BAR. -EOPNOTSUPP in a virtual machine
  * @power_get: keep the device powered; counted; may sleep
  * @power_put: undo @power_get
+ * @clocks_pinned: beside amdgpu: 1 if a stable power state keeps the graphics core
+ *	powered, 0 if none does, or a negative errno while amdgpu resets; may sleep
  * @dma_map: let the device write a page, at a bus address of @bits bits at most
  * @dma_unmap: undo @dma_map
  * @gpu_map: map pages in a row in the GPU's own address space. NULL where another
@@ -65,6 +67,7 @@ struct gpuperf_host_ops {
 	int (*map_memory)(struct gpuperf_host *host, u32 offset, u64 address, u32 size);
 	int (*power_get)(struct gpuperf_host *host);
 	void (*power_put)(struct gpuperf_host *host);
+	int (*clocks_pinned)(struct gpuperf_host *host);
 	int (*dma_map)(struct gpuperf_host *host, struct page *page, unsigned int bits,
 		       dma_addr_t *address);
 	void (*dma_unmap)(struct gpuperf_host *host, dma_addr_t address);

@@ -19,6 +19,7 @@ union gpuperf_ioctl_arg {
 	struct gpuperf_attach attach;
 	struct gpuperf_marker marker;
 	struct gpuperf_stats stats;
+	struct gpuperf_job job;
 };
 
 /**
@@ -57,6 +58,9 @@ static const struct gpuperf_ioctl ioctls[] = {
 	[NR(FLUSH)] = { gpuperf_ioctl_flush, .locked = true },
 	[NR(MARKER)] = { gpuperf_ioctl_marker, ARG(gpuperf_marker, time_ns), .locked = true },
 	[NR(STATS)] = { gpuperf_ioctl_stats, ARG(gpuperf_stats, failure), .locked = true },
+	[NR(JOB_CLAIM)] = { gpuperf_ioctl_job_claim, ARG_REFUSAL(gpuperf_job), .locked = true },
+	[NR(JOB_WRITE)] = { gpuperf_ioctl_job_write, ARG_REFUSAL(gpuperf_job), .locked = true },
+	[NR(JOB_REPORT)] = { gpuperf_ioctl_job_report, ARG_REFUSAL(gpuperf_job), .locked = true },
 };
 
 static int run_ioctl(const struct gpuperf_ioctl *ioctl, struct gpuperf_reader *reader, void *arg)

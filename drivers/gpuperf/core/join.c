@@ -108,6 +108,8 @@ static int apply_config(struct gpuperf_reader *reader, struct gpuperf_unit *unit
 	if (err)
 		return err;
 
+	if (request->flags & GPUPERF_CONFIG_SUBMITS)
+		WRITE_ONCE(reader->submits, true);
 	gpuperf_reader_set_wakeup(reader, &request->wakeup);
 	request->ring_size = reader->stream->buffer.size;
 	request->generation = reader->stream->line.generation;
@@ -142,13 +144,10 @@ static int check_privilege(const struct gpuperf_reader *reader, struct gpuperf_c
 	return 0;
 }
 
-/*
- * Nothing can check that the address is the buffer's, and the GPU will write there.
- * A file that has its stream already makes no use of the handles.
- */
+/* A submitter names the address that the GPU will write to, and borrows others' DRM files. */
 static int check_admin(const struct gpuperf_reader *reader, struct gpuperf_config *request)
 {
-	if (request->flags & GPUPERF_CONFIG_HANDLES && !reader->stream && !capable(CAP_SYS_ADMIN))
+	if (request->flags & GPUPERF_CONFIG_SUBMITS && !reader->submits && !capable(CAP_SYS_ADMIN))
 		return gpuperf_refuse_for(&request->refusal, GPUPERF_REASON_ADMIN);
 	return 0;
 }

@@ -153,7 +153,8 @@ static ssize_t take_records(struct gpuperf_reader *reader, char __user *to, size
 static bool read_can_return(const struct gpuperf_reader *reader, size_t room)
 {
 	return gpuperf_reader_pending(reader) >= room || has_due_records(reader) ||
-	       end_status(reader) <= 0 || READ_ONCE(reader->shared_cursor);
+	       end_status(reader) <= 0 || READ_ONCE(reader->shared_cursor) ||
+	       gpuperf_state_offers_job(reader);
 }
 
 ssize_t gpuperf_read(struct file *file, char __user *buffer, size_t size, loff_t *pos)
@@ -187,6 +188,8 @@ ssize_t gpuperf_read(struct file *file, char __user *buffer, size_t size, loff_t
 			return done < 0 ? done : done * record_size;
 		if (end <= 0)
 			return end;
+		if (gpuperf_state_offers_job(reader))
+			return -ESTRPIPE;
 		if (!block)
 			return -EAGAIN;
 	}
@@ -207,6 +210,9 @@ __poll_t gpuperf_poll(struct file *file, struct poll_table_struct *table)
 	end = end_status(reader);
 	if (end > 0 ? has_due_records(reader) : gpuperf_reader_pending(reader))
 		events |= EPOLLIN | EPOLLRDNORM;
+	/* A program that waits only to read learns of the job from read(). */
+	if (gpuperf_state_offers_job(reader))
+		events |= EPOLLPRI | EPOLLIN | EPOLLRDNORM;
 	if (end <= 0)
 		events |= EPOLLHUP;
 	if (end < 0)

@@ -36,7 +36,7 @@ static void replan_drain(struct gpuperf_stream *stream)
 {
 	u64 now;
 
-	if (stream->state != GPUPERF_STREAM_SAMPLING)
+	if (!gpuperf_state_is_drained(stream))
 		return;
 	now = gpuperf_now(stream->unit->gdev->host);
 	stream->line.now_ticks = gpuperf_clock_predict(&stream->unit->clock, now);
@@ -179,8 +179,8 @@ static int trigger_marker(struct gpuperf_reader *reader, void *arg)
 }
 
 /* Run @action on the file's stream, if that still has its hardware. */
-static int control_stream(struct gpuperf_reader *reader, bool holders_only,
-			  int (*action)(struct gpuperf_reader *reader, void *arg), void *arg)
+int gpuperf_reader_control(struct gpuperf_reader *reader, bool holders_only,
+			   int (*action)(struct gpuperf_reader *reader, void *arg), void *arg)
 {
 	const struct gpuperf_stream *stream = reader->stream;
 
@@ -199,22 +199,38 @@ static int control_stream(struct gpuperf_reader *reader, bool holders_only,
 
 int gpuperf_ioctl_start(struct gpuperf_reader *reader, void *arg)
 {
-	return control_stream(reader, true, start_holder, arg);
+	return gpuperf_reader_control(reader, true, start_holder, arg);
 }
 
 int gpuperf_ioctl_stop(struct gpuperf_reader *reader, void *arg)
 {
-	return control_stream(reader, true, stop_holder, arg);
+	return gpuperf_reader_control(reader, true, stop_holder, arg);
 }
 
 int gpuperf_ioctl_flush(struct gpuperf_reader *reader, void *arg)
 {
-	return control_stream(reader, false, flush_reader, arg);
+	return gpuperf_reader_control(reader, false, flush_reader, arg);
 }
 
 int gpuperf_ioctl_marker(struct gpuperf_reader *reader, void *arg)
 {
-	return control_stream(reader, true, trigger_marker, arg);
+	return gpuperf_reader_control(reader, true, trigger_marker, arg);
+}
+
+/* Another holder takes over the job that @reader would have submitted, if there is one. */
+static void pass_on_job(struct gpuperf_reader *reader)
+{
+	struct gpuperf_stream *stream = reader->stream;
+	struct gpuperf_refusal why;
+
+	scoped_guard(spinlock_bh, &stream->unit->drain_lock) {
+		if (stream->submission.claimer == reader)
+			WRITE_ONCE(stream->submission.claimer, NULL);
+		gpuperf_state_offer_job(stream);
+	}
+	if (gpuperf_state_of(stream) == GPUPERF_STREAM_UNSUBMITTED &&
+	    !gpuperf_state_has_submitter(stream))
+		gpuperf_stream_check(stream, gpuperf_refuse_for(&why, GPUPERF_REASON_SUBMIT), &why);
 }
 
 void gpuperf_reader_leave(struct gpuperf_reader *reader)
@@ -227,6 +243,7 @@ void gpuperf_reader_leave(struct gpuperf_reader *reader)
 	put_pid(reader->pid);
 
 	withdraw_start(reader);
+	pass_on_job(reader);
 	stream->nr_holders -= reader->holder;
 	if (!stream->nr_holders)
 		gpuperf_stream_end(stream, GPUPERF_STREAM_ENDED);

@@ -11,6 +11,9 @@
  *
  * In the four states on the left the unit is not programmed for the stream. Each
  * of them can change to any other, and to ENDED, FAILED or GONE, which are final.
+ *
+ * A unit that only a job can start goes from OPEN to SAMPLING by way of UNSUBMITTED
+ * and QUEUED. A stop takes it back from either.
  */
 
 #include "core.h"
@@ -37,7 +40,12 @@ static const struct gpuperf_state_rule state_rules[] = {
 	[GPUPERF_STREAM_SUSPENDED] = { FROM_CLOSED, GPUPERF_STATE_SUSPENDED, GPUPERF_GAP_SUSPEND },
 	[GPUPERF_STREAM_YIELDED] = { FROM_CLOSED, GPUPERF_STATE_YIELDED, GPUPERF_GAP_YIELD },
 	[GPUPERF_STREAM_EVICTED] = { FROM_CLOSED, GPUPERF_STATE_YIELDED, GPUPERF_GAP_YIELD },
-	[GPUPERF_STREAM_OPEN] = { STATE(CLOSED) | STATE(SAMPLING), GPUPERF_STATE_RUNNING },
+	[GPUPERF_STREAM_OPEN] = { STATE(CLOSED) | STATE(UNSUBMITTED) | STATE(SAMPLING),
+				  GPUPERF_STATE_RUNNING },
+	[GPUPERF_STREAM_UNSUBMITTED] = { STATE(OPEN) | STATE(QUEUED), GPUPERF_STATE_UNSUBMITTED,
+					 GPUPERF_GAP_SUBMIT },
+	[GPUPERF_STREAM_QUEUED] = { STATE(SAMPLING) | STATE(FAULTED) | STATE(STOPPING),
+				    GPUPERF_STATE_UNSUBMITTED },
 	[GPUPERF_STREAM_SAMPLING] = { STATE(FAULTED) | STATE(STOPPING), GPUPERF_STATE_RUNNING },
 	[GPUPERF_STREAM_FAULTED] = { STATE(STOPPING), GPUPERF_STATE_RUNNING },
 	[GPUPERF_STREAM_STOPPING] = { STATE(OPEN), GPUPERF_STATE_RUNNING },
@@ -55,12 +63,49 @@ bool gpuperf_state_is_programmed(const struct gpuperf_stream *stream)
 /* Whether the back end's start() is in force. */
 bool gpuperf_state_is_started(const struct gpuperf_stream *stream)
 {
-	return BIT(gpuperf_state_of(stream)) & (STATE(SAMPLING) | STATE(FAULTED));
+	return BIT(gpuperf_state_of(stream)) & (STATE(QUEUED) | STATE(SAMPLING) | STATE(FAULTED));
+}
+
+bool gpuperf_state_is_drained(const struct gpuperf_stream *stream)
+{
+	return BIT(gpuperf_state_of(stream)) & (STATE(QUEUED) | STATE(SAMPLING));
 }
 
 bool gpuperf_state_is_final(const struct gpuperf_stream *stream)
 {
 	return BIT(gpuperf_state_of(stream)) & FINAL;
+}
+
+bool gpuperf_state_has_submitter(const struct gpuperf_stream *stream)
+{
+	const struct gpuperf_reader *reader;
+
+	list_for_each_entry(reader, &stream->readers, node)
+		if (reader->submits)
+			return true;
+	return false;
+}
+
+/* Whether @reader may claim a job. Without the unit's lock, that may change at once. */
+bool gpuperf_state_offers_job(const struct gpuperf_reader *reader)
+{
+	const struct gpuperf_stream *stream = reader->stream;
+
+	return READ_ONCE(reader->submits) &&
+	       gpuperf_state_of(stream) == GPUPERF_STREAM_UNSUBMITTED &&
+	       !READ_ONCE(stream->submission.claimer) && !READ_ONCE(stream->submission.deferred);
+}
+
+/* Wake the holders that may now claim a job. */
+void gpuperf_state_offer_job(struct gpuperf_stream *stream)
+{
+	struct gpuperf_reader *reader;
+
+	lockdep_assert_held(&stream->unit->drain_lock);
+
+	list_for_each_entry(reader, &stream->readers, node)
+		if (gpuperf_state_offers_job(reader))
+			wake_up_interruptible(&reader->wait);
 }
 
 /* Bring what readers see up to date with the state and with the holders' wishes. */
@@ -95,7 +140,9 @@ void gpuperf_state_set_locked(struct gpuperf_stream *stream, enum gpuperf_stream
 
 	WARN_ON_ONCE(!(state_rules[stream->state].next & BIT(state)));
 	WRITE_ONCE(stream->state, state);
+	WRITE_ONCE(stream->submission.deferred, false);
 	publish_state(stream);
+	gpuperf_state_offer_job(stream);
 }
 
 void gpuperf_state_set(struct gpuperf_stream *stream, enum gpuperf_stream_state state)

@@ -4,8 +4,6 @@
  * Everything here runs under the unit's lock.
  */
 
-#include <linux/dma-buf.h>
-#include <linux/file.h>
 #include <linux/slab.h>
 
 #include "core.h"
@@ -16,41 +14,6 @@
 #define RETURN_GRACE_NS		NSEC_PER_SEC
 /* The graphics driver does not say when its stream ends, so an evicted one keeps trying. */
 #define RETURN_RETRY_NS		(250 * NSEC_PER_MSEC)
-
-static int get_handles(struct gpuperf_stream *stream, struct gpuperf_config *request)
-{
-	struct dma_buf *import;
-	struct file *file;
-
-	if (!(stream->unit->desc.info.flags & GPUPERF_UNIT_NEEDS_HANDLES))
-		return 0;
-	if (!(request->flags & GPUPERF_CONFIG_HANDLES))
-		return -EINVAL;
-
-	import = dma_buf_get(request->ring_fd);
-	if (IS_ERR(import))
-		return PTR_ERR(import);
-	stream->buffer.import = import;
-	stream->buffer.import_address = request->ring_address;
-
-	/* A socket, or one of our own files, could hold this stream and never be freed. */
-	file = fget(request->owner_fd);
-	stream->owner_file = file;
-	if (!file || !S_ISCHR(file_inode(file)->i_mode) ||
-	    file->f_op == stream->unit->gdev->cdev.ops)
-		return -EINVAL;
-	return 0;
-}
-
-static void put_handles(struct gpuperf_stream *stream)
-{
-	if (stream->buffer.import)
-		dma_buf_put(stream->buffer.import);
-	if (stream->owner_file)
-		fput(stream->owner_file);
-	stream->buffer.import = NULL;
-	stream->owner_file = NULL;
-}
 
 static int init_ring(struct gpuperf_stream *stream, u32 size)
 {
@@ -128,6 +91,7 @@ bool gpuperf_stream_evict(struct gpuperf_stream *stream, struct gpuperf_refusal 
 		return false;
 
 	gpuperf_hardware_disable(stream, why);
+	gpuperf_handles_release(stream->unit);
 	gpuperf_state_set(stream, GPUPERF_STREAM_EVICTED);
 	return_after(stream->unit, RETURN_RETRY_NS);
 	*why = (struct gpuperf_refusal){ .index = GPUPERF_NO_INDEX };
@@ -144,7 +108,8 @@ void gpuperf_stream_end(struct gpuperf_stream *stream, enum gpuperf_stream_state
 		return;
 
 	gpuperf_hardware_disable(stream, &ignored);
-	put_handles(stream);
+	if (unit->stream == stream)
+		gpuperf_handles_release(unit);
 	gpuperf_state_set(stream, final);
 
 	if (unit->yielded == stream)
@@ -183,7 +148,21 @@ bool gpuperf_stream_pause(struct gpuperf_stream *stream, enum gpuperf_stream_sta
 	return true;
 }
 
-/* Let a stream that is yielded, evicted or suspended carry on, if it can. */
+static void set_job_deferred(struct gpuperf_stream *stream, bool deferred)
+{
+	guard(spinlock_bh)(&stream->unit->drain_lock);
+	WRITE_ONCE(stream->submission.deferred, deferred);
+	gpuperf_state_offer_job(stream);
+}
+
+/* Offer an unsubmitted stream's job to no holder for a while. */
+void gpuperf_stream_defer_job(struct gpuperf_stream *stream, u64 ns)
+{
+	set_job_deferred(stream, true);
+	return_after(stream->unit, ns);
+}
+
+/* Let a stream that is yielded, evicted, suspended or deferred carry on, if it can. */
 void gpuperf_stream_return(struct gpuperf_unit *unit)
 {
 	struct gpuperf_host *host = unit->gdev->host;
@@ -199,6 +178,8 @@ void gpuperf_stream_return(struct gpuperf_unit *unit)
 	}
 	if (stream && !gpuperf_state_is_programmed(stream))
 		resume_stream(stream);
+	else if (stream)
+		set_job_deferred(stream, false);
 }
 
 /* Stop and start a unit in which a drain found a fault, or else end its stream. */
@@ -233,6 +214,8 @@ static int take_unit(struct gpuperf_stream *stream, struct gpuperf_refusal *why)
 	}
 	if (rival && gpuperf_stream_pause(rival, GPUPERF_STREAM_YIELDED))
 		unit->yielded = rival;
+	/* The new holder has yet to ask amdgpu for the VMID and the power state. */
+	gpuperf_handles_release(unit);
 
 	gpuperf_stream_hand_over(unit, stream);
 	err = gpuperf_hardware_enable(stream, GPUPERF_ALL_READERS, why);
@@ -257,8 +240,8 @@ struct gpuperf_stream *gpuperf_stream_create(struct gpuperf_unit *unit,
 	INIT_LIST_HEAD(&stream->readers);
 	gpuperf_config_push(stream, config);
 
-	if (get_handles(stream, request))
-		err = gpuperf_refuse_for(why, GPUPERF_REASON_HANDLES);
+	if (gpuperf_unit_needs_job(unit) && !(request->flags & GPUPERF_CONFIG_SUBMITS))
+		err = gpuperf_refuse_for(why, GPUPERF_REASON_SUBMIT);
 	else if (init_ring(stream, request->ring_size))
 		err = gpuperf_refuse(why, GPUPERF_REASON_MEMORY, GPUPERF_NO_INDEX,
 				     request->ring_size);
@@ -282,7 +265,6 @@ void gpuperf_stream_free(struct gpuperf_stream *stream)
 		gpuperf_stream_return(unit);
 	}
 
-	put_handles(stream);
 	for (int i = 0; i < GPUPERF_MAX_GENERATIONS; i++)
 		gpuperf_config_put(stream->configs[i]);
 	gpuperf_ring_fini(&stream->ring);

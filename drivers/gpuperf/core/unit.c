@@ -20,7 +20,10 @@ static void gpuperf_restart_work(struct work_struct *work)
 	struct gpuperf_unit *unit = container_of(work, struct gpuperf_unit, restart_work);
 
 	guard(mutex)(&unit->lock);
-	if (unit->stream && gpuperf_state_of(unit->stream) == GPUPERF_STREAM_FAULTED)
+	if (!unit->stream)
+		return;
+	gpuperf_drain_inspect(unit->stream);
+	if (gpuperf_state_of(unit->stream) == GPUPERF_STREAM_FAULTED)
 		gpuperf_stream_restart(unit->stream);
 }
 
@@ -42,6 +45,20 @@ static void gpuperf_return_work(struct work_struct *work)
 	guard(mutex)(&unit->lock);
 	if (!unit->gone && gpuperf_now(unit->gdev->host) >= unit->return_ns)
 		gpuperf_stream_return(unit);
+}
+
+static void gpuperf_release_timer(struct gpuperf_timer *timer)
+{
+	schedule_work(&container_of(timer, struct gpuperf_unit, release_timer)->release_work);
+}
+
+static void gpuperf_release_work(struct work_struct *work)
+{
+	struct gpuperf_unit *unit = container_of(work, struct gpuperf_unit, release_work);
+
+	guard(mutex)(&unit->lock);
+	if (unit->handles_unwanted)
+		gpuperf_handles_release(unit);
 }
 
 void gpuperf_unit_free(struct gpuperf_unit *unit)
@@ -88,6 +105,8 @@ struct gpuperf_unit *gpuperf_unit_add(struct gpuperf_device *gdev,
 	INIT_WORK(&unit->restart_work, gpuperf_restart_work);
 	gpuperf_timer_init(&unit->return_timer, gpuperf_return_timer);
 	INIT_WORK(&unit->return_work, gpuperf_return_work);
+	gpuperf_timer_init(&unit->release_timer, gpuperf_release_timer);
+	INIT_WORK(&unit->release_work, gpuperf_release_work);
 
 	gdev->units[gdev->info.nr_units++] = unit;
 	return unit;
@@ -164,6 +183,7 @@ void gpuperf_unit_settle(struct gpuperf_unit *unit)
 {
 	flush_work(&unit->restart_work);
 	flush_work(&unit->return_work);
+	flush_work(&unit->release_work);
 }
 
 /* After this, nothing calls the back end or the host for this unit. */
@@ -177,7 +197,10 @@ void gpuperf_unit_remove(struct gpuperf_unit *unit)
 			gpuperf_stream_end(unit->yielded, GPUPERF_STREAM_GONE);
 		if (unit->stream)
 			gpuperf_stream_end(unit->stream, GPUPERF_STREAM_GONE);
+		gpuperf_handles_release(unit);
 	}
+	host->ops->timer_cancel(host, &unit->release_timer);
+	cancel_work_sync(&unit->release_work);
 	host->ops->timer_cancel(host, &unit->return_timer);
 	cancel_work_sync(&unit->return_work);
 	cancel_work_sync(&unit->restart_work);

@@ -17,6 +17,7 @@
 struct request {
 	struct pci_dev *pdev;
 	const struct gpuperf_backend *backend;
+	const char *facts;
 	const char **why;
 	int result;
 };
@@ -109,6 +110,20 @@ static void release_gpu(struct gpuperf_pci *gpu)
 	kfree(gpu);
 }
 
+/* amdgpu may have the graphics core powered down, so its fuses must not be read. */
+static int take_facts(struct gpuperf_pci *gpu, const struct request *request)
+{
+	bool wanted = gpu->host.owner == GPUPERF_OWNER_AMDGPU;
+
+	if (*request->facts && !(wanted && gpuperf_pci_parse_amd_facts(request->facts, &gpu->host)))
+		return gpuperf_pci_refuse(request->why, -EINVAL,
+					  "the text after the address is not amdgpu's description of this GPU; use 'gpuperf attach'");
+	if (wanted && !gpu->ops.gpu_map && !gpu->host.amd.ses)
+		return gpuperf_pci_refuse(request->why, -EINVAL,
+					  "an AMD GPU's address must be followed by amdgpu's description of it; use 'gpuperf attach'");
+	return 0;
+}
+
 /* The PCI device is locked and has a driver, whose unbinding removes the GPU again. */
 static int add_gpu(const struct request *request, enum gpuperf_owner owner)
 {
@@ -132,6 +147,9 @@ static int add_gpu(const struct request *request, enum gpuperf_owner owner)
 		goto err_free;
 	if (gpu->host.simulated && emulator)
 		emulator->adapt(gpu);
+	err = take_facts(gpu, request);
+	if (err)
+		goto err_unmap;
 
 	gdev = gpuperf_device_create(&gpu->host, gpu->backend, request->why);
 	err = PTR_ERR_OR_ZERO(gdev);
@@ -228,13 +246,14 @@ static int attach_beside(const struct request *request, const char *driver)
 /**
  * gpuperf_pci_attach() - give a GPU a character device
  * @pdev: the GPU. If it has no driver, gpuperf becomes that
+ * @facts: for an AMD GPU, what amdgpu says of it; else empty
  * @why: set to a sentence for the user on failure
  *
  * Return: the N of /dev/gpuperfN, or a negative errno.
  */
-int gpuperf_pci_attach(struct pci_dev *pdev, const char **why)
+int gpuperf_pci_attach(struct pci_dev *pdev, const char *facts, const char **why)
 {
-	struct request request = { .pdev = pdev, .why = why };
+	struct request request = { .pdev = pdev, .facts = facts, .why = why };
 	bool has_driver;
 
 	for (unsigned int i = 0; i < ARRAY_SIZE(backends); i++)

@@ -52,8 +52,12 @@ static inline int gpuperf_pci_refuse(const char **why, int error, const char *se
 	return error;
 }
 
+/* amdgpu.c */
+bool gpuperf_pci_parse_amd_facts(const char *text, struct gpuperf_host *host);
+int gpuperf_pci_clocks_pinned(struct gpuperf_host *host);
+
 /* attach.c */
-int gpuperf_pci_attach(struct pci_dev *pdev, const char **why);
+int gpuperf_pci_attach(struct pci_dev *pdev, const char *facts, const char **why);
 int gpuperf_pci_detach(struct pci_dev *pdev, const char **why);
 void gpuperf_pci_remove(struct pci_dev *pdev);
 void gpuperf_pci_set_sleeping(bool sleeping);

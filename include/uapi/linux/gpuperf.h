@@ -66,6 +66,9 @@
  * @GPUPERF_REASON_SILENT: the unit runs but writes no usable reports (EIO)
  * @GPUPERF_REASON_MEMORY: no memory for the ring or the request (ENOMEM)
  * @GPUPERF_REASON_GONE: the device was removed (ENODEV)
+ * @GPUPERF_REASON_SUBMIT: the unit starts only by a job, and no holder has
+ *	%GPUPERF_CONFIG_SUBMITS (EINVAL)
+ * @GPUPERF_REASON_JOB: amdgpu would not run the job; the detail is its errno (EIO)
  */
 enum gpuperf_reason {
 	GPUPERF_REASON_NONE = 0,
@@ -105,6 +108,8 @@ enum gpuperf_reason {
 	GPUPERF_REASON_SILENT = 34,
 	GPUPERF_REASON_MEMORY = 35,
 	GPUPERF_REASON_GONE = 36,
+	GPUPERF_REASON_SUBMIT = 37,
+	GPUPERF_REASON_JOB = 38,
 };
 
 #define GPUPERF_NO_INDEX	0xffffffffU
@@ -274,7 +279,8 @@ enum gpuperf_unit_type {
  * @GPUPERF_UNIT_MARKERS: %GPUPERF_IOC_MARKER works
  * @GPUPERF_UNIT_MARKER_TAGS: a marker's report carries the tag as its context id
  * @GPUPERF_UNIT_CONTEXTS: reports carry context ids
- * @GPUPERF_UNIT_NEEDS_HANDLES: a configuration needs %GPUPERF_CONFIG_HANDLES
+ * @GPUPERF_UNIT_NEEDS_HANDLES: only a job on amdgpu's queue can start it; see
+ *	&struct gpuperf_job
  */
 enum gpuperf_unit_flags {
 	GPUPERF_UNIT_INTERRUPT = 1 << 0,
@@ -601,11 +607,17 @@ enum gpuperf_block {
  * @GPUPERF_COUNTER_LEVEL: placements only: an occupancy, which is not reset
  *	between samples and wraps instead of saturating
  * @GPUPERF_COUNTER_UNVERIFIED: placements only: sources disagree on its routing
+ * @GPUPERF_COUNTER_FUSED_OFF: placements only: the board lacks this instance, so
+ *	its value is no count
+ * @GPUPERF_COUNTER_WINDOWED: placements only: it may be low, since its block counts
+ *	only work from queues that have opened the counter window
  */
 enum gpuperf_counter_flags {
 	GPUPERF_COUNTER_32BIT = 1 << 0,
 	GPUPERF_COUNTER_LEVEL = 1 << 1,
 	GPUPERF_COUNTER_UNVERIFIED = 1 << 2,
+	GPUPERF_COUNTER_FUSED_OFF = 1 << 3,
+	GPUPERF_COUNTER_WINDOWED = 1 << 4,
 };
 
 /**
@@ -681,8 +693,11 @@ struct gpuperf_wakeup {
  * @GPUPERF_CONFIG_YIELD: give way to any configuration without this flag, and to
  *	the graphics driver's own stream, and resume afterwards. Such a stream
  *	cannot be mapped
- * @GPUPERF_CONFIG_HANDLES: &gpuperf_config.ring_fd, &gpuperf_config.owner_fd and
- *	&gpuperf_config.ring_address are set. Needs CAP_SYS_ADMIN
+ * @GPUPERF_CONFIG_HANDLES: always refused; handles come with &struct gpuperf_job
+ * @GPUPERF_CONFIG_SUBMITS: this file will submit the stream's jobs. Making a stream
+ *	on a unit with %GPUPERF_UNIT_NEEDS_HANDLES needs it. Needs CAP_SYS_ADMIN
+ * @GPUPERF_CONFIG_PADDED: SPM: pad records to at least &gpuperf_config.record_size,
+ *	so that a file can switch to configurations with longer samples
  */
 enum gpuperf_config_flags {
 	GPUPERF_CONFIG_VALIDATE = 1 << 0,
@@ -691,6 +706,8 @@ enum gpuperf_config_flags {
 	GPUPERF_CONFIG_NO_CONTEXT_REPORTS = 1 << 3,
 	GPUPERF_CONFIG_YIELD = 1 << 4,
 	GPUPERF_CONFIG_HANDLES = 1 << 5,
+	GPUPERF_CONFIG_SUBMITS = 1 << 6,
+	GPUPERF_CONFIG_PADDED = 1 << 7,
 };
 
 /**
@@ -711,17 +728,18 @@ enum gpuperf_config_flags {
  * @nr_placements: in and out: their count, which is 0 for a fixed format
  * @ring_size: in and out: bytes, a power of two; 0 lets the driver choose
  * @wakeup: in and out: this file's wake-up rule
- * @ring_fd: a dma-buf that the GPU writes samples to
- * @owner_fd: the DRM file whose address space maps it; held until the unit stops
- * @ring_address: its GPU virtual address
+ * @ring_fd: zero
+ * @owner_fd: zero
+ * @ring_address: zero
  * @label: names the configuration to other users, such as its metric set
  * @generation: out: counts the stream's configurations, from 1
- * @record_size: out: bytes in each record from read(), header included
+ * @record_size: out: bytes in each record from read(), header included. With
+ *	%GPUPERF_CONFIG_PADDED, also in
  * @hash: out: equal for configurations that program the unit identically
  * @refusal: out: why it was refused
  *
  * Two configurations are identical if their format, applied period, clock,
- * stages, entries and flags for timer, contexts and yielding are.
+ * stages, entries, record size and flags for timer, contexts and yielding are.
  *
  * %GPUPERF_IOC_GET_CONFIG takes @generation (0 for the latest) and the two
  * arrays, both as output arrays, and fills in the rest.
@@ -782,6 +800,50 @@ struct gpuperf_marker {
 };
 
 /**
+ * enum gpuperf_job_flags - facts about a job
+ * @GPUPERF_JOB_DISPLACES: a stream has yielded to this one. The driver has let go of
+ *	its DRM file, but one of its holders may need a moment to do so too
+ */
+enum gpuperf_job_flags {
+	GPUPERF_JOB_DISPLACES = 1 << 0,
+};
+
+/**
+ * struct gpuperf_job - argument of the three ioctls that start a unit beside amdgpu
+ * @size: sizeof(struct gpuperf_job)
+ * @flags: out of CLAIM: &enum gpuperf_job_flags
+ * @ring_fd: out of CLAIM: a new descriptor of the dma-buf that holds the ring and the
+ *	job, for the caller to close. If -1, the caller makes one, as input to WRITE
+ * @owner_fd: likewise, the DRM file that maps it and has the VMID and the power state
+ * @ring_address: likewise, the dma-buf's GPU virtual address
+ * @cookie: likewise, any value that the next submitter should know
+ * @ib_address: out of WRITE: the indirect buffer to submit on the graphics queue
+ * @ib_size: out of WRITE: its bytes
+ * @gap: out of CLAIM: the &enum gpuperf_gap_cause bits that led to this start
+ * @error: input to REPORT: 0, or the errno that kept the job from being submitted
+ * @reserved: zero
+ * @refusal: out: why it was refused, or why the stream has failed
+ *
+ * Pass one structure to %GPUPERF_IOC_JOB_CLAIM, %GPUPERF_IOC_JOB_WRITE and, after the
+ * submission, %GPUPERF_IOC_JOB_REPORT. The first two fail with EAGAIN if no job is
+ * needed after all. Every claim that succeeds needs a report.
+ */
+struct gpuperf_job {
+	__u32 size;
+	__u32 flags;
+	__s32 ring_fd;
+	__s32 owner_fd;
+	__aligned_u64 ring_address;
+	__aligned_u64 cookie;
+	__aligned_u64 ib_address;
+	__u32 ib_size;
+	__u32 gap;
+	__u32 error;
+	__u32 reserved;
+	struct gpuperf_refusal refusal;
+};
+
+/**
  * enum gpuperf_state - what a stream is doing
  * @GPUPERF_STATE_REVOKED: a later stream took the ring; every mapped byte reads 0
  * @GPUPERF_STATE_STOPPED: configured, and no holder has it started
@@ -791,6 +853,7 @@ struct gpuperf_marker {
  * @GPUPERF_STATE_ENDED: its last holder closed
  * @GPUPERF_STATE_FAILED: the hardware could not go on; see &gpuperf_stats.failure
  * @GPUPERF_STATE_GONE: the device was removed
+ * @GPUPERF_STATE_UNSUBMITTED: started, and waiting for a job to be submitted and to run
  */
 enum gpuperf_state {
 	GPUPERF_STATE_REVOKED = 0,
@@ -801,6 +864,7 @@ enum gpuperf_state {
 	GPUPERF_STATE_ENDED = 5,
 	GPUPERF_STATE_FAILED = 6,
 	GPUPERF_STATE_GONE = 7,
+	GPUPERF_STATE_UNSUBMITTED = 8,
 };
 
 /**
@@ -819,8 +883,8 @@ enum gpuperf_state {
  * @wakeups: times that a drain woke this file
  * @wraps: wraps of the low 32 timestamp bits since the stream's first record
  * @trailing_gap: &enum gpuperf_gap_cause bits of a gap that no record has followed yet
- * @leading_gap: %GPUPERF_GAP_YIELD or %GPUPERF_GAP_SUSPEND, if the stream was started
- *	but had to wait before it first sampled. Its first record shows no gap
+ * @leading_gap: &enum gpuperf_gap_cause bits, if the stream was started but had to
+ *	wait before it first sampled. Its first record shows no gap
  * @failure: why the stream failed, or why %GPUPERF_IOC_START last did
  * @state_ns: when the stream entered @state, on its CPU clock
  */
@@ -863,6 +927,8 @@ enum gpuperf_record_flags {
  * @GPUPERF_GAP_YIELD: another stream had the unit
  * @GPUPERF_GAP_STOP: the stream was stopped and started again
  * @GPUPERF_GAP_FAULT: the unit fell silent, or its pointers or times made no sense
+ * @GPUPERF_GAP_POWER: the stable power state was ended, and the counters' clocks with it
+ * @GPUPERF_GAP_SUBMIT: the stream waited for the job that starts its unit
  */
 enum gpuperf_gap_cause {
 	GPUPERF_GAP_OVERFLOW = 1 << 0,
@@ -873,6 +939,8 @@ enum gpuperf_gap_cause {
 	GPUPERF_GAP_YIELD = 1 << 5,
 	GPUPERF_GAP_STOP = 1 << 6,
 	GPUPERF_GAP_FAULT = 1 << 7,
+	GPUPERF_GAP_POWER = 1 << 8,
+	GPUPERF_GAP_SUBMIT = 1 << 9,
 };
 
 /**
@@ -1022,5 +1090,10 @@ struct gpuperf_cursor {
 #define GPUPERF_IOC_FLUSH	_IO(GPUPERF_IOC_TYPE, 0x0a)
 #define GPUPERF_IOC_MARKER	_IO(GPUPERF_IOC_TYPE, 0x0b)
 #define GPUPERF_IOC_STATS	_IO(GPUPERF_IOC_TYPE, 0x0c)
+
+/* Jobs, for a holder with GPUPERF_CONFIG_SUBMITS when poll() gives POLLPRI. */
+#define GPUPERF_IOC_JOB_CLAIM	_IO(GPUPERF_IOC_TYPE, 0x0d)
+#define GPUPERF_IOC_JOB_WRITE	_IO(GPUPERF_IOC_TYPE, 0x0e)
+#define GPUPERF_IOC_JOB_REPORT	_IO(GPUPERF_IOC_TYPE, 0x0f)
 
 #endif /* _UAPI_LINUX_GPUPERF_H */

@@ -84,7 +84,7 @@ const char *gpuperf_gap_name(unsigned int cause)
 {
 	static const char *const names[] = {
 		"overflow", "dropped", "reset", "switch", "suspend", "yield", "stop", "fault",
-		"unknown", "unknown", "ended", "gone", "silent", "lost", "not counting", "edge",
+		"power", "submit", "ended", "gone", "silent", "lost", "not counting", "edge",
 	};
 
 	for (size_t bit = 0; bit < GP_COUNT(names); bit++)

@@ -7,7 +7,7 @@
 
 #include "loss.h"
 
-#define OVERRUN_GAPS (GPUPERF_GAP_OVERFLOW | GPUPERF_GAP_DROPPED)
+#define SWITCH_BY_JOB (GPUPERF_GAP_SWITCH | GPUPERF_GAP_SUBMIT)
 
 void gp_loss_update(struct gp_loss_account *loss, const struct gpuperf_stream *stream)
 {
@@ -60,13 +60,14 @@ uint16_t gp_loss_present_gap(const struct gp_loss_account *loss)
 		[GPUPERF_STATE_ENDED] = GPUPERF_GAP_ENDED,
 		[GPUPERF_STATE_FAILED] = GPUPERF_GAP_FAULT,
 		[GPUPERF_STATE_GONE] = GPUPERF_GAP_GONE,
+		[GPUPERF_STATE_UNSUBMITTED] = GPUPERF_GAP_SUBMIT,
 	};
 
 	/* A unit that another profiler took is not at fault. */
 	if (loss->stats.state == GPUPERF_STATE_FAILED &&
 	    loss->stats.failure.reason == GPUPERF_REASON_FOREIGN)
 		return GPUPERF_GAP_YIELD;
-	return loss->stats.state <= GPUPERF_STATE_GONE ? causes[loss->stats.state] : 0;
+	return loss->stats.state <= GPUPERF_STATE_UNSUBMITTED ? causes[loss->stats.state] : 0;
 }
 
 void gp_loss_tell(struct gp_loss_account *loss, const struct gpuperf_record *record,
@@ -78,10 +79,14 @@ void gp_loss_tell(struct gp_loss_account *loss, const struct gpuperf_record *rec
 		return;
 
 	event->lost = record->lost;
-	/* A switch of sets is planned, so the reports that it displaces are not lost. */
-	event->missed = record->gap == GPUPERF_GAP_SWITCH ? 0 : record->missed;
-	event->gap = record->gap;
-	loss->overrun += record->lost + (record->gap & OVERRUN_GAPS ? MAX(record->missed, 1) : 0);
+	/* A switch of sets is planned, with its job, so the reports it displaces are not lost. */
+	event->gap = record->gap == SWITCH_BY_JOB ? GPUPERF_GAP_SWITCH : record->gap;
+	event->missed = event->gap == GPUPERF_GAP_SWITCH ? 0 : record->missed;
+	loss->overrun += record->lost;
+	if (record->gap & GPUPERF_GAP_OVERFLOW)
+		loss->overrun += MAX(record->missed, 1);
+	else if (record->gap & GPUPERF_GAP_DROPPED)
+		loss->dropped += MAX(record->missed, 1);
 }
 
 void gp_loss_collect_untold(struct gp_loss_account *loss, const struct gpuperf_stream *stream)
@@ -118,11 +123,14 @@ void gp_loss_advise(const struct gp_loss_account *loss, const struct gp_rotation
 	uint64_t larger = MIN(4 * ring, rotation->unit->max_ring_size);
 	uint64_t longer = MIN(4 * period + 4, gp_rotation_safe_period(rotation));
 	bool grow = larger > ring, slow = rotation->programmed && longer >= 2 * period;
+	/* SPM skips samples when its core pauses, and never for lack of room. */
+	bool spm = GPUPERF_UNIT_TYPE(rotation->unit->id) == GPUPERF_UNIT_SPM;
+	uint64_t lost = loss->overrun + (spm ? 0 : loss->dropped);
 
-	if (!loss->overrun)
+	if (!lost)
 		return;
 	gp_rotation_notice(rotation, "reports came faster than they were read, and about %" PRIu64
-			   " were lost; try %s%s%s%s%s%s", loss->overrun,
+			   " were lost; try %s%s%s%s%s%s", lost,
 			   grow ? "request.ring_size " : "",
 			   grow ? gpuperf_size_text(larger).text : "", grow && slow ? " or " : "",
 			   slow ? "request.period_ns " : "",

@@ -11,6 +11,7 @@ struct gp_loss_account {
 	uint64_t lost_told;
 	uint64_t missed_told;
 	uint64_t overrun;			/* reports that a larger ring might have kept */
+	uint64_t dropped;			/* reports that the hardware did not write */
 	struct gpuperf_record trailing;		/* loss that no report follows */
 };
 

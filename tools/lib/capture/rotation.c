@@ -72,7 +72,7 @@ int gp_rotation_add(struct gp_rotation *rotation, struct gpuperf_set *set)
 	return 0;
 }
 
-static int validate_configs(struct gp_rotation *rotation, uint64_t period_ns)
+static int validate_each(struct gp_rotation *rotation, uint64_t period_ns)
 {
 	struct gp_config *config;
 	int ret = 0;
@@ -80,6 +80,29 @@ static int validate_configs(struct gp_rotation *rotation, uint64_t period_ns)
 	STAILQ_FOREACH(config, &rotation->configs, link)
 		ret = ret ?: gp_config_validate(config, rotation->stream, period_ns);
 	return ret;
+}
+
+/*
+ * SPM's samples differ in length, and a file keeps its record size. With all padded to the
+ * longest, sets take turns in one file, which needs no privilege and keeps amdgpu's handles.
+ */
+static int validate_configs(struct gp_rotation *rotation, uint64_t period_ns)
+{
+	int ret = validate_each(rotation, period_ns);
+	struct gp_config *config;
+	uint32_t longest = 0;
+
+	if (ret || rotation->nr_configs == 1 ||
+	    GPUPERF_UNIT_TYPE(rotation->unit->id) != GPUPERF_UNIT_SPM)
+		return ret;
+
+	STAILQ_FOREACH(config, &rotation->configs, link)
+		longest = MAX(longest, config->uapi.record_size);
+	STAILQ_FOREACH(config, &rotation->configs, link) {
+		config->uapi.flags |= GPUPERF_CONFIG_PADDED;
+		config->uapi.record_size = longest;
+	}
+	return validate_each(rotation, period_ns);
 }
 
 uint64_t gp_rotation_safe_period(const struct gp_rotation *rotation)

@@ -95,7 +95,11 @@ static int start_stream(struct gp_sampler *sampler)
 
 	gp_loss_ignore_past(&sampler->loss, sampler->stream);
 	sampler->state = RUNNING;
-	return ret ?: sampler->rotation->programmed ? sampler->backend->start(sampler->stream) : 0;
+	if (!ret && sampler->rotation->programmed)
+		ret = sampler->backend->start(sampler->stream);
+	if (!ret && sampler->stream->notice)
+		gp_rotation_notice(sampler->rotation, "%s", sampler->stream->notice);
+	return ret;
 }
 
 int gp_sampler_start(struct gp_rotation *rotation, struct gp_sampler **result)

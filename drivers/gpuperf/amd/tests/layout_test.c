@@ -320,7 +320,7 @@ static void levels_are_wide_and_never_saturate(struct kunit *test)
 
 static void periods_come_back_the_same(struct kunit *test)
 {
-	static const u16 chips[] = { NAVI10, NAVI21, NAVI31, NAVI33, STRIX, NAVI48 };
+	static const u32 chips[] = { NAVI10, NAVI21, NAVI31, NAVI33, STRIX, NAVI48 };
 	static const u32 intervals[] = { 32, 64, 1000, 4096, 32768, 65535 };
 	const struct gpuperf_counter *entries = COUNTERS(COUNTER(CPG, 0, 0));
 	struct fixture *f = use_chip(test, NAVI31, 0);

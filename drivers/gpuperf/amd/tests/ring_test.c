@@ -38,6 +38,7 @@ static int fixture_init(struct kunit *test)
 		.memory = f->header,
 		.watch = f->watch,
 		.sample_size = SAMPLE_SIZE,
+		.slot_size = SAMPLE_SIZE,
 		.nr_samples = SAMPLES,
 		.pointer_unit = 32,
 		.overruns = true,
@@ -196,6 +197,58 @@ static void missing_sample_is_a_gap(struct kunit *test)
 	check_run(test, true);
 }
 
+/* The clock falls to a fifth part of the way through an interval. Every sample is whole. */
+static void fall_in_the_clock_is_no_gap(struct kunit *test)
+{
+	static const u32 steps[] = { 1, 1, 1, 3, 5, 5, 5, 5 };
+	struct fixture *f = test->priv;
+	u32 taken = 0;
+
+	/* A drain after each sample is the hard case: none shows what follows a long step. */
+	for (u32 i = 0; i < ARRAY_SIZE(steps); i++) {
+		f->number += steps[i] - 1;
+		rlc_write(f, 1);
+		do {
+			taken += drain_ring(f, SAMPLES);
+			KUNIT_EXPECT_EQ(test, f->poll.gap, 0);
+		} while (f->poll.more);
+	}
+	KUNIT_EXPECT_EQ(test, taken, ARRAY_SIZE(steps));
+	KUNIT_EXPECT_EQ(test, f->poll.period_ticks, 5 * PERIOD << GPUPERF_PERIOD_SHIFT);
+}
+
+static void long_last_step_is_delivered_at_the_stop(struct kunit *test)
+{
+	struct fixture *f = test->priv;
+
+	rlc_write(f, 4);
+	f->number += 2;
+	rlc_write(f, 1);
+	KUNIT_EXPECT_EQ(test, drain_ring(f, SAMPLES), 4);
+	check_run(test, false);
+	KUNIT_EXPECT_EQ(test, drain_ring(f, SAMPLES), 0);
+	KUNIT_EXPECT_FALSE(test, f->poll.more);
+
+	f->poll = (struct gpuperf_poll){ .room = SAMPLES, .stopped = true };
+	spm_ring_drain(&f->ring, f->slots, &f->poll);
+	KUNIT_EXPECT_EQ(test, f->poll.ready, 1);
+	KUNIT_EXPECT_EQ(test, f->poll.gap, GPUPERF_GAP_DROPPED);
+	check_run(test, true);
+}
+
+static void padded_samples_lie_a_slot_apart(struct kunit *test)
+{
+	struct fixture *f = test->priv;
+
+	f->ring.slot_size = 2 * SAMPLE_SIZE;
+	rlc_write(f, 3);
+	KUNIT_EXPECT_EQ(test, drain_ring(f, SAMPLES / 2), 3);
+	for (u32 i = 0; i < 3; i++) {
+		KUNIT_EXPECT_TRUE(test, f->slots[2 * i][0] == word_of(i + 1, 0));
+		KUNIT_EXPECT_NULL(test, memchr_inv(f->slots[2 * i + 1], 0, SAMPLE_SIZE));
+	}
+}
+
 static void only_watched_slots_saturate(struct kunit *test)
 {
 	static const struct { u64 word; u16 flags; } samples[] = {
@@ -263,6 +316,9 @@ static struct kunit_case ring_cases[] = {
 	KUNIT_CASE(exact_lap_is_a_gap),
 	KUNIT_CASE(lap_during_the_copy),
 	KUNIT_CASE(missing_sample_is_a_gap),
+	KUNIT_CASE(fall_in_the_clock_is_no_gap),
+	KUNIT_CASE(long_last_step_is_delivered_at_the_stop),
+	KUNIT_CASE(padded_samples_lie_a_slot_apart),
 	KUNIT_CASE(only_watched_slots_saturate),
 	KUNIT_CASE(random_schedule),
 	{}

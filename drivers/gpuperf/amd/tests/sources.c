@@ -5,6 +5,7 @@
 #include "amd/chips.c"
 #include "amd/config.c"
 #include "amd/layout.c"
+#include "amd/packets.c"
 #include "amd/program.c"
 #include "amd/ring.c"
 #endif

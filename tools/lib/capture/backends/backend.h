@@ -32,6 +32,7 @@ struct gpuperf_device {
 /* The start of each back end's own structure. */
 struct gpuperf_stream {
 	const struct gpuperf_device *device;
+	const char *notice;		/* what the user should know once it has started, or NULL */
 };
 
 /* Unless it says otherwise, an operation returns 0, or a negative errno through gp_fail(). */

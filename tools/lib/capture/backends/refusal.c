@@ -40,7 +40,9 @@ static const char * const remedies[] = {
 	[GPUPERF_REASON_UNRESPONSIVE] = "check that the GPU is powered and still on the bus",
 	[GPUPERF_REASON_SILENT] = DOCTOR,
 	[GPUPERF_REASON_MEMORY] = "ask for a smaller ring",
-	[GPUPERF_REASON_GONE] = NULL,
+	[GPUPERF_REASON_SUBMIT] =
+		"in place of GPUPERF_CONFIG_HANDLES, let libgpuperf start it as root, or set GPUPERF_CONFIG_SUBMITS and use the JOB ioctls",
+	[GPUPERF_REASON_JOB] = "look for amdgpu's messages in dmesg",
 };
 
 static void name_entry(FILE *out, const struct gpuperf_unit_info *unit,
@@ -107,6 +109,9 @@ static void add_detail(FILE *out, const struct gpuperf_unit_info *unit,
 		if (refusal->detail)
 			fprintf(out, " (register 0x%llx)", refusal->detail);
 		break;
+	case GPUPERF_REASON_JOB:
+		fprintf(out, " (%s)", strerror((int)refusal->detail));
+		break;
 	default:
 		break;
 	}
@@ -131,7 +136,7 @@ int gp_refuse(const struct gpuperf_device *device, uint32_t id, int error,
 	fputs(reason ? gpuperf_reason_row(reason)->text : strerror(error), out);
 	if (unit)
 		add_detail(out, unit, refusal);
-	if (reason <= GPUPERF_REASON_GONE && remedies[reason])
+	if (reason < sizeof(remedies) / sizeof(*remedies) && remedies[reason])
 		fprintf(out, "; %s", remedies[reason]);
 	fclose(out);
 	gp_set_error("%s", text);

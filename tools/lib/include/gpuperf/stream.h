@@ -110,6 +110,17 @@ int gpuperf_stream_config(struct gpuperf_stream *stream, uint32_t generation,
 int gpuperf_stream_start(struct gpuperf_stream *stream);
 
 /**
+ * gpuperf_stream_submit() - submit the job that a stream beside amdgpu waits for, if any
+ * @stream: the stream
+ *
+ * Starting, switching, reading and peeking all do this. Only a program that reads the
+ * descriptor itself has to call it, when that polls POLLPRI.
+ *
+ * Return: 0 or a negative errno.
+ */
+int gpuperf_stream_submit(struct gpuperf_stream *stream);
+
+/**
  * gpuperf_stream_stop() - stop sampling; the last reports stay readable
  * @stream: a configured stream
  *

@@ -89,6 +89,10 @@ struct file_operations {
 #define file_inode(file)		(&(file)->inode)
 #define fget(fd)			NULL
 #define fput(file)			((void)0)
+#define get_file(file)			(file)
+#define get_unused_fd_flags(flags)	(-EMFILE)
+#define put_unused_fd(fd)		abort()
+#define fd_install(fd, file)		abort()
 
 struct seq_file { FILE *out; };
 #define seq_printf(m, ...)		fprintf((m)->out, __VA_ARGS__)
@@ -113,6 +117,10 @@ struct iosys_map { void *vaddr; bool is_iomem; };
 #define iosys_map_set_vaddr(map, address)	(*(map) = (struct iosys_map){ address })
 #define dma_buf_get(fd)				ERR_PTR(-EBADF)
 #define dma_buf_put(buffer)			abort()
+#define dma_buf_begin_cpu_access(...)		(abort(), 0)
+#define dma_buf_end_cpu_access(buffer, way)	((void)(buffer), abort())
+#define dma_resv_test_signaled(...)		(abort(), false)
+#define dma_resv_wait_timeout(...)		(abort(), 0)
 #define dma_buf_attach(...)			(abort(), NULL)
 #define dma_buf_detach(...)			abort()
 #define dma_buf_map_attachment_unlocked		dma_buf_attach

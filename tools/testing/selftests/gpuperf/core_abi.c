@@ -86,7 +86,7 @@ TEST_F(gpu, unknown_commands)
 {
 	int fd = sim_open(self->sim, 0);
 
-	EXPECT_EQ(ENOTTY, stream_ioctl(fd, GPUPERF_IOC_STATS + 1, NULL));
+	EXPECT_EQ(ENOTTY, stream_ioctl(fd, GPUPERF_IOC_JOB_REPORT + 1, NULL));
 	EXPECT_EQ(ENOTTY, stream_ioctl(fd, _IO(GPUPERF_IOC_TYPE + 1, 0), NULL));
 	EXPECT_EQ(ENOTTY, stream_ioctl(fd, _IOR(GPUPERF_IOC_TYPE, 0, int), NULL));
 }

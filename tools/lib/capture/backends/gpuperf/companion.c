@@ -1,241 +1,223 @@
 // SPDX-License-Identifier: MIT
 /*
  * The half of an SPM stream that belongs to amdgpu: clocks, an address space, a
- * mapped ring, and the packets that open and shut the counter window.
+ * mapped ring, and the queue that runs the driver's packets.
  *
  * All of it hangs on one private DRM file, and none of it is ever given back
- * except by closing that. The driver holds the file while the unit runs, so the
- * ring stays mapped for other holders of the stream, however this process ends.
- * libdrm_amdgpu cannot free its objects without undoing them, hence plain libdrm.
+ * except by closing that. Between jobs only the driver has the file. So it lasts
+ * however this process ends, and is given up for a yielding stream even if this
+ * process is stopped. libdrm_amdgpu cannot free its objects without undoing them,
+ * hence plain libdrm.
  */
 #include <fcntl.h>
-#include <stdbool.h>
 #include <stdint.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/mman.h>
+#include <sys/random.h>
 #include <time.h>
 #include <unistd.h>
 
-#include <amdgpu_drm.h>
 #include <xf86drm.h>
 
 #include <gpuperf/amd_ring.h>
 
 #include "base/clock.h"
 #include "base/error.h"
-#include "common/c_locale.h"
+#include "common/attribute.h"
 #include "companion.h"
+#include "render.h"
 
-#define MAX_GPUS		64
-#define JOB_TIMEOUT_NS		(10 * NS_PER_S)
-/* Several times the longest interval between samples. */
-#define MOTION_NS		1000000
+#define JOB_WAIT_NS		(2 * NS_PER_S)
+#define RING_ALIGNMENT		(2U << 20)
+/* Linux 6.1's amdgpu. It never shares the VMID, and logs an error when it refuses it. */
+#define LAST_EXCLUSIVE_MINOR	49
 
-/* The address space is new, so any place above amdgpu's reserved bottom is free. */
-#define RING_ADDRESS		0x10000000ULL
-#define PACKETS_ADDRESS		(RING_ADDRESS + GPUPERF_SPM_BUFFER_SIZE)
-
-#define PACKET(opcode, words)	(0xc0000000 | ((words) - 1) << 16 | (opcode) << 8)
-#define EVENT_WRITE		PACKET(0x46, 1)
-#define PERFCOUNTER_START	0x17
-#define PERFCOUNTER_STOP	0x18
-#define SET_SH_REG		PACKET(0x76, 2)
-#define COMPUTE_PERFCOUNT	0x20b
-#define NOP			0xffff1000
-
-/* The graphics queue fetches eight words at a time. */
-#define JOB_WORDS		8
-
-enum job { JOB_START, JOB_STOP, JOB_STOP_GFX11, NR_JOBS };
-
-static const uint32_t packets[NR_JOBS][JOB_WORDS] = {
-	[JOB_START] = { EVENT_WRITE, PERFCOUNTER_START, SET_SH_REG, COMPUTE_PERFCOUNT, 1,
-			NOP, NOP, NOP },
-	[JOB_STOP] = { EVENT_WRITE, PERFCOUNTER_STOP, SET_SH_REG, COMPUTE_PERFCOUNT, 0,
-		       NOP, NOP, NOP },
-	/* On GFX11 the stop event would leave the colour block's counters stuck at zero. */
-	[JOB_STOP_GFX11] = { SET_SH_REG, COMPUTE_PERFCOUNT, 0, NOP, NOP, NOP, NOP, NOP },
-};
-
-/* A buffer object, and the CPU's view of its first page. */
-struct buffer {
-	uint32_t handle;
-	void *page;
-};
-
-struct gp_companion {
-	char address[GPUPERF_NAME_SIZE];
-	int drm_fd;
-	int ring_fd;
-	uint32_t context;
-	struct buffer ring;
-	struct buffer packets;
-	enum job stop;
-	bool window_open;
-};
-
-static int fail_amdgpu(const struct gp_companion *companion, const char *what)
+/* Both return 0, or -1 with errno set. */
+static int reserve_vmid(int fd)
 {
-	int error = errno;
+	union drm_amdgpu_vm request = { .in.op = AMDGPU_VM_OP_RESERVE_VMID };
 
-	return gp_fail(error, "%s: amdgpu would not %s: %s", companion->address, what,
-		       strerror(error));
+	return drmIoctl(fd, DRM_IOCTL_AMDGPU_VM, &request);
 }
 
-static bool is_render_node_of(const drmDevice *device, const char *address)
+static int operate_on_context(int fd, uint32_t operation, uint32_t *context, uint32_t flags)
 {
-	const drmPciBusInfo *pci = device->businfo.pci;
-	char name[GPUPERF_NAME_SIZE];
+	union drm_amdgpu_ctx request = { .in = { operation, flags, *context } };
+	int ret = drmIoctl(fd, DRM_IOCTL_AMDGPU_CTX, &request);
 
-	if (device->bustype != DRM_BUS_PCI || !(device->available_nodes & 1 << DRM_NODE_RENDER))
-		return false;
-	snprintf(name, sizeof(name), "%04x:%02x:%02x.%u", pci->domain, pci->bus, pci->dev,
-		 pci->func);
-	return !gp_casecmp(name, address);
+	if (!ret && operation == AMDGPU_CTX_OP_ALLOC_CTX)
+		*context = request.out.alloc.ctx_id;
+	return ret;
 }
 
-static int open_render_node(struct gp_companion *companion)
+/* Some kernels give the one reserved VMID to all who ask, and only asking again shows that. */
+static bool vmid_is_shared(const char *address, int holder)
 {
-	drmDevicePtr devices[MAX_GPUS];
-	int count = drmGetDevices2(0, devices, MAX_GPUS);
-	int i = 0, err = 0;
+	drmVersionPtr version = drmGetVersion(holder);
+	bool exclusive = version && version->version_minor <= LAST_EXCLUSIVE_MINOR;
+	int fd = exclusive ? -1 : gp_render_open(address);
+	bool shared = fd >= 0 && !reserve_vmid(fd);
 
-	while (i < count && !is_render_node_of(devices[i], companion->address))
-		i++;
-	if (i < count) {
-		const char *path = devices[i]->nodes[DRM_NODE_RENDER];
+	drmFreeVersion(version);
+	if (fd >= 0)
+		close(fd);
+	return shared;
+}
 
-		companion->drm_fd = open(path, O_RDWR | O_CLOEXEC);
-		if (companion->drm_fd < 0)
-			err = gp_fail(errno, "%s: %m; sampling needs access to this render node",
-				      path);
-	} else {
-		err = gp_fail(ENODEV, "%s has no render node in /dev/dri; is amdgpu driving it?",
-			      companion->address);
+static bool isolation_is_enforced(const char *address)
+{
+	char text[64];
+
+	return !gp_attribute_read(text, sizeof(text), GP_PCI_DEVICES "/%s/enforce_isolation",
+				  address) && strtol(text, NULL, 10);
+}
+
+static int take_vmid(const char *address, int fd, bool *shared)
+{
+	if (reserve_vmid(fd)) {
+		if (errno != ENOENT && errno != EINVAL)
+			return gp_render_fail(address, "reserve a VMID");
+		return gp_fail(EBUSY, "%s: another profiler has the reserved VMID; stop it first",
+			       address);
 	}
-	if (count > 0)
-		drmFreeDevices(devices, count);
-	return err;
+
+	*shared = vmid_is_shared(address, fd);
+	if (*shared && isolation_is_enforced(address))
+		return gp_fail(EOPNOTSUPP,
+			       "%s: with enforce_isolation, this kernel runs every process under the VMID that samples are written through; write 0 to "
+			       GP_PCI_DEVICES "/%s/enforce_isolation", address, address);
+	return 0;
 }
 
-/* A stable power state also keeps the graphics core from powering down. */
-static int fix_clocks(struct gp_companion *companion)
+/* The cookie is the context that owns the power state. */
+static int set_power_state(const char *address, const struct gpuperf_job *job, uint32_t state)
 {
-	union drm_amdgpu_ctx request = { .in.op = AMDGPU_CTX_OP_ALLOC_CTX };
+	uint32_t context = job->cookie;
 
-	if (drmIoctl(companion->drm_fd, DRM_IOCTL_AMDGPU_CTX, &request))
-		return fail_amdgpu(companion, "create a context");
-	companion->context = request.out.alloc.ctx_id;
-
-	request.in = (struct drm_amdgpu_ctx_in){
-		.op = AMDGPU_CTX_OP_SET_STABLE_PSTATE,
-		.flags = AMDGPU_CTX_STABLE_PSTATE_PEAK,
-		.ctx_id = companion->context,
-	};
-	if (!drmIoctl(companion->drm_fd, DRM_IOCTL_AMDGPU_CTX, &request))
+	if (!operate_on_context(job->owner_fd, AMDGPU_CTX_OP_SET_STABLE_PSTATE, &context, state))
 		return 0;
 	if (errno == EBUSY)
 		return gp_fail(EBUSY,
 			       "%s: another profiler has fixed the GPU's clocks; stop it first",
-			       companion->address);
-	return fail_amdgpu(companion, "fix the clocks");
+			       address);
+	return gp_render_fail(address, "fix the clocks");
 }
 
-static int reserve_vmid(struct gp_companion *companion)
+/* A stable power state also keeps the graphics core from powering down. */
+static int fix_clocks(const char *address, struct gpuperf_job *job)
 {
-	union drm_amdgpu_vm request = { .in.op = AMDGPU_VM_OP_RESERVE_VMID };
+	uint32_t context = 0;
 
-	if (!drmIoctl(companion->drm_fd, DRM_IOCTL_AMDGPU_VM, &request))
-		return 0;
-	if (errno == ENOENT)
-		return gp_fail(EBUSY, "%s: another profiler has the reserved VMID; stop it first",
-			       companion->address);
-	return fail_amdgpu(companion, "reserve a VMID");
+	if (operate_on_context(job->owner_fd, AMDGPU_CTX_OP_ALLOC_CTX, &context, 0))
+		return gp_render_fail(address, "create a context");
+	job->cookie = context;
+	return set_power_state(address, job, AMDGPU_CTX_STABLE_PSTATE_PEAK);
 }
 
-/* In system memory, and with no flag for write combining, so that the CPU caches it. */
-static int make_buffer(struct gp_companion *companion, struct buffer *buffer, uint64_t address,
-		       uint64_t size, uint32_t access)
+/*
+ * If the unit is ever pointed at another process's address space, its writes should fault.
+ * KFD mirrors CPU addresses in the lower half, and libdrm fills each half from its ends.
+ * So take a random place in the middle of the upper half, where there is one.
+ */
+static int choose_ring_address(const char *address, struct gpuperf_job *job)
+{
+	struct drm_amdgpu_info_device info;
+	int ret = gp_render_query(job->owner_fd, address, &info);
+	uint64_t first, size, random;
+
+	if (ret)
+		return ret;
+	if (getentropy(&random, sizeof(random)))
+		return gp_fail(errno, "cannot choose an address for the ring: %m");
+
+	first = info.high_va_offset ?: info.virtual_address_offset;
+	size = (info.high_va_offset ? info.high_va_max : info.virtual_address_max) - first;
+	job->ring_address = first + size / 4 + random % (size / 2 + 1);
+	job->ring_address -= job->ring_address % RING_ALIGNMENT;
+	return 0;
+}
+
+/*
+ * In system memory, with no flag for write combining, so that the CPU caches it. The GPU
+ * must not: samples and their pointer would arrive late or out of order.
+ */
+static int make_ring(const char *address, struct gpuperf_job *job)
 {
 	union drm_amdgpu_gem_create create = {
-		.in = { .bo_size = size, .domains = AMDGPU_GEM_DOMAIN_GTT },
+		.in = { .bo_size = GPUPERF_SPM_BUFFER_SIZE, .domains = AMDGPU_GEM_DOMAIN_GTT },
 	};
 	struct drm_amdgpu_gem_va map = {
 		.operation = AMDGPU_VA_OP_MAP,
-		.flags = AMDGPU_VM_PAGE_READABLE | access,
-		.va_address = address,
-		.map_size = size,
+		.flags = AMDGPU_VM_PAGE_READABLE | AMDGPU_VM_PAGE_WRITEABLE |
+			 AMDGPU_VM_PAGE_EXECUTABLE | AMDGPU_VM_MTYPE_UC,
+		.va_address = job->ring_address,
+		.map_size = GPUPERF_SPM_BUFFER_SIZE,
 	};
-	union drm_amdgpu_gem_mmap view = {};
-	void *page;
 
-	if (drmIoctl(companion->drm_fd, DRM_IOCTL_AMDGPU_GEM_CREATE, &create))
-		return fail_amdgpu(companion, "allocate a buffer");
-	buffer->handle = create.out.handle;
-
-	map.handle = buffer->handle;
-	if (drmIoctl(companion->drm_fd, DRM_IOCTL_AMDGPU_GEM_VA, &map))
-		return fail_amdgpu(companion, "map a buffer for the GPU");
-
-	view.in.handle = buffer->handle;
-	if (drmIoctl(companion->drm_fd, DRM_IOCTL_AMDGPU_GEM_MMAP, &view))
-		return fail_amdgpu(companion, "map a buffer for the CPU");
-	page = mmap(NULL, getpagesize(), PROT_READ | PROT_WRITE, MAP_SHARED, companion->drm_fd,
-		    (off_t)view.out.addr_ptr);
-	if (page == MAP_FAILED)
-		return fail_amdgpu(companion, "map a buffer for the CPU");
-	buffer->page = page;
+	if (drmIoctl(job->owner_fd, DRM_IOCTL_AMDGPU_GEM_CREATE, &create))
+		return gp_render_fail(address, "allocate the ring");
+	map.handle = create.out.handle;
+	if (drmIoctl(job->owner_fd, DRM_IOCTL_AMDGPU_GEM_VA, &map))
+		return gp_render_fail(address, "map the ring for the GPU");
+	if (drmPrimeHandleToFD(job->owner_fd, map.handle, DRM_CLOEXEC | DRM_RDWR, &job->ring_fd))
+		return gp_render_fail(address, "export the ring");
 	return 0;
 }
 
-static int make_buffers(struct gp_companion *companion)
+int gp_companion_open(const char *address, struct gpuperf_job *job, bool *shared)
 {
-	int err = make_buffer(companion, &companion->ring, RING_ADDRESS, GPUPERF_SPM_BUFFER_SIZE,
-			      AMDGPU_VM_PAGE_WRITEABLE) ?:
-		  make_buffer(companion, &companion->packets, PACKETS_ADDRESS, getpagesize(),
-			      AMDGPU_VM_PAGE_EXECUTABLE);
+	int ret = gp_render_open(address);
 
-	if (err)
-		return err;
-	memcpy(companion->packets.page, packets, sizeof(packets));
-	if (drmPrimeHandleToFD(companion->drm_fd, companion->ring.handle, DRM_CLOEXEC | DRM_RDWR,
-			       &companion->ring_fd))
-		return fail_amdgpu(companion, "export the ring");
-	return 0;
+	if (ret < 0)
+		return ret;
+	job->owner_fd = ret;
+
+	/* Reserve the VMID first, so that a refusal leaves the GPU's clocks unchanged. */
+	ret = take_vmid(address, job->owner_fd, shared) ?: fix_clocks(address, job) ?:
+	      choose_ring_address(address, job) ?: make_ring(address, job);
+	if (ret)
+		gp_companion_close(job);
+	return ret;
 }
 
-/* Returns 0, or -1 with errno set. */
-static int wait_for_job(const struct gp_companion *companion, uint64_t handle)
+/* After a reset or sleep, amdgpu remembers the state and so would not apply it again. */
+int gp_companion_renew(const char *address, const struct gpuperf_job *job)
+{
+	int ret = 0;
+
+	if (job->gap & (GPUPERF_GAP_RESET | GPUPERF_GAP_SUSPEND))
+		ret = set_power_state(address, job, AMDGPU_CTX_STABLE_PSTATE_NONE);
+	return ret ?: set_power_state(address, job, AMDGPU_CTX_STABLE_PSTATE_PEAK);
+}
+
+/* The driver follows the job's fence, so a job that is late or cancelled is its to handle. */
+static void wait_for_job(int fd, uint32_t context, uint64_t handle)
 {
 	union drm_amdgpu_wait_cs wait = {
 		.in.handle = handle,
 		.in.ip_type = AMDGPU_HW_IP_GFX,
-		.in.ctx_id = companion->context,
-		.in.timeout = gp_clock_ns(CLOCK_MONOTONIC) + JOB_TIMEOUT_NS,
+		.in.ctx_id = context,
+		.in.timeout = gp_clock_ns(CLOCK_MONOTONIC) + JOB_WAIT_NS,
 	};
 
-	if (drmIoctl(companion->drm_fd, DRM_IOCTL_AMDGPU_WAIT_CS, &wait))
-		return -1;
-	errno = ETIMEDOUT;
-	return wait.out.status ? -1 : 0;
+	drmIoctl(fd, DRM_IOCTL_AMDGPU_WAIT_CS, &wait);
 }
 
-/* Listing the ring makes it resident and fills in its page table entries. */
-static int run_job(const struct gp_companion *companion, enum job job)
+/*
+ * Listing the ring fills in its page table entries, and leaves the fence where the driver
+ * finds it. Running the job is also what makes amdgpu point the RLC at the reserved VMID.
+ */
+static int submit_and_wait(const char *address, const struct gpuperf_job *job, uint32_t context,
+			   uint32_t ring)
 {
-	struct drm_amdgpu_bo_list_entry buffers[] = {
-		{ .bo_handle = companion->ring.handle }, { .bo_handle = companion->packets.handle },
-	};
+	struct drm_amdgpu_bo_list_entry buffer = { .bo_handle = ring };
 	struct drm_amdgpu_bo_list_in list = {
-		.bo_number = sizeof(buffers) / sizeof(*buffers),
-		.bo_info_size = sizeof(*buffers),
-		.bo_info_ptr = (uintptr_t)buffers,
+		.bo_number = 1,
+		.bo_info_size = sizeof(buffer),
+		.bo_info_ptr = (uintptr_t)&buffer,
 	};
 	struct drm_amdgpu_cs_chunk_ib ib = {
-		.va_start = PACKETS_ADDRESS + job * sizeof(*packets),
-		.ib_bytes = sizeof(*packets),
+		.va_start = job->ib_address,
+		.ib_bytes = job->ib_size,
 		.ip_type = AMDGPU_HW_IP_GFX,
 	};
 	struct drm_amdgpu_cs_chunk chunks[] = {
@@ -244,81 +226,38 @@ static int run_job(const struct gp_companion *companion, enum job job)
 	};
 	uint64_t pointers[] = { (uintptr_t)&chunks[0], (uintptr_t)&chunks[1] };
 	union drm_amdgpu_cs submit = {
-		.in.ctx_id = companion->context,
+		.in.ctx_id = context,
 		.in.num_chunks = sizeof(pointers) / sizeof(*pointers),
 		.in.chunks = (uintptr_t)pointers,
 	};
 
-	return drmIoctl(companion->drm_fd, DRM_IOCTL_AMDGPU_CS, &submit) ?:
-	       wait_for_job(companion, submit.out.handle);
-}
-
-/* Running a job is also what makes amdgpu point the RLC at the reserved VMID. */
-static int open_window(struct gp_companion *companion)
-{
-	if (run_job(companion, JOB_START))
-		return fail_amdgpu(companion, "run the job that starts the counters");
-	companion->window_open = true;
+	if (drmIoctl(job->owner_fd, DRM_IOCTL_AMDGPU_CS, &submit))
+		return gp_render_fail(address, "take the job that starts the counters");
+	wait_for_job(job->owner_fd, context, submit.out.handle);
 	return 0;
 }
 
-int gp_companion_open(const struct gpuperf_device_info *device, struct gpuperf_config *config,
-		      struct gp_companion **out)
+/* Each job has a new context: a reset, or the death of its last submitter, ruins an old one. */
+int gp_companion_run(const char *address, const struct gpuperf_job *job)
 {
-	struct gp_companion *companion = calloc(1, sizeof(*companion));
-	int err;
+	uint32_t context = 0, ring;
+	int ret;
 
-	if (!companion)
-		return gp_no_memory();
-	memcpy(companion->address, device->address, sizeof(companion->address) - 1);
-	companion->drm_fd = -1;
-	companion->ring_fd = -1;
-	companion->stop = device->ip_version == 1100 ? JOB_STOP_GFX11 : JOB_STOP;
-
-	/* Reserve the VMID first, so that a refusal leaves the GPU's clocks unchanged. */
-	err = open_render_node(companion) ?: reserve_vmid(companion) ?: fix_clocks(companion) ?:
-	      make_buffers(companion) ?: open_window(companion);
-	if (err) {
-		gp_companion_close(companion);
-		return err;
-	}
-
-	config->flags |= GPUPERF_CONFIG_HANDLES;
-	config->ring_fd = companion->ring_fd;
-	config->owner_fd = companion->drm_fd;
-	config->ring_address = RING_ADDRESS;
-	*out = companion;
-	return 0;
+	if (drmPrimeFDToHandle(job->owner_fd, job->ring_fd, &ring))
+		return gp_render_fail(address, "find the ring");
+	if (operate_on_context(job->owner_fd, AMDGPU_CTX_OP_ALLOC_CTX, &context, 0))
+		return gp_render_fail(address, "create a context");
+	ret = submit_and_wait(address, job, context, ring);
+	operate_on_context(job->owner_fd, AMDGPU_CTX_OP_FREE_CTX, &context, 0);
+	return ret;
 }
 
-/* Whether other holders keep the stream running, going by the ring's write pointer. */
-static bool ring_moves(const struct gp_companion *companion)
+void gp_companion_close(struct gpuperf_job *job)
 {
-	const uint32_t *pointer = companion->ring.page;
-	uint32_t before = __atomic_load_n(pointer, __ATOMIC_RELAXED);
-	struct timespec pause = { .tv_nsec = MOTION_NS };
-
-	while (nanosleep(&pause, &pause) && errno == EINTR)
-		;
-	return __atomic_load_n(pointer, __ATOMIC_RELAXED) != before;
-}
-
-void gp_companion_close(struct gp_companion *companion)
-{
-	if (!companion)
-		return;
-
-	/* A window left open costs nothing once the unit is reset, so a failure is ignored. */
-	if (companion->window_open && !ring_moves(companion))
-		run_job(companion, companion->stop);
-
-	if (companion->packets.page)
-		munmap(companion->packets.page, getpagesize());
-	if (companion->ring.page)
-		munmap(companion->ring.page, getpagesize());
-	if (companion->ring_fd >= 0)
-		close(companion->ring_fd);
-	if (companion->drm_fd >= 0)
-		close(companion->drm_fd);
-	free(companion);
+	if (job->ring_fd >= 0)
+		close(job->ring_fd);
+	if (job->owner_fd >= 0)
+		close(job->owner_fd);
+	job->ring_fd = -1;
+	job->owner_fd = -1;
 }

@@ -1,38 +1,25 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * What an SPM stream needs from amdgpu, which only user space can ask for.
+ * What an SPM stream needs from amdgpu, which only user space can ask for. Each function
+ * returns 0, or a negative errno through gp_fail(); -EBUSY if another profiler is in the way.
  */
 #ifndef LIB_CAPTURE_BACKENDS_GPUPERF_COMPANION_H
 #define LIB_CAPTURE_BACKENDS_GPUPERF_COMPANION_H
 
+#include <stdbool.h>
+
 #include <linux/gpuperf.h>
 
-struct gp_companion;
-
-/**
- * gp_companion_open() - prepare a GPU for a unit with %GPUPERF_UNIT_NEEDS_HANDLES
- * @device: the GPU
- * @config: gains %GPUPERF_CONFIG_HANDLES and the three handles, which stay valid,
- *	for later configurations too, until gp_companion_close()
- * @companion: set on success
- *
- * Fixes the clocks, reserves the VMID, maps a ring and opens the counter window.
- * Only one process can hold these, so call it only when about to configure:
- * validating, and attaching to a running stream, need no companion.
- *
- * Return: 0, or a negative errno through gp_fail(); -EBUSY if another process
- * holds the clocks or the VMID.
+/*
+ * Give a claimed @job that has no handles a new DRM file, with the reserved VMID, the stable
+ * power state and a mapped ring. @shared says whether other processes can have that VMID too.
  */
-int gp_companion_open(const struct gpuperf_device_info *device, struct gpuperf_config *config,
-		      struct gp_companion **companion);
-
-/**
- * gp_companion_close() - undo gp_companion_open()
- * @companion: may be NULL
- *
- * Close the gpuperf file first. If others still hold the stream, the clocks, the
- * VMID, the ring and the window stay as they are until the last has gone.
- */
-void gp_companion_close(struct gp_companion *companion);
+int gp_companion_open(const char *address, struct gpuperf_job *job, bool *shared);
+/* Renew the power state of the handles that the driver has lent. */
+int gp_companion_renew(const char *address, const struct gpuperf_job *job);
+/* Submit a written @job, and wait a while for it to run. */
+int gp_companion_run(const char *address, const struct gpuperf_job *job);
+/* Close @job's descriptors. What the driver has taken lasts as long as it needs it. */
+void gp_companion_close(struct gpuperf_job *job);
 
 #endif /* LIB_CAPTURE_BACKENDS_GPUPERF_COMPANION_H */

@@ -3,6 +3,8 @@
 #ifndef LIB_CAPTURE_BACKENDS_GPUPERF_DRIVER_H
 #define LIB_CAPTURE_BACKENDS_GPUPERF_DRIVER_H
 
+#include <stdbool.h>
+
 #include <gpuperf/cursor.h>
 #include <gpuperf/stream.h>
 
@@ -16,9 +18,8 @@ struct gp_node_stream {
 	uint32_t record_size;
 	void *config_arrays;
 
-	/* Beside amdgpu: the resources held from it, and a config with their handles. */
-	struct gp_companion *companion;
-	struct gpuperf_config handles;
+	/* Beside amdgpu: this file submits the jobs that start the unit. */
+	bool submits;
 
 	/* Once mapped. */
 	struct gpuperf_view view;

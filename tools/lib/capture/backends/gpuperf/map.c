@@ -92,6 +92,8 @@ static int peek_now(struct gp_node_stream *node, size_t max, struct gpuperf_batc
 	if (state == GPUPERF_STATE_ENDED || state == GPUPERF_STATE_REVOKED ||
 	    node->stop_seq != UINT64_MAX)
 		return 0;
+	if (state == GPUPERF_STATE_UNSUBMITTED)
+		return gpuperf_stream_submit(&node->stream) ?: -EAGAIN;
 	return -EAGAIN;
 }
 

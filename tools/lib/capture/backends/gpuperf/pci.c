@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <glob.h>
 #include <regex.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,6 +15,7 @@
 
 #include "base/error.h"
 #include "common/attribute.h"
+#include "render.h"
 
 #define DRIVER_PATH	"/sys/bus/pci/drivers/gpuperf"
 #define NAME_SIZE	sizeof("ffffffff:ff:1f.7")
@@ -44,25 +46,49 @@ static int normalise_address(const char *address, char name[NAME_SIZE])
 	return 0;
 }
 
-static int write_request(const char *verb, const char *name)
+static int check_access(const char *verb, const char *name)
 {
-	char path[sizeof(DRIVER_PATH "/attach")], why[256];
-	int fd, ret;
+	if (!faccessat(AT_FDCWD, DRIVER_PATH "/attach", W_OK, AT_EACCESS))
+		return 0;
+	if (errno == ENOENT)
+		return gp_fail(ENODEV,
+			       "the PCI host is not loaded: as root, run 'modprobe gpuperf_pci'");
+	return gp_fail(errno, "cannot %s %s: %m; run as root", verb, name);
+}
 
-	snprintf(path, sizeof(path), DRIVER_PATH "/%s", verb);
-	if (faccessat(AT_FDCWD, path, W_OK, AT_EACCESS)) {
-		if (errno == ENOENT)
-			return gp_fail(ENODEV,
-				       "the PCI host is not loaded: as root, run 'modprobe gpuperf_pci'");
-		return gp_fail(errno, "cannot %s %s: %m; run as root", verb, name);
-	}
+static bool is_amdgpus(const char *name)
+{
+	char path[sizeof("/sys/bus/pci/drivers/amdgpu/") + NAME_SIZE];
+
+	snprintf(path, sizeof(path), "/sys/bus/pci/drivers/amdgpu/%s", name);
+	return !access(path, F_OK);
+}
+
+/* The driver must not read an AMD GPU's fuses, so the request carries what amdgpu says of it. */
+static int compose_attach(const char *name, char *text, size_t size)
+{
+	FILE *out = fmemopen(text, size, "w");
+	int ret;
+
+	if (!out)
+		return gp_no_memory();
+	fputs(name, out);
+	ret = is_amdgpus(name) ? gp_render_describe(name, out) : 0;
+	fclose(out);
+	return ret;
+}
+
+static int write_request(const char *verb, const char *name, const char *text)
+{
+	char why[256];
+	int fd, ret;
 
 	/* Lock, so that the refusal read below is ours. Only root can open this file to lock it. */
 	fd = open(DRIVER_PATH "/attach", O_WRONLY | O_CLOEXEC);
 	if (fd < 0)
 		return gp_fail(errno, "cannot open " DRIVER_PATH "/attach: %m");
 	flock(fd, LOCK_EX);
-	ret = gp_attribute_write(name, "%s", path);
+	ret = gp_attribute_write(text, DRIVER_PATH "/%s", verb);
 	gp_attribute_read(why, sizeof(why), DRIVER_PATH "/refusal");
 	close(fd);
 	return ret ? gp_fail(-ret, "cannot %s %s: %s", verb, name, why[0] ? why : strerror(-ret)) :
@@ -86,9 +112,10 @@ static int attached_index(const char *name)
 
 int gpuperf_pci_attach(const char *address)
 {
-	char name[NAME_SIZE];
+	char name[NAME_SIZE], text[512];
 
-	return normalise_address(address, name) ?: write_request("attach", name) ?:
+	return normalise_address(address, name) ?: check_access("attach", name) ?:
+	       compose_attach(name, text, sizeof(text)) ?: write_request("attach", name, text) ?:
 	       attached_index(name);
 }
 
@@ -96,5 +123,6 @@ int gpuperf_pci_detach(const char *address)
 {
 	char name[NAME_SIZE];
 
-	return normalise_address(address, name) ?: write_request("detach", name);
+	return normalise_address(address, name) ?: check_access("detach", name) ?:
+	       write_request("detach", name, name);
 }

@@ -10,8 +10,9 @@
 
 #include "base/clock.h"
 #include "base/error.h"
-#include "companion.h"
 #include "driver.h"
+
+#define NOTHING_YET "no report has arrived yet"
 
 static_assert(sizeof(struct gpuperf_register) == sizeof(struct gpuperf_counter),
 	      "an array of entries has one size for every unit");
@@ -41,7 +42,6 @@ void gpuperf_stream_close(struct gpuperf_stream *stream)
 		return;
 	gp_stream_unmap(node);
 	close(node->fd);
-	gp_companion_close(node->companion);
 	free(node->config_arrays);
 	free(node);
 }
@@ -83,39 +83,46 @@ static int config_ioctl(const struct gpuperf_device *device, int fd, struct gpup
 	return error ? gp_refuse(device, config->unit, error, &config->refusal, config) : 0;
 }
 
-int gpuperf_stream_configure(struct gpuperf_stream *stream, struct gpuperf_config *config)
+/* Submitting takes more privilege than joining a stream that another holder submits for. */
+static int configure_as_submitter(struct gp_node_stream *node, struct gpuperf_config *config)
 {
-	struct gp_node_stream *node = gp_node_of(stream);
-	int ret = config_ioctl(stream->device, node->fd, config);
+	const struct gpuperf_device *device = node->stream.device;
+	struct gpuperf_refusal unprivileged;
+	uint32_t flags = config->flags;
+	int ret;
 
-	if (!ret && !(config->flags & GPUPERF_CONFIG_VALIDATE)) {
-		node->unit = config->unit;
-		node->record_size = config->record_size;
-	}
-	return ret;
+	config->flags |= GPUPERF_CONFIG_SUBMITS;
+	ret = config_ioctl(device, node->fd, config);
+	config->flags = flags;
+	node->submits |= !ret;
+	if (config->refusal.reason != GPUPERF_REASON_ADMIN)
+		return ret;
+
+	unprivileged = config->refusal;
+	ret = config_ioctl(device, node->fd, config);
+	if (config->refusal.reason != GPUPERF_REASON_SUBMIT)
+		return ret;
+	config->refusal = unprivileged;
+	return gp_refuse(device, config->unit, EACCES, &unprivileged, config);
 }
 
-/* Only one process can hold a companion, so take it only when the driver asks for handles. */
-static int configure_with_companion(struct gpuperf_stream *stream, struct gpuperf_config *config)
+int gpuperf_stream_configure(struct gpuperf_stream *stream, struct gpuperf_config *config)
 {
+	const struct gpuperf_unit_info *unit = gp_device_unit(stream->device, config->unit);
+	bool validate = config->flags & GPUPERF_CONFIG_VALIDATE;
 	struct gp_node_stream *node = gp_node_of(stream);
 	int ret;
 
-	config->size = sizeof(*config);
-	if (!node->companion || config->flags & GPUPERF_CONFIG_VALIDATE) {
-		ret = gpuperf_stream_configure(stream, config);
-		if (!ret || config->refusal.reason != GPUPERF_REASON_HANDLES || node->companion)
-			return ret;
-		ret = gp_companion_open(&stream->device->info, &node->handles, &node->companion);
-		if (ret)
-			return ret;
-	}
+	if (!validate && unit && unit->flags & GPUPERF_UNIT_NEEDS_HANDLES)
+		ret = configure_as_submitter(node, config);
+	else
+		ret = config_ioctl(stream->device, node->fd, config);
+	if (ret || validate)
+		return ret;
 
-	config->flags |= GPUPERF_CONFIG_HANDLES;
-	config->ring_fd = node->handles.ring_fd;
-	config->owner_fd = node->handles.owner_fd;
-	config->ring_address = node->handles.ring_address;
-	return gpuperf_stream_configure(stream, config);
+	node->unit = config->unit;
+	node->record_size = config->record_size;
+	return gpuperf_stream_submit(stream);
 }
 
 /* A file keeps its record size, so replace it, once the new file is known to be usable. */
@@ -194,7 +201,7 @@ int gpuperf_stream_config(struct gpuperf_stream *stream, uint32_t generation,
 int gpuperf_stream_start(struct gpuperf_stream *stream)
 {
 	gp_node_of(stream)->stop_seq = UINT64_MAX;
-	return stream_ioctl(stream, GPUPERF_IOC_START, NULL);
+	return stream_ioctl(stream, GPUPERF_IOC_START, NULL) ?: gpuperf_stream_submit(stream);
 }
 
 int gpuperf_stream_stop(struct gpuperf_stream *stream)
@@ -241,8 +248,10 @@ static ssize_t read_records(struct gpuperf_stream *stream, void *records, size_t
 
 	if (ret >= 0)
 		return ret / (ssize_t)node->record_size;
+	if (errno == ESTRPIPE)
+		return gpuperf_stream_submit(stream) ?: gp_fail(EAGAIN, NOTHING_YET);
 	if (errno == EAGAIN || errno == EINTR)
-		return gp_fail(errno, "no report has arrived yet");
+		return gp_fail(errno, NOTHING_YET);
 	return gp_stream_fail(node, errno);
 }
 
@@ -270,7 +279,7 @@ const struct gp_backend gp_gpuperf_backend = {
 	.clock = gp_query_clock,
 	.open = gpuperf_stream_open,
 	.close = gpuperf_stream_close,
-	.configure = configure_with_companion,
+	.configure = gpuperf_stream_configure,
 	.release = replace_file,
 	.attach = gpuperf_stream_attach,
 	.read_config = read_config,
