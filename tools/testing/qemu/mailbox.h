@@ -19,9 +19,6 @@
 #define MAILBOX_TEXT		0x1000
 #define MAILBOX_TEXT_SIZE	0x1000
 
-/* The GPU virtual address at which the guest maps an SPM ring. */
-#define MAILBOX_RING_ADDRESS	0x7fedcba00000ULL
-
 /**
  * enum mailbox_command - what the guest can ask for
  * @MAILBOX_NAME: the text becomes the name of the model

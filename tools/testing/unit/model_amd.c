@@ -46,6 +46,14 @@ static bool gpu_write(void *context, u64 address, const void *data, u32 size)
 	return true;
 }
 
+static bool gpu_read(void *context, u64 address, void *data, u32 size)
+{
+	if (address < RING || address + size > RING + sizeof(ring))
+		return false;
+	memcpy(data, ring + (address - RING), size);
+	return true;
+}
+
 static void set(const char *setting)
 {
 	assert_int_equal(model_set(gpu, setting), MODEL_OK);
@@ -75,7 +83,7 @@ static void upload(u32 address, const u32 words[16])
 
 static void create(const char *name, u32 size)
 {
-	static const struct model_env env = { .gpu_write = gpu_write };
+	static const struct model_env env = { .gpu_write = gpu_write, .gpu_read = gpu_read };
 
 	free(gpu);
 	gpu = model_init(calloc(1, model_size(name)), name, &env, 0);
@@ -449,6 +457,7 @@ static void bad_packets_are_violations(void **state)
 static void the_window_needs_the_event_and_the_enable(void **state)
 {
 	navi31();
+	set("window=0");
 	PACKETS(SET_SH, 0x20b, 1);
 	run(1);
 	PACKETS(EVENT, 0x17);
@@ -459,6 +468,66 @@ static void the_window_needs_the_event_and_the_enable(void **state)
 	assert_int_equal(at(1, 192), get("count.TCP.45.9.1"));
 	assert_int_equal(at(2, 192), 0);
 	assert_true(get("total.TCP.45.9") > 2 * at(1, 192));
+}
+
+static void beside_amdgpu(void)
+{
+	navi31();
+	set("owner=amdgpu");
+	assert_true(PACKETS(SET, REG(CONTROL), 0x10));
+}
+
+static void beside_amdgpu_mmio_may_only_stop(void **state)
+{
+	static const u32 forbidden[][2] = {
+		{ INDEX, BROADCAST }, { 0x36e00, 1 }, { 0x37224, 0 }, { CONTROL, 0x10 },
+		{ RING_SIZE, 64 },
+	};
+
+	for (unsigned int i = 0; i < MODEL_COUNT(forbidden); i++) {
+		beside_amdgpu();
+		WRITES(CONTROL, 0x20, CONTROL, 0, RING_SIZE, 0, 0x36780, 0);
+		assert_int_equal(get("violations"), 0);
+		WRITES(forbidden[i][0], forbidden[i][1]);
+		assert_violation("needs a packet");
+	}
+}
+
+static void an_idle_core_powers_down(void **state)
+{
+	u64 reports;
+
+	beside_amdgpu();
+	set("pstate=0");
+	pass(100 * MODEL_MS - 1);
+	assert_int_equal(model_read32(gpu, CONTROL), 0x10);
+	pass(1);
+	reports = get("reports");
+	pass(MODEL_MS);
+	assert_int_equal(get("reports"), reports);
+	assert_int_not_equal(model_read32(gpu, 0x5a8b8), ~0U);
+	assert_int_equal(get("violations"), 0);
+	assert_int_equal(model_read32(gpu, CONTROL), ~0U);
+	assert_violation("powered down");
+
+	WRITES(CONTROL, 0);
+	set("core_busy=1ms");
+	pass(MODEL_MS);
+	assert_true(get("reports") > reports);
+}
+
+static void a_job_chains_to_mapped_packets_only(void **state)
+{
+	static const u32 chained[8] = { SET_ALWAYS, REG(0x36008), 0x100005, 0xc0031000 };
+
+	navi31();
+	memcpy(ring + 4096, chained, sizeof(chained));
+	assert_true(PACKETS(0xc0023f00, 0x2000, 0x1234, 0x900008));
+	assert_int_equal(get("select.CPG.0.0"), 0x100005);
+	assert_false(PACKETS(0xc0023f00, 0x2000, 0x1234, 0x900007));
+	assert_false(PACKETS(0xc0023f00, 0x2000, 0x1234, 0x900008, 0xffff1000));
+	set("job_space=1");
+	assert_false(PACKETS(0xc0023f00, 0x2000, 0x1234, 0x900008));
 }
 
 static void every_chip_fits_its_tables(void **state)
@@ -500,6 +569,9 @@ int main(void)
 		cmocka_unit_test(packets_write_registers),
 		cmocka_unit_test(bad_packets_are_violations),
 		cmocka_unit_test(the_window_needs_the_event_and_the_enable),
+		cmocka_unit_test(beside_amdgpu_mmio_may_only_stop),
+		cmocka_unit_test(an_idle_core_powers_down),
+		cmocka_unit_test(a_job_chains_to_mapped_packets_only),
 		cmocka_unit_test(every_chip_fits_its_tables),
 	};
 

@@ -41,7 +41,7 @@ static void reset_gpu(struct model *m, bool power_lost)
 	amd->run.sampling = false;
 	amd->sqg_in_use = false;
 	amd->cb_stuck = false;
-	amd->graphics_window = false;
+	amd->compute_shut = amd_beside_amdgpu(amd);
 	amd->resets += !power_lost;
 	if (amd_beside_amdgpu(amd)) {
 		amd->knobs.vmid = 0;

@@ -229,7 +229,7 @@ struct amd_truth {
  * @sqg_in_use: the plan has an SQG counter
  * @sqg_dead: GFX10's stop state has killed the SQG counters
  * @cb_stuck: GFX11's stop event has frozen the CB counters
- * @graphics_window: the start event has come, and the stop event has not
+ * @compute_shut: the queue has COMPUTE_PERFCOUNT_ENABLE clear
  * @gfxoff_ns: with no stable pstate, the core is powered until then
  * @resets: of the whole GPU so far
  * @queue_resets: of one queue, which leave SPM running
@@ -255,7 +255,7 @@ struct amd {
 	bool sqg_in_use;
 	bool sqg_dead;
 	bool cb_stuck;
-	bool graphics_window;
+	bool compute_shut;
 	u64 gfxoff_ns;
 	u64 resets;
 	u64 queue_resets;

@@ -61,7 +61,14 @@ static enum model_status become_idle_desktop(struct model *m, struct model_reque
 	amd->knobs.pstate = 0;
 	amd->knobs.vmid = 0;
 	amd->knobs.window = 0;
+	amd->compute_shut = true;
 	amd->gfxoff_ns = 0;
+	return MODEL_OK;
+}
+
+static enum model_status keep_core_busy(struct model *m, struct model_request *request)
+{
+	to_amd(m)->gfxoff_ns = m->now + request->value;
 	return MODEL_OK;
 }
 
@@ -337,7 +344,7 @@ static enum model_status get_total(struct model *m, struct model_request *reques
 	return sum_instances(to_amd(m), request, (struct amd_span){ }, total_of);
 }
 
-static const char *const kernels[] = { "none", "6.12", "6.1", "7.3" };
+static const char *const kernels[] = { "6.12", "6.1", "7.3" };
 
 const struct model_key amd_keys[] = {
 	{ "gc_version", FIELD(m.id.gc_version), .max = 0xffffff },
@@ -354,6 +361,7 @@ const struct model_key amd_keys[] = {
 	{ "job_time", FIELD(knobs.job_time), .max = 60 * MODEL_SECOND },
 	{ "hold_jobs", FIELD(knobs.hold_jobs), .max = 1 },
 	{ "idle_desktop", .max = 1, .set = become_idle_desktop },
+	{ "core_busy", .max = 3600 * MODEL_SECOND, .set = keep_core_busy },
 	{ "queue_reset", .max = 1, .set = reset_queue },
 	{ "broken_rule", .set = report_broken_rule },
 	{ "resets", FIELD(resets) },

@@ -4,7 +4,7 @@
 
 bool amd_beside_amdgpu(const struct amd *amd)
 {
-	return amd->knobs.kernel;
+	return amd->m.id.owner == MODEL_OWNER_AMDGPU;
 }
 
 /* Without a stable pstate, an idle core may power down at any time. This one always does. */

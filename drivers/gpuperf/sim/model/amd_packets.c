@@ -62,12 +62,6 @@ static void set_uconfig_registers(struct amd *amd, const struct packet *packet)
 				 packet->header & RESET_FILTER_CAM ? AMD_DIRECT : AMD_FILTERED);
 }
 
-/* The window is open when both the graphics pipe and the queue's compute work have it so. */
-static void update_window(struct amd *amd)
-{
-	amd->knobs.window = amd->graphics_window && amd->regs[AMD_COMPUTE_ENABLE] & 1;
-}
-
 static void set_shader_registers(struct amd *amd, const struct packet *packet)
 {
 	if (packet->count != 2 || SH_BASE + packet->body[0] * 4 != COMPUTE_ENABLE) {
@@ -75,7 +69,7 @@ static void set_shader_registers(struct amd *amd, const struct packet *packet)
 		return;
 	}
 	amd->regs[AMD_COMPUTE_ENABLE] = packet->body[1];
-	update_window(amd);
+	amd->compute_shut = !(packet->body[1] & 1);
 }
 
 static void write_data(struct amd *amd, const struct packet *packet)
@@ -103,9 +97,8 @@ static void copy_data(struct amd *amd, const struct packet *packet)
 
 void amd_stop_event(struct amd *amd)
 {
-	amd->graphics_window = false;
+	amd->knobs.window = 0;
 	amd->cb_stuck |= amd->chip->generation == AMD_GFX11;
-	update_window(amd);
 }
 
 static void write_event(struct amd *amd, const struct packet *packet)
@@ -120,8 +113,7 @@ static void write_event(struct amd *amd, const struct packet *packet)
 			refuse_packet(amd, packet, "partial flush whose event index is not 4");
 		break;
 	case PERFCOUNTER_START:
-		amd->graphics_window = true;
-		update_window(amd);
+		amd->knobs.window = 1;
 		break;
 	case PERFCOUNTER_STOP:
 		amd_stop_event(amd);

@@ -83,6 +83,14 @@ u32 amd_unit_rate(const struct amd *amd, const struct amd_unit *unit, u32 event)
 	return block->flags & AMD_SEQUENCER ? share_of_stages(amd, block, rate) : rate;
 }
 
+/* All that a shader does is taken for compute work, which the render back ends never see. */
+static bool window_admits(const struct amd *amd, const struct amd_block *block)
+{
+	if (!(block->flags & AMD_WINDOWED))
+		return true;
+	return amd->knobs.window && (!amd->compute_shut || block->population == AMD_RBS);
+}
+
 static bool is_wide(u32 select)
 {
 	return model_bits(select, 23, 20) == MODE_CLAMP32 ||
@@ -135,7 +143,7 @@ static struct amd_slot follow_select(struct amd *amd, const struct amd_unit *uni
 	if (is_wide(select))
 		slot.flags |= AMD_SLOT_WIDE | (counter % 2 ? AMD_SLOT_HIGH : 0);
 
-	if (amd->knobs.window || !(block->flags & AMD_WINDOWED))
+	if (window_admits(amd, block))
 		slot.rate = amd_unit_rate(amd, unit, event);
 	if (block->flags & AMD_WIRE_SELECTS && amd->chip->generation == AMD_GFX10 &&
 	    model_bits(select, 15, 12) != 0xf)

@@ -72,13 +72,11 @@ enum model_owner {
 
 /**
  * enum model_kernel - the Linux whose amdgpu a host is to act as
- * @MODEL_LINUX_NONE: none
  * @MODEL_LINUX_6_12: 6.12
  * @MODEL_LINUX_6_1: 6.1
  * @MODEL_LINUX_7_3: 7.3
  */
 enum model_kernel {
-	MODEL_LINUX_NONE,
 	MODEL_LINUX_6_12,
 	MODEL_LINUX_6_1,
 	MODEL_LINUX_7_3,

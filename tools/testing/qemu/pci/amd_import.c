@@ -6,27 +6,32 @@
  * vm: --pci navi31
  */
 #include <linux/capability.h>
-#include <poll.h>
-#include <stdlib.h>
+#include <stdint.h>
 #include <sys/syscall.h>
 
+#include <gpuperf/amd_blocks.h>
+#include <gpuperf/amd_ring.h>
 #include <kselftest_harness.h>
 
-#include "handles.h"
-#include "lib/pci.h"
+#include "lib/submit.h"
 #include "lib/tally.h"
+
+#define TIMEOUT_S	180
+#define PAGES		(16 << 10)
+#define ELSEWHERE	0x100000000ULL
 
 FIXTURE(import) {
 	struct sim *sim;
 	struct gpuperf_config config;
+	struct tally tally;
 	int fd;
 };
 
 FIXTURE_SETUP(import)
 {
-	self->sim = sim_create("navi31,owner=amdgpu");
+	self->sim = sim_create("navi31,kernel=%s,gpu_mhz=500",
+			       strstr(_metadata->name, "shared") ? "6.12" : "7.3");
 	self->config = stream_config(self->sim, 0);
-	pci_add_handles(pci_address(self->sim).text, &self->config);
 	self->fd = sim_open(self->sim, O_NONBLOCK);
 }
 
@@ -39,32 +44,47 @@ FIXTURE_TEARDOWN(import)
 /* Why a configuration or its start is refused, or 0. A refusal may write no register. */
 static __u32 try_start(struct _test_data_import *self, struct gpuperf_config config)
 {
-	__u64 writes = sim_get(self->sim, "writes");
+	__u64 writes = sim_get(self->sim, "writes") + sim_get(self->sim, "starts");
 	__u32 reason;
 
 	if (ioctl(self->fd, GPUPERF_IOC_CONFIG, &config))
 		reason = config.refusal.reason;
-	else if (ioctl(self->fd, GPUPERF_IOC_START))
+	else if (stream_ioctl(self->fd, GPUPERF_IOC_START, NULL))
 		reason = stream_stats(self->fd).failure.reason;
 	else
 		return 0;
-	REQUIRE(reason && writes == sim_get(self->sim, "writes"));
+	REQUIRE(reason && writes == sim_get(self->sim, "writes") + sim_get(self->sim, "starts"));
 	return reason;
 }
 
+static void start_and_sample(struct _test_data_import *self)
+{
+	REQUIRE(!try_start(self, self->config));
+	tally_init(&self->tally, self->fd);
+	tally_run(&self->tally, self->sim, 30 * SIM_MS, 10 * SIM_MS);
+	REQUIRE(self->tally.records);
+}
+
 #define EXPECT_UNFIT(change) do {						\
-	struct gpuperf_config bad = self->config;				\
+	struct gpuperf_job bad = job;						\
 										\
 	change;									\
-	EXPECT_EQ(GPUPERF_REASON_HANDLES, try_start(self, bad));		\
+	EXPECT_EQ(EINVAL, stream_ioctl(self->fd, GPUPERF_IOC_JOB_WRITE, &bad));	\
+	EXPECT_EQ(GPUPERF_REASON_HANDLES, bad.refusal.reason);			\
 } while (0)
 
-TEST_F(import, refuses_unfit_handles)
+TEST_F_TIMEOUT(import, refuses_unfit_handles, TIMEOUT_S)
 {
-	int pipe_fds[2];
+	struct gpuperf_job job;
+	int pipe_fds[2], small;
 
 	ASSERT_EQ(0, pipe(pipe_fds));
-	EXPECT_UNFIT(bad = stream_config(self->sim, 0));
+	ASSERT_EQ(0, ioctl(self->fd, GPUPERF_IOC_CONFIG, &self->config));
+	ASSERT_EQ(0, ioctl(self->fd, GPUPERF_IOC_START));
+	ASSERT_EQ(0, submit_claim(self->fd, &job));
+	small = render_export(job.owner_fd, render_buffer(job.owner_fd, ELSEWHERE,
+							  GPUPERF_SPM_JOB_SIZE + PAGES,
+							  RENDER_UNCACHED));
 	EXPECT_UNFIT(bad.ring_fd = -1);
 	EXPECT_UNFIT(bad.ring_fd = pipe_fds[0]);
 	EXPECT_UNFIT(bad.owner_fd = -1);
@@ -73,12 +93,31 @@ TEST_F(import, refuses_unfit_handles)
 	EXPECT_UNFIT(bad.ring_address = 0);
 	EXPECT_UNFIT(bad.ring_address += 16);
 	EXPECT_UNFIT(bad.ring_address = (1ULL << 48) - 4096);
-	/* At this period, 32 ms of samples are more than the buffer holds. */
-	EXPECT_UNFIT(bad.period_ns = 1000; bad.ring_size = 0);
-	EXPECT_EQ(0, try_start(self, self->config));
+	/* 32 ms of samples are more than this holds. */
+	EXPECT_UNFIT(bad.ring_fd = small; bad.ring_address = ELSEWHERE);
+	EXPECT_EQ(0, sim_get(self->sim, "writes"));
+
+	ASSERT_EQ(0, stream_ioctl(self->fd, GPUPERF_IOC_JOB_WRITE, &job));
+	EXPECT_EQ(0, render_wait(job.owner_fd, submit_queue(&job), 0));
+	EXPECT_EQ(0, submit_report(self->fd, &job, 0));
+	EXPECT_EQ(1, sim_get(self->sim, "running"));
 }
 
-TEST_F(import, needs_cap_sys_admin)
+/* Such a program would start, and wait for samples for ever. */
+TEST_F_TIMEOUT(import, refuses_a_program_that_will_not_submit, TIMEOUT_S)
+{
+	struct neighbour own = neighbour_open(self->sim, ELSEWHERE, PAGES, RENDER_UNCACHED);
+
+	self->config.flags = 0;
+	EXPECT_EQ(GPUPERF_REASON_SUBMIT, try_start(self, self->config));
+	self->config.flags = GPUPERF_CONFIG_HANDLES;
+	self->config.owner_fd = own.fd;
+	self->config.ring_fd = render_export(own.fd, own.handle);
+	self->config.ring_address = own.address;
+	EXPECT_EQ(GPUPERF_REASON_SUBMIT, try_start(self, self->config));
+}
+
+TEST_F_TIMEOUT(import, needs_cap_sys_admin, TIMEOUT_S)
 {
 	struct __user_cap_header_struct header = { _LINUX_CAPABILITY_VERSION_3 };
 	struct __user_cap_data_struct caps[2];
@@ -93,48 +132,97 @@ TEST_F(import, needs_cap_sys_admin)
 	EXPECT_EQ(0, try_start(self, self->config));
 }
 
-TEST_F(import, needs_a_users_address_space)
+TEST_F_TIMEOUT(import, needs_the_reserved_vmid, TIMEOUT_S)
 {
-	sim_set(self->sim, "vmid=0");
-	EXPECT_EQ(GPUPERF_REASON_MAPPING, try_start(self, self->config));
+	ASSERT_EQ(0, render_reserve_vmid(render_open(pci_address(self->sim).text)));
+	EXPECT_EQ(GPUPERF_REASON_FOREIGN, try_start(self, self->config));
 }
 
-/* The model calls it a violation if the restart writes a sample. */
-TEST_F(import, ends_when_a_reset_takes_the_address_space)
+/* The model calls it a violation if a restart writes a sample before a job has set the VMID. */
+TEST_F_TIMEOUT(import, waits_for_a_job_when_a_reset_takes_the_address_space, TIMEOUT_S)
 {
-	ASSERT_EQ(0, try_start(self, self->config));
-	sim_step(self->sim, SIM_MS);
-	sim_set(self->sim, "reset,vmid=0,step=50ms");
+	start_and_sample(self);
+	sim_set(self->sim, "reset,step=50ms");
+	EXPECT_EQ(GPUPERF_STATE_UNSUBMITTED, stream_stats(self->fd).state);
+	EXPECT_EQ(0, sim_get(self->sim, "running"));
+}
+
+/* The VMID keeps its number, so only the ring's stall shows that it is another's. */
+TEST_F_TIMEOUT(import, ends_when_a_shared_vmid_is_taken_again_and_again, TIMEOUT_S)
+{
+	struct neighbour rival = neighbour_open(self->sim, ELSEWHERE, PAGES, RENDER_ACCESS);
+	int rounds = 0;
+
+	start_and_sample(self);
+	ASSERT_EQ(0, render_reserve_vmid(rival.fd));
+	do {
+		ASSERT_GT(20, ++rounds);
+		ASSERT_EQ(0, neighbour_run(&rival, NULL, 0));
+		sim_step(self->sim, 50 * SIM_MS);
+	} while (tally_read(&self->tally) == EAGAIN);
+
 	EXPECT_EQ(GPUPERF_STATE_FAILED, stream_stats(self->fd).state);
 	EXPECT_EQ(GPUPERF_REASON_MAPPING, stream_stats(self->fd).failure.reason);
 	EXPECT_EQ(0, sim_get(self->sim, "running"));
+	EXPECT_NE(0, sim_get(self->sim, "faults"));
+	EXPECT_TRUE(neighbour_is_intact(&rival));
 }
 
-/* A terminal stands for the DRM file, since its master can tell when it has been released. */
-TEST_F(import, holds_the_owners_file_until_the_unit_stops)
+/* Nobody else can reserve the VMID until that file has been released. */
+TEST_F_TIMEOUT(import, holds_the_owners_file_until_the_unit_stops, TIMEOUT_S)
 {
-	int master = posix_openpt(O_RDWR | O_NOCTTY), second;
-	struct gpuperf_config joining = stream_config(self->sim, 0);
-	struct tally tally;
+	int other = render_open(pci_address(self->sim).text), second;
+	struct gpuperf_config joining = self->config;
 
-	ASSERT_EQ(0, unlockpt(master));
-	self->config.owner_fd = ioctl(master, TIOCGPTPEER, O_RDWR | O_NOCTTY);
 	ASSERT_EQ(0, try_start(self, self->config));
 
 	/* Whoever brought the handles goes away, and a holder that brought none goes on. */
+	joining.flags = 0;
 	second = stream_start(self->sim, &joining);
-	close(self->config.owner_fd);
-	close(self->config.ring_fd);
 	close(self->fd);
 	self->fd = -1;
-	tally_init(&tally, second);
-	tally_run(&tally, self->sim, 5 * SIM_MS, SIM_MS);
-	EXPECT_GT(tally.records, 200);
-	EXPECT_FALSE(stream_events(master) & POLLHUP);
+	tally_init(&self->tally, second);
+	tally_run(&self->tally, self->sim, 25 * SIM_MS, SIM_MS);
+	EXPECT_GT(self->tally.records, 200);
+	EXPECT_EQ(ENOENT, render_reserve_vmid(other));
 
 	close(second);
 	EXPECT_EQ(0, sim_get(self->sim, "running"));
-	EXPECT_TRUE(stream_events(master) & POLLHUP);
+	EXPECT_EQ(0, render_reserve_vmid(other));
+}
+
+/* Mesa's preamble for GFX12 does this. Every count that it makes low has to be marked. */
+TEST_F_TIMEOUT(import, marks_each_count_that_a_shut_window_lowers, TIMEOUT_S)
+{
+	static const __u32 shut_window[] = { 0xc0017600, 0x20b, 0 };
+	struct neighbour game = neighbour_open(self->sim, ELSEWHERE, PAGES, RENDER_ACCESS);
+	static const struct gpuperf_counter entries[] = {
+		{ GPUPERF_BLOCK_GL2C, 0, 3 }, { GPUPERF_BLOCK_CPF, 0, 0x18 },
+		{ GPUPERF_BLOCK_CB, 0, 5 }, { GPUPERF_BLOCK_DB, 0, 5 }, { GPUPERF_BLOCK_TA, 0, 15 },
+		{ GPUPERF_BLOCK_TD, 0, 5 }, { GPUPERF_BLOCK_TCP, 0, 9 },
+		{ GPUPERF_BLOCK_SQG, 0, 4 }, { GPUPERF_BLOCK_SQ_WGP, 0, 4 },
+	};
+	unsigned int lowered = 0;
+
+	self->config.entries = (uintptr_t)entries;
+	self->config.nr_entries = ARRAY_SIZE(entries);
+	start_and_sample(self);
+	ASSERT_EQ(0, neighbour_run(&game, shut_window, ARRAY_SIZE(shut_window)));
+	tally_run(&self->tally, self->sim, SIM_MS, SIM_MS);
+	ASSERT_EQ(0, ioctl(self->fd, GPUPERF_IOC_STOP));
+	tally_read(&self->tally);
+
+	for (size_t i = 0; i < ARRAY_SIZE(entries); i++) {
+		const char *block = gpuperf_block_name(entries[i].block);
+
+		if (self->tally.sums[i] == sim_get(self->sim, "total.%s.0.%u", block,
+						   entries[i].event))
+			continue;
+		lowered++;
+		EXPECT_NE(0, self->tally.placements[i].counter.flags & GPUPERF_COUNTER_WINDOWED)
+			TH_LOG("%s", block);
+	}
+	EXPECT_EQ(ARRAY_SIZE(entries) - 4, lowered);
 }
 
 TEST_HARNESS_MAIN

@@ -50,7 +50,7 @@ FIXTURE_VARIANT_ADD(amdgpu, linux_7_3) { "7.3", ENOENT, true };
 
 FIXTURE_SETUP(amdgpu)
 {
-	self->sim = sim_prepare("navi31,owner=amdgpu,kernel=%s,se_mask=0x3b,fused_wgps.4.1=2",
+	self->sim = sim_prepare("navi31,kernel=%s,se_mask=0x3b,fused_wgps.4.1=2",
 				variant->kernel);
 	self->address = pci_address(self->sim);
 	pci_write(self->address.text, PCI_DRIVERS "amdgpu/bind");

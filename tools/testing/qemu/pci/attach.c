@@ -5,6 +5,7 @@
  * vm: --pci dg2 --pci lnl --pci navi31
  */
 #include <linux/capability.h>
+#include <stdint.h>
 #include <sys/syscall.h>
 
 #include <gpuperf/error.h>
@@ -142,6 +143,32 @@ TEST_F(pci, refuses_what_is_unsafe)
 		EXPECT_FALSE(pci_is_attached(address));
 		EXPECT_STRNE("gpuperf", pci_driver(address));
 	}
+}
+
+/* The core is powered down, and the model calls any access to it a violation. */
+TEST_F(pci, learns_a_radeon_from_amdgpu_alone)
+{
+	const char *address = prepare(self, "navi31,se_mask=0x3b,fused_wgps.4.1=2");
+	struct gpuperf_property properties[64];
+	struct gpuperf_topology topology = {
+		.size = sizeof(topology),
+		.nr_properties = ARRAY_SIZE(properties),
+		.properties = (uintptr_t)properties,
+	};
+	__u64 values[GPUPERF_PROP_BLOCK_INSTANCES + 1] = {};
+	char node[32];
+	int fd;
+
+	snprintf(node, sizeof(node), "/dev/gpuperf%d", gpuperf_pci_attach(address));
+	fd = open(node, O_RDWR);
+	ASSERT_EQ(0, ioctl(fd, GPUPERF_IOC_TOPOLOGY, &topology));
+	for (__u32 i = 0; i < topology.nr_properties; i++)
+		if (properties[i].id < ARRAY_SIZE(values))
+			values[properties[i].id] = properties[i].value;
+	EXPECT_EQ(0x3b, values[GPUPERF_PROP_SE_MASK]);
+	EXPECT_EQ(5 * 2 * 8 - 2, values[GPUPERF_PROP_COMPUTE_UNITS]);
+	EXPECT_EQ(1, sim_get(self->sim, "core_off"));
+	close(fd);
 }
 
 TEST_F(pci, refuses_amd_without_amdgpu)

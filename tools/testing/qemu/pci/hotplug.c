@@ -9,7 +9,6 @@
 
 #include <kselftest_harness.h>
 
-#include "handles.h"
 #include "lib/pci.h"
 #include "lib/tally.h"
 
@@ -21,12 +20,11 @@ FIXTURE(pci) {
 
 FIXTURE_VARIANT(pci) {
 	const char *spec, *id;
-	bool handles;
 };
 
 FIXTURE_VARIANT_ADD(pci, mtl) { "mtl", "gpu0" };
 FIXTURE_VARIANT_ADD(pci, bmg_xe) { "bmg,owner=xe", "gpu1" };
-FIXTURE_VARIANT_ADD(pci, navi48) { "navi48,owner=amdgpu", "gpu2", true };
+FIXTURE_VARIANT_ADD(pci, navi48) { "navi48", "gpu2" };
 
 FIXTURE_SETUP(pci)
 {
@@ -55,8 +53,6 @@ TEST_F_TIMEOUT(pci, device_del, TIMEOUT_S)
 	struct pollfd file = { .events = POLLIN };
 	struct stream_map map;
 
-	if (variant->handles)
-		pci_add_handles(address.text, &config);
 	file.fd = stream_start(sim, &config);
 	map = stream_map(stream_attach(sim, 0));
 	tally_init(&self->tally, file.fd);

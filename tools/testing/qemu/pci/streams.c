@@ -9,7 +9,6 @@
 
 #include <kselftest_harness.h>
 
-#include "handles.h"
 #include "lib/pci.h"
 #include "lib/tally.h"
 
@@ -35,7 +34,7 @@ FIXTURE_VARIANT_ADD(pci, lnl) { "lnl", NULL, "oag", { 0xfd4 } };
 FIXTURE_VARIANT_ADD(pci, dg2_i915) { "dg2,owner=i915", "i915", "oag", { 0xfdc } };
 FIXTURE_VARIANT_ADD(pci, lnl_xe) { "lnl,owner=xe", "xe", "oag", { 0xfd4 } };
 FIXTURE_VARIANT_ADD(pci, navi31) {
-	"navi31,owner=amdgpu", "amdgpu", "spm", { 0x30800, 0x36020, 0x31100, 0x3b120 }
+	"navi31", "amdgpu", "spm", { 0x30800, 0x36020, 0x31100, 0x3b120 }
 };
 
 static bool is_intel(const FIXTURE_VARIANT(pci) * variant)
@@ -49,8 +48,6 @@ FIXTURE_SETUP(pci)
 	self->address = pci_address(self->sim);
 	self->config = stream_config(self->sim, 0);
 	self->fd = -1;
-	if (!is_intel(variant))
-		pci_add_handles(self->address.text, &self->config);
 }
 
 FIXTURE_TEARDOWN(pci)
@@ -167,7 +164,7 @@ static void expect_one_gap(struct __test_metadata *_metadata, FIXTURE_DATA(pci) 
 	EXPECT_EQ(GPUPERF_STATE_RUNNING, stream_stats(self->fd).state);
 	EXPECT_LT(2 * before, self->tally.records);
 	EXPECT_EQ(1, self->tally.gaps);
-	EXPECT_EQ(cause, self->tally.gap_causes);
+	EXPECT_EQ(cause | stream_job_gap(self->sim), self->tally.gap_causes);
 }
 
 TEST_F_TIMEOUT(pci, a_stream_survives_a_reset, TIMEOUT_S)

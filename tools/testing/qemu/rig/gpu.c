@@ -79,6 +79,8 @@ struct sim_gpu *sim_gpu_create(const char *name, bool stepped, char *error)
 	rig->sim.host.ops = &rig->sim.ops;
 	rig->model.now = sim_clock_init(&rig->sim);
 	mailbox_call(rig->model.mailbox, MAILBOX_RENEW, rig->model.now, stepped);
+	if (rig->pdev->vendor == PCI_VENDOR_ID_ATI)
+		model_set(&rig->model, "owner=amdgpu");
 	scoped_guard(spinlock_irqsave, &rigs_lock)
 		list_add(&rig->node, &rigs);
 	return &rig->sim;

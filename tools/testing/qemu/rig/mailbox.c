@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Calls to the QEMU device's side channel, from any context. */
 #include <linux/io.h>
-#include <linux/scatterlist.h>
 
 #include "rig.h"
 
@@ -56,17 +55,4 @@ u64 mailbox_value(void __iomem *mailbox, const char *key)
 	if (mailbox_text(mailbox, MAILBOX_GET, key, reply, sizeof(reply)) != MODEL_OK)
 		return 0;
 	return kstrtou64(reply, 10, &value) ? 0 : value;
-}
-
-/* Puts a buffer in the GPU's page table, or takes it out. */
-void mailbox_map(void __iomem *mailbox, u64 address, const struct sg_table *table, bool present)
-{
-	struct sg_dma_page_iter page;
-
-	for_each_sgtable_dma_page(table, &page, 0) {
-		for (u32 at = 0; at < PAGE_SIZE; at += MODEL_PAGE_SIZE)
-			mailbox_call(mailbox, present ? MAILBOX_MAP : MAILBOX_UNMAP, address + at,
-				     sg_page_iter_dma_address(&page) + at);
-		address += PAGE_SIZE;
-	}
 }

@@ -3,6 +3,7 @@
  * Stand-ins for i915, xe and amdgpu, under those names. Whenever one sleeps,
  * unbinds or shuts down it cuts the GPU's power, and the QEMU device reports a
  * violation if a unit was sampling then, or if a register is touched afterwards.
+ * The one for amdgpu is a DRM driver too: see the folder of that name.
  */
 #include <linux/dma-mapping.h>
 #include <linux/pm_runtime.h>
@@ -13,7 +14,6 @@
 
 struct owner {
 	void __iomem *mailbox;
-	struct owner_ring ring;
 	struct radeon *radeon;
 };
 
@@ -42,32 +42,6 @@ static const struct dev_pm_ops pm_ops = {
 	RUNTIME_PM_OPS(power_off, power_on, NULL)
 };
 
-static void unmap_ring(struct owner *owner)
-{
-	if (!owner->ring.table)
-		return;
-
-	mailbox_map(owner->mailbox, MAILBOX_RING_ADDRESS, owner->ring.table, false);
-	ring_release(&owner->ring);
-}
-
-/* Takes the number of one of the writer's dma-bufs. */
-static ssize_t ring_store(struct device *dev, struct device_attribute *attr, const char *text,
-			  size_t count)
-{
-	struct owner *owner = dev_get_drvdata(dev);
-	int fd, err;
-
-	unmap_ring(owner);
-	err = kstrtoint(text, 10, &fd) ?: ring_import(&owner->ring, dev, fd);
-	if (err)
-		return err;
-
-	mailbox_map(owner->mailbox, MAILBOX_RING_ADDRESS, owner->ring.table, true);
-	return count;
-}
-static DEVICE_ATTR_WO(ring);
-
 static ssize_t recover_store(struct device *dev, struct device_attribute *attr, const char *text,
 			     size_t count)
 {
@@ -78,7 +52,7 @@ static ssize_t recover_store(struct device *dev, struct device_attribute *attr, 
 }
 static DEVICE_ATTR_WO(recover);
 
-static struct attribute *owner_attrs[] = { &dev_attr_ring.attr, &dev_attr_recover.attr, NULL };
+static struct attribute *owner_attrs[] = { &dev_attr_recover.attr, NULL };
 ATTRIBUTE_GROUPS(owner);
 
 /* The one in the place of no owner has no ids, and binds through driver_override alone. */
@@ -88,8 +62,6 @@ static bool is_wanted(struct pci_dev *pdev, void __iomem *mailbox)
 
 	if (driver == &drivers[MODEL_OWNER_NONE].driver)
 		return true;
-	if (pdev->vendor == PCI_VENDOR_ID_ATI)
-		return driver == &drivers[MODEL_OWNER_AMDGPU].driver;
 	return driver == &drivers[mailbox_value(mailbox, "owner") % ARRAY_SIZE(drivers)].driver;
 }
 
@@ -100,8 +72,10 @@ struct radeon *owner_radeon(struct device *dev)
 
 static int add_drm_device(struct pci_dev *pdev, struct owner *owner)
 {
-	if (!IS_ENABLED(CONFIG_DRM) || !mailbox_value(owner->mailbox, "kernel"))
+	if (pdev->dev.driver != &drivers[MODEL_OWNER_AMDGPU].driver)
 		return 0;
+	if (!IS_ENABLED(CONFIG_DRM) || pdev->vendor != PCI_VENDOR_ID_ATI)
+		return -ENODEV;
 
 	owner->radeon = radeon_create(pdev, owner->mailbox);
 	return PTR_ERR_OR_ZERO(owner->radeon) ?: radeon_register(owner->radeon);
@@ -149,7 +123,6 @@ static void remove(struct pci_dev *pdev)
 	pm_runtime_get_noresume(&pdev->dev);
 	pm_runtime_forbid(&pdev->dev);
 	power_off(&pdev->dev);
-	unmap_ring(owner);
 	if (IS_ENABLED(CONFIG_DRM) && owner->radeon)
 		radeon_unregister(owner->radeon);
 	power_on(&pdev->dev);

@@ -37,7 +37,6 @@ struct model {
  * @handler: the back end's interrupt handler
  * @data: its argument
  * @handled: it has run
- * @mapping: the ring that gpu_map() has mapped
  */
 struct rig {
 	struct sim_gpu sim;
@@ -51,7 +50,6 @@ struct rig {
 	irq_handler_t handler;
 	void *data;
 	struct completion handled;
-	struct sg_table mapping;
 };
 
 /* amdgpu/driver.c, in a kernel that has DRM */
@@ -74,7 +72,6 @@ u64 mailbox_call(void __iomem *mailbox, enum mailbox_command command, u64 first,
 u64 mailbox_text(void __iomem *mailbox, enum mailbox_command command, const char *text,
 		 char *reply, size_t size);
 u64 mailbox_value(void __iomem *mailbox, const char *key);
-void mailbox_map(void __iomem *mailbox, u64 address, const struct sg_table *table, bool present);
 
 /* owner.c */
 int owner_register(void);
@@ -82,15 +79,6 @@ void owner_unregister(void);
 void owner_bind(struct pci_dev *pdev);
 bool owner_is_stand_in(const struct pci_dev *pdev);
 struct radeon *owner_radeon(struct device *dev);
-
-/* ring.c */
-struct owner_ring {
-	struct dma_buf_attachment *attachment;
-	struct sg_table *table;
-};
-
-int ring_import(struct owner_ring *ring, struct device *dev, int fd);
-void ring_release(struct owner_ring *ring);
 
 /* wrap.c */
 void rig_wrap(struct gpuperf_pci *gpu);

@@ -4,7 +4,6 @@
  * clock. The rest pass through, and are counted or waited for on the way.
  */
 #include <linux/dma-mapping.h>
-#include <linux/scatterlist.h>
 
 #include "rig.h"
 
@@ -79,37 +78,6 @@ static void dma_unmap(struct gpuperf_host *host, dma_addr_t address)
 
 	atomic64_dec(&rig->sim.mapped_pages);
 	rig->real.dma_unmap(host, address);
-}
-
-static int gpu_map(struct gpuperf_host *host, struct page **pages, unsigned int count,
-		   u64 *address)
-{
-	struct rig *rig = rig_for(host);
-	int err = sg_alloc_table_from_pages_segment(&rig->mapping, pages, count, 0,
-						    count * PAGE_SIZE, SZ_64K, GFP_KERNEL);
-
-	if (err)
-		return err;
-
-	err = dma_map_sgtable(host->dev, &rig->mapping, DMA_BIDIRECTIONAL, 0);
-	if (err) {
-		sg_free_table(&rig->mapping);
-		return err;
-	}
-	mailbox_map(rig->model.mailbox, MAILBOX_RING_ADDRESS, &rig->mapping, true);
-	atomic64_set(&rig->sim.mapped_pages, count);
-	*address = MAILBOX_RING_ADDRESS;
-	return 0;
-}
-
-static void gpu_unmap(struct gpuperf_host *host, u64 address)
-{
-	struct rig *rig = rig_for(host);
-
-	mailbox_map(rig->model.mailbox, MAILBOX_RING_ADDRESS, &rig->mapping, false);
-	dma_unmap_sgtable(host->dev, &rig->mapping, DMA_BIDIRECTIONAL, 0);
-	sg_free_table(&rig->mapping);
-	atomic64_set(&rig->sim.mapped_pages, 0);
 }
 
 static irqreturn_t handle(int irq, void *data)
@@ -193,11 +161,5 @@ void rig_wrap(struct gpuperf_pci *gpu)
 	if (ops->request_irq) {
 		ops->request_irq = request_vector;
 		ops->free_irq = free_vector;
-	}
-	/* Unless a test asks for amdgpu by name, the stand-in maps the ring unasked. */
-	if (gpu->host.owner == GPUPERF_OWNER_AMDGPU &&
-	    mailbox_value(rig->model.mailbox, "owner") == MODEL_OWNER_NONE) {
-		ops->gpu_map = gpu_map;
-		ops->gpu_unmap = gpu_unmap;
 	}
 }

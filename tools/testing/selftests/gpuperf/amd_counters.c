@@ -4,6 +4,7 @@
  * from the model, which has tables of its own and decodes what the driver wrote.
  *
  * check: stock
+ * slow vm: --kernel 6.12 --pci navi10 --pci navi21 --pci navi31 --pci strix --pci navi48
  */
 #include <stdint.h>
 #include <stdlib.h>
@@ -29,6 +30,7 @@ struct request {
 	__u8 taken[GPUPERF_BLOCK_LIMIT][MAX_INSTANCES];
 };
 
+static __u32 job_flag;
 static struct block blocks[GPUPERF_BLOCK_LIMIT];
 static struct request request;
 static struct gpuperf_placement placements[MAX_ENTRIES];
@@ -58,6 +60,7 @@ FIXTURE_SETUP(chip)
 {
 	self->sim = sim_create("%s", variant->model);
 	self->fd = sim_open(self->sim, O_NONBLOCK);
+	job_flag = stream_job_flag(self->sim);
 	srandom(sim_get(self->sim, "gpu_mhz") + sim_get(self->sim, "se_mask"));
 
 	for (int i = 1; i < GPUPERF_BLOCK_LIMIT; i++) {
@@ -77,12 +80,12 @@ FIXTURE_TEARDOWN(chip)
 	sim_destroy(self->sim);
 }
 
-/* The kernel with the sanitizers is ten times slower, so the stock one does the bulk. */
+/* The sanitizers are slow, and so is a job, so the stock kernel without jobs does the bulk. */
 static unsigned int rounds(unsigned int count)
 {
 	bool debug = !access("/sys/kernel/debug/kmemleak", F_OK);
 
-	return debug ? count / 50 : count;
+	return debug || job_flag ? count / 50 : count;
 }
 
 static unsigned int below(unsigned int limit)
@@ -158,7 +161,7 @@ static struct gpuperf_config config_of(__u32 interval, __u32 ring_size)
 {
 	return (struct gpuperf_config){
 		.size = sizeof(struct gpuperf_config),
-		.flags = GPUPERF_CONFIG_NATIVE_PERIOD,
+		.flags = GPUPERF_CONFIG_NATIVE_PERIOD | job_flag,
 		.native_period = interval,
 		.entries = (uintptr_t)request.entries,
 		.nr_entries = request.count,

@@ -2,8 +2,10 @@
 /*
  * SPM's sequences and ring, with each generation's traps and with faults injected.
  * The model fails a test for any sequence that hardware would not accept.
+ * A GPU that the guest has on PCI is beside amdgpu, and is started by jobs.
  *
  * vm: --kernel 6.12 --pci dg2 --pci lnl --pci navi31
+ * slow vm: --kernel 6.12 --pci navi10 --pci navi21 --pci navi48 --pci strix
  */
 #include <stdint.h>
 #include <stdlib.h>
@@ -36,6 +38,7 @@ FIXTURE(spm) {
 	struct sim *sim;
 	struct gpuperf_config config;
 	struct tally tally;
+	__u32 job_gap;
 	int fd;
 };
 
@@ -54,9 +57,10 @@ FIXTURE_SETUP(spm)
 {
 	self->sim = sim_create("%s", variant->model);
 	self->fd = -1;
+	self->job_gap = stream_job_gap(self->sim);
 	self->config = (struct gpuperf_config){
 		.size = sizeof(self->config),
-		.flags = GPUPERF_CONFIG_NATIVE_PERIOD,
+		.flags = GPUPERF_CONFIG_NATIVE_PERIOD | stream_job_flag(self->sim),
 		.native_period = INTERVAL,
 		.entries = (uintptr_t)entries,
 		.nr_entries = ARRAY_SIZE(entries),
@@ -87,7 +91,7 @@ static void configure(struct _test_data_spm *self)
 static void start(struct _test_data_spm *self)
 {
 	configure(self);
-	REQUIRE(!ioctl(self->fd, GPUPERF_IOC_START));
+	REQUIRE(!stream_ioctl(self->fd, GPUPERF_IOC_START, NULL));
 }
 
 static void run(struct _test_data_spm *self, __u64 ns)
@@ -109,7 +113,9 @@ static bool all_true(struct _test_data_spm *self)
 /* Why a start was refused, or 0. */
 static __u32 try_start(struct _test_data_spm *self)
 {
-	return ioctl(self->fd, GPUPERF_IOC_START) ? stream_stats(self->fd).failure.reason : 0;
+	if (!stream_ioctl(self->fd, GPUPERF_IOC_START, NULL))
+		return 0;
+	return stream_stats(self->fd).failure.reason;
 }
 
 /* The stop state kills GFX10's SQG counters, and later chips keep their write pointer. */
@@ -122,7 +128,7 @@ TEST_F(spm, counts_again_after_a_stop)
 		stop(self);
 		EXPECT_TRUE(all_true(self));
 	}
-	EXPECT_EQ(GPUPERF_GAP_STOP, self->tally.gap_causes);
+	EXPECT_EQ(GPUPERF_GAP_STOP | self->job_gap, self->tally.gap_causes);
 	EXPECT_NE(0, self->tally.sums[ARRAY_SIZE(entries) - 1]);
 }
 
@@ -141,12 +147,13 @@ static struct shared peek_shared(struct _test_data_spm *self,
 	} };
 }
 
-/* Give them values that a stream has to change. */
+/* Give them values that a stream has to change. A job cannot read them first. */
 static struct shared set_shared(struct _test_data_spm *self,
 				const struct _fixture_variant_spm *variant)
 {
-	sim_set(self->sim, "reg.%u=%llu,reg.%u=1", variant->clock_reg,
-		peek(self, variant->clock_reg) & ~variant->clock_bit, SQ_PERFCOUNTER_CTRL);
+	if (!self->job_gap)
+		sim_set(self->sim, "reg.%u=%llu,reg.%u=1", variant->clock_reg,
+			peek(self, variant->clock_reg) & ~variant->clock_bit, SQ_PERFCOUNTER_CTRL);
 	return peek_shared(self, variant);
 }
 
@@ -167,6 +174,9 @@ TEST_F(spm, leaves_registers_as_found)
 	run(self, SIM_MS);
 	stop(self);
 	EXPECT_NE(0, self->tally.sums[0]);
+	/* amdgpu keeps the counters' clocks on until it has its file back. */
+	if (self->job_gap)
+		close(self->fd);
 	EXPECT_SHARED(found);
 	EXPECT_EQ(0, peek(self, CP_PERFMON_CNTL));
 }
@@ -225,6 +235,17 @@ TEST_F(spm, samples_never_taken_are_a_gap)
 	EXPECT_TRUE(all_true(self));
 }
 
+TEST_F(spm, a_fall_in_the_shader_clock_is_no_loss)
+{
+	start(self);
+	run(self, SIM_MS);
+	sim_set(self->sim, "gpu_mhz=400");
+	run(self, 5 * SIM_MS);
+	stop(self);
+	EXPECT_EQ(0, self->tally.gaps + self->tally.missed);
+	EXPECT_TRUE(all_true(self));
+}
+
 static void check_saturation(struct tally *tally, const struct gpuperf_record *record,
 			     const __u8 *report)
 {
@@ -254,7 +275,7 @@ TEST_F(spm, flags_exactly_the_saturated_samples)
 
 TEST_F(spm, default_period_holds_fifteen_events_a_clock)
 {
-	self->config.flags = 0;
+	self->config.flags &= ~GPUPERF_CONFIG_NATIVE_PERIOD;
 	self->config.ring_size = 0;
 	sim_set(self->sim, "gain=15,load=100");
 	start(self);
@@ -309,8 +330,10 @@ TEST_F_TIMEOUT(spm, survives_a_foreign_index_at_any_point, 120)
 	self->config.ring_size = STREAM_SMALL_RING;
 	start(self);
 	writes = sim_get(self->sim, "writes") - writes;
+	/* A start by job has no write that another could come between. */
+	ASSERT_EQ(!!self->job_gap, !writes);
 
-	for (__u64 left = 1; left < writes - 1; left += left < 20 ? 1 : 13) {
+	for (__u64 left = 1; left + 1 < writes; left += left < 20 ? 1 : 13) {
 		close(self->fd);
 		for (size_t i = 0; i < ARRAY_SIZE(varied); i++)
 			varied[i].event = (left + 7 * i) % 60;
@@ -353,6 +376,12 @@ TEST_F(spm, gives_way_to_another_profiler)
 TEST_F(spm, notices_a_powered_down_core)
 {
 	configure(self);
+	if (self->job_gap) {
+		/* It has been down all along, and to touch it would have been a violation. */
+		EXPECT_EQ(1, sim_get(self->sim, "core_off"));
+		EXPECT_EQ(0, try_start(self));
+		return;
+	}
 	sim_set(self->sim, "gfxoff");
 	EXPECT_EQ(GPUPERF_REASON_POWER, try_start(self));
 	EXPECT_EQ(0, sim_get(self->sim, "running"));
@@ -366,7 +395,7 @@ TEST_F(spm, goes_on_after_a_reset)
 	run(self, 40 * SIM_MS);
 	stop(self);
 	EXPECT_EQ(1, self->tally.gaps);
-	EXPECT_EQ(GPUPERF_GAP_RESET, self->tally.gap_causes);
+	EXPECT_EQ(GPUPERF_GAP_RESET | self->job_gap, self->tally.gap_causes);
 	EXPECT_GT(self->tally.records, 500);
 	EXPECT_EQ(self->tally.records * INTERVAL, self->tally.sums[0]);
 }
@@ -380,7 +409,7 @@ TEST_F(spm, goes_on_after_a_wild_pointer)
 	sim_set(self->sim, "bad_pointer=0");
 	run(self, 20 * SIM_MS);
 	stop(self);
-	EXPECT_EQ(GPUPERF_GAP_FAULT, self->tally.gap_causes);
+	EXPECT_EQ(GPUPERF_GAP_FAULT | self->job_gap, self->tally.gap_causes);
 	EXPECT_EQ(self->tally.records * INTERVAL, self->tally.sums[0]);
 }
 
@@ -389,6 +418,9 @@ TEST_F(spm, stop_gives_up_on_a_stuck_unit)
 	struct shared found = set_shared(self, variant);
 	struct gpuperf_config config = self->config;
 
+	/* The driver keeps amdgpu's file for a stuck unit, and so the counters' clocks stay on. */
+	if (self->job_gap && variant->clock_bit != 1)
+		found.values[0] |= variant->clock_bit;
 	start(self);
 	sim_set(self->sim, "expect_violations,stuck");
 	EXPECT_EQ(ETIMEDOUT, stream_ioctl(self->fd, GPUPERF_IOC_STOP, NULL));
@@ -398,12 +430,14 @@ TEST_F(spm, stop_gives_up_on_a_stuck_unit)
 	close(self->fd);
 
 	self->fd = sim_open(self->sim, 0);
-	EXPECT_EQ(ETIMEDOUT, stream_ioctl(self->fd, GPUPERF_IOC_CONFIG, &config));
+	EXPECT_EQ(ETIMEDOUT, stream_ioctl(self->fd, GPUPERF_IOC_CONFIG, &config) ?:
+		  self->job_gap ? stream_ioctl(self->fd, GPUPERF_IOC_START, NULL) : 0);
 	close(self->fd);
 
 	sim_set(self->sim, "stuck=0");
 	configure(self);
-	EXPECT_SHARED(found);
+	if (!self->job_gap)
+		EXPECT_SHARED(found);
 	sim_set(self->sim, "clear_truth");
 	ASSERT_EQ(0, try_start(self));
 	run(self, SIM_MS);
@@ -432,7 +466,7 @@ TEST_F_TIMEOUT(spm, survives_a_read_of_all_ones, 120)
 			    clock == peek(self, variant->clock_reg))
 			TH_LOG("read %u", n);
 	} while (sim_get(self->sim, "ones_after") <= 1);
-	EXPECT_GT(n, 20);
+	EXPECT_GT(n, self->job_gap ? 10 : 20);
 
 	sim_set(self->sim, "ones_after=0,clear_truth");
 	start(self);
@@ -449,7 +483,8 @@ TEST_F(spm, draining_reads_no_register)
 	reads = sim_get(self->sim, "reads");
 	tally_run(&self->tally, self->sim, 50 * SIM_MS, SIM_MS);
 	EXPECT_GT(self->tally.records, 1000);
-	EXPECT_EQ(reads, sim_get(self->sim, "reads"));
+	/* Beside amdgpu, five are inspected at the first sample and then every 20 ms. */
+	EXPECT_GE(reads + (self->job_gap ? 3 * 5 : 0), sim_get(self->sim, "reads"));
 }
 
 TEST(debugfs_decodes_the_mux_tables)
@@ -479,6 +514,23 @@ TEST(debugfs_decodes_the_mux_tables)
 	sim_destroy(sim);
 }
 
+/* At 100 MHz, the last record would be placed 0.19% early. */
+TEST(an_apu_has_a_slower_timestamp)
+{
+	struct sim *sim = sim_create("strix,gpu_mhz=500");
+	struct gpuperf_config config = stream_config(sim, 0);
+	static struct tally tally;
+
+	tally_init(&tally, stream_start(sim, &config));
+	EXPECT_EQ(99810000, stream_unit(tally.fd, 0).tick_hz);
+	tally_run(&tally, sim, 60 * SIM_MS, 10 * SIM_MS);
+	ASSERT_EQ(0, ioctl(tally.fd, GPUPERF_IOC_STOP));
+	tally_read(&tally);
+	EXPECT_GT(1000, llabs((__s64)(tally.last.time_ns - sim_get(sim, "last_ns"))));
+	close(tally.fd);
+	sim_destroy(sim);
+}
+
 TEST(probe_refuses_what_it_cannot_identify)
 {
 	static const char *const models[] = {
@@ -488,7 +540,8 @@ TEST(probe_refuses_what_it_cannot_identify)
 	for (size_t i = 0; i < ARRAY_SIZE(models); i++) {
 		struct sim *sim = sim_prepare("%s", models[i]);
 
-		EXPECT_EQ(i ? -EIO : -ENODEV, sim_plug(sim));
+		/* Beside amdgpu, nothing is read. */
+		EXPECT_EQ(!i ? -ENODEV : stream_job_flag(sim) ? 0 : -EIO, sim_plug(sim));
 		sim_destroy(sim);
 	}
 }

@@ -17,6 +17,9 @@ static void expect_refusal(struct __test_metadata *_metadata, struct sim *sim, i
 	__u64 writes = sim_get(sim, "writes");
 	struct gpuperf_config sent;
 
+	/* Beside amdgpu, handles here mark a program that expects to submit nothing. */
+	if (reason == GPUPERF_REASON_HANDLES && stream_job_flag(sim))
+		reason = GPUPERF_REASON_SUBMIT;
 	config.generation = 7;
 	sent = config;
 	EXPECT_EQ(error, stream_ioctl(fd, GPUPERF_IOC_CONFIG, &config));
@@ -218,7 +221,7 @@ static void check_generation(struct tally *tally, const struct gpuperf_record *r
 {
 	if (tally->records)
 		REQUIRE((record->generation != tally->last.generation) ==
-			(record->gap == GPUPERF_GAP_SWITCH));
+			((record->gap & ~GPUPERF_GAP_SUBMIT) == GPUPERF_GAP_SWITCH));
 }
 
 TEST_F(gpu, every_generation_reads_back_and_follows_a_gap)
@@ -268,7 +271,7 @@ TEST_F(gpu, the_period_can_change)
 	faster.period_ns = self->config.period_ns / 2 + 1;
 	ASSERT_EQ(0, stream_ioctl(fd, GPUPERF_IOC_CONFIG, &faster));
 	tally_run(&self->tally, self->sim, PERIODS(20), PERIODS(20));
-	EXPECT_EQ(GPUPERF_GAP_SWITCH, self->tally.gap_causes);
+	EXPECT_EQ(GPUPERF_GAP_SWITCH | stream_job_gap(self->sim), self->tally.gap_causes);
 	EXPECT_EQ(2, self->tally.last.generation);
 	EXPECT_GE(2, labs((long)(slow_step / 2 - self->tally.min_step)));
 }

@@ -108,25 +108,30 @@ TEST_F(gpu, suspend_is_a_gap)
 
 	EXPECT_EQ(GPUPERF_STATE_RUNNING, stream_stats(fd).state);
 	EXPECT_EQ(1, self->tally.gaps);
-	EXPECT_EQ(GPUPERF_GAP_SUSPEND, self->tally.gap_causes);
+	EXPECT_EQ(GPUPERF_GAP_SUSPEND | stream_job_gap(self->sim), self->tally.gap_causes);
 	EXPECT_LE(38, self->tally.records);
 }
 
 TEST_F(gpu, a_unit_that_stays_silent_fails_its_stream)
 {
+	/* Beside amdgpu, silence is what it looks like to have lost the address space. */
+	__u32 reason = stream_job_flag(self->sim) ? GPUPERF_REASON_MAPPING : GPUPERF_REASON_SILENT;
 	int fd = START_TALLY();
 
 	tally_run(&self->tally, self->sim, PERIODS(20), PERIODS(20));
 	sim_set(self->sim, "silent=1");
-	sim_step(self->sim, 6 * SIM_SECOND);
+	for (int i = 0; i < 6; i++) {
+		stream_submit(fd);
+		sim_step(self->sim, SIM_SECOND);
+	}
 
 	EXPECT_EQ(EIO, tally_read(&self->tally));
 	EXPECT_EQ(POLLHUP | POLLERR, stream_events(fd));
 	EXPECT_EQ(GPUPERF_STATE_FAILED, stream_stats(fd).state);
-	EXPECT_EQ(GPUPERF_REASON_SILENT, stream_stats(fd).failure.reason);
+	EXPECT_EQ(reason, stream_stats(fd).failure.reason);
 	EXPECT_EQ(EIO, stream_ioctl(fd, GPUPERF_IOC_START, NULL));
 	EXPECT_EQ(EIO, stream_ioctl(fd, GPUPERF_IOC_CONFIG, &self->config));
-	EXPECT_EQ(GPUPERF_REASON_SILENT, self->config.refusal.reason);
+	EXPECT_EQ(reason, self->config.refusal.reason);
 	EXPECT_EQ(0, sim_get(self->sim, "power_refs"));
 
 	sim_set(self->sim, "silent=0");

@@ -51,7 +51,9 @@ TEST_F(gpu, streams_need_cap_perfmon_and_queries_do_not)
 	EXPECT_EQ(0, stream_ioctl(fd, GPUPERF_IOC_CLOCK, &pair));
 	EXPECT_STREQ(variant->unit, stream_unit(fd, 0).name);
 
+	/* To join a stream takes no more, but to submit its jobs does. */
 	use_capabilities(1ULL << CAP_PERFMON);
+	config.flags &= ~GPUPERF_CONFIG_SUBMITS;
 	EXPECT_EQ(0, stream_ioctl(fd, GPUPERF_IOC_CONFIG, &config));
 	EXPECT_EQ(0, map_error(fd, 1, PROT_READ, MAP_SHARED, GPUPERF_MMAP_RING));
 	use_capabilities(ALL_CAPABILITIES);
@@ -164,7 +166,7 @@ TEST_F(gpu, no_stream_shows_another_ones_bytes)
 	fd = stream_configure(self->sim, &next);
 	new = stream_map(fd);
 	EXPECT_TRUE(is_blank(new.view.slots, 2 * STREAM_SMALL_RING));
-	ASSERT_EQ(0, ioctl(fd, GPUPERF_IOC_START));
+	ASSERT_EQ(0, stream_ioctl(fd, GPUPERF_IOC_START, NULL));
 	sim_step(self->sim, PERIODS(SLOTS));
 	ASSERT_FALSE(is_blank(new.view.slots, STREAM_SMALL_RING));
 

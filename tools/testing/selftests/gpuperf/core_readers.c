@@ -139,13 +139,13 @@ TEST_F(gpu, a_restart_is_a_gap)
 	EXPECT_EQ(0, stream_stats(fd).gaps);
 
 	sim_step(self->sim, PERIODS(100));
-	ASSERT_EQ(0, ioctl(fd, GPUPERF_IOC_START));
+	ASSERT_EQ(0, stream_ioctl(fd, GPUPERF_IOC_START, NULL));
 	sim_step(self->sim, PERIODS(20));
 	ASSERT_EQ(0, ioctl(fd, GPUPERF_IOC_STOP));
 	ASSERT_EQ(0, tally_read(&self->tally));
 
 	EXPECT_EQ(1, self->tally.gaps);
-	EXPECT_EQ(GPUPERF_GAP_STOP, self->tally.gap_causes);
+	EXPECT_EQ(GPUPERF_GAP_STOP | stream_job_gap(self->sim), self->tally.gap_causes);
 	expect_balanced(_metadata, &self->tally, sim_get(self->sim, "reports"));
 }
 

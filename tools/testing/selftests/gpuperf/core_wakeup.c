@@ -116,7 +116,7 @@ TEST_F(gpu, a_deadline_wakes_below_the_threshold)
 
 	self->config.wakeup.deadline_ns = PERIODS(10);
 	ASSERT_EQ(0, stream_ioctl(fd, GPUPERF_IOC_CONFIG, &self->config));
-	ASSERT_EQ(0, ioctl(fd, GPUPERF_IOC_START));
+	ASSERT_EQ(0, stream_ioctl(fd, GPUPERF_IOC_START, NULL));
 
 	sim_step(self->sim, PERIODS(8));
 	EXPECT_EQ(0, stream_events(fd));

@@ -44,11 +44,12 @@ TEST_F(gpu, a_monitor_gives_way_and_resumes_after_a_gap)
 	EXPECT_EQ(before, self->tally.records);
 
 	close(profiler.fd);
+	EXPECT_EQ(0, stream_submit(fd));
 	EXPECT_EQ(GPUPERF_STATE_RUNNING, stream_stats(fd).state);
 	tally_run(&self->tally, self->sim, PERIODS(20), PERIODS(20));
 	EXPECT_LE(before + 18, self->tally.records);
 	EXPECT_EQ(1, self->tally.gaps);
-	EXPECT_EQ(GPUPERF_GAP_YIELD, self->tally.gap_causes);
+	EXPECT_EQ(GPUPERF_GAP_YIELD | stream_job_gap(self->sim), self->tally.gap_causes);
 	EXPECT_LE(100, self->tally.missed);
 }
 
@@ -93,6 +94,7 @@ TEST_F(gpu, a_lingering_reader_gets_its_records_but_cannot_keep_the_unit)
 	EXPECT_EQ(0, tally_read(&lingerer));
 	EXPECT_TRUE(tally_is_true(&lingerer, self->sim, variant->unit));
 	sim_step(self->sim, 2 * SIM_MS);
+	EXPECT_EQ(0, stream_submit(fd));
 	EXPECT_EQ(GPUPERF_STATE_RUNNING, stream_stats(fd).state);
 }
 

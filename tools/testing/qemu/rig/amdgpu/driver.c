@@ -152,7 +152,7 @@ static const struct drm_ioctl_desc ioctls[] = {
 	DRM_IOCTL_DEF_DRV(AMDGPU_VM, radeon_vm_ioctl, DRM_RENDER_ALLOW),
 };
 
-static const struct drm_driver driver = {
+static const struct drm_driver common = {
 	.driver_features = DRIVER_GEM | DRIVER_RENDER,
 	.open = open_client,
 	.postclose = close_client,
@@ -163,7 +163,6 @@ static const struct drm_driver driver = {
 	.name = "amdgpu",
 	.desc = "gpuperf's stand-in for amdgpu",
 	.major = 3,
-	.minor = 49,
 #ifndef FOP_UNSIGNED_OFFSET
 	/* Kernels as old as that have no defaults for these. */
 	.date = "0",
@@ -172,16 +171,34 @@ static const struct drm_driver driver = {
 #endif
 };
 
+/* Programs tell one kernel's amdgpu from another by the minor version. */
+static const struct drm_driver *driver_of(enum model_kernel kernel)
+{
+	static const int minors[] = {
+		[MODEL_LINUX_6_1] = 49, [MODEL_LINUX_6_12] = 61, [MODEL_LINUX_7_3] = 64,
+	};
+	static struct drm_driver drivers[ARRAY_SIZE(minors)];
+	static DEFINE_MUTEX(lock);
+
+	guard(mutex)(&lock);
+	if (!drivers[kernel].name) {
+		drivers[kernel] = common;
+		drivers[kernel].minor = minors[kernel];
+	}
+	return &drivers[kernel];
+}
+
 /* The GPU is freed when its driver has gone and its last file has closed. */
 struct radeon *radeon_create(struct pci_dev *pdev, void __iomem *mailbox)
 {
-	struct radeon *gpu = devm_drm_dev_alloc(&pdev->dev, &driver, struct radeon, drm);
+	enum model_kernel kernel = mailbox_value(mailbox, "kernel");
+	struct radeon *gpu = devm_drm_dev_alloc(&pdev->dev, driver_of(kernel), struct radeon, drm);
 
 	if (IS_ERR(gpu))
 		return gpu;
 
 	gpu->mailbox = mailbox;
-	gpu->kernel = radeon_get(gpu, "kernel");
+	gpu->kernel = kernel;
 	mutex_init(&gpu->lock);
 	INIT_LIST_HEAD(&gpu->resident);
 	radeon_queue_init(gpu);

@@ -15,8 +15,13 @@
 
 static void write_page_table(struct radeon *gpu, const struct radeon_mapping *mapping, bool present)
 {
-	mailbox_map(gpu->mailbox, model_in_space(mapping->space, mapping->address), &mapping->table,
-		    present);
+	u64 address = model_in_space(mapping->space, mapping->address);
+	struct sg_dma_page_iter page;
+
+	for_each_sgtable_dma_page(&mapping->table, &page, 0)
+		for (u32 at = 0; at < PAGE_SIZE; at += MODEL_PAGE_SIZE, address += MODEL_PAGE_SIZE)
+			mailbox_call(gpu->mailbox, present ? MAILBOX_MAP : MAILBOX_UNMAP, address,
+				     sg_page_iter_dma_address(&page) + at);
 }
 
 int radeon_mapping_make_resident(struct radeon *gpu, struct radeon_mapping *mapping)

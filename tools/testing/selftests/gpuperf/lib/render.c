@@ -16,13 +16,13 @@
 /* An emulated processor may stand still for long. */
 #define PATIENCE_NS	(120 * SIM_SECOND)
 
-int render_open(struct sim *sim)
+int render_open(const char *pci_address)
 {
 	char path[128];
 	glob_t nodes;
 	int fd;
 
-	snprintf(path, sizeof(path), PCI_DEVICES "%s/drm/renderD*", pci_address(sim).text);
+	snprintf(path, sizeof(path), PCI_DEVICES "%s/drm/renderD*", pci_address);
 	REQUIRE(!glob(path, 0, NULL, &nodes));
 	snprintf(path, sizeof(path), "/dev/dri%s", strrchr(nodes.gl_pathv[0], '/'));
 	globfree(&nodes);
@@ -144,8 +144,9 @@ int render_wait(int fd, struct render_job job, __u64 ns)
 
 struct neighbour neighbour_open(struct sim *sim, __u64 address, size_t size, __u32 flags)
 {
-	struct neighbour neighbour = { .fd = render_open(sim), .address = address, .size = size };
+	struct neighbour neighbour = { .address = address, .size = size };
 
+	neighbour.fd = render_open(pci_address(sim).text);
 	neighbour.handle = render_buffer(neighbour.fd, address, size, flags);
 	neighbour.memory = render_mmap(neighbour.fd, neighbour.handle, size);
 	neighbour.job.context = render_context(neighbour.fd);

@@ -20,7 +20,7 @@ struct render_job {
 	__u64 number;
 };
 
-int render_open(struct sim *sim);
+int render_open(const char *pci_address);
 int render_reserve_vmid(int fd);
 __u32 render_context(int fd);
 void render_free_context(int fd, __u32 context);

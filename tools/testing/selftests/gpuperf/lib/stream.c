@@ -10,6 +10,7 @@
 #include "stream.h"
 
 #define PCI_VENDOR_AMD	0x1002
+#define OWNER_AMDGPU	3
 
 void stream_require(bool ok, const char *what, const char *file, int line)
 {
@@ -22,7 +23,21 @@ void stream_require(bool ok, const char *what, const char *file, int line)
 
 int stream_ioctl(int fd, unsigned long command, void *arg)
 {
-	return ioctl(fd, command, arg) ? errno : 0;
+	if (ioctl(fd, command, arg))
+		return errno;
+	if (command == GPUPERF_IOC_START || command == GPUPERF_IOC_CONFIG)
+		return stream_submit(fd);
+	return 0;
+}
+
+__u32 stream_job_flag(struct sim *sim)
+{
+	return sim_get(sim, "owner") == OWNER_AMDGPU ? GPUPERF_CONFIG_SUBMITS : 0;
+}
+
+__u32 stream_job_gap(struct sim *sim)
+{
+	return stream_job_flag(sim) ? GPUPERF_GAP_SUBMIT : 0;
 }
 
 struct gpuperf_config stream_config(struct sim *sim, int which)
@@ -53,6 +68,7 @@ struct gpuperf_config stream_config(struct sim *sim, int which)
 	if (info.vendor_id == PCI_VENDOR_AMD) {
 		config.entries = (uintptr_t)counters[which];
 		config.period_ns = 21 * SIM_US;
+		config.flags = stream_job_flag(sim);
 	} else {
 		config.entries = (uintptr_t)registers[which];
 		config.period_ns = 110 * SIM_US;
@@ -90,7 +106,7 @@ int stream_start(struct sim *sim, struct gpuperf_config *config)
 {
 	int fd = stream_configure(sim, config);
 
-	REQUIRE(!ioctl(fd, GPUPERF_IOC_START));
+	REQUIRE(!stream_ioctl(fd, GPUPERF_IOC_START, NULL));
 	return fd;
 }
 

@@ -23,8 +23,15 @@
 #define REQUIRE(ok) stream_require(ok, #ok, __FILE__, __LINE__)
 void stream_require(bool ok, const char *what, const char *file, int line);
 
-/* ioctl(), returning 0 or the positive errno. */
+/* ioctl(), returning 0 or the positive errno. A start or a switch includes its job. */
 int stream_ioctl(int fd, unsigned long command, void *arg);
+
+/* Beside amdgpu, runs the job that the file's stream waits for, if any. Returns 0 or an errno. */
+int stream_submit(int fd);
+
+/* Beside amdgpu, GPUPERF_CONFIG_SUBMITS and GPUPERF_GAP_SUBMIT; otherwise 0. */
+__u32 stream_job_flag(struct sim *sim);
+__u32 stream_job_gap(struct sim *sim);
 
 /*
  * A valid configuration of the GPU's first unit: a few entries, timer reports

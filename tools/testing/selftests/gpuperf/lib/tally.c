@@ -123,6 +123,8 @@ int tally_read(struct tally *tally)
 			tally_add(tally, record, (const __u8 *)(record + 1));
 		}
 	}
+	if (size && errno == ESTRPIPE)
+		return stream_submit(tally->fd) ?: EAGAIN;
 	return size ? errno : 0;
 }
 
@@ -157,6 +159,7 @@ void tally_map(struct tally *tally, struct stream_map *map)
 void tally_run(struct tally *tally, struct sim *sim, __u64 ns, __u64 stride)
 {
 	for (__u64 done = 0; done < ns; done += stride) {
+		REQUIRE(!stream_submit(tally->fd));
 		sim_step(sim, stride < ns - done ? stride : ns - done);
 		REQUIRE(tally_read(tally) == EAGAIN);
 	}

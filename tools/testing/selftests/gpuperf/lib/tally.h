@@ -43,7 +43,10 @@ struct tally {
 void tally_init(struct tally *tally, int fd);
 void tally_add(struct tally *tally, const struct gpuperf_record *record, const __u8 *report);
 
-/* read() until there is no more. Returns what ended that: 0 for end of file, or an errno. */
+/*
+ * read() until there is no more, and submit a job that is due. Returns what ended
+ * the reading: 0 for end of file, or an errno.
+ */
 int tally_read(struct tally *tally);
 void tally_map(struct tally *tally, struct stream_map *map);
 
