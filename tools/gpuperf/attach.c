@@ -1,11 +1,85 @@
 // SPDX-License-Identifier: MIT
 /* gpuperf attach and detach: real GPUs. */
 
+#include <string.h>
+#include <strings.h>
+
 #include "cli.h"
 
-static int run_attach(struct options *options)
+/* Attaching a GPU renumbers the others, so names become addresses first. */
+struct addresses {
+	char items[GPUPERF_MAX_DEVICES][GPUPERF_NAME_SIZE];
+	int count;
+};
+
+static void add_address(struct addresses *addresses, const char *address)
 {
-	int index = gpuperf_pci_attach(options->args[0]);
+	for (int i = 0; i < addresses->count; i++)
+		if (!strcmp(addresses->items[i], address))
+			return;
+	if (addresses->count < GPUPERF_MAX_DEVICES)
+		snprintf(addresses->items[addresses->count++], GPUPERF_NAME_SIZE, "%s", address);
+}
+
+/* This reaches the GPUs with no driver. "all" takes those whose flags are exactly @flags. */
+static void add_pci_gpus(struct addresses *addresses, const char *name, uint32_t flags)
+{
+	struct gpuperf_pci_gpu gpus[GPUPERF_MAX_DEVICES];
+	int count = gpuperf_pci_gpus(gpus);
+
+	for (int i = 0; i < count; i++) {
+		const struct gpuperf_pci_gpu *gpu = &gpus[i];
+
+		if (!strcasecmp(name, "all") ? gpu->flags == flags :
+		    !strcasecmp(name, pci_id_text(gpu->vendor_id, gpu->device_id).text) ||
+		    (*name && !strcasecmp(name, gpu->platform)))
+			add_address(addresses, gpu->address);
+	}
+}
+
+static void add_listed_gpus(struct addresses *addresses, const char *name)
+{
+	unsigned int indices[GPUPERF_MAX_DEVICES];
+	int count = name[strspn(name, ", \t")] ? gpuperf_device_select(name, indices) : 0;
+	struct gpuperf_device *device;
+
+	for (int i = 0; i < count; i++) {
+		if (gpuperf_device_open(indices[i], &device))
+			continue;
+		add_address(addresses, gpuperf_device_gpu(device)->info->address);
+		gpuperf_device_close(device);
+	}
+}
+
+/* One GPU's refusal does not stop the others. */
+static int change_gpus(const char *name, uint32_t flags, int (*change)(const char *address))
+{
+	static struct addresses addresses;
+	bool all = !strcasecmp(name, "all");
+	int status = EXIT_SUCCESS;
+
+	/* The library reads an address in any spelling, and explains one that is wrong. */
+	if (strchr(name, '.') && !strchr(name, '/') && !strchr(name, ','))
+		return change(name);
+
+	add_pci_gpus(&addresses, name, flags);
+	if (!all)
+		add_listed_gpus(&addresses, name);
+	if (!addresses.count && !all)
+		return fail("'%s' is not a PCI address, all, or a GPU that 'gpuperf list' shows",
+			    name);
+	if (!addresses.count)
+		say(flags & GPUPERF_PCI_ATTACHED ? "no GPU is attached" :
+		    "no GPU is left to attach; 'gpuperf list' shows them");
+
+	for (int i = 0; i < addresses.count; i++)
+		status |= change(addresses.items[i]);
+	return status;
+}
+
+static int attach_gpu(const char *address)
+{
+	int index = gpuperf_pci_attach(address);
 
 	if (index < 0)
 		return fail_library();
@@ -13,16 +87,27 @@ static int run_attach(struct options *options)
 	return EXIT_SUCCESS;
 }
 
+static int detach_gpu(const char *address)
+{
+	return gpuperf_pci_detach(address) ? fail_library() : EXIT_SUCCESS;
+}
+
+static int run_attach(struct options *options)
+{
+	return change_gpus(options->args[0], GPUPERF_PCI_KNOWN, attach_gpu);
+}
+
 static int run_detach(struct options *options)
 {
-	return gpuperf_pci_detach(options->args[0]) ? fail_library() : EXIT_SUCCESS;
+	return change_gpus(options->args[0], GPUPERF_PCI_KNOWN | GPUPERF_PCI_ATTACHED, detach_gpu);
 }
 
 const struct verb attach_verb = {
 	.name = "attach",
-	.operands = "ADDRESS",
-	.summary = "Make the GPU at a PCI address measurable",
-	.examples = "  lspci -d ::0300\n"
+	.operands = "GPU",
+	.summary = "Put a GPU, or all, under the gpuperf driver",
+	.examples = "  sudo gpuperf attach all\n"
+		    "  sudo gpuperf attach card0\n"
 		    "  sudo gpuperf attach 03:00.0\n",
 	.min_args = 1,
 	.max_args = 1,
@@ -31,9 +116,9 @@ const struct verb attach_verb = {
 
 const struct verb detach_verb = {
 	.name = "detach",
-	.operands = "ADDRESS",
-	.summary = "Let go of the GPU at a PCI address",
-	.examples = "  sudo gpuperf detach 03:00.0\n",
+	.operands = "GPU",
+	.summary = "Let go of a GPU, or of all",
+	.examples = "  sudo gpuperf detach card0\n",
 	.min_args = 1,
 	.max_args = 1,
 	.run = run_detach,

@@ -30,6 +30,7 @@ enum option_id {
 	OPT_INTERVAL,
 	OPT_EACH,
 	OPT_PER_CONTEXT,
+	OPT_PER_PROCESS,
 	OPT_PER_INSTANCE,
 	OPT_HOT_SPOTS,
 	OPT_TIME,
@@ -64,7 +65,7 @@ enum option_id {
 	 OPT(EVERY_SAMPLE) | OPT(QUIET))
 #define OPTS_RESULTS \
 	(OPT(INTERVAL) | OPT(EACH) | OPT(PER_CONTEXT) | OPT(PER_INSTANCE) | OPT(HOT_SPOTS) | \
-	 OPT(FORMAT) | OPT(OUTPUT))
+	 OPT(PER_PROCESS) | OPT(FORMAT) | OPT(OUTPUT))
 
 struct options {
 	uint64_t given;				/* OPT() bits */
@@ -129,10 +130,14 @@ int open_live(const struct options *options, struct gpuperf_source **source);
 int show_results(const struct options *options, struct gpuperf_source *source);
 /* The columns that a table may take: more than usual only on a wider terminal. */
 size_t table_width(const struct options *options);
+/* NaN if it was not measured. */
+double column_value(const struct gpuperf_column *column, size_t row);
 /* Write a sheet to standard output in the chosen format, and free it. */
 int show_sheet(const struct options *options, struct sheet *sheet);
 
 /* list.c: NULL if the device has no such unit. */
 const struct gpuperf_unit_info *find_unit_by_id(const struct gpuperf_device *device, uint32_t id);
+/* Such as "8086:56a0". */
+struct gpuperf_text pci_id_text(uint16_t vendor_id, uint16_t device_id);
 
 #endif /* CLI_H */

@@ -36,8 +36,7 @@ _gpuperf_operand() {
 	sim:sim) _gpuperf_offer "add remove" ;;
 	sim:add) _gpuperf_offer "$(cat /sys/kernel/config/gpuperf-sim/models 2>/dev/null)" ;;
 	sim:remove) _gpuperf_offer "$(_gpuperf_list devices 1)" ;;
-	attach:*) _gpuperf_offer "$(grep -l '^0x03' /sys/bus/pci/devices/*/class | cut -d / -f 6)" ;;
-	detach:*) _gpuperf_offer "$(_gpuperf_list devices 5)" ;;
+	attach:* | detach:*) _gpuperf_offer "all $(_gpuperf_list devices 5,10 | tr , ' ')" ;;
 	report:* | export:* | diff:*) _filedir ;;
 	esac
 }
@@ -60,7 +59,7 @@ _gpuperf() {
 	help=$("$1" "${words[1]}" --help 2>/dev/null | sed -n '/^Options/,/^$/p')
 	case $prev in
 	-D | --device) _gpuperf_offer "all $(_gpuperf_list devices 1)" ;;
-	-u | --unit) _gpuperf_offer "all $(_gpuperf_list devices 8)" ;;
+	-u | --unit) _gpuperf_offer "all drm $(_gpuperf_list devices 8)" ;;
 	-s | --set) _gpuperf_offer "$(_gpuperf_list sets 2)" ;;
 	-m | --metrics) _gpuperf_offer "$(_gpuperf_list metrics 2)" ;;
 	--format) _gpuperf_offer "table csv json openmetrics" ;;

@@ -15,9 +15,14 @@ enum topic { DEVICES, SETS, METRICS };
 
 static const char * const topics[] = { "devices", "sets", "metrics", NULL };
 
-static const char * const columns[][9] = {
-	[DEVICES] = { "device", "platform", "chip", "id", "address", "simulated", "shared",
-		      "units" },
+/* A table has no room for the last column of the devices, so that goes to standard error. */
+#define DEVICE_COLUMNS "device", "platform", "chip", "id", "address", "simulated", "shared", \
+		       "units", "backend", "card", "driver"
+
+static const char * const device_table_columns[] = { DEVICE_COLUMNS, NULL };
+
+static const char * const columns[][13] = {
+	[DEVICES] = { DEVICE_COLUMNS, "next_step" },
 	[SETS] = { "device", "set", "unit", "metrics", "builtin", "name" },
 	[METRICS] = { "device", "metric", "set", "units", "description" },
 };
@@ -34,16 +39,40 @@ struct listing {
 	const char *pattern;			/* the sets or metrics to list, or NULL */
 	bool matched;
 	size_t listed;				/* GPUs that gave an answer */
+	struct gpuperf_pci_gpu *pci_gpus;	/* the address is cleared once one is listed */
+	int nr_pci_gpus;
 	void *seen;				/* tsearch() tree of the metrics listed */
 };
+
+struct gpuperf_text pci_id_text(uint16_t vendor_id, uint16_t device_id)
+{
+	struct gpuperf_text id;
+
+	snprintf(id.text, sizeof(id.text), "%04x:%04x", vendor_id, device_id);
+	return id;
+}
+
+static struct sheet *start_sheet(const struct options *options, enum topic topic)
+{
+	return sheet_new(topic == DEVICES && options->output.format == GPUPERF_OUTPUT_TABLE ?
+			 device_table_columns : columns[topic]);
+}
+
+static void list_next_step(const struct listing *list, const char *address, const char *step)
+{
+	if (list->options->output.format != GPUPERF_OUTPUT_TABLE)
+		sheet_text(list->sheet, step);
+	else if (step)
+		say("%s: %s", address, step);
+}
 
 static void list_device(struct listing *list)
 {
 	const struct gpuperf_device_info *info = list->gpu->info;
 	const struct gpuperf_unit_info *unit;
-	char id[16], units[1024] = "";
+	char units[1024] = "";
+	const char *driver;
 
-	snprintf(id, sizeof(id), "%04x:%04x", info->vendor_id, info->device_id);
 	for (size_t i = 0; (unit = gpuperf_device_unit(list->device, i)); i++)
 		snprintf(units + strlen(units), sizeof(units) - strlen(units), "%s%s", i ? " " : "",
 			 unit->name);
@@ -51,11 +80,40 @@ static void list_device(struct listing *list)
 	sheet_count(list->sheet, list->gpu->index);
 	sheet_text(list->sheet, info->platform);
 	sheet_text(list->sheet, info->chip);
-	sheet_text(list->sheet, id);
+	sheet_text(list->sheet, pci_id_text(info->vendor_id, info->device_id).text);
 	sheet_text(list->sheet, info->address);
 	sheet_flag(list->sheet, !!(info->flags & GPUPERF_DEVICE_SIMULATED));
 	sheet_flag(list->sheet, !!(info->flags & GPUPERF_DEVICE_SHARED));
 	sheet_text(list->sheet, units);
+	sheet_text(list->sheet, gpuperf_device_backend(list->device));
+	sheet_text(list->sheet, gpuperf_device_card(list->device, &driver));
+	sheet_text(list->sheet, driver);
+	list_next_step(list, info->address, gpuperf_device_next_step(list->device));
+
+	for (int i = 0; i < list->nr_pci_gpus; i++)
+		if (!strcmp(list->pci_gpus[i].address, info->address))
+			list->pci_gpus[i].address[0] = '\0';
+}
+
+/* No back end reaches it, so it has no number. */
+static void list_pci_gpu(struct listing *list, const struct gpuperf_pci_gpu *gpu)
+{
+	char step[128];
+
+	snprintf(step, sizeof(step), "%s it, or run 'sudo gpuperf attach %s'",
+		 gpu->driver[0] ? "pass its /dev/dri nodes to this container to watch" :
+				  "load a graphics driver for", gpu->address);
+	sheet_text(list->sheet, NULL);
+	sheet_text(list->sheet, gpu->platform[0] ? gpu->platform : NULL);
+	sheet_text(list->sheet, NULL);
+	sheet_text(list->sheet, pci_id_text(gpu->vendor_id, gpu->device_id).text);
+	sheet_text(list->sheet, gpu->address);
+	/* From "simulated" to "card". */
+	for (int i = 0; i < 5; i++)
+		sheet_text(list->sheet, NULL);
+	sheet_text(list->sheet, gpu->driver[0] ? gpu->driver : NULL);
+	list_next_step(list, gpu->address, gpu->flags & GPUPERF_PCI_KNOWN ? step : NULL);
+	list->listed++;
 }
 
 const struct gpuperf_unit_info *find_unit_by_id(const struct gpuperf_device *device, uint32_t id)
@@ -267,6 +325,10 @@ static int visit_devices(struct listing *list, const unsigned int *indices, int 
 		if (ret && ret != -ENOENT && ret != -EACCES && ret != -EPERM)
 			status = EXIT_FAILURE;
 	}
+	for (int i = 0; i < list->nr_pci_gpus; i++)
+		if (list->pci_gpus[i].address[0] &&
+		    !(list->pci_gpus[i].flags & GPUPERF_PCI_ATTACHED))
+			list_pci_gpu(list, &list->pci_gpus[i]);
 	for (size_t i = 0; list->topic != DEVICES && list->sets[i]; i++)
 		status |= !list->found[i];
 	return status | !list->listed;
@@ -307,7 +369,10 @@ static int run_list(struct options *options)
 	const char *devices = options->request.devices ?: topic == DEVICES ? "all" : NULL;
 	char *sets[MAX_NAMED_SETS + 1], *names = strdupa(options->request.sets ?: "");
 	bool found[MAX_NAMED_SETS] = { false };
-	struct listing list = { options, topic, .sets = sets, .found = found };
+	struct gpuperf_pci_gpu pci_gpus[GPUPERF_MAX_DEVICES];
+	struct listing list = {
+		options, topic, .sets = sets, .found = found, .pci_gpus = pci_gpus,
+	};
 	unsigned int indices[GPUPERF_MAX_DEVICES];
 	int count, status;
 
@@ -318,17 +383,22 @@ static int run_list(struct options *options)
 		if (i == MAX_NAMED_SETS)
 			return fail_usage("--set takes at most %d names", MAX_NAMED_SETS);
 
+	if (topic == DEVICES && !options->request.devices)
+		list.nr_pci_gpus = gpuperf_pci_gpus(pci_gpus);
 	count = gpuperf_device_select(devices, indices);
+	if (list.nr_pci_gpus > 0 && (count == -ENODEV || count == -ENOENT))
+		count = 0;
 	/* An empty list of devices is an answer. */
 	if (count == -ENODEV && topic == DEVICES && !options->request.devices) {
 		say("%s", gpuperf_error());
-		return show_sheet(options, sheet_new(columns[topic]));
+		return show_sheet(options, start_sheet(options, topic));
 	}
 	if (count < 0)
 		return fail_library();
 
-	say_if_one_of_several(&list, indices[0]);
-	list.sheet = sheet_new(columns[topic]);
+	if (count)
+		say_if_one_of_several(&list, indices[0]);
+	list.sheet = start_sheet(options, topic);
 	status = visit_devices(&list, indices, count);
 	if (list.listed && list.pattern && !list.matched)
 		status = fail("none of the %s matches '%s'; a '*' stands for any text",

@@ -113,7 +113,7 @@ static bool parse_clock(const char *option, const char *text, uint64_t *number)
 static const struct row rows[NR_OPTIONS] = {
 	[OPT_DEVICE] = { "device", 'D', "LIST", "GPUs, by what 'list' shows of them, or 'all'",
 			 NULL, AT(request.devices) },
-	[OPT_UNIT] = { "unit", 'u', "LIST", "units, such as oag, oam0, stall or spm, or 'all'",
+	[OPT_UNIT] = { "unit", 'u', "LIST", "units, such as oag, stall, spm or drm, or 'all'",
 		       NULL, AT(request.units) },
 	[OPT_SET] = { "set", 's', "LIST", "metric sets; several take turns",
 		      NULL, AT(request.sets) },
@@ -133,6 +133,7 @@ static const struct row rows[NR_OPTIONS] = {
 			   parse_duration, AT(output.interval_ns) },
 	[OPT_EACH] = { "each", 0, NULL, "a result for each interval between two reports" },
 	[OPT_PER_CONTEXT] = { "per-context", 0, NULL, "split results by GPU context" },
+	[OPT_PER_PROCESS] = { "per-process", 0, NULL, "add each process's engine time and memory" },
 	[OPT_PER_INSTANCE] = { "per-instance", 0, NULL, "split AMD counters by block instance" },
 	[OPT_HOT_SPOTS] = { "hot-spots", 0, "N", "show the N hottest stall addresses",
 			    parse_count, AT(output.hot_spots), .narrow = true },
@@ -295,6 +296,7 @@ static void apply_flags(struct options *options)
 				 (given & OPT(ATTACH) ? GPUPERF_REQUEST_ATTACH : 0);
 	options->output.flags = (given & OPT(EACH) ? GPUPERF_OUTPUT_EACH : 0) |
 				(given & OPT(PER_CONTEXT) ? GPUPERF_OUTPUT_PER_CONTEXT : 0) |
+				(given & OPT(PER_PROCESS) ? GPUPERF_OUTPUT_PER_PROCESS : 0) |
 				(given & OPT(PER_INSTANCE) ? GPUPERF_OUTPUT_PER_INSTANCE : 0);
 	options->output.metrics = options->request.metrics;
 	if (given & OPT(QUIET))

@@ -16,6 +16,7 @@ static int run_record(struct options *options)
 	struct gpuperf_sink *recorder;
 	int status;
 
+	options->request.flags |= GPUPERF_REQUEST_PROCESSES;
 	if (gpuperf_recorder_open(&how, &recorder))
 		return fail_library();
 

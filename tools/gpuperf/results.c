@@ -2,6 +2,7 @@
 /* Results and lists, through the library's writers. */
 
 #include <errno.h>
+#include <math.h>
 #include <sys/ioctl.h>
 #include <sys/param.h>
 #include <unistd.h>
@@ -37,6 +38,14 @@ int show_results(const struct options *options, struct gpuperf_source *source)
 	status = source ? run_file(source, sink) : run_live(options, sink);
 	gpuperf_sink_close(sink);
 	return status;
+}
+
+double column_value(const struct gpuperf_column *column, size_t row)
+{
+	if (!GPUPERF_HAS_VALUE(column->states[row]))
+		return NAN;
+	return column->metric->flags & GPUPERF_METRIC_REAL ? column->values[row].real :
+							     (double)column->values[row].integer;
 }
 
 int show_sheet(const struct options *options, struct sheet *sheet)

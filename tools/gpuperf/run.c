@@ -7,12 +7,14 @@
 #include <unistd.h>
 
 #include "run.h"
+#include "share.h"
 
 #define IDLE_NS (200 * NS_PER_MS)
 
 struct run {
 	struct gpuperf_source *source;
 	struct gpuperf_sink *sink;
+	struct share *share;	/* NULL with no command */
 	size_t notices;
 	size_t sink_notices;
 	uint64_t reports;
@@ -82,6 +84,8 @@ static int carry_event(struct run *run, int64_t timeout_ns)
 		tell_source_error(run);
 		return got;
 	}
+	if (got > 0)
+		share_feed(run->share, event);
 	if (reports) {
 		run->reports += event->count;
 		run->lost += event->lost + event->missed;
@@ -142,7 +146,8 @@ static void say_stats(struct gpuperf_source *source)
 	const struct gpuperf_sampling *sampling;
 	struct gpuperf_stats s;
 
-	for (unsigned int i = 0; gpuperf_live_stats(source, i, &sampling, &s) > 0; i++)
+	for (unsigned int i = 0; gpuperf_live_stats(source, i, &sampling, &s) > 0 &&
+	     !(sampling->unit->flags & GPUPERF_UNIT_BESIDE); i++)
 		say("gpuperf%u %s: " COUNTS ", %llu polls, %llu wake-ups, %llu timestamp wraps",
 		    sampling->gpu->index, sampling->unit->name, s.published, s.lost, s.gaps,
 		    s.interrupts, s.polls, s.wakeups, s.wraps);
@@ -210,11 +215,16 @@ int run_live(const struct options *options, struct gpuperf_sink *sink)
 
 	signals_catch(run.source, command.pid);
 	/* The command has the terminal. */
-	if (command.argv)
+	if (command.argv) {
 		progress_disable();
+		run.share = share_new();
+	}
 	status = tell_notices(&run) ? fail_library() : command_start(&command, run.source);
 	if (!status)
 		status = finish_sink(&run, carry_live_events(&run, &command));
+	if (!status && command.argv)
+		share_tell(run.share, command.argv[0]);
+	share_free(run.share);
 	if (options->given & OPT(STATS))
 		say_stats(run.source);
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* What gpuperf top draws: for each unit a heading, and for each metric a bar and a history. */
+/* What gpuperf top draws: for each unit a heading, a bar for each metric, and its processes. */
 
 #include <inttypes.h>
 #include <langinfo.h>
@@ -8,6 +8,7 @@
 #include <stdarg.h>
 #include <string.h>
 #include <sys/param.h>
+#include <unistd.h>
 
 #include <curses.h>
 
@@ -101,6 +102,9 @@ static void draw_level(enum colour colour, const char *glyph)
 
 static void draw_value(const struct gauge *gauge, double value)
 {
+	int mark = gauge->state == GPUPERF_VALUE_SATURATED ? '*' :
+		   gauge->state == GPUPERF_VALUE_AT_LEAST ? '>' :
+		   gauge->state == GPUPERF_VALUE_AT_MOST ? '<' : ' ';
 	struct gpuperf_text shown = { "-" };
 	int digits;
 
@@ -110,8 +114,7 @@ static void draw_value(const struct gauge *gauge, double value)
 	else if (!isnan(value))
 		shown = gpuperf_quantity_text(value, gauge->metric->units);
 	digits = (int)strcspn(shown.text, " ");
-	draw_text(isnan(value) ? A_NORMAL : A_BOLD, "%c%7.*s ", gauge->saturated ? '*' : ' ',
-		  digits, shown.text);
+	draw_text(isnan(value) ? A_NORMAL : A_BOLD, "%c%7.*s ", mark, digits, shown.text);
 	draw_text(A_NORMAL, "%-10.10s", shown.text + digits + (shown.text[digits] == ' '));
 }
 
@@ -151,6 +154,70 @@ static void draw_gauge(const struct stream_view *view, const struct gauge *gauge
 	}
 }
 
+static void draw_share(char mark, double percent)
+{
+	char text[16] = "-";
+
+	if (!isnan(percent))
+		snprintf(text, sizeof(text), "%c%.1f", percent > 0 ? mark : ' ', percent);
+	draw_text(percent > 0 ? A_BOLD : A_NORMAL, " %7s", text);
+}
+
+static void draw_process_heading(const struct stream_view *view)
+{
+	draw_text(A_UNDERLINE, " %7s  %-*s %7s", "pid", USER_WIDTH, "user", "busy %");
+	for (int class = 0; class < GPUPERF_ENGINES; class++)
+		if (view->used_engines >> class & 1)
+			draw_text(A_UNDERLINE, " %7s", gpuperf_engine_name(class));
+	draw_text(A_UNDERLINE, " %9s  %-15s  %s", "memory", "process", "cgroup");
+}
+
+static void draw_process(const struct stream_view *view, const struct process_view *process)
+{
+	draw_text(A_NORMAL, " %7d  %-*s", process->pid, USER_WIDTH, process->user);
+	draw_share('>', process->busy);
+	for (int class = 0; class < GPUPERF_ENGINES; class++)
+		if (view->used_engines >> class & 1)
+			draw_share('>', process->engines[class]);
+	draw_text(A_NORMAL, " %9s  %-15s", isnan(process->bytes) ? "-" :
+		  gpuperf_quantity_text(process->bytes, "bytes").text, process->name);
+	draw_text(COLOR_PAIR(QUIET), "  %s", process->cgroup);
+}
+
+static void draw_unattributed(const struct stream_view *view)
+{
+	draw_text(A_NORMAL, " %7s  %-*s", "-", USER_WIDTH, "-");
+	draw_share('<', view->unattributed);
+	draw_text(A_NORMAL, "%*s  unattributed%s", 8 * __builtin_popcount(view->used_engines) + 10,
+		  "", geteuid() ? ": only root sees other users" : "");
+}
+
+/* Below its heading, a unit has its gauges and then any processes, between two more lines. */
+static size_t count_lines(const struct stream_view *view)
+{
+	size_t count = view->processes ? view->nr_processes + 2 : 0;
+
+	for (size_t i = 0; i < view->nr_gauges; i++)
+		count += is_worth_a_gauge(view, &view->gauges[i]);
+	return count;
+}
+
+static void draw_line(const struct stream_view *view, size_t line)
+{
+	for (size_t i = 0; i < view->nr_gauges; i++) {
+		if (is_worth_a_gauge(view, &view->gauges[i]) && !line--) {
+			draw_gauge(view, &view->gauges[i]);
+			return;
+		}
+	}
+	if (!line)
+		draw_process_heading(view);
+	else if (line <= view->nr_processes)
+		draw_process(view, &view->processes[line - 1]);
+	else
+		draw_unattributed(view);
+}
+
 static void draw_heading(const struct stream_view *view)
 {
 	static const char * const states[] = {
@@ -170,22 +237,28 @@ static void draw_heading(const struct stream_view *view)
 		  sampling->label);
 	if (view->state != GPUPERF_STATE_RUNNING && view->state < ARRAY_SIZE(states))
 		draw_text(COLOR_PAIR(BAD), "  %s", states[view->state]);
+	else if (view->asleep)
+		draw_text(COLOR_PAIR(QUIET), "  asleep");
 	else if (view->problems)
 		draw_text(COLOR_PAIR(BAD), "  %s",
 			  gpuperf_state_name(__builtin_ctzll(view->problems)));
+	if (view->processes)
+		return;
 	draw_text(COLOR_PAIR(view->lost ? BAD : PLAIN), "  %" PRIu64 " lost", view->lost);
 	draw_text(A_NORMAL, ", %" PRIu64 " reports", view->reports);
 }
 
-/* The most lines of metrics that each unit can have, if every unit is to be seen. */
+/* The most lines that each unit can have, if every unit is to be seen. */
 static size_t fair_share(const struct top *top, size_t lines)
 {
 	for (size_t share = 1;; share++) {
 		size_t needed = 0, longer = 0;
 
 		for (size_t i = 0; i < top->nr_views; i++) {
-			needed += 1 + MIN(share, top->views[i].nr_gauges);
-			longer += top->views[i].nr_gauges > share;
+			size_t count = count_lines(&top->views[i]);
+
+			needed += 1 + MIN(share, count);
+			longer += count > share;
 		}
 		if (needed > lines || !longer)
 			return share - (needed > lines);
@@ -220,15 +293,15 @@ void screen_draw(struct top *top)
 
 	for (size_t i = 0; i < top->nr_views && line < last; i++) {
 		const struct stream_view *view = &top->views[i];
-		size_t shown = MIN(share, view->nr_gauges);
-		size_t first = MIN(top->scroll, view->nr_gauges - shown);
+		size_t shown = MIN(share, count_lines(view));
+		size_t first = MIN(top->scroll, count_lines(view) - shown);
 
 		furthest = MAX(furthest, first);
 		move(line++, 0);
 		draw_heading(view);
 		for (size_t g = first; g < first + shown; g++) {
 			move(line++, 0);
-			draw_gauge(view, &view->gauges[g]);
+			draw_line(view, g);
 		}
 	}
 	top->scroll = furthest;

@@ -7,6 +7,11 @@ static int run_stat(struct options *options)
 {
 	if (!options->command && !(options->given & (OPT(DURATION) | OPT(COUNT) | OPT(INTERVAL))))
 		options->duration_ns = NS_PER_S;
+	if (options->command)
+		options->request.flags |= GPUPERF_REQUEST_PROCESSES;
+	if (options->given & OPT(PER_PROCESS))
+		options->request.flags |= GPUPERF_REQUEST_WATCH | GPUPERF_REQUEST_PROCESSES |
+					  GPUPERF_REQUEST_NEED_PROCESSES;
 	return show_results(options, NULL);
 }
 
@@ -16,6 +21,7 @@ const struct verb stat_verb = {
 	.examples = "  gpuperf stat -s RenderBasic -- ./game\n"
 		    "  gpuperf stat -m GpuBusy,AvgGpuCoreFrequency -I 1s\n"
 		    "  gpuperf stat -s RenderBasic,ComputeBasic -d 5s --format json\n"
+		    "  gpuperf stat --per-process -d 5s\n"
 		    "  gpuperf stat -u stall -d 2s\n"
 		    "  gpuperf stat -D all -I 15s --yield --format openmetrics -o gpuperf.prom\n",
 	.options = OPTS_LIVE | OPTS_RESULTS,

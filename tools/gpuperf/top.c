@@ -52,18 +52,21 @@ static int keep_result(const struct gpuperf_result *result, void *data)
 	begin_interval(top, view, row->lost || row->gap & ~GPUPERF_GAP_SWITCH);
 	view->reports = result->total->reports;
 	view->lost = result->total->lost;
-	view->problems = row->problems;
+	/* A bound is marked at its value. */
+	view->problems = row->problems &
+			 ~(1 << GPUPERF_VALUE_AT_LEAST | 1 << GPUPERF_VALUE_AT_MOST);
+	if (result->processes)
+		keep_processes(view, result);
 
 	for (size_t i = 0; i < view->nr_gauges; i++) {
 		const struct gpuperf_column *column = &result->columns[i];
 		struct gauge *gauge = &view->gauges[gauge_place(result, i)];
+		double value = column_value(column, 0);
 
+		gauge->highest = fmax(gauge->metric ? gauge->highest : NAN, value);
 		gauge->metric = column->metric;
-		gauge->saturated = column->states[0] == GPUPERF_VALUE_SATURATED;
-		if (GPUPERF_HAS_VALUE(column->states[0]))
-			gauge->history[(view->intervals - 1) % HISTORY] =
-				column->metric->flags & GPUPERF_METRIC_REAL ?
-				column->values[0].real : (double)column->values[0].integer;
+		gauge->state = column->states[0];
+		gauge->history[(view->intervals - 1) % HISTORY] = value;
 	}
 	return 0;
 }
@@ -109,16 +112,23 @@ static int watch_gpus(struct top *top, struct gpuperf_analysis *analysis)
 
 static int show_screen(const struct options *options, struct top *top)
 {
-	const struct gpuperf_query query = {
+	struct gpuperf_query query = {
 		.size = sizeof(query),
-		.flags = GPUPERF_QUERY_REQUESTED,
-		.metrics = options->request.metrics,
+		.flags = GPUPERF_QUERY_REQUESTED | GPUPERF_QUERY_PER_PROCESS,
 		.interval_ns = top->interval_ns,
 	};
 	struct gpuperf_analysis *analysis;
+	char *metrics = NULL;
 	int ret;
 
-	if (gpuperf_analysis_new(&query, keep_result, top, &analysis))
+	/* Headings and processes need these, which no other unit has. */
+	if (options->request.metrics &&
+	    asprintf(&metrics, "%s,gpu.asleep,engine.*", options->request.metrics) < 0)
+		return fail("out of memory");
+	query.metrics = metrics;
+	ret = gpuperf_analysis_new(&query, keep_result, top, &analysis);
+	free(metrics);
+	if (ret)
 		return fail_library();
 	if (!screen_open()) {
 		gpuperf_analysis_free(analysis);
@@ -141,7 +151,9 @@ static int run_top(struct options *options)
 	int status;
 
 	options->request.devices = options->request.devices ?: "all";
-	options->request.flags |= GPUPERF_REQUEST_YIELD | GPUPERF_REQUEST_TOLERANT;
+	options->request.flags |= GPUPERF_REQUEST_YIELD | GPUPERF_REQUEST_TOLERANT |
+				  GPUPERF_REQUEST_WATCH | GPUPERF_REQUEST_PROCESSES;
+	options->output.flags |= GPUPERF_OUTPUT_PER_PROCESS;
 	options->output.interval_ns = options->output.interval_ns ?: DEFAULT_INTERVAL_NS;
 	if (!isatty(STDOUT_FILENO))
 		return show_results(options, NULL);
@@ -153,14 +165,16 @@ static int run_top(struct options *options)
 	status = show_screen(options, &top);
 	signals_catch(NULL, 0);
 	gpuperf_source_close(top.source);
-	for (size_t i = 0; i < GPUPERF_MAX_LIVE_UNITS; i++)
+	for (size_t i = 0; i < GPUPERF_MAX_LIVE_UNITS; i++) {
 		free(top.views[i].gauges);
+		free(top.views[i].processes);
+	}
 	return status;
 }
 
 const struct verb top_verb = {
 	.name = "top",
-	.summary = "Watch every GPU, giving way to any profiler",
+	.summary = "Watch every GPU and its processes, without disturbing them",
 	.examples = "  gpuperf top\n"
 		    "  gpuperf top -D 0 -s ComputeBasic -I 200ms\n",
 	.options = OPTS_SELECT | OPT(PERIOD) | OPT(DURATION) | OPT(COUNT) | OPT(INTERVAL) |

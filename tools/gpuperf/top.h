@@ -9,8 +9,22 @@
 /* One metric. A value that was not measured is NaN. */
 struct gauge {
 	const struct gpuperf_metric *metric;
-	bool saturated;
+	uint8_t state;
+	double highest;			/* so far */
 	double history[HISTORY];
+};
+
+#define USER_WIDTH 10
+
+/* One process in the latest interval. Shares are percentages, and NaN if not measured. */
+struct process_view {
+	int pid;
+	double busy;
+	double engines[GPUPERF_ENGINES];
+	double bytes;
+	char user[USER_WIDTH + 1];
+	char name[64];
+	char cgroup[128];		/* the last part of its path */
 };
 
 /* One unit. */
@@ -24,6 +38,13 @@ struct stream_view {
 	uint64_t lost;
 	uint64_t problems;
 	uint32_t state;
+
+	/* Only a drm unit has these. */
+	struct process_view *processes;
+	size_t nr_processes;
+	uint32_t used_engines;		/* so far, a bit each */
+	double unattributed;
+	bool asleep;
 };
 
 struct top {
@@ -34,6 +55,10 @@ struct top {
 	size_t scroll;
 	bool changed;
 };
+
+/* top_processes.c */
+void keep_processes(struct stream_view *view, const struct gpuperf_result *result);
+bool is_worth_a_gauge(const struct stream_view *view, const struct gauge *gauge);
 
 /* screen.c */
 bool screen_open(void);

@@ -13,10 +13,13 @@
 #include "base/sized.h"
 #include "each.h"
 #include "metrics/wanted.h"
+#include "processes.h"
 
 #define KNOWN_FLAGS (GPUPERF_QUERY_EACH | GPUPERF_QUERY_PER_CONTEXT | GPUPERF_QUERY_PER_INSTANCE | \
 		     GPUPERF_QUERY_REGIONS | GPUPERF_QUERY_TIME_ONLY | GPUPERF_QUERY_REQUESTED | \
-		     GPUPERF_QUERY_SUMMARY)
+		     GPUPERF_QUERY_PER_PROCESS | GPUPERF_QUERY_BY_NAME | GPUPERF_QUERY_SUMMARY)
+
+#define OTHER_ROWS (GPUPERF_QUERY_EACH | GPUPERF_QUERY_PER_CONTEXT)
 
 #define MAX_CONFIGS 4096
 
@@ -25,6 +28,7 @@ struct stream {
 	/* One for each of the results' samplings. */
 	struct gp_evaluator **evaluators;
 	struct gp_account account;
+	struct gp_processes *processes;		/* NULL unless it has rows for them */
 };
 
 struct gpuperf_analysis {
@@ -57,6 +61,9 @@ static int copy_query(struct gpuperf_analysis *analysis, const struct gpuperf_qu
 		return gp_fail(EOPNOTSUPP, "the query has unknown flags");
 	if ((query->flags & GPUPERF_QUERY_EACH) && query->interval_ns)
 		return gp_fail(EINVAL, "ask for a row per report or per interval, not both");
+	if (query->flags & GPUPERF_QUERY_PER_PROCESS && query->flags & OTHER_ROWS)
+		return gp_fail(EINVAL,
+			       "rows for processes cannot be split further, by report, context or region");
 	if (query->to_ns && query->to_ns <= query->from_ns)
 		return gp_fail(EINVAL, "the time range ends before it starts");
 
@@ -132,7 +139,7 @@ static void tell_of_missing_metrics(struct gpuperf_analysis *analysis, struct st
 	const struct gp_results *results = results_of(stream);
 	char missing[512] = "";
 
-	if (!results->nr_samplings || !results->samplings[0]->set)
+	if (!results->nr_samplings || !results->samplings[0]->set || stream->processes)
 		return;
 	for (size_t i = 0; i < analysis->names.count; i++)
 		if (!stream_has_metric(&analysis->names, stream, analysis->names.items[i], NULL))
@@ -160,10 +167,22 @@ int gp_analysis_find_metrics(const struct gpuperf_analysis *analysis,
 	return 0;
 }
 
+static int check_for_processes(const struct gpuperf_analysis *analysis)
+{
+	for (size_t i = 0; i < analysis->nr_streams; i++)
+		if (analysis->streams[i]->processes)
+			return 0;
+	if (!(analysis->query.flags & GPUPERF_QUERY_PER_PROCESS) || !analysis->nr_streams)
+		return 0;
+	return gp_fail(ENODATA,
+		       "no processes were recorded; they need a GPU with a graphics driver, and this release's 'gpuperf record'");
+}
+
 /* A name may belong to any unit's set, so this waits for the first result. */
 static int check_metric_names(struct gpuperf_analysis *analysis)
 {
-	int err = analysis->names_checked ? 0 : gp_analysis_find_metrics(analysis, NULL);
+	int err = analysis->names_checked ? 0 :
+		  gp_analysis_find_metrics(analysis, NULL) ?: check_for_processes(analysis);
 
 	if (err || analysis->names_checked)
 		return err;
@@ -173,22 +192,35 @@ static int check_metric_names(struct gpuperf_analysis *analysis)
 	return 0;
 }
 
+static struct stream *known_stream(const struct gpuperf_analysis *analysis, unsigned int number)
+{
+	for (size_t i = 0; i < analysis->nr_streams; i++)
+		if (analysis->streams[i]->number == number)
+			return analysis->streams[i];
+	return NULL;
+}
+
 static int call_handler(const struct gpuperf_result *result, void *data)
 {
 	struct gpuperf_analysis *analysis = data;
+	const struct stream *stream = known_stream(analysis, result->samplings[0]->stream);
+	int err = check_metric_names(analysis);
+	struct gpuperf_result split;
 
-	return check_metric_names(analysis) ?:
-	       analysis->handler ? analysis->handler(result, analysis->data) : 0;
+	if (!err && stream && stream->processes) {
+		split = *result;
+		result = &split;
+		err = gp_processes_add_rows(stream->processes, &split);
+	}
+	return err ?: analysis->handler ? analysis->handler(result, analysis->data) : 0;
 }
 
 static struct stream *find_stream(struct gpuperf_analysis *analysis, unsigned int number)
 {
-	struct stream *stream;
+	struct stream *stream = known_stream(analysis, number);
 
-	for (size_t i = 0; i < analysis->nr_streams; i++)
-		if (analysis->streams[i]->number == number)
-			return analysis->streams[i];
-
+	if (stream)
+		return stream;
 	stream = gp_extend(&analysis->streams, analysis->nr_streams) ? calloc(1, sizeof(*stream)) :
 								       NULL;
 	if (!stream)
@@ -223,6 +255,14 @@ static int prepare_evaluator(const struct gpuperf_analysis *analysis, struct str
 		return results->stalls || flags & GPUPERF_QUERY_TIME_ONLY ? 0 :
 		       gpuperf_stalls_new(format, &results->stalls);
 
+	/* The drm unit has no instances, and too few figures for a summary. */
+	if (format->id == GPUPERF_FORMAT_USAGE)
+		flags &= ~(GPUPERF_QUERY_PER_INSTANCE | GPUPERF_QUERY_SUMMARY);
+	if (flags & GPUPERF_QUERY_PER_PROCESS && format->id == GPUPERF_FORMAT_USAGE) {
+		stream->processes = stream->processes ?: gp_processes_new(results);
+		if (!stream->processes)
+			return gp_no_memory();
+	}
 	if (evaluator->sampling->set && !(flags & GPUPERF_QUERY_TIME_ONLY))
 		err = gp_columns_bind(&results->columns, evaluator, &analysis->names, flags);
 	err = err ?: gp_evaluator_finish(evaluator);
@@ -255,7 +295,26 @@ static int add_config(const struct gpuperf_analysis *analysis, struct stream *st
 	return 0;
 }
 
-int gpuperf_analysis_feed(struct gpuperf_analysis *analysis, const struct gpuperf_event *event)
+bool gp_analysis_passes_over(const struct gpuperf_analysis *analysis,
+			     const struct gpuperf_sampling *sampling)
+{
+	if (!(sampling->unit->flags & GPUPERF_UNIT_BESIDE) ||
+	    analysis->query.flags & GPUPERF_QUERY_PER_PROCESS ||
+	    known_stream(analysis, sampling->stream))
+		return false;
+
+	/* If it was chosen alone from a recording, it is wanted after all. */
+	for (size_t i = 0; i < analysis->nr_streams; i++) {
+		const struct gp_results *results = results_of(analysis->streams[i]);
+
+		if (results->nr_samplings &&
+		    results->samplings[0]->gpu->index == sampling->gpu->index)
+			return true;
+	}
+	return false;
+}
+
+static int feed_stream(struct gpuperf_analysis *analysis, const struct gpuperf_event *event)
 {
 	struct stream *stream = find_stream(analysis, event->sampling->stream);
 	const struct gp_results *results;
@@ -270,8 +329,17 @@ int gpuperf_analysis_feed(struct gpuperf_analysis *analysis, const struct gpuper
 		i++;
 	if (i == results->nr_samplings)
 		err = add_config(analysis, stream, event->sampling);
+	if (!err && stream->processes && event->type == GPUPERF_EVENT_FACTS)
+		err = gp_processes_feed(stream->processes, event, stream->account.until_ns);
 	return err ?: gp_account_feed(&stream->account, stream->evaluators[i], event,
 				      &analysis->origin_ns);
+}
+
+int gpuperf_analysis_feed(struct gpuperf_analysis *analysis, const struct gpuperf_event *event)
+{
+	if (gp_analysis_passes_over(analysis, event->sampling))
+		return 0;
+	return feed_stream(analysis, event);
 }
 
 int gpuperf_analysis_flush(struct gpuperf_analysis *analysis)
@@ -315,6 +383,7 @@ void gpuperf_analysis_free(struct gpuperf_analysis *analysis)
 		for (size_t s = 0; s < results_of(stream)->nr_samplings; s++)
 			gp_evaluator_free(stream->evaluators[s]);
 		free((void *)stream->evaluators);
+		gp_processes_free(stream->processes);
 		gp_account_release(&stream->account);
 		free(stream);
 	}

@@ -11,4 +11,8 @@ void gp_analysis_watch(struct gpuperf_analysis *analysis, struct gp_watcher watc
 int gp_analysis_find_metrics(const struct gpuperf_analysis *analysis,
 			     const struct gpuperf_analysis *other);
 
+/* Whether a sampling is only beside another, for processes that the query does not ask for. */
+bool gp_analysis_passes_over(const struct gpuperf_analysis *analysis,
+			     const struct gpuperf_sampling *sampling);
+
 #endif /* LIB_ANALYSIS_ANALYSIS_H */

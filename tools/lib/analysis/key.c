@@ -24,6 +24,28 @@ static const char *spell_context(const struct gpuperf_result *result, size_t row
 	return room->text;
 }
 
+const char *gp_process_text(const struct gpuperf_result *result, size_t row)
+{
+	if (result->rows[row].owner == GPUPERF_OWNER_PROCESS)
+		return result->processes[row]->name;
+	return result->rows[row].owner == GPUPERF_OWNER_ALL ? "all" : "unattributed";
+}
+
+static const char *spell_pid(const struct gpuperf_result *result, size_t row,
+			     struct gpuperf_text *room)
+{
+	if (result->rows[row].owner != GPUPERF_OWNER_PROCESS || !result->processes[row]->pid)
+		return "";
+	snprintf(room->text, sizeof(room->text), "%d", result->processes[row]->pid);
+	return room->text;
+}
+
+static const char *spell_process(const struct gpuperf_result *result, size_t row,
+				 struct gpuperf_text *room)
+{
+	return gp_process_text(result, row);
+}
+
 static const struct {
 	uint32_t flag;
 	const char *name;
@@ -32,6 +54,8 @@ static const struct {
 			     struct gpuperf_text *room);
 } kinds[] = {
 	{ GPUPERF_QUERY_PER_CONTEXT, "context", GP_KEY_WORD, spell_context },
+	{ GPUPERF_QUERY_PER_PROCESS, "pid", GP_KEY_NUMBER, spell_pid },
+	{ GPUPERF_QUERY_PER_PROCESS, "process", GP_KEY_TEXT, spell_process },
 };
 
 _Static_assert(GP_COUNT(kinds) <= GP_KEY_FIELDS, "a key has room for every field");

@@ -36,4 +36,7 @@ void gp_row_key(uint32_t flags, const struct gpuperf_result *result, size_t row,
 /* Such as "0x80" or "idle". */
 struct gpuperf_text gp_owner_text(const struct gpuperf_row *row);
 
+/* The name of a row's process, or "all" or "unattributed". */
+const char *gp_process_text(const struct gpuperf_result *result, size_t row);
+
 #endif /* LIB_ANALYSIS_KEY_H */

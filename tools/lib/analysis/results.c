@@ -7,7 +7,7 @@
 
 #include "results.h"
 
-static void add_notice(const struct gp_results *results, const char *text)
+void gp_results_notice(const struct gp_results *results, const char *text)
 {
 	const struct gpuperf_sampling *sampling = results->samplings[0];
 
@@ -22,8 +22,8 @@ int gp_results_deliver(struct gp_results *results, struct gpuperf_result *result
 	for (size_t i = 0; i < result->nr_rows; i++)
 		total->problems |= result->rows[i].problems;
 	for (uint64_t new = total->problems & ~results->advised; new; new &= new - 1)
-		add_notice(results, gpuperf_state_advice(__builtin_ctzll(new),
-							 results->samplings[0]));
+		gp_results_notice(results, gpuperf_state_advice(__builtin_ctzll(new),
+								results->samplings[0]));
 	results->advised = total->problems;
 	total->start_ns = total->end_ns ? total->start_ns : result->rows->start_ns;
 	total->end_ns = result->rows[result->nr_rows - 1].end_ns;
@@ -53,7 +53,7 @@ void gp_results_summarise(const struct gp_results *results)
 		snprintf(text, sizeof(text),
 			 "%" PRIu64 " reports were lost, %" PRIu64 " of them by estimate",
 			 row->lost, row->estimated);
-		add_notice(results, text);
+		gp_results_notice(results, text);
 	}
 	if (!gp_tally_missing_ns(total))
 		return;
@@ -69,7 +69,7 @@ void gp_results_summarise(const struct gp_results *results)
 				 gpuperf_duration_text(total->unmeasured_ns[bit]).text);
 		separator = ", ";
 	}
-	add_notice(results, text);
+	gp_results_notice(results, text);
 }
 
 int gp_results_verdict(const struct gp_results *results)

@@ -36,6 +36,9 @@ struct gp_results {
 /* @result comes with its rows and their unmeasured time; the values are in the columns. */
 int gp_results_deliver(struct gp_results *results, struct gpuperf_result *result);
 
+/* Add a notice that starts with the GPU and the unit. */
+void gp_results_notice(const struct gp_results *results, const char *text);
+
 /* Add notices of all loss and gaps so far. */
 void gp_results_summarise(const struct gp_results *results);
 

@@ -67,7 +67,7 @@ static inline struct gp_stretch gp_stretch_part(const struct gp_stretch *stretch
 /* The &gpuperf_row.problems bit of a value's state, if it has one. */
 static inline uint64_t gp_problem(uint8_t state)
 {
-	return state >= GPUPERF_VALUE_SATURATED && state != GPUPERF_VALUE_UNMEASURED ?
+	return state > GPUPERF_VALUE_SCALED && state != GPUPERF_VALUE_UNMEASURED ?
 	       1ULL << state : 0;
 }
 

@@ -13,6 +13,8 @@ const char *gpuperf_state_name(unsigned int state)
 	static const char *const names[] = {
 		[GPUPERF_VALUE_EXACT] = "exact",
 		[GPUPERF_VALUE_SCALED] = "scaled",
+		[GPUPERF_VALUE_AT_LEAST] = "at least",
+		[GPUPERF_VALUE_AT_MOST] = "at most",
 		[GPUPERF_VALUE_SATURATED] = "saturated",
 		[GPUPERF_VALUE_UNMEASURED] = "not measured",
 		[GPUPERF_VALUE_NOT_COUNTING] = "not counting",
@@ -23,12 +25,14 @@ const char *gpuperf_state_name(unsigned int state)
 	return state < GP_COUNT(names) ? names[state] : NULL;
 }
 
-enum { GATED_AMD, GATED_INTEL, NEGATIVE };
+enum { GATED_AMD, GATED_INTEL, NEGATIVE, CLIENTS_VANISH, ONLY_AWAKE };
 
 static const char *const advice[] = {
 	"not counting: time passed but the counters' clock stood still, most likely gated to save power; write profile_standard to the GPU's power_dpm_force_performance_level in sysfs",
 	"not counting: time passed but the GPU clock stood still, most likely gated to save power; keep the GPU out of RC6, and check it with 'gpuperf doctor'",
 	"an equation gave a negative or oversized count, as when related events fall on either side of a report; look at a longer interval",
+	"engine times are lower bounds, because a client's totals vanish when it closes",
+	"busy time is an upper bound: it is the time out of RC6, and only counters tell work from wakefulness",
 };
 
 /* @fault, and the period that would avoid it. */
@@ -51,6 +55,10 @@ static const char *advise_period(const char *fault, const struct gpuperf_samplin
 const char *gpuperf_state_advice(unsigned int state, const struct gpuperf_sampling *sampling)
 {
 	switch (state) {
+	case GPUPERF_VALUE_AT_LEAST:
+		return advice[CLIENTS_VANISH];
+	case GPUPERF_VALUE_AT_MOST:
+		return advice[ONLY_AWAKE];
 	case GPUPERF_VALUE_SATURATED:
 		return advise_period("counters saturated, so the marked counts are too low",
 				     sampling);

@@ -27,6 +27,7 @@ static const struct symbol {
 } symbols[] = {
 	{ "ns", "s", 0, 0, NO_PREFIX },
 	{ "us", "s", 1, 0, NO_PREFIX },
+	{ "watts", "W", NO_PREFIX, NO_PREFIX, NO_PREFIX },
 	{ "hz", "Hz", NO_PREFIX, NO_PREFIX, GP_COUNT(prefixes) - 1 },
 	{ "mhz", "Hz", NO_PREFIX + 2, NO_PREFIX, GP_COUNT(prefixes) - 1 },
 	{ "bytes", "B", NO_PREFIX, NO_PREFIX, GP_COUNT(prefixes) - 1 },

@@ -22,7 +22,8 @@
 #include "summer.h"
 
 #define KNOWN_FLAGS (GPUPERF_REQUEST_YIELD | GPUPERF_REQUEST_ATTACH | GPUPERF_REQUEST_TOLERANT | \
-		     GPUPERF_REQUEST_EVERY_SAMPLE)
+		     GPUPERF_REQUEST_EVERY_SAMPLE | GPUPERF_REQUEST_WATCH | \
+		     GPUPERF_REQUEST_PROCESSES | GPUPERF_REQUEST_NEED_PROCESSES)
 
 /* In shared memory, for a child process that ends the span. */
 struct shared_state {
@@ -38,6 +39,7 @@ struct live {
 	/* NULL where the reader takes every sample. */
 	struct gp_summer *summers[GPUPERF_MAX_LIVE_UNITS];
 	size_t nr_samplers;
+	size_t nr_main;			/* those that are beside no other, which come first */
 	size_t nr_failed;
 	size_t next_sampler;
 	unsigned int nr_samplings;
@@ -76,6 +78,12 @@ static bool announce_sampling(struct live *live, struct gpuperf_event *event)
 	}
 	live->all_announced = true;
 	return false;
+}
+
+/* Such a unit was not asked for by name, so it neither ends a run nor keeps one going. */
+static bool is_beside(const struct gp_sampler *sampler)
+{
+	return gp_sampler_rotation(sampler)->unit->flags & GPUPERF_UNIT_BESIDE;
 }
 
 /* The other units go on, and the source returns the first failure after their last event. */
@@ -125,11 +133,15 @@ static bool take_any_event(struct live *live, struct gpuperf_event *event)
 
 		idle = ret ? 0 : idle + 1;
 		live->all_announced = ret != GP_SAMPLER_NEW_CONFIG;
-		if (ret < 0) {
-			note_failure(live, ret, live->nr_samplers > 1 || live->plan.failure.error);
+		if (ret >= 0)
+			continue;
+		if (is_beside(live->samplers[stream])) {
+			gp_source_notice(&live->source, "%s", gpuperf_error());
+		} else {
+			note_failure(live, ret, live->nr_main > 1 || live->plan.failure.error);
 			live->nr_failed++;
-			gp_sampler_abandon(live->samplers[stream]);
 		}
+		gp_sampler_abandon(live->samplers[stream]);
 	}
 	return false;
 }
@@ -167,17 +179,29 @@ static void end_spans(struct live *live, const char *name)
 	eventfd_write(live->wake_fd, 1);
 }
 
+static bool has_main_stream(const struct gp_sampler *sampler)
+{
+	return !is_beside(sampler) && gp_sampler_has_stream(sampler);
+}
+
+static bool is_main_and_has_ended(const struct gp_sampler *sampler)
+{
+	return !is_beside(sampler) && gp_sampler_has_ended(sampler);
+}
+
 /* With no stream left, end at once, unless a region is open or intervals are still due. */
 static void end_if_no_stream_is_left(struct live *live)
 {
 	uint64_t resolution = live->request.resolution_ns;
 
-	if (live->in_region || count_samplers(live, gp_sampler_has_stream))
+	if (count_samplers(live, is_main_and_has_ended) == live->nr_main)
+		end_spans(live, NULL);
+	if (live->in_region || count_samplers(live, has_main_stream))
 		return;
 	if (!live->duration_ns)
 		end_spans(live, NULL);
 	else if (!resolution || resolution >= live->duration_ns)
-		for (size_t i = 0; i < live->nr_samplers; i++)
+		for (size_t i = 0; i < live->nr_main; i++)
 			gp_sampler_skip_to_end(live->samplers[i]);
 }
 
@@ -246,7 +270,7 @@ static int wait_for_event(struct live *live, uint64_t limit_ns, struct gpuperf_e
 			return 1;
 		if (count_samplers(live, gp_sampler_has_ended) == live->nr_samplers) {
 			if (live->request.flags & GPUPERF_REQUEST_TOLERANT &&
-			    live->nr_failed < live->nr_samplers)
+			    live->nr_failed < live->nr_main)
 				return 0;
 			return gp_failure_raise(&live->plan.failure);
 		}
@@ -288,6 +312,7 @@ static void live_close(struct gpuperf_source *source)
 		gp_rotation_free(live->plan.rotations[i]);
 	for (size_t i = 0; i < live->plan.nr_devices; i++)
 		gpuperf_device_close(live->plan.devices[i]);
+	gp_scan_free(live->plan.scan);
 	if (live->shared != MAP_FAILED)
 		munmap(live->shared, sizeof(*live->shared));
 	close_if_open(&live->wake_fd);
@@ -312,17 +337,31 @@ static int copy_request(struct gpuperf_request *request, const struct gpuperf_re
 	return 0;
 }
 
+static bool samples_gpu(const struct live *live, unsigned int index)
+{
+	for (size_t i = 0; i < live->nr_samplers; i++)
+		if (gp_sampler_rotation(live->samplers[i])->device->gpu.index == index)
+			return true;
+	return false;
+}
+
 static int start_samplers(struct live *live)
 {
 	struct gp_plan *plan = &live->plan;
 
 	for (size_t i = 0; i < plan->nr_rotations; i++) {
-		int ret = gp_sampler_start(plan->rotations[i], &live->samplers[live->nr_samplers]);
+		bool beside = plan->rotations[i]->unit->flags & GPUPERF_UNIT_BESIDE;
+		int ret;
 
+		if (beside && !samples_gpu(live, plan->rotations[i]->device->gpu.index)) {
+			gp_rotation_free(plan->rotations[i]);
+			continue;
+		}
+		ret = gp_sampler_start(plan->rotations[i], &live->samplers[live->nr_samplers]);
 		if (ret)
 			note_failure(live, ret, true);
-		else
-			live->nr_samplers++;
+		live->nr_samplers += !ret;
+		live->nr_main += !ret && !beside;
 	}
 	plan->nr_rotations = 0;
 
@@ -419,7 +458,7 @@ int gpuperf_live_limit(struct gpuperf_source *source, uint64_t duration_ns, uint
 		if (live->summers[i])
 			gp_summer_limit(live->summers[i], count);
 		gp_sampler_limit(live->samplers[i], live->duration_ns,
-				 live->summers[i] ? 0 : count);
+				 live->summers[i] || i >= live->nr_main ? 0 : count);
 	}
 	eventfd_write(live->wake_fd, 1);
 	return 0;

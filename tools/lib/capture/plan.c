@@ -11,19 +11,24 @@
 
 #include <gpuperf/intel_platforms.h>
 
+#include "backends/drm/drm.h"
 #include "base/names.h"
 #include "common/c_locale.h"
 #include "metrics/catalog.h"
 #include "metrics/wanted.h"
 #include "plan.h"
+#include "wishes.h"
 
 /* One of the request's lists. */
 struct wanted {
+	enum gp_list list;
 	struct gp_names names;
 	bool found[GP_MAX_NAMES];
 	char *first_miss[GP_MAX_NAMES];		/* the message, in case it is found nowhere */
 	char missed[512];			/* the names that the unit in hand lacks */
 	bool explained;				/* one of those has got its message */
+	bool has_drm;				/* the GPU in hand has its drm unit planned too */
+	const char *shortfall;			/* why it has no counters, or NULL */
 };
 
 struct planner {
@@ -33,6 +38,7 @@ struct planner {
 	struct wanted sets;
 	struct wanted metrics;
 	bool has_sets;				/* some unit is not for EU stall sampling */
+	struct gp_wishes wishes;
 
 	/* What is being planned. With no unit, each set goes to the one that it was made for. */
 	const struct gpuperf_device *device;
@@ -46,6 +52,7 @@ struct planner {
  */
 static bool note_lookup(struct wanted *wanted, size_t index, bool found)
 {
+	found |= wanted->has_drm && gp_is_drm_name(wanted->list, wanted->names.items[index]);
 	wanted->found[index] |= found;
 	if (found)
 		return false;
@@ -56,6 +63,11 @@ static bool note_lookup(struct wanted *wanted, size_t index, bool found)
 /* Keep the thread's last failure as the explanation. */
 static void explain_miss(struct wanted *wanted, size_t index)
 {
+	/* A metric may be a misspelling of one that needs no counters. */
+	if (wanted->shortfall && wanted->list == GP_METRICS_LIST)
+		gp_set_error("%s; %s", gpuperf_error(), wanted->shortfall);
+	else if (wanted->shortfall)
+		gp_set_error("%s", wanted->shortfall);
 	wanted->first_miss[index] = strdup(gpuperf_error());
 	wanted->explained = true;
 }
@@ -109,6 +121,8 @@ static struct gp_rotation *find_rotation(const struct gp_plan *plan,
 static int find_or_add_rotation(struct planner *planner, const struct gpuperf_unit_info *unit,
 				struct gp_rotation **rotation)
 {
+	const struct gp_drm_device *drm = planner->device->private;
+	const struct gpuperf_request *request = planner->request;
 	struct gp_plan *plan = planner->plan;
 
 	*rotation = find_rotation(plan, unit);
@@ -118,7 +132,9 @@ static int find_or_add_rotation(struct planner *planner, const struct gpuperf_un
 		return gp_fail(E2BIG, "gpuperf%u: at most %d units can be sampled at once",
 			       planner->device->gpu.index, GPUPERF_MAX_LIVE_UNITS);
 
-	*rotation = gp_rotation_new(plan->request, plan->notices, planner->device, unit);
+	if (planner->device->backend == &gp_drm_backend)
+		request = drm->beside_counters ? &plan->drm_beside : &plan->drm_alone;
+	*rotation = gp_rotation_new(request, plan->notices, planner->device, unit);
 	if (!*rotation)
 		return gp_no_memory();
 	plan->rotations[plan->nr_rotations++] = *rotation;
@@ -269,7 +285,8 @@ const char *gpuperf_missing_metrics(const struct gpuperf_gpu *gpu,
 {
 	static __thread char text[256];
 
-	if (gpuperf_catalog_path(catalog) || gpu->info->vendor_id != GPUPERF_INTEL_VENDOR_ID)
+	if (gpuperf_catalog_path(catalog) || gpu->info->vendor_id != GPUPERF_INTEL_VENDOR_ID ||
+	    gpu->info->flags & GPUPERF_DEVICE_NO_COUNTERS)
 		return NULL;
 	snprintf(text, sizeof(text),
 		 "no metric file was found for %s, so only the built-in set is known; 'sudo gpuperf-metrics', or 'make metrics' in a checkout, fetches Intel's sets",
@@ -371,21 +388,122 @@ static int plan_device(struct planner *planner)
 	return ret;
 }
 
+/* Takes @device, even if it fails. */
+static int keep_device(struct planner *planner, struct gpuperf_device *device, bool beside_counters)
+{
+	struct gp_plan *plan = planner->plan;
+	int ret = 0;
+
+	plan->devices[plan->nr_devices++] = device;
+	planner->device = device;
+	if (device->backend != &gp_drm_backend)
+		return 0;
+	if (!plan->scan)
+		ret = gp_scan_new(&plan->scan);
+	*(struct gp_drm_device *)device->private = (struct gp_drm_device){
+		plan->scan, beside_counters
+	};
+	return ret;
+}
+
+/* With no privilege, a request that the drm unit can meet gets that, and is told why. */
+static int open_best_for_request(const struct planner *planner, unsigned int index,
+				 struct gpuperf_device **device)
+{
+	const struct gp_wishes wishes = planner->wishes;
+	uint32_t flags = planner->request->flags;
+	struct gpuperf_device *drm;
+	int ret;
+
+	if (!wishes.counters && (wishes.drm || flags & GPUPERF_REQUEST_WATCH) &&
+	    !gp_device_open_drm(index, device))
+		return 0;
+	ret = gpuperf_device_open(index, device);
+	if (ret || !(*device)->card.name[0])
+		return ret;
+
+	if (!wishes.counters && gp_device_check_privilege(*device)) {
+		gp_notice_add(planner->plan->notices, "%s", gpuperf_error());
+		if (gp_device_open_drm(index, &drm))
+			return 0;
+		gpuperf_device_close(*device);
+		*device = drm;
+	} else if (!wishes.counters && (*device)->shortfall.error) {
+		gp_notice_add(planner->plan->notices, "gpuperf%u: %s", index,
+			      (*device)->shortfall.message);
+	} else if (flags & GPUPERF_REQUEST_ATTACH && (*device)->shortfall.error) {
+		ret = gp_failure_raise(&(*device)->shortfall);
+		gpuperf_device_close(*device);
+	}
+	return ret;
+}
+
+static int plan_opened_device(struct planner *planner)
+{
+	const struct gpuperf_device *device = planner->device;
+	struct wanted *lists[] = { &planner->units, &planner->sets, &planner->metrics };
+
+	if (planner->request->flags & GPUPERF_REQUEST_NEED_PROCESSES && !device->card.name[0])
+		return gp_fail(ENODEV, "gpuperf%u has no graphics driver, and so no processes",
+			       device->gpu.index);
+	for (enum gp_list list = 0; list < GP_LISTS; list++) {
+		lists[list]->list = list;
+		lists[list]->has_drm = planner->wishes.drm && device->card.name[0] &&
+				       device->backend != &gp_drm_backend;
+		lists[list]->shortfall = device->shortfall.error ? device->shortfall.message : NULL;
+	}
+	return plan_device(planner);
+}
+
+/* Add the drm unit of a GPU whose counters are planned, if it has one. */
+static int add_drm_unit(struct planner *planner, unsigned int index)
+{
+	struct gpuperf_catalog *catalog;
+	struct gpuperf_device *device;
+	struct gpuperf_set *set;
+	int ret = gp_device_open_drm(index, &device);
+
+	if (ret)
+		return ret == -ENOMEM ? ret : 0;
+	if (!planner->wishes.drm)
+		device->units->flags |= GPUPERF_UNIT_BESIDE;
+	planner->unit = NULL;
+	ret = keep_device(planner, device, true) ?:
+	      gpuperf_catalog_open(&device->gpu, 0, NULL, &catalog);
+	if (ret)
+		return ret;
+	ret = gpuperf_catalog_default(catalog, 0, &set) ?: place_set(planner, set);
+	gpuperf_catalog_close(catalog);
+	return ret;
+}
+
+static int add_drm_units(struct planner *planner)
+{
+	const struct gp_plan *plan = planner->plan;
+	size_t count = plan->nr_devices;
+	int ret = 0;
+
+	if (!planner->wishes.drm && !(planner->request->flags & GPUPERF_REQUEST_PROCESSES))
+		return 0;
+	for (size_t i = 0; !ret && i < count; i++)
+		if (plan->devices[i]->card.name[0] && plan->devices[i]->backend != &gp_drm_backend)
+			ret = add_drm_unit(planner, plan->devices[i]->gpu.index);
+	return ret;
+}
+
 /* A GPU that fails is left out, with a notice. Returns its errno. */
 static int add_device(struct planner *planner, unsigned int index)
 {
 	struct gp_plan *plan = planner->plan;
 	size_t before = plan->nr_rotations;
-	int ret = gpuperf_device_open(index, &plan->devices[plan->nr_devices]);
+	struct gpuperf_device *device;
+	int ret = open_best_for_request(planner, index, &device);
 	const char *names = planner->request->devices;
 	/* "all" means the GPUs that this process was given. */
 	bool excused = (ret == -ENOENT || ret == -EACCES || ret == -EPERM) && names &&
 		       !gp_casecmp(names, "all");
 
-	if (!ret) {
-		planner->device = plan->devices[plan->nr_devices++];
-		ret = plan_device(planner);
-	}
+	ret = ret ?: keep_device(planner, device, false) ?: plan_opened_device(planner);
 	if (!ret) {
 		tell_of_like_units(planner, before);
 		return 0;
@@ -406,6 +524,11 @@ static int add_devices(struct planner *planner)
 	int count = gpuperf_device_select(request->devices, indices), ret = count;
 	struct gp_plan *plan = planner->plan;
 
+	planner->wishes = gp_wishes_of(request, (const struct gp_names *[]){
+		&planner->units.names, &planner->sets.names, &planner->metrics.names
+	});
+	plan->drm_alone = gp_drm_request(request, true);
+	plan->drm_beside = gp_drm_request(request, false);
 	if (count > 1 && request->catalog)
 		return gp_fail(EINVAL, "a catalog is for one GPU, and the request names %d", count);
 	for (int i = 0; i < count; i++)
@@ -418,7 +541,7 @@ static int add_devices(struct planner *planner)
 		gp_notice_add(plan->notices,
 			      "sampling %s, one of %d GPUs; choose others, or all, with request.devices",
 			      gpuperf_gpu_title(&plan->devices[0]->gpu).text, count);
-	return 0;
+	return add_drm_units(planner);
 }
 
 int gp_plan_make(struct gp_plan *plan)

@@ -166,7 +166,8 @@ static struct gp_mark mark_now(const struct gp_sampler *sampler, uint32_t tag, c
 	struct gp_mark mark = { .tag = tag };
 
 	gpuperf_printable(mark.name, sizeof(mark.name), name ?: "");
-	mark.triggered = name && sampler->rotation->unit->flags & GPUPERF_UNIT_MARKERS &&
+	mark.triggered = (name || sampler->backend->is_polled) &&
+			 sampler->rotation->unit->flags & GPUPERF_UNIT_MARKERS &&
 			 !sampler->backend->mark(sampler->stream, tag, &mark.time_ns) &&
 			 mark.time_ns;
 	if (mark.triggered)
@@ -392,6 +393,22 @@ static int emit_marker(struct gp_sampler *sampler, const struct gpuperf_record *
 	return 1;
 }
 
+/* Facts come before the report of their time. Returns 1 with an event, 0, or a negative errno. */
+static int emit_facts(struct gp_sampler *sampler, const struct gpuperf_record *record,
+		      struct gpuperf_event *event)
+{
+	const struct gpuperf_fact *facts;
+	ssize_t count = sampler->backend->facts(sampler->stream, record->gpu_ticks,
+						MIN(record->time_ns, sampler->span.end_ns), &facts);
+
+	if (count <= 0)
+		return (int)count;
+	*event = (struct gpuperf_event){
+		GPUPERF_EVENT_FACTS, &sampler->rotation->reading->sampling, count, .facts = facts,
+	};
+	return 1;
+}
+
 static int emit_reports(struct gp_sampler *sampler, const struct gpuperf_record *first,
 			struct gpuperf_event *event)
 {
@@ -400,7 +417,7 @@ static int emit_reports(struct gp_sampler *sampler, const struct gpuperf_record 
 	struct span *span = &sampler->span;
 	uint64_t limit_ns = mark ? MIN(span->end_ns, gp_mark_horizon(mark)) : span->end_ns;
 	bool drained_late = first->time_ns > span->end_ns;
-	size_t count = gp_batch_take_run(batch, span->reports_left,
+	size_t count = gp_batch_take_run(batch, sampler->backend->facts ? 1 : span->reports_left,
 					 drained_late ? first->time_ns : limit_ns);
 
 	for (size_t i = 0; drained_late && i < count; i++)
@@ -460,7 +477,8 @@ static int take_record(struct gp_sampler *sampler, const struct gpuperf_record *
 	if (record->generation != sampler->rotation->generation)
 		return gp_rotation_follow(sampler->rotation, record->generation) ?:
 		       GP_SAMPLER_NEW_CONFIG;
-	return emit_reports(sampler, record, event);
+	return (sampler->backend->facts ? emit_facts(sampler, record, event) : 0) ?:
+	       emit_reports(sampler, record, event);
 }
 
 static int emit_progress(struct gp_sampler *sampler, struct gpuperf_event *event)

@@ -9,7 +9,8 @@
 #include "sink.h"
 
 #define OUTPUT_FLAGS (GPUPERF_OUTPUT_EACH | GPUPERF_OUTPUT_PER_CONTEXT | \
-		      GPUPERF_OUTPUT_PER_INSTANCE | GPUPERF_OUTPUT_REQUESTED)
+		      GPUPERF_OUTPUT_PER_PROCESS | GPUPERF_OUTPUT_PER_INSTANCE | \
+		      GPUPERF_OUTPUT_REQUESTED)
 
 static const struct gp_sink_ops *const outputs[] = {
 	[GPUPERF_OUTPUT_TABLE] = &gp_table_ops,

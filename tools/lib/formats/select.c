@@ -76,13 +76,24 @@ static const char *set_name(const struct gpuperf_sampling *sampling)
 	return sampling->set ? gpuperf_set_describe(sampling->set)->symbol : "";
 }
 
+/* What was sampled beside a GPU's counters stays beside those that are chosen. */
+static bool is_beside_chosen(const struct selection *selection,
+			     const struct gpuperf_sampling *sampling)
+{
+	for (size_t i = 0; sampling->unit->flags & GPUPERF_UNIT_BESIDE && i < GP_MAX_SAMPLINGS; i++)
+		if (selection->chosen[i] &&
+		    selection->chosen[i]->gpu->index == sampling->gpu->index)
+			return true;
+	return false;
+}
+
 static bool is_sampling_wanted(struct selection *selection, const struct gpuperf_sampling *sampling)
 {
 	bool device = is_chosen(&selection->devices, sampling->gpu, NULL);
 	bool unit = is_chosen(&selection->units, NULL, sampling->unit->name);
 	bool set = is_chosen(&selection->sets, NULL, set_name(sampling));
 
-	return device && unit && set;
+	return (device && unit && set) || is_beside_chosen(selection, sampling);
 }
 
 static int consider_sampling(struct selection *selection, const struct gpuperf_sampling *sampling)

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/analysis.h"
 #include "base/array.h"
 #include "sink.h"
 
@@ -101,6 +102,9 @@ static int pass_event(struct gpuperf_sink *sink, const struct gpuperf_event *eve
 	const struct gp_sink_ops *ops = sink->ops;
 	int ret = 0;
 
+	if (!(ops->flags & GP_SINK_BESIDE) && sink->analysis &&
+	    gp_analysis_passes_over(sink->analysis, event->sampling))
+		return 0;
 	if (index >= sink->nr_streams || !sink->streams[index])
 		ret = add_stream(sink, event->sampling);
 	if (ret)

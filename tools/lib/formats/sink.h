@@ -50,6 +50,8 @@ enum gp_sink_flags {
 	GP_SINK_PROGRESSIVE = 1 << 0,
 	/* A file that has appeared is worth having, even after a failure or with no finish. */
 	GP_SINK_SALVAGED = 1 << 1,
+	/* It takes the events of a unit with %GPUPERF_UNIT_BESIDE, though that has no results. */
+	GP_SINK_BESIDE = 1 << 2,
 };
 
 /* Each operation is optional, writes to sink->out, and returns 0 or a negative errno. */

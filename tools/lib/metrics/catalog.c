@@ -8,10 +8,16 @@
 #include "common/hint.h"
 #include "catalog.h"
 #include "set.h"
+#include "usage.h"
 
 static bool is_amd(const struct gpuperf_catalog *catalog)
 {
 	return catalog->xml.target.gpu->info->vendor_id == GP_AMD_VENDOR_ID;
+}
+
+static bool has_counters(const struct gpuperf_catalog *catalog)
+{
+	return !(catalog->xml.target.gpu->info->flags & GPUPERF_DEVICE_NO_COUNTERS);
 }
 
 static int open_file(struct gp_xml *xml, const char *path)
@@ -76,7 +82,7 @@ const char *gp_catalog_where(const struct gpuperf_catalog *catalog)
 		"; only built-in sets are known: get Intel's with 'sudo gpuperf-metrics' or 'make metrics', or name a file with request.metrics_file",
 	};
 
-	return endings[!catalog->xml.path && !is_amd(catalog)];
+	return endings[!catalog->xml.path && !is_amd(catalog) && has_counters(catalog)];
 }
 
 static int add_builtins(struct gpuperf_catalog *catalog)
@@ -86,7 +92,8 @@ static int add_builtins(struct gpuperf_catalog *catalog)
 	catalog->complete = true;
 	for (unsigned int i = 0;; i++) {
 		struct gp_definition *def = NULL;
-		int ret = is_amd(catalog) ? gp_builtin_amd(gpu, i, &def) :
+		int ret = !has_counters(catalog) ? gp_builtin_usage(i, &def) :
+			  is_amd(catalog) ? gp_builtin_amd(gpu, i, &def) :
 					    gp_builtin_intel(gpu, i, &def);
 
 		if (ret <= 0) {
@@ -224,7 +231,7 @@ int gpuperf_catalog_default(struct gpuperf_catalog *catalog, uint32_t unit,
 	struct gp_definition *def;
 	int ret;
 
-	if (!unit)
+	if (!unit && has_counters(catalog))
 		unit = GPUPERF_UNIT_ID(is_amd(catalog) ? GPUPERF_UNIT_SPM : GPUPERF_UNIT_OAG,
 				       catalog->xml.target.tile, 0);
 

@@ -3,10 +3,20 @@
 
 #include <math.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "program.h"
 
 #define GROUP 24
+
+static uint8_t qualify(enum gp_op op, bool condition)
+{
+	if (op == GP_IF)
+		return condition ? GPUPERF_VALUE_EXACT : GPUPERF_VALUE_UNMEASURED;
+	if (!condition)
+		return GPUPERF_VALUE_EXACT;
+	return op == GP_AT_LEAST ? GPUPERF_VALUE_AT_LEAST : GPUPERF_VALUE_AT_MOST;
+}
 
 struct gp_number gp_evaluate_node(const struct gp_node *node, const struct gp_number *a,
 				  const struct gp_number *b)
@@ -22,6 +32,9 @@ struct gp_number gp_evaluate_node(const struct gp_node *node, const struct gp_nu
 	} else if (node->op == GP_RATIO && b->real == 0) {
 		if (GPUPERF_HAS_VALUE(result.state))
 			result.state = GPUPERF_VALUE_UNMEASURED;
+	} else if (node->op >= GP_IF) {
+		result.real = a->real;
+		result.state = MAX(result.state, qualify(node->op, b->real != 0));
 	} else if (node->real) {
 		result.real = gp_apply_real(node->op, a->real, b->real);
 		good = isfinite(result.real);
@@ -164,6 +177,12 @@ static void evaluate_column(enum gp_op op, const struct operands o)
 		return truncate_column(o);
 	case GP_TO_REAL:
 		return real_column(GP_TO_REAL, o);
+	case GP_IF:
+	case GP_AT_LEAST:
+	case GP_AT_MOST:
+		/* A batch has no states. */
+		memset(o.redo, 1, o.count);
+		return;
 	default:
 		return op < GP_FADD ? integer_column(op, o) : real_column(op, o);
 	}

@@ -92,6 +92,10 @@ static int result_degree(enum gp_op op, int a, int b)
 	case GP_FDIV:
 	case GP_RATIO:
 		return a - b;
+	case GP_IF:
+	case GP_AT_LEAST:
+	case GP_AT_MOST:
+		return a;
 	case GP_UGT:
 	case GP_UGTE:
 	case GP_ULT:

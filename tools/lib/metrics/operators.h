@@ -19,6 +19,8 @@ enum gp_op {
 	GP_FADD, GP_FSUB, GP_FMUL, GP_FDIV, GP_FMIN, GP_FMAX,
 	/* A formula's division, which has no value if the divisor is 0. */
 	GP_RATIO,
+	/* The first operand: with no value if the second is 0, or else as a bound unless it is. */
+	GP_IF, GP_AT_LEAST, GP_AT_MOST,
 };
 
 static __always_inline bool gp_narrow(__int128_t value)

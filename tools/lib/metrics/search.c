@@ -132,6 +132,8 @@ int gp_find_metric_file(const struct gp_search *search, const char *path, char *
 	int ret;
 
 	*found = NULL;
+	if (gpu->info->flags & GPUPERF_DEVICE_NO_COUNTERS)
+		return 0;
 	if (path) {
 		ret = search_path(search, path, found);
 		if (!ret && gpu->info->vendor_id != GP_AMD_VENDOR_ID)

@@ -9,6 +9,7 @@
 #include "xml.h"
 #include "serial.h"
 #include "set.h"
+#include "usage.h"
 
 /* The text came through expat or from the library, so it is UTF-8 that XML can hold. */
 static void put_attribute(FILE *file, const char *name, const char *text)
@@ -47,7 +48,8 @@ int gp_set_serialize(const struct gpuperf_set *set, char **text, size_t *size)
 	put_attribute(file, "symbol_name", def->symbol);
 	put_attribute(file, "name", def->name);
 	put_attribute(file, "hw_config_guid", def->guid);
-	put_attribute(file, "oa_format", format ? format->name : "SPM");
+	put_attribute(file, "oa_format", format ? format->name :
+		      def->format == GPUPERF_FORMAT_USAGE ? GP_USAGE_SET : "SPM");
 	put_attribute(file, "builtin", def->builtin ? "true" : "");
 	put_attribute(file, "wide", def->wide ? "true" : "");
 	fputs(">\n", file);

@@ -22,6 +22,8 @@
 
 uint32_t gp_definition_unit(const struct gp_definition *def, unsigned int tile)
 {
+	if (def->format == GPUPERF_FORMAT_USAGE)
+		return GPUPERF_UNIT_ID(GPUPERF_UNIT_DRM, 0, 0);
 	if (def->format == GPUPERF_FORMAT_SPM)
 		return GPUPERF_UNIT_ID(GPUPERF_UNIT_SPM, tile, 0);
 	if (def->format != GPUPERF_FORMAT_MPEC8U32_B8_C8 &&

@@ -72,6 +72,8 @@ const char *gp_operator_name(enum gp_op op)
 		[GP_UGT] = "UGT", [GP_UGTE] = "UGTE", [GP_ULT] = "ULT", [GP_ULTE] = "ULTE",
 		[GP_AND] = "AND", [GP_OR] = "OR", [GP_XOR] = "XOR",
 		[GP_SHL] = "<<", [GP_SHR] = ">>", [GP_EQUALS] = "==", [GP_BOTH] = "&&",
+		[GP_RATIO] = "RATIO",
+		[GP_IF] = "IF", [GP_AT_LEAST] = "AT_LEAST", [GP_AT_MOST] = "AT_MOST",
 	};
 
 	return op < GP_COUNT(names) ? names[op] : NULL;

@@ -63,9 +63,20 @@ int gp_visit_name(const struct gp_wanted *wanted, const char *name, gp_metric_fn
 	return common ? visit_derived(wanted, common->metric, visit, data) : 0;
 }
 
+/* Where the names are all for counters, the rows of processes would otherwise be empty. */
+static bool wants_own_metrics(const struct gp_wanted *wanted)
+{
+	for (size_t i = 0; i < wanted->names->count; i++)
+		if (wanted->set->info.format != GPUPERF_FORMAT_USAGE ||
+		    gp_set_gives(wanted, wanted->names->items[i]))
+			return false;
+	return true;
+}
+
 int gp_visit_names(const struct gp_wanted *wanted, gp_metric_fn visit, void *data)
 {
-	int ret = wanted->names->count ? 0 : visit_matches(wanted, GP_OWN_METRICS, visit, data);
+	int ret = wants_own_metrics(wanted) ? visit_matches(wanted, GP_OWN_METRICS, visit, data) :
+					      0;
 
 	for (size_t i = 0; !ret && i < wanted->names->count; i++)
 		ret = gp_visit_name(wanted, wanted->names->items[i], visit, data);

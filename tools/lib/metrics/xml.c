@@ -10,6 +10,7 @@
 
 #include "common/c_locale.h"
 #include "program.h"
+#include "usage.h"
 #include "xml.h"
 #include "base/array.h"
 
@@ -52,6 +53,8 @@ uint32_t gp_xml_format(const struct gp_xml *xml, const char *name)
 	const struct gpuperf_intel_platform *platform;
 	bool pec;
 
+	if (info->flags & GPUPERF_DEVICE_NO_COUNTERS)
+		return gp_is_word(name, GP_USAGE_SET) ? GPUPERF_FORMAT_USAGE : 0;
 	if (info->vendor_id == GP_AMD_VENDOR_ID)
 		return gp_is_word(name, "") || gp_is_word(name, "SPM") ? GPUPERF_FORMAT_SPM : 0;
 	if (!die)

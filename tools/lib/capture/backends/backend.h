@@ -3,7 +3,7 @@
  * A back end is one way to a GPU's counters. It uses the structures of <linux/gpuperf.h>,
  * whichever kernel interface lies below it. To add one, give it a folder here, with a file
  * "deps" if it needs other libraries. Fill in a struct gp_backend, and add it to the table in
- * device.c, which chooses the best for each GPU.
+ * choice.c, which chooses the best for each GPU.
  * The public gpuperf_stream_*() calls do not go through this table: they always use the
  * gpuperf driver.
  */
@@ -13,9 +13,11 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
+#include "base/error.h"
 #include "cards.h"
 
 #define GP_NODE_CLASS_PATH "/sys/class/gpuperf"
+#define GP_PCI_HOST_PATH "/sys/bus/pci/drivers/gpuperf"
 
 struct gpuperf_device {
 	const struct gp_backend *backend;
@@ -27,6 +29,7 @@ struct gpuperf_device {
 	struct gpuperf_property *properties;
 	struct gpuperf_unit_info *units;
 	const char *missing_units;	/* why the back end lacks some that the GPU has, or NULL */
+	struct gp_failure shortfall;	/* why it was opened through drm, if not by choice */
 };
 
 /* The start of each back end's own structure. */
@@ -43,6 +46,8 @@ struct gp_backend {
 	bool is_exclusive;
 	/* Another config needs a stop and a release, even if its reports have the same layout. */
 	bool switch_needs_stop;
+	/* The library takes the samples, so even an unnamed span begins with a mark, of tag 0. */
+	bool is_polled;
 	/* Set fd, properties, units and info, whose ids and address come from the card. */
 	int (*describe)(struct gpuperf_device *device);
 	int (*describe_format)(const struct gpuperf_device *device,
@@ -76,12 +81,25 @@ struct gp_backend {
 	 * After a stop, -EINPROGRESS means that the last records are still to come.
 	 */
 	ssize_t (*read)(struct gpuperf_stream *stream, void *records, size_t size);
+	/*
+	 * Optional. Take the facts that came with the records up to @ticks, dated no later than
+	 * @time_ns. Returns their count or a negative errno. They last until more are taken.
+	 */
+	ssize_t (*facts)(struct gpuperf_stream *stream, uint64_t ticks, uint64_t time_ns,
+			 const struct gpuperf_fact **facts);
 	int (*statistics)(const struct gpuperf_stream *stream, struct gpuperf_stats *stats);
 	/* Polls readable when records wait. Its number lasts as long as the stream. */
 	int (*descriptor)(const struct gpuperf_stream *stream);
 };
 
-extern const struct gp_backend gp_gpuperf_backend, gp_i915_backend, gp_xe_backend;
+extern const struct gp_backend gp_gpuperf_backend, gp_i915_backend, gp_xe_backend, gp_drm_backend;
+
+/* Returns -EACCES, with the remedy, if this process may not sample the device; else 0. */
+int gp_device_check_privilege(const struct gpuperf_device *device);
+/* As gpuperf_device_open(), through the drm back end. Returns -ENOENT with no graphics driver. */
+int gp_device_open_drm(unsigned int index, struct gpuperf_device **device);
+/* Whether the gpuperf driver may know a GPU with these ids. */
+bool gp_pci_can_attach(uint16_t vendor_id, uint16_t device_id);
 
 /* Put the N of each /dev/gpuperfN in @indices, rising. Returns how many, or a negative errno. */
 int gp_node_list(unsigned int indices[GPUPERF_MAX_DEVICES]);

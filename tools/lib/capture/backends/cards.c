@@ -2,7 +2,6 @@
 /* Finding GPUs through libdrm, which lists the nodes that this process was given. */
 
 #include <glob.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,6 +13,13 @@
 #include "base/error.h"
 #include "cards.h"
 #include "common/attribute.h"
+
+/* The subsystem ids of a device that QEMU emulates. */
+#define QEMU_VENDOR_ID 0x1af4
+#define QEMU_DEVICE_ID 0x1100
+
+/* The numbers are the kernel's DRM_MAJOR and PROC_PID_INIT_INO. */
+const struct gp_system gp_system = { "/proc", DRM_DIR_NAME, 226, 0xeffffffc };
 
 static dev_t node_number(const drmDevice *device, int type)
 {
@@ -56,12 +62,14 @@ static bool describe_card(const drmDevice *device, struct gp_card *card)
 		return false;
 	if (!find_node_name(node, "card", card->name))
 		memcpy(card->name, render, sizeof(render));
-	snprintf(card->render_node, sizeof(card->render_node), GP_DRI_PATH "/%s", render);
+	snprintf(card->render_node, sizeof(card->render_node), "%s/%s", gp_system.dri, render);
 	snprintf(card->path, sizeof(card->path), "/sys/class/drm/%s", card->name);
 
 	if (device->bustype == DRM_BUS_PCI) {
 		card->vendor_id = device->deviceinfo.pci->vendor_id;
 		card->device_id = device->deviceinfo.pci->device_id;
+		card->simulated = device->deviceinfo.pci->subvendor_id == QEMU_VENDOR_ID &&
+				  device->deviceinfo.pci->subdevice_id == QEMU_DEVICE_ID;
 		/* libdrm would read this from config space, which wakes the GPU. */
 		gp_attribute_read(revision, sizeof(revision), "%s/device/revision", card->path);
 		card->revision = strtoul(revision, NULL, 16);

@@ -3,11 +3,18 @@
 #ifndef LIB_CAPTURE_BACKENDS_CARDS_H
 #define LIB_CAPTURE_BACKENDS_CARDS_H
 
+#include <stdbool.h>
 #include <sys/types.h>
 
 #include <gpuperf/device.h>
 
-#define GP_DRI_PATH "/dev/dri"
+/* Where the kernel shows its GPUs and processes. A test replaces cards.c, and so all of that. */
+extern const struct gp_system {
+	const char *proc;
+	const char *dri;
+	unsigned int major;		/* of DRM nodes */
+	ino_t first_pid_namespace;	/* which holds every process */
+} gp_system;
 
 struct gp_card {
 	char address[GPUPERF_NAME_SIZE];	/* on PCI, or else the device's name on its bus */
@@ -19,6 +26,7 @@ struct gp_card {
 	uint16_t vendor_id;			/* these three are 0 off PCI */
 	uint16_t device_id;
 	uint32_t revision;
+	bool simulated;
 };
 
 /* Sets *@cards, to free, in order of address. Returns their count, or a negative errno. */

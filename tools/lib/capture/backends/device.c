@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Finding the GPUs that a user named, and opening each through its back end. */
+/* Finding the GPUs that a user named, and what an open device tells. */
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,9 +14,6 @@
 #include "backend.h"
 #include "machine.h"
 
-/* Each serves the GPUs of the graphics driver whose name it has. */
-static const struct gp_backend *const stock_backends[] = { &gp_i915_backend, &gp_xe_backend, NULL };
-
 static int refuse_empty_machine(void)
 {
 	if (access(GP_NODE_CLASS_PATH, F_OK))
@@ -26,63 +23,8 @@ static int refuse_empty_machine(void)
 		       "the driver has no GPU: as root, run 'gpuperf attach ADDRESS' for a real one or 'gpuperf sim add MODEL' for a simulated one");
 }
 
-int gpuperf_device_list(unsigned int indices[GPUPERF_MAX_DEVICES])
-{
-	struct gp_machine machine;
-	int ret = gp_machine_find(&machine);
-
-	if (ret)
-		return ret;
-	for (size_t i = 0; i < machine.count; i++)
-		indices[i] = machine.gpus[i].index;
-	gp_machine_release(&machine);
-	return machine.count ? (int)machine.count : refuse_empty_machine();
-}
-
-static int open_through(const struct gp_backend *backend, const struct gp_machine_gpu *gpu,
-			struct gpuperf_device **result)
-{
-	struct gpuperf_device *device = malloc(sizeof(*device));
-	const struct gp_card card = gpu->card ? *gpu->card : (struct gp_card){ 0 };
-	int ret;
-
-	if (!device)
-		return gp_no_memory();
-	*device = (struct gpuperf_device){
-		.backend = backend,
-		.card = card,
-		.fd = -1,
-		.gpu = { .index = gpu->index, .info = &device->info },
-		.info = {
-			.size = sizeof(device->info),
-			.vendor_id = card.vendor_id,
-			.device_id = card.device_id,
-			.revision = card.revision,
-		},
-	};
-	memcpy(device->info.address, card.address, sizeof(card.address));
-
-	ret = backend->describe(device);
-	if (ret) {
-		gpuperf_device_close(device);
-		return ret;
-	}
-	device->gpu.properties = device->properties;
-	*result = device;
-	return 0;
-}
-
-static int open_through_best(const struct gp_machine_gpu *gpu, struct gpuperf_device **device)
-{
-	if (gpu->has_node)
-		return open_through(&gp_gpuperf_backend, gpu, device);
-	for (const struct gp_backend *const *stock = stock_backends; *stock; stock++)
-		if (!strcmp((*stock)->name, gpu->card->driver))
-			return open_through(*stock, gpu, device);
-	return gp_fail(ENOENT, "%s has no counters without the gpuperf driver", gpu->card->driver);
-}
-
-int gpuperf_device_open(unsigned int index, struct gpuperf_device **device)
+static int open_numbered(unsigned int index, struct gpuperf_device **device,
+			 int (*open)(const struct gp_machine_gpu *, struct gpuperf_device **))
 {
 	struct gp_machine machine;
 	int ret = gp_machine_find(&machine);
@@ -92,10 +34,20 @@ int gpuperf_device_open(unsigned int index, struct gpuperf_device **device)
 		return ret;
 	while (i < machine.count && machine.gpus[i].index != index)
 		i++;
-	ret = i < machine.count ? open_through_best(&machine.gpus[i], device) :
+	ret = i < machine.count ? open(&machine.gpus[i], device) :
 	      gp_fail(ENODEV, "there is no GPU %u; 'gpuperf list devices' shows them", index);
 	gp_machine_release(&machine);
 	return ret;
+}
+
+int gpuperf_device_open(unsigned int index, struct gpuperf_device **device)
+{
+	return open_numbered(index, device, gp_machine_open);
+}
+
+int gp_device_open_drm(unsigned int index, struct gpuperf_device **device)
+{
+	return open_numbered(index, device, gp_machine_open_drm);
 }
 
 void gpuperf_device_close(struct gpuperf_device *device)
@@ -110,26 +62,46 @@ void gpuperf_device_close(struct gpuperf_device *device)
 	free(device);
 }
 
+/* Opening a graphics driver's node would wake the GPU. */
+static int open_for_its_names(const struct gp_machine_gpu *gpu, struct gpuperf_device **device)
+{
+	return gpu->has_node ? gp_machine_open(gpu, device) : gp_machine_open_drm(gpu, device);
+}
+
 /* A container may have been given only some of the machine's GPUs. */
-static unsigned int first_usable_gpu(const unsigned int *present, int count)
+static unsigned int first_usable_gpu(const struct gp_machine *machine)
 {
 	struct gpuperf_device *device;
 
-	for (int i = 0; count > 1 && i < count; i++) {
-		if (!gpuperf_device_open(present[i], &device)) {
+	for (size_t i = 0; machine->count > 1 && i < machine->count; i++) {
+		if (!open_for_its_names(&machine->gpus[i], &device)) {
 			gpuperf_device_close(device);
-			return present[i];
+			return machine->gpus[i].index;
 		}
 	}
-	return present[0];
+	return machine->gpus[0].index;
+}
+
+static bool card_has_name(const struct gp_card *card, const char *name)
+{
+	const char *file = basename(name);
+
+	return !gp_casecmp(file, card->name) || !gp_casecmp(file, basename(card->render_node)) ||
+	       !gp_casecmp(name, card->driver);
 }
 
 /* Returns 1 if the GPU has the name, 0 if not, or a negative errno if it cannot be asked. */
-static int gpu_has_name(unsigned int index, const char *name, struct gp_hint *hint)
+static int gpu_has_name(const struct gp_machine_gpu *gpu, const char *name, struct gp_hint *hint)
 {
+	int number = gp_gpu_number(name), ret;
 	struct gpuperf_device *device;
-	int ret = gpuperf_device_open(index, &device);
 
+	if (!gp_casecmp(name, "all") || (gpu->card && card_has_name(gpu->card, name)))
+		return 1;
+	if (number >= 0)
+		return number == (int)gpu->index;
+
+	ret = open_for_its_names(gpu, &device);
 	if (ret)
 		return ret;
 	ret = gp_gpu_matches(&device->gpu, name);
@@ -140,39 +112,53 @@ static int gpu_has_name(unsigned int index, const char *name, struct gp_hint *hi
 	return ret;
 }
 
-/* Put the GPUs that have @name, or the default one, in @found. Returns how many, or an errno. */
-static int find_gpus(const char *name, unsigned int found[GPUPERF_MAX_DEVICES])
+static int find_named_gpus(const struct gp_machine *machine, const char *name,
+			   unsigned int found[GPUPERF_MAX_DEVICES])
 {
-	int present = gpuperf_device_list(found), count = 0, number;
+	/* Follow a by-path link. */
+	char *target = name[0] == '/' ? realpath(name, NULL) : NULL;
 	struct gp_hint hint = { .typed = name };
 	bool unopened = false;
-	char *target;
+	int count = 0;
 
-	if (present < 0 || (name && !gp_casecmp(name, "all")))
-		return present;
-	if (!name) {
-		found[0] = first_usable_gpu(found, present);
-		return 1;
-	}
-
-	/* Follow a by-path link. */
-	target = name[0] == '/' ? realpath(name, NULL) : NULL;
-	number = gp_gpu_number(target ?: name);
-	free(target);
-
-	for (int i = 0; i < present; i++) {
-		int ret = number < 0 ? gpu_has_name(found[i], name, &hint) :
-				       number == (int)found[i];
+	for (size_t i = 0; i < machine->count; i++) {
+		int ret = gpu_has_name(&machine->gpus[i], target ?: name, &hint);
 
 		unopened |= ret < 0;
 		if (ret > 0)
-			found[count++] = found[i];
+			found[count++] = machine->gpus[i].index;
 	}
+	free(target);
 	if (!count && unopened)
 		return gp_fail(ENOENT, "no GPU that opens is '%s'%s; %s", name, hint.text,
 			       gpuperf_error());
 	return count ?: gp_fail(ENOENT, "there is no GPU '%s'%s; 'gpuperf list devices' shows them",
 				name, hint.text);
+}
+
+/* Put the GPUs that have @name, or the default one, in @found. Returns how many, or an errno. */
+static int find_gpus(const char *name, unsigned int found[GPUPERF_MAX_DEVICES])
+{
+	struct gp_machine machine;
+	int ret = gp_machine_find(&machine);
+
+	if (ret)
+		return ret;
+	if (!machine.count) {
+		ret = refuse_empty_machine();
+	} else if (name) {
+		ret = find_named_gpus(&machine, name, found);
+	} else {
+		found[0] = first_usable_gpu(&machine);
+		ret = 1;
+	}
+	gp_machine_release(&machine);
+	return ret;
+}
+
+int gpuperf_device_list(unsigned int indices[GPUPERF_MAX_DEVICES])
+{
+	return find_gpus("all", indices);
 }
 
 int gpuperf_device_find(const char *name)

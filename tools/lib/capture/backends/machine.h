@@ -23,4 +23,8 @@ struct gp_machine {
 int gp_machine_find(struct gp_machine *machine);
 void gp_machine_release(struct gp_machine *machine);
 
+/* choice.c: through the best back end that works, and through drm, which wakes nothing. */
+int gp_machine_open(const struct gp_machine_gpu *gpu, struct gpuperf_device **device);
+int gp_machine_open_drm(const struct gp_machine_gpu *gpu, struct gpuperf_device **device);
+
 #endif /* LIB_CAPTURE_BACKENDS_MACHINE_H */

@@ -395,7 +395,7 @@ static void recorder_free(struct gpuperf_sink *sink)
 
 static const struct gp_sink_ops recorder_ops = {
 	.name = "gpr",
-	.flags = GP_SINK_SALVAGED,
+	.flags = GP_SINK_SALVAGED | GP_SINK_BESIDE,
 	.file_flags = GP_FILE_NO_TERMINAL,
 	.max_streams = GP_MAX_SAMPLINGS,
 	.sink_size = sizeof(struct recorder),

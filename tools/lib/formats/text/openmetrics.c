@@ -43,6 +43,12 @@ static const enum gpuperf_value_state problems[] = {
 	GPUPERF_VALUE_RANGE,
 };
 
+static const char *const marks[GPUPERF_VALUE_UNMEASURED] = {
+	[GPUPERF_VALUE_AT_LEAST] = ",bound=\"lower\"",
+	[GPUPERF_VALUE_AT_MOST] = ",bound=\"upper\"",
+	[GPUPERF_VALUE_SATURATED] = ",saturated=\"true\"",
+};
+
 struct exposed_stream {
 	struct gp_text_stream text;
 	/* The latest result's samples, each after a newline. */
@@ -161,8 +167,8 @@ static void sample_metrics(struct exposed_stream *stream, const struct gpuperf_r
 		out = start_sample(stream, VALUE, &result->rows[row]);
 		gp_write_format(out, ",metric=%s", stream->text.symbols[i]);
 		gp_write_quoted(out, ",units=", gp_quote_label(column->metric->units));
-		gp_write_value(out, column->states[row] == GPUPERF_VALUE_SATURATED ?
-			       ",saturated=\"true\"} " : "} ", column, row);
+		gp_write_text(out, marks[column->states[row]] ?: "");
+		gp_write_value(out, "} ", column, row);
 	}
 }
 

@@ -113,16 +113,23 @@ static size_t cell_width(const char *symbol)
 	return MAX(CELL_WIDTH, gp_text_width(symbol));
 }
 
+/* Processes get a table of their own. */
+static uint32_t series_flags(const struct gpuperf_sink *sink)
+{
+	return sink->query.flags & ~GPUPERF_QUERY_PER_PROCESS;
+}
+
 static bool fits_a_series(const struct gpuperf_sink *sink, const struct gp_text_stream *stream,
 			  const struct gpuperf_result *result)
 {
 	size_t width = END_WIDTH + 2 + REPORTS_WIDTH + 2 + LOST_WIDTH;
 	struct gp_key key;
 
-	if (result->profile || !(sink->query.interval_ns || sink->query.flags & GPUPERF_QUERY_EACH))
+	if (result->profile || result->processes ||
+	    !(sink->query.interval_ns || sink->query.flags & GPUPERF_QUERY_EACH))
 		return false;
 
-	gp_row_key(sink->query.flags, NULL, 0, &key);
+	gp_row_key(series_flags(sink), NULL, 0, &key);
 	width += key.count * (2 + KEY_WIDTH) + (sink->query.interval_ns ? 2 + TIME_WIDTH : 0);
 	for (size_t i = 0; i < result->nr_columns; i++)
 		width += 2 + cell_width(stream->symbols[i]) +
@@ -261,7 +268,7 @@ static void put_series_key(struct gpuperf_sink *sink, const struct gpuperf_resul
 	struct gpuperf_text shown;
 	struct gp_key key;
 
-	gp_row_key(sink->query.flags, result, row, &key);
+	gp_row_key(series_flags(sink), result, row, &key);
 	for (const struct gp_key_field *field = key.fields; key.count--; field++) {
 		gp_printable(shown.text, sizeof(shown.text), result ? field->text : field->name);
 		put_word(&sink->out, *shown.text ? shown.text : "-", KEY_WIDTH);
@@ -340,6 +347,8 @@ static int table_result(struct gpuperf_sink *sink, struct gp_sink_stream *base,
 			put_profile(sink, result->profile);
 		else
 			gp_table_list(sink, stream, result, row);
+		if (result->processes)
+			return gp_table_processes(sink, stream, result);
 	}
 	return 0;
 }

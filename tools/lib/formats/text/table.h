@@ -8,7 +8,7 @@
 /* Turn spaces into line ends, so that what was written from byte @start on fits @width. */
 void gp_table_wrap(struct gp_writer *out, size_t start, size_t width);
 
-/* A value in its scaled units, with a star if it is too low; or "-". */
+/* A value in its scaled units, with a mark if it is too low or a bound; or "-". */
 struct gpuperf_text gp_table_value(const struct gpuperf_column *column, size_t row,
 				   const char *units);
 
@@ -18,5 +18,9 @@ void gp_table_list(struct gpuperf_sink *sink, const struct gp_text_stream *strea
 
 /* The parts of the GPU and the verdict, if the row has a summary. */
 void gp_table_summary(struct gpuperf_sink *sink, const struct gpuperf_result *result, size_t row);
+
+/* The rows of processes, which follow the first. */
+int gp_table_processes(struct gpuperf_sink *sink, const struct gp_text_stream *stream,
+		       const struct gpuperf_result *result);
 
 #endif /* LIB_FORMATS_TEXT_TABLE_H */

@@ -39,11 +39,16 @@ static double real_value(const struct gpuperf_column *column, size_t row)
 struct gpuperf_text gp_table_value(const struct gpuperf_column *column, size_t row,
 				   const char *units)
 {
+	static const char *const marks[GPUPERF_VALUE_UNMEASURED] = {
+		[GPUPERF_VALUE_AT_LEAST] = ">",
+		[GPUPERF_VALUE_AT_MOST] = "<",
+		[GPUPERF_VALUE_SATURATED] = "*",
+	};
 	struct gpuperf_text out = { "-" };
 
 	if (GPUPERF_HAS_VALUE(column->states[row]))
 		snprintf(out.text, sizeof(out.text), "%s%.100s",
-			 column->states[row] == GPUPERF_VALUE_SATURATED ? "*" : "",
+			 marks[column->states[row]] ?: "",
 			 gpuperf_quantity_text(real_value(column, row), units).text);
 	return out;
 }

@@ -3,6 +3,7 @@
 #define LIBGPUPERF_ANALYSIS_H
 
 #include <gpuperf/metrics.h>
+#include <gpuperf/monitor.h>
 #include <gpuperf/stall.h>
 
 #ifdef __cplusplus
@@ -37,6 +38,9 @@ struct gpuperf_analysis;
  * @GPUPERF_QUERY_TIME_ONLY: no columns and no profile, only the account of time
  * @GPUPERF_QUERY_REQUESTED: the metrics are those of a live source's request. That has
  *	checked them and told of any that a GPU lacks, so none has to be in a sampled set
+ * @GPUPERF_QUERY_PER_PROCESS: the drm unit's row is followed by one for each process, busiest
+ *	first, and one for the unattributed rest. Other units keep their one row
+ * @GPUPERF_QUERY_BY_NAME: with that, processes of one name share a row, which has no pid
  * @GPUPERF_QUERY_SUMMARY: also work out what gpuperf_summarize() needs
  */
 enum gpuperf_query_flags {
@@ -46,7 +50,9 @@ enum gpuperf_query_flags {
 	GPUPERF_QUERY_REGIONS = 1 << 3,
 	GPUPERF_QUERY_TIME_ONLY = 1 << 4,
 	GPUPERF_QUERY_REQUESTED = 1 << 5,
+	GPUPERF_QUERY_PER_PROCESS = 1 << 7,
 	GPUPERF_QUERY_SUMMARY = 1 << 8,
+	GPUPERF_QUERY_BY_NAME = 1 << 12,
 };
 
 /**
@@ -91,13 +97,15 @@ struct gpuperf_column {
  * @GPUPERF_OWNER_ALL: the whole unit's
  * @GPUPERF_OWNER_CONTEXT: that of &gpuperf_row.context
  * @GPUPERF_OWNER_IDLE: no context ran
- * @GPUPERF_OWNER_UNKNOWN: the reports that would tell are missing
+ * @GPUPERF_OWNER_UNKNOWN: the reports that would tell are missing, or no process that was seen
+ * @GPUPERF_OWNER_PROCESS: that of one in &gpuperf_result.processes
  */
 enum gpuperf_owner {
 	GPUPERF_OWNER_ALL,
 	GPUPERF_OWNER_CONTEXT,
 	GPUPERF_OWNER_IDLE,
 	GPUPERF_OWNER_UNKNOWN,
+	GPUPERF_OWNER_PROCESS,
 };
 
 /**
@@ -134,7 +142,7 @@ enum gpuperf_trigger {
  * @owner: an &enum gpuperf_owner
  * @trigger: with %GPUPERF_QUERY_EACH, &enum gpuperf_trigger bits of its last report
  * @context: the hardware's id, with %GPUPERF_OWNER_CONTEXT
- * @problems: bit n is set if &enum gpuperf_value_state n, one of saturated, not
+ * @problems: bit n is set if &enum gpuperf_value_state n, one of the bounds, saturated, not
  *	counting, wrapped and range, applies to some of it; see gpuperf_state_advice()
  */
 struct gpuperf_row {
@@ -180,6 +188,8 @@ struct gpuperf_unmeasured {
  * @nr_unmeasured: their count
  * @total: the sum of the unit's rows so far, these included
  * @basis: for gpuperf_summarize(), or NULL
+ * @processes: for each row its process or NULL, if the result has rows for them; else NULL.
+ *	A process's engine times are those of its row, and its memory is the latest reading
  */
 struct gpuperf_result {
 	const struct gpuperf_sampling *const *samplings;
@@ -195,6 +205,7 @@ struct gpuperf_result {
 	size_t nr_unmeasured;
 	const struct gpuperf_row *total;
 	const struct gpuperf_column *basis;
+	const struct gpuperf_process *const *processes;
 };
 
 /**

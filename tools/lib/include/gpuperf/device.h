@@ -14,20 +14,23 @@ extern "C" {
 struct gpuperf_device;
 
 /**
- * gpuperf_device_list() - find the GPUs that the driver offers
- * @indices: set to the N of each /dev/gpuperfN, in rising order
+ * gpuperf_device_list() - find the GPUs that have the gpuperf driver or a graphics driver
+ * @indices: set to their numbers, in rising order
  *
- * Return: their count, or a negative errno: -ENOENT without the driver, and
- * -ENODEV if it has no GPU.
+ * A GPU with a /dev/gpuperfN has the number N. The others follow, in order of address, so their
+ * numbers change when a GPU is attached or removed.
+ *
+ * Return: their count, or a negative errno. With no GPU that is -ENODEV, or -ENOENT if the
+ * gpuperf driver is not loaded either.
  */
 int gpuperf_device_list(unsigned int indices[GPUPERF_MAX_DEVICES]);
 
 /**
  * gpuperf_device_find() - find the GPU that a user named
- * @name: its number, node, address, platform, chip or PCI id, such as
+ * @name: its number, node, card, graphics driver, address, platform, chip or PCI id, such as
  *	"8086:56a0"; NULL for the first GPU that opens
  *
- * Return: the N of its /dev/gpuperfN, or a negative errno; -EINVAL if several have the name.
+ * Return: its number, or a negative errno; -EINVAL if several have the name.
  */
 int gpuperf_device_find(const char *name);
 
@@ -35,7 +38,7 @@ int gpuperf_device_find(const char *name);
  * gpuperf_device_select() - find the GPUs that a user listed
  * @names: as for gpuperf_device_find(), separated by commas, or "all". A name
  *	selects every GPU that has it
- * @indices: set to the N of each /dev/gpuperfN, without repeats
+ * @indices: set to their numbers, without repeats
  *
  * Return: their count, or a negative errno.
  */
@@ -43,8 +46,11 @@ int gpuperf_device_select(const char *names, unsigned int indices[GPUPERF_MAX_DE
 
 /**
  * gpuperf_device_open() - open a GPU and query it; this needs no capability
- * @index: the N of its /dev/gpuperfN
+ * @index: its number
  * @device: set to the device
+ *
+ * It takes the best back end that works: the gpuperf driver, the stream of i915 or xe, or
+ * else drm, which has no counters.
  *
  * Return: 0 or a negative errno.
  */
@@ -63,6 +69,31 @@ void gpuperf_device_close(struct gpuperf_device *device);
  * Return: the facts, valid until the device is closed.
  */
 const struct gpuperf_gpu *gpuperf_device_gpu(const struct gpuperf_device *device);
+
+/**
+ * gpuperf_device_backend() - the way in which a device is reached
+ * @device: the device
+ *
+ * Return: "gpuperf", "i915", "xe" or "drm".
+ */
+const char *gpuperf_device_backend(const struct gpuperf_device *device);
+
+/**
+ * gpuperf_device_card() - what a device is to its graphics driver
+ * @device: the device
+ * @driver: unless NULL, set to that driver's name, or to NULL
+ *
+ * Return: a name such as "card0", or NULL if it has no graphics driver.
+ */
+const char *gpuperf_device_card(const struct gpuperf_device *device, const char **driver);
+
+/**
+ * gpuperf_device_next_step() - what this user could do to measure more of a device
+ * @device: the device
+ *
+ * Return: a sentence, valid until the device is closed or the thread's next call; or NULL.
+ */
+const char *gpuperf_device_next_step(const struct gpuperf_device *device);
 
 /**
  * gpuperf_device_unit() - one of a device's units

@@ -9,6 +9,7 @@
 #include <gpuperf/export.h>
 #include <gpuperf/live.h>
 #include <gpuperf/metrics.h>
+#include <gpuperf/monitor.h>
 #include <gpuperf/output.h>
 #include <gpuperf/pci.h>
 #include <gpuperf/recording.h>

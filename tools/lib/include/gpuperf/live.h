@@ -17,12 +17,20 @@ extern "C" {
  * @GPUPERF_REQUEST_TOLERANT: a unit that is refused or fails gets only a notice,
  *	and no error at the source's end, if another unit works to the end
  * @GPUPERF_REQUEST_EVERY_SAMPLE: give each sample as the unit wrote it, and never a sum
+ * @GPUPERF_REQUEST_WATCH: if no name in the request needs counters, sample only the drm unit of
+ *	each GPU that has one. That wakes no GPU, keeps none awake and locks nobody out
+ * @GPUPERF_REQUEST_PROCESSES: beside a GPU's counters, sample its drm unit if it has one,
+ *	with %GPUPERF_UNIT_BESIDE
+ * @GPUPERF_REQUEST_NEED_PROCESSES: and refuse a GPU that has none
  */
 enum gpuperf_request_flags {
 	GPUPERF_REQUEST_YIELD = 1 << 0,
 	GPUPERF_REQUEST_ATTACH = 1 << 1,
 	GPUPERF_REQUEST_TOLERANT = 1 << 2,
 	GPUPERF_REQUEST_EVERY_SAMPLE = 1 << 3,
+	GPUPERF_REQUEST_WATCH = 1 << 8,
+	GPUPERF_REQUEST_PROCESSES = 1 << 9,
+	GPUPERF_REQUEST_NEED_PROCESSES = 1 << 10,
 };
 
 /**

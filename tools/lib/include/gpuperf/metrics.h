@@ -56,6 +56,8 @@ struct gpuperf_metric {
  * @GPUPERF_VALUE_EXACT: as counted, in the column's share of the time
  * @GPUPERF_VALUE_SCALED: a count from a set that rotated, scaled to the whole time
  *	but for gaps that the rotation did not cause
+ * @GPUPERF_VALUE_AT_LEAST: a lower bound, such as a process's engine time
+ * @GPUPERF_VALUE_AT_MOST: an upper bound
  * @GPUPERF_VALUE_SATURATED: a counter behind it stopped at its largest value,
  *	so a count is too low. Show it only with a mark
  * @GPUPERF_VALUE_UNMEASURED: no value: no report covers it
@@ -66,6 +68,8 @@ struct gpuperf_metric {
 enum gpuperf_value_state {
 	GPUPERF_VALUE_EXACT,
 	GPUPERF_VALUE_SCALED,
+	GPUPERF_VALUE_AT_LEAST,
+	GPUPERF_VALUE_AT_MOST,
 	GPUPERF_VALUE_SATURATED,
 	GPUPERF_VALUE_UNMEASURED,
 	GPUPERF_VALUE_NOT_COUNTING,

@@ -32,7 +32,7 @@ struct gpuperf_source;
 
 /**
  * struct gpuperf_gpu - the facts about a GPU that decoding needs
- * @index: the N of its /dev/gpuperfN
+ * @index: its number, as gpuperf_device_list() gives it
  * @info: its identity
  * @properties: its topology
  * @nr_properties: their count
@@ -64,6 +64,20 @@ struct gpuperf_text gpuperf_gpu_title(const struct gpuperf_gpu *gpu);
  * samples, and only tells when the count starts.
  */
 #define GPUPERF_FORMAT_SPM_SUMS		0x100
+
+/*
+ * The type and format of the unit "drm", which is no hardware: the library makes its reports from
+ * what a graphics driver publishes. Its &gpuperf_device_info.flags have the third.
+ */
+#define GPUPERF_UNIT_DRM		16
+#define GPUPERF_FORMAT_USAGE		0x110
+#define GPUPERF_DEVICE_NO_COUNTERS	(1 << 16)
+
+/*
+ * In &gpuperf_unit_info.flags: the unit was sampled only for its processes, beside one that was
+ * asked for. An analysis then passes over it, unless that has %GPUPERF_QUERY_PER_PROCESS.
+ */
+#define GPUPERF_UNIT_BESIDE		(1 << 16)
 #define GPUPERF_SUM_SATURATED		(1ULL << 63)
 #define GPUPERF_SUM_WRAPPED		(1ULL << 62)
 #define GPUPERF_SUM_MASK		(GPUPERF_SUM_WRAPPED - 1)
@@ -127,12 +141,46 @@ enum gpuperf_event_type {
 };
 
 /**
+ * enum gpuperf_engine - classes of engine
+ * @GPUPERF_ENGINE_RENDER: graphics
+ * @GPUPERF_ENGINE_COMPUTE: compute
+ * @GPUPERF_ENGINE_COPY: copying, or DMA
+ * @GPUPERF_ENGINE_VIDEO: decoding and encoding
+ * @GPUPERF_ENGINE_ENHANCE: video processing
+ * @GPUPERF_ENGINE_OTHER: any whose name is not known
+ * @GPUPERF_ENGINES: their count
+ *
+ * The time of a class with several like engines is their mean, so that it is at most the time
+ * that has passed. Where the driver tells its engines apart, it is that of the busiest.
+ */
+enum gpuperf_engine {
+	GPUPERF_ENGINE_RENDER,
+	GPUPERF_ENGINE_COMPUTE,
+	GPUPERF_ENGINE_COPY,
+	GPUPERF_ENGINE_VIDEO,
+	GPUPERF_ENGINE_ENHANCE,
+	GPUPERF_ENGINE_OTHER,
+	GPUPERF_ENGINES
+};
+
+/**
  * enum gpuperf_fact_kind - what a fact tells. Recordings hold these numbers
  * @GPUPERF_FACT_WALL_CLOCK: the wall clock has jumped against the stream's clock.
  *	Value 0 is its nanoseconds since 1970, at the fact's time
+ * @GPUPERF_FACT_PROCESS: the process with this &gpuperf_process.id has appeared, changed or gone.
+ *	The values are its pid, uid and flags, and the text is its name
+ * @GPUPERF_FACT_CGROUP: the text is that process's cgroup
+ * @GPUPERF_FACT_PROCESS_USAGE: the nanoseconds that it gained on each &enum gpuperf_engine, and
+ *	then its local and its system memory
+ * @GPUPERF_FACT_PROCESSES_READ: comes before the usage facts of its time. The values are the
+ *	nanoseconds that those cover, &gpuperf_usage.engines and &gpuperf_usage.all_seen
  */
 enum gpuperf_fact_kind {
 	GPUPERF_FACT_WALL_CLOCK = 1,
+	GPUPERF_FACT_PROCESS = 0x100,
+	GPUPERF_FACT_CGROUP = 0x101,
+	GPUPERF_FACT_PROCESS_USAGE = 0x102,
+	GPUPERF_FACT_PROCESSES_READ = 0x103,
 };
 
 /**

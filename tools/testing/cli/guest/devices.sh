@@ -16,8 +16,8 @@ test_gpus_come_and_go() {
 	equal "$(xargs <out)" "/dev/gpuperf0 /dev/gpuperf1"
 	equal "$(truth gpu_mhz)" 800
 	run 0 gpuperf list devices --format csv
-	has out '^0,dg2,acmgt1,8086:56a5,.*,true,false,oag$'
-	has out '^1,navi31,.*,true,.*,spm$'
+	has out '^0,dg2,acmgt1,8086:56a5,.*,true,false,oag,gpuperf,,,$'
+	has out '^1,navi31,.*,true,.*,spm,gpuperf,,,$'
 	run 0 gpuperf list -D NAVI31 --format json
 	holds_true '.[0] | length == 1 and .[0].device == 1 and .[0].simulated'
 

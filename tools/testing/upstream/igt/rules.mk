@@ -4,3 +4,9 @@
 .PHONY: igt
 igt:
 	$(Q)tools/testing/upstream/igt/build >/dev/null
+
+.PHONY: gputop
+gputop:
+	$(Q)tools/testing/upstream/igt/gputop >/dev/null
+
+$(B)/tests/bench/guest_top: | gputop

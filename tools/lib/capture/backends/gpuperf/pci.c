@@ -13,11 +13,11 @@
 
 #include <gpuperf/pci.h>
 
-#include "base/error.h"
+#include "capture/backends/backend.h"
 #include "common/attribute.h"
 #include "render.h"
 
-#define DRIVER_PATH	"/sys/bus/pci/drivers/gpuperf"
+#define DRIVER_PATH	GP_PCI_HOST_PATH
 #define NAME_SIZE	sizeof("ffffffff:ff:1f.7")
 
 /* Spells an address as sysfs does. */

@@ -17,6 +17,13 @@ const OPERATORS = {
   ULT: (a, b) => BigInt(a < b), ULTE: (a, b) => BigInt(a <= b), '==': (a, b) => BigInt(a === b),
   AND: (a, b) => a & b, OR: (a, b) => a | b, XOR: (a, b) => a ^ b, '&&': (a, b) => BigInt(!!(a && b)),
   '<<': (a, b) => isShift(b) ? a << b : NaN, '>>': (a, b) => isShift(b) ? a >> b : 0n,
+  RATIO: (a, b) => a / b, IF: a => a, AT_LEAST: a => a, AT_MOST: a => a,
+};
+
+// The state that an operator gives its result, by its second operand.
+const QUALIFIERS = {
+  RATIO: b => b ? 'exact' : 'not measured', IF: b => b ? 'exact' : 'not measured',
+  AT_LEAST: b => b ? 'at least' : 'exact', AT_MOST: b => b ? 'at most' : 'exact',
 };
 
 function evaluateNodes(config, sums) {
@@ -27,7 +34,8 @@ function evaluateNodes(config, sums) {
     } else if (operator === 'CONSTANT') {
       numbers.push({value: typeof a === 'string' ? BigInt(a) : a, state: b});
     } else {
-      const state = Math.max(numbers[a].state, numbers[b].state);
+      const given = STATE[QUALIFIERS[operator]?.(numbers[b].value) ?? 'exact'];
+      const state = Math.max(numbers[a].state, numbers[b].state, given);
       const value = hasValue(state) ? OPERATORS[operator](numbers[a].value, numbers[b].value) : 0;
       numbers.push({value, state: Number.isFinite(Number(value)) ? state : STATE['out of range']});
     }
