@@ -48,6 +48,17 @@ static inline char *gp_put_count(char *out, uint64_t value)
 	return value < GP_E8 ? gp_put_short(out, value) : gp_put_long(out, value);
 }
 
+/* Such as "0x1f". */
+static inline char *gp_put_hex(char *out, uint64_t value)
+{
+	char *end = out + 2 + (67 - __builtin_clzll(value | 1)) / 4;
+
+	memcpy(out, "0x", 2);
+	for (char *digit = end; digit > out + 2; value >>= 4)
+		*--digit = "0123456789abcdef"[value & 15];
+	return end;
+}
+
 char *gp_put_rare_real(char *out, double value);
 
 /* Round for people to read, but never to 0. */

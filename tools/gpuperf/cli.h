@@ -32,7 +32,9 @@ enum option_id {
 	OPT_PER_CONTEXT,
 	OPT_PER_PROCESS,
 	OPT_PER_INSTANCE,
+	OPT_REGIONS,
 	OPT_HOT_SPOTS,
+	OPT_CODE,
 	OPT_TIME,
 	OPT_FORMAT,
 	OPT_OUTPUT,
@@ -47,6 +49,8 @@ enum option_id {
 	OPT_WAKEUP,
 	OPT_DEADLINE,
 	OPT_STATS,
+	OPT_BEGIN,
+	OPT_END,
 	OPT_ALL_SETS,
 	OPT_SAMPLE,
 	OPT_SEED,
@@ -65,7 +69,7 @@ enum option_id {
 	 OPT(EVERY_SAMPLE) | OPT(QUIET))
 #define OPTS_RESULTS \
 	(OPT(INTERVAL) | OPT(EACH) | OPT(PER_CONTEXT) | OPT(PER_INSTANCE) | OPT(HOT_SPOTS) | \
-	 OPT(PER_PROCESS) | OPT(FORMAT) | OPT(OUTPUT))
+	 OPT(PER_PROCESS) | OPT(REGIONS) | OPT(CODE) | OPT(FORMAT) | OPT(OUTPUT))
 
 struct options {
 	uint64_t given;				/* OPT() bits */
@@ -74,6 +78,8 @@ struct options {
 	uint64_t duration_ns;
 	uint64_t count;
 	const char *to;
+	const char *begin;
+	const char *end;
 	uint64_t last;
 	uint64_t sample;
 	uint64_t seed;
@@ -96,7 +102,7 @@ struct verb {
 };
 
 extern const struct verb list_verb, stat_verb, top_verb, record_verb, report_verb, diff_verb,
-			 export_verb, sim_verb, attach_verb, detach_verb, doctor_verb;
+			 export_verb, mark_verb, sim_verb, attach_verb, detach_verb, doctor_verb;
 
 /* options.c: returns 0 or EXIT_USAGE. */
 int parse_options(const struct verb *verb, int argc, char **argv, struct options *options);

@@ -19,12 +19,15 @@
 #define EXIT_NOT_FOUND 127
 #define EXIT_SIGNALLED 128
 
+/* What releases the command: the variable through which it can name regions, or "". */
+#define VARIABLE_SIZE 128
+
 /* The command gets the mask, ignored signals and descriptors that gpuperf was given. */
 __attribute__((__noreturn__))
 static void exec_when_released(char **argv, int socket, bool stdout_to_stderr)
 {
+	static char variable[VARIABLE_SIZE];
 	int error;
-	char go;
 
 	/* As under perf stat, so that a command in the background can be ended through gpuperf. */
 	signal(SIGINT, SIG_DFL);
@@ -32,7 +35,9 @@ static void exec_when_released(char **argv, int socket, bool stdout_to_stderr)
 	if (stdout_to_stderr)
 		dup2(STDERR_FILENO, STDOUT_FILENO);
 
-	if (read(socket, &go, sizeof(go)) == sizeof(go)) {
+	if (recv(socket, variable, sizeof(variable), MSG_WAITALL) == sizeof(variable)) {
+		if (*variable)
+			putenv(variable);
 		execvp(argv[0], argv);
 		error = errno;
 		send(socket, &error, sizeof(error), MSG_NOSIGNAL);
@@ -95,10 +100,16 @@ static int start_watcher(struct command *command, struct gpuperf_source *source)
 
 int command_start(struct command *command, struct gpuperf_source *source)
 {
+	char variable[VARIABLE_SIZE] = "";
+	const char *text;
 	int error = 0;
 
 	if (!command->argv)
 		return 0;
+	if (gpuperf_live_collect(source, &text))
+		say("%s; the command's regions will be missing", gpuperf_error());
+	else
+		snprintf(variable, sizeof(variable), "%s", text);
 	if (start_watcher(command, source))
 		say("no helper process: %s; if gpuperf is held up, the end will be late",
 		    strerror(errno));
@@ -106,7 +117,7 @@ int command_start(struct command *command, struct gpuperf_source *source)
 		return fail_library();
 
 	/* The socket closes at a successful exec, and else brings the errno. */
-	send(command->socket, "", 1, MSG_NOSIGNAL);
+	send(command->socket, variable, sizeof(variable), MSG_NOSIGNAL);
 	if (recv(command->socket, &error, sizeof(error), MSG_WAITALL) != sizeof(error))
 		return 0;
 	say("cannot run '%s': %s", command->argv[0], strerror(error));

@@ -11,6 +11,7 @@ static int run_export(struct options *options)
 		.interval_ns = options->output.interval_ns,
 		.from_ns = options->output.from_ns,
 		.to_ns = options->output.to_ns,
+		.code = options->output.code,
 	};
 	int status, format = choose_format("--to", options->to, gpuperf_export_name);
 	struct gpuperf_sink *exporter = NULL;
@@ -33,11 +34,13 @@ static int run_export(struct options *options)
 const struct verb export_verb = {
 	.name = "export",
 	.operands = "FILE",
-	.summary = "Convert a recording for Perfetto, a browser or IGT",
+	.summary = "Convert a recording for Perfetto, a browser, a flame graph or IGT",
 	.examples = "  gpuperf export game.gpr --to html -o game.html\n"
 		    "  gpuperf export game.gpr --to perfetto -I 1ms -o game.pftrace\n"
+		    "  gpuperf export stalls.gpr --to folded --code shaders.txt -o stacks\n"
 		    "  gpuperf export all.gpr -D 0 --to i915-perf -o i915_perf.record\n",
-	.options = OPTS_SELECT | OPT(INTERVAL) | OPT(TIME) | OPT(TO) | OPT(OUTPUT) | OPT(QUIET),
+	.options = OPTS_SELECT | OPT(INTERVAL) | OPT(TIME) | OPT(CODE) | OPT(TO) | OPT(OUTPUT) |
+		   OPT(QUIET),
 	.required = OPT(TO) | OPT(OUTPUT),
 	.min_args = 1,
 	.max_args = 1,

@@ -63,9 +63,9 @@ _gpuperf() {
 	-s | --set) _gpuperf_offer "$(_gpuperf_list sets 2)" ;;
 	-m | --metrics) _gpuperf_offer "$(_gpuperf_list metrics 2)" ;;
 	--format) _gpuperf_offer "table csv json openmetrics" ;;
-	--to) _gpuperf_offer "perfetto html i915-perf xe-perf" ;;
+	--to) _gpuperf_offer "perfetto html folded i915-perf xe-perf" ;;
 	--clock) _gpuperf_offer "monotonic boottime raw" ;;
-	-o | --output | --metrics-file) _filedir ;;
+	-o | --output | --metrics-file | --code) _filedir ;;
 	*)
 		# Nothing can be offered for a number or a time.
 		[[ $split == true || $help =~ ("$prev, --"[a-z-]+|" $prev")\ [A-Z] ]] && return

@@ -18,6 +18,7 @@ static const struct verb *const verbs[] = {
 	&report_verb,
 	&diff_verb,
 	&export_verb,
+	&mark_verb,
 	&sim_verb,
 	&attach_verb,
 	&detach_verb,

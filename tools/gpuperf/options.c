@@ -135,15 +135,19 @@ static const struct row rows[NR_OPTIONS] = {
 	[OPT_PER_CONTEXT] = { "per-context", 0, NULL, "split results by GPU context" },
 	[OPT_PER_PROCESS] = { "per-process", 0, NULL, "add each process's engine time and memory" },
 	[OPT_PER_INSTANCE] = { "per-instance", 0, NULL, "split AMD counters by block instance" },
+	[OPT_REGIONS] = { "regions", 0, NULL, "for each region that the command names" },
 	[OPT_HOT_SPOTS] = { "hot-spots", 0, "N", "show the N hottest stall addresses",
 			    parse_count, AT(output.hot_spots), .narrow = true },
+	[OPT_CODE] = { "code", 0, "LIST", "shader dumps, or ELF files as FILE@ADDRESS",
+		       NULL, AT(output.code) },
 	[OPT_TIME] = { "time", 0, "FROM,TO",
 		       "only this part, such as 2s,3.5s; either may be empty" },
 	[OPT_FORMAT] = { "format", 0, "FORM", "table, csv, json or, for results, openmetrics",
 			 parse_format, AT(output.format), .narrow = true },
 	[OPT_OUTPUT] = { "output", 'o', "FILE", "write to FILE; '-' is standard output",
 			 NULL, AT(output.path) },
-	[OPT_TO] = { "to", 0, "FORM", "perfetto, html, i915-perf or xe-perf", NULL, AT(to) },
+	[OPT_TO] = { "to", 0, "FORM", "perfetto, html, folded, i915-perf or xe-perf",
+		     NULL, AT(to) },
 	[OPT_LAST] = { "last", 0, "SIZE",
 		       "keep only the newest SIZE; write it on SIGUSR2 or at exit",
 		       parse_size, AT(last) },
@@ -161,6 +165,8 @@ static const struct row rows[NR_OPTIONS] = {
 	[OPT_DEADLINE] = { "deadline", 0, "TIME", "or once a report has waited this long",
 			   parse_duration, AT(request.wakeup.deadline_ns) },
 	[OPT_STATS] = { "stats", 0, NULL, "end with each stream's interrupts, polls and wraps" },
+	[OPT_BEGIN] = { "begin", 0, "NAME", "begin a region", NULL, AT(begin) },
+	[OPT_END] = { "end", 0, "NAME", "end the latest region of this name", NULL, AT(end) },
 	[OPT_ALL_SETS] = { "all-sets", 0, NULL,
 			   "validate, program, sample and evaluate every set" },
 	[OPT_SAMPLE] = { "sample", 0, "N", "with --all-sets: validate all, but sample only N",
@@ -298,6 +304,10 @@ static void apply_flags(struct options *options)
 				(given & OPT(PER_CONTEXT) ? GPUPERF_OUTPUT_PER_CONTEXT : 0) |
 				(given & OPT(PER_PROCESS) ? GPUPERF_OUTPUT_PER_PROCESS : 0) |
 				(given & OPT(PER_INSTANCE) ? GPUPERF_OUTPUT_PER_INSTANCE : 0);
+	if (given & OPT(REGIONS)) {
+		options->request.flags |= GPUPERF_REQUEST_REGIONS;
+		options->output.flags |= GPUPERF_OUTPUT_PER_REGION;
+	}
 	options->output.metrics = options->request.metrics;
 	if (given & OPT(QUIET))
 		progress_disable();

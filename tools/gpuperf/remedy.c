@@ -21,6 +21,8 @@ static const struct {
 	{ "request.period_ns", "-p" },
 	{ "request.ring_size", "--ring-size" },
 	{ "query.metrics", "-m" },
+	{ "query.code", "--code" },
+	{ "GPUPERF_REQUEST_REGIONS", "--regions" },
 	{ "GPUPERF_REQUEST_ATTACH", "--attach" },
 };
 

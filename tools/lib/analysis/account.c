@@ -436,6 +436,11 @@ int gp_account_feed(struct gp_account *account, struct gp_evaluator *evaluator,
 		if (!(account->intervals.results.query->flags & GPUPERF_QUERY_REGIONS))
 			return 0;
 		return gp_intervals_mark(&account->intervals, event->time_ns[0], event->name ?: "");
+	case GPUPERF_EVENT_FACTS:
+		if (!(account->intervals.results.query->flags & GPUPERF_QUERY_PER_REGION))
+			return 0;
+		return gp_regions_feed(&account->intervals.regions, &account->intervals.results,
+				       event);
 	case GPUPERF_EVENT_PROGRESS:
 		/* A unit that is running may still count across this moment. */
 		if (!account->loss.gap && !evaluator->stall)
@@ -452,7 +457,7 @@ int gp_account_flush(struct gp_account *account, struct gp_evaluator *evaluator)
 {
 	/* Loss that no report followed has no length, unless the span's end has given it one. */
 	return add_gap(account, evaluator, account->until_ns, NULL) ?:
-	       gp_intervals_flush(&account->intervals);
+	       gp_intervals_flush(&account->intervals, account->until_ns);
 }
 
 void gp_account_release(struct gp_account *account)

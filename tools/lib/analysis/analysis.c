@@ -17,9 +17,11 @@
 
 #define KNOWN_FLAGS (GPUPERF_QUERY_EACH | GPUPERF_QUERY_PER_CONTEXT | GPUPERF_QUERY_PER_INSTANCE | \
 		     GPUPERF_QUERY_REGIONS | GPUPERF_QUERY_TIME_ONLY | GPUPERF_QUERY_REQUESTED | \
-		     GPUPERF_QUERY_PER_PROCESS | GPUPERF_QUERY_BY_NAME | GPUPERF_QUERY_SUMMARY)
+		     GPUPERF_QUERY_PER_PROCESS | GPUPERF_QUERY_BY_NAME | GPUPERF_QUERY_SUMMARY | \
+		     GPUPERF_QUERY_PER_REGION)
 
 #define OTHER_ROWS (GPUPERF_QUERY_EACH | GPUPERF_QUERY_PER_CONTEXT)
+#define NOT_WITH_REGIONS (OTHER_ROWS | GPUPERF_QUERY_PER_PROCESS | GPUPERF_QUERY_REGIONS)
 
 #define MAX_CONFIGS 4096
 
@@ -35,6 +37,7 @@ struct gpuperf_analysis {
 	struct gpuperf_query query;
 	struct gp_names names;
 	bool names_checked;
+	struct gp_code *code;
 	gpuperf_result_fn handler;
 	void *data;
 	struct gp_notices notices;
@@ -63,14 +66,24 @@ static int copy_query(struct gpuperf_analysis *analysis, const struct gpuperf_qu
 		return gp_fail(EINVAL, "ask for a row per report or per interval, not both");
 	if (query->flags & GPUPERF_QUERY_PER_PROCESS && query->flags & OTHER_ROWS)
 		return gp_fail(EINVAL,
-			       "rows for processes cannot be split further, by report, context or region");
+			       "rows for processes cannot be split further, by report or context");
+	if (query->flags & GPUPERF_QUERY_PER_REGION &&
+	    (query->flags & NOT_WITH_REGIONS || query->interval_ns))
+		return gp_fail(EINVAL,
+			       "results cannot be divided both by region and by report, interval, context or process");
 	if (query->to_ns && query->to_ns <= query->from_ns)
 		return gp_fail(EINVAL, "the time range ends before it starts");
 
 	err = gp_metrics_split(query->metrics, &analysis->names);
 	query->metrics = NULL;
 	analysis->names_checked = query->flags & GPUPERF_QUERY_REQUESTED;
-	return err;
+	if (err || !query->code)
+		return err;
+
+	err = gp_code_new(query->code, &analysis->notices, &analysis->code);
+	query->code = NULL;
+	/* A command that is being measured may have yet to write the files. */
+	return err ?: query->flags & GPUPERF_QUERY_REQUESTED ? 0 : gp_code_load(analysis->code);
 }
 
 int gpuperf_analysis_new(const struct gpuperf_query *query, gpuperf_result_fn handler, void *data,
@@ -232,6 +245,7 @@ static struct stream *find_stream(struct gpuperf_analysis *analysis, unsigned in
 		.handler = call_handler,
 		.data = analysis,
 		.notices = &analysis->notices,
+		.code = analysis->code,
 		.watcher = analysis->watcher,
 	};
 	analysis->streams[analysis->nr_streams++] = stream;
@@ -251,6 +265,9 @@ static int prepare_evaluator(const struct gpuperf_analysis *analysis, struct str
 	if (results->nr_samplings && (evaluator->stall || stream->evaluators[0]->stall) &&
 	    memcmp(format, results->samplings[0]->format, sizeof(*format)) != 0)
 		return gp_fail(EINVAL, "a unit changes to another kind of record");
+	if (evaluator->stall && flags & GPUPERF_QUERY_PER_REGION)
+		return gp_fail(EOPNOTSUPP,
+			       "EU stall samples have no times, and so no regions; choose other units with request.units");
 	if (evaluator->stall)
 		return results->stalls || flags & GPUPERF_QUERY_TIME_ONLY ? 0 :
 		       gpuperf_stalls_new(format, &results->stalls);
@@ -362,6 +379,26 @@ const char *gpuperf_analysis_notice(const struct gpuperf_analysis *analysis, siz
 	return gp_notice_get(&analysis->notices, index);
 }
 
+static int judge_regions(const struct gpuperf_analysis *analysis)
+{
+	int err = 0;
+
+	for (size_t i = 0; !err && i < analysis->nr_streams; i++)
+		if (analysis->query.flags & GPUPERF_QUERY_PER_REGION &&
+		    results_of(analysis->streams[i])->nr_samplings)
+			err = gp_regions_verdict(&analysis->streams[i]->account.intervals.regions);
+	return err;
+}
+
+static int judge_code(const struct gpuperf_analysis *analysis)
+{
+	for (size_t i = 0; i < analysis->nr_streams; i++)
+		if (results_of(analysis->streams[i])->stalls)
+			return gp_code_load(analysis->code);
+	return gp_fail(ENODATA,
+		       "query.code is for EU stall samples, and there are none; sample with request.units stall");
+}
+
 int gpuperf_analysis_verdict(const struct gpuperf_analysis *analysis)
 {
 	int err = analysis->nr_streams ? 0 : gp_fail(ENODATA, "there are no reports");
@@ -369,7 +406,7 @@ int gpuperf_analysis_verdict(const struct gpuperf_analysis *analysis)
 	for (size_t i = 0; !err && i < analysis->nr_streams; i++)
 		if (results_of(analysis->streams[i])->nr_samplings)
 			err = gp_results_verdict(results_of(analysis->streams[i]));
-	return err;
+	return err ?: judge_regions(analysis) ?: analysis->code ? judge_code(analysis) : 0;
 }
 
 void gpuperf_analysis_free(struct gpuperf_analysis *analysis)
@@ -388,6 +425,7 @@ void gpuperf_analysis_free(struct gpuperf_analysis *analysis)
 		free(stream);
 	}
 	free((void *)analysis->streams);
+	gp_code_free(analysis->code);
 	gp_notices_free(&analysis->notices);
 	gp_names_free(&analysis->names);
 	free(analysis);

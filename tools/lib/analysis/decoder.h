@@ -3,11 +3,9 @@
 #ifndef LIB_ANALYSIS_DECODER_H
 #define LIB_ANALYSIS_DECODER_H
 
-#include <endian.h>
-#include <string.h>
-
 #include <gpuperf/analysis.h>
 
+#include "base/load.h"
 #include "metrics/program.h"
 
 /* The most reports that one call takes, which keeps the vector sums within 32 bits. */
@@ -123,14 +121,6 @@ void gp_decode_column(const struct gp_decoder *decoder, size_t input,
 
 /* Whether nothing at all was counted by the first report. */
 bool gp_is_still(const struct gp_decoder *decoder, const struct gp_reports *reports);
-
-static __always_inline uint64_t gp_load(const uint8_t *bytes, size_t size)
-{
-	uint64_t value = 0;
-
-	memcpy(&value, bytes, size);
-	return le64toh(value);
-}
 
 /* Bits above the slot's width are left in. */
 static __always_inline uint64_t gp_slot_load(const struct gp_slot *slot, enum gp_layout layout,

@@ -35,6 +35,13 @@ void gp_intervals_begin(struct gp_intervals *intervals, uint64_t origin_ns)
 	intervals->to_ns = query->to_ns ? add_capped(origin_ns, query->to_ns) : UINT64_MAX;
 	intervals->boundary_ns = 0;
 	intervals->delivered = false;
+	intervals->regions.from_ns = intervals->from_ns ?: origin_ns;
+	intervals->regions.to_ns = intervals->to_ns;
+}
+
+static bool per_region(const struct gp_intervals *intervals)
+{
+	return intervals->results.query->flags & GPUPERF_QUERY_PER_REGION;
 }
 
 static bool in_range(const struct gp_intervals *intervals, uint64_t time_ns)
@@ -64,6 +71,8 @@ uint64_t gp_intervals_limit_ns(const struct gp_intervals *intervals, uint64_t ti
 {
 	uint64_t limit_ns = next_marker_ns(intervals) - 1;
 
+	if (per_region(intervals))
+		limit_ns = gp_regions_limit_ns(&intervals->regions, time_ns);
 	if (in_range(intervals, time_ns))
 		return MIN(limit_ns, MIN(boundary_at(intervals, time_ns), intervals->to_ns));
 	return time_ns <= intervals->from_ns ? MIN(limit_ns, intervals->from_ns) : limit_ns;
@@ -143,6 +152,8 @@ static int add_to_result(struct gp_intervals *intervals, const struct gp_stretch
 		return err;
 
 	gp_tally_add(&results->total, stretch);
+	if (per_region(intervals))
+		return gp_regions_add(&intervals->regions, results, stretch);
 	if (by_report(intervals, stretch->evaluator)) {
 		intervals->delivered = true;
 		return edge ? 0 : gp_each_deliver(stretch, results);
@@ -153,7 +164,7 @@ static int add_to_result(struct gp_intervals *intervals, const struct gp_stretch
 	if (results->stalls)
 		err = gpuperf_stalls_add(results->stalls, reports->first, reports->stride,
 					 reports->count);
-	return err ?: gp_totals_add(&intervals->totals, stretch);
+	return err ?: gp_totals_add(&intervals->totals, stretch, NULL);
 }
 
 /* How many of @count reports fall before @time_ns, if they are spread evenly over a gap. */
@@ -207,6 +218,8 @@ static int split_gap(struct gp_intervals *intervals, const struct gp_stretch *ga
 		/* An edge stays with the reports beside it. */
 		if (gap->cause != GPUPERF_GAP_EDGE)
 			err = enter_result(intervals, start_ns, &end_ns);
+		if (per_region(intervals))
+			end_ns = MIN(end_ns, gp_intervals_limit_ns(intervals, start_ns + 1));
 		part = part_of_gap(gap, start_ns, end_ns);
 		err = err ?: add_to_result(intervals, &part);
 		start_ns = end_ns;
@@ -226,15 +239,20 @@ int gp_intervals_add(struct gp_intervals *intervals, const struct gp_stretch *st
 		err = (gap ? 0 : pass_boundary(intervals, stretch->end_ns)) ?:
 		      add_to_result(intervals, stretch);
 
+	/* Edges outside the range must not pile up. */
+	if (!err && per_region(intervals))
+		return gp_regions_pass(&intervals->regions, &intervals->results, stretch->end_ns);
 	/* A region starts at a report, unless it starts in a gap. */
 	return err ?: stretch->reports.count ? pass_markers(intervals, stretch->end_ns) : 0;
 }
 
-int gp_intervals_flush(struct gp_intervals *intervals)
+int gp_intervals_flush(struct gp_intervals *intervals, uint64_t until_ns)
 {
 	const struct gpuperf_query *query = intervals->results.query;
 	bool rest = intervals->totals.nr_owners || !query->interval_ns;
 
+	if (per_region(intervals))
+		return gp_regions_deliver(&intervals->regions, &intervals->results, until_ns);
 	if (query->flags & GPUPERF_QUERY_EACH && !intervals->results.stalls)
 		return 0;
 	if (query->flags & GPUPERF_QUERY_REGIONS)
@@ -249,9 +267,11 @@ void gp_intervals_release(struct gp_intervals *intervals)
 	for (size_t i = intervals->next_marker; i < intervals->nr_markers; i++)
 		free(intervals->markers[i].name);
 	free(intervals->markers);
+	gp_regions_release(&intervals->regions);
 	gp_totals_release(&intervals->totals);
 	gp_columns_release(&intervals->results.columns);
 	gpuperf_stalls_free(intervals->results.stalls);
+	free(intervals->results.placed.spots);
 	free((void *)intervals->results.samplings);
 	free(intervals->results.region);
 }

@@ -3,7 +3,7 @@
 #ifndef LIB_ANALYSIS_INTERVALS_H
 #define LIB_ANALYSIS_INTERVALS_H
 
-#include "totals.h"
+#include "regions.h"
 
 struct gp_intervals {
 	struct gp_results results;
@@ -22,6 +22,9 @@ struct gp_intervals {
 	struct gp_marker *markers;
 	size_t nr_markers;
 	size_t next_marker;
+
+	/* In place of @totals, with GPUPERF_QUERY_PER_REGION. */
+	struct gp_regions regions;
 };
 
 /* A span starts. Intervals and the range count from @origin_ns. */
@@ -35,7 +38,8 @@ uint64_t gp_intervals_limit_ns(const struct gp_intervals *intervals, uint64_t ti
 
 /* Take the next stretch, and hand over the results that it completes. */
 int gp_intervals_add(struct gp_intervals *intervals, const struct gp_stretch *stretch);
-int gp_intervals_flush(struct gp_intervals *intervals);
+/* The stretches so far end at @until_ns. */
+int gp_intervals_flush(struct gp_intervals *intervals, uint64_t until_ns);
 void gp_intervals_release(struct gp_intervals *intervals);
 
 #endif /* LIB_ANALYSIS_INTERVALS_H */

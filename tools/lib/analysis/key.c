@@ -46,6 +46,12 @@ static const char *spell_process(const struct gpuperf_result *result, size_t row
 	return gp_process_text(result, row);
 }
 
+static const char *spell_region(const struct gpuperf_result *result, size_t row,
+				struct gpuperf_text *room)
+{
+	return result->regions[row].name;
+}
+
 static const struct {
 	uint32_t flag;
 	const char *name;
@@ -56,6 +62,7 @@ static const struct {
 	{ GPUPERF_QUERY_PER_CONTEXT, "context", GP_KEY_WORD, spell_context },
 	{ GPUPERF_QUERY_PER_PROCESS, "pid", GP_KEY_NUMBER, spell_pid },
 	{ GPUPERF_QUERY_PER_PROCESS, "process", GP_KEY_TEXT, spell_process },
+	{ GPUPERF_QUERY_PER_REGION, "region", GP_KEY_TEXT, spell_region },
 };
 
 _Static_assert(GP_COUNT(kinds) <= GP_KEY_FIELDS, "a key has room for every field");

@@ -15,6 +15,18 @@ void gp_results_notice(const struct gp_results *results, const char *text)
 		      sampling->unit->name, text);
 }
 
+/* Samples are not thrown away for code that cannot be read. The verdict tells of that. */
+static int take_profile(struct gp_results *results, struct gpuperf_result *result)
+{
+	const struct gpuperf_profile *profile = gpuperf_stalls_take(results->stalls);
+
+	result->profile = profile;
+	if (!results->code || gp_code_load(results->code))
+		return 0;
+	result->profile = &results->placed.profile;
+	return gp_place_hotspots(&results->placed, profile, results->code, results->notices);
+}
+
 int gp_results_deliver(struct gp_results *results, struct gpuperf_result *result)
 {
 	struct gpuperf_row *total = &results->total.row;
@@ -35,9 +47,8 @@ int gp_results_deliver(struct gp_results *results, struct gpuperf_result *result
 	result->total = total;
 	if (results->query->flags & GPUPERF_QUERY_REGIONS)
 		result->region = results->region ?: "";
-	if (results->stalls)
-		result->profile = gpuperf_stalls_take(results->stalls);
-	return results->handler(result, results->data);
+	return (results->stalls ? take_profile(results, result) : 0) ?:
+	       results->handler(result, results->data);
 }
 
 void gp_results_summarise(const struct gp_results *results)

@@ -5,6 +5,7 @@
 
 #include "base/notices.h"
 #include "columns.h"
+#include "hotspots.h"
 #include "stretch.h"
 
 /* Sees each stretch that goes into a result, for a format that needs more than rows. */
@@ -24,6 +25,9 @@ struct gp_results {
 	size_t nr_samplings;
 	struct gp_columns columns;
 	struct gpuperf_stalls *stalls;
+	/* What gives their addresses names, or NULL. */
+	struct gp_code *code;
+	struct gp_placed_profile placed;
 	uint64_t origin_ns;
 	char *region;
 

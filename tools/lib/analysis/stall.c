@@ -42,14 +42,30 @@ struct gpuperf_stalls {
 	struct gpuperf_profile profile;
 };
 
+static const struct {
+	const char *name;
+	const char *meaning;
+} reason_words[GPUPERF_STALL_REASONS] = {
+	{ "active", "running, not stalled" },
+	{ "other", "waiting for a flag, or for the thread to end" },
+	{ "control", "waiting for a branch to resolve" },
+	{ "pipe", "ready, but a pipe or register bank is busy" },
+	{ "send", "waiting to send a memory or sampler request" },
+	{ "dist_acc", "waiting for an earlier arithmetic result" },
+	{ "sbid", "waiting for memory, a sampler or slow math" },
+	{ "sync", "waiting for other threads at a barrier" },
+	{ "fetch", "waiting for the instruction to be fetched" },
+	{ "tdr", "waiting for an earlier pixel's shader" },
+};
+
 const char *gpuperf_stall_name(unsigned int reason)
 {
-	static const char *const names[GPUPERF_STALL_REASONS] = {
-		"active", "other", "control", "pipe", "send", "dist_acc", "sbid",
-		"sync", "fetch", "tdr"
-	};
+	return reason < GPUPERF_STALL_REASONS ? reason_words[reason].name : NULL;
+}
 
-	return reason < GPUPERF_STALL_REASONS ? names[reason] : NULL;
+const char *gpuperf_stall_meaning(unsigned int reason)
+{
+	return reason < GPUPERF_STALL_REASONS ? reason_words[reason].meaning : NULL;
 }
 
 static int read_format(struct gpuperf_stalls *stalls, const struct gpuperf_format *format)
@@ -137,7 +153,10 @@ static struct entry *insert_address(struct gpuperf_stalls *stalls, uint32_t ip)
 	     resize_table(stalls, stalls->table_bits + 1)))
 		return NULL;
 
-	stalls->hotspots[stalls->nr_hotspots++] = (struct gpuperf_hotspot){ .ip = ip };
+	stalls->hotspots[stalls->nr_hotspots++] = (struct gpuperf_hotspot){
+		.ip = ip,
+		.address = (uint64_t)ip * GPUPERF_STALL_IP_BYTES,
+	};
 	entry = find_entry(stalls->table, stalls->table_bits, ip);
 	entry->ip = ip;
 	entry->hotspot = stalls->nr_hotspots;
@@ -245,8 +264,12 @@ const struct gpuperf_profile *gpuperf_stalls_take(struct gpuperf_stalls *stalls)
 	profile->hotspots = stalls->hotspots;
 	profile->nr_hotspots = stalls->nr_hotspots;
 	profile->total = 0;
-	for (size_t i = 0; i < profile->nr_hotspots; i++)
+	memset(profile->counts, 0, sizeof(profile->counts));
+	for (size_t i = 0; i < profile->nr_hotspots; i++) {
 		profile->total += profile->hotspots[i].total;
+		for (unsigned int reason = 0; reason < GPUPERF_STALL_REASONS; reason++)
+			profile->counts[reason] += profile->hotspots[i].counts[reason];
+	}
 
 	memset(stalls->table, 0, sizeof(*stalls->table) << stalls->table_bits);
 	stalls->nr_hotspots = 0;

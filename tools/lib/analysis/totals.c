@@ -89,7 +89,8 @@ static struct config_sums *find_config(struct gp_owner_sums *owner, struct gp_ev
 	return config;
 }
 
-int gp_totals_add(struct gp_totals *totals, const struct gp_stretch *stretch)
+int gp_totals_add(struct gp_totals *totals, const struct gp_stretch *stretch,
+		  const struct gp_sums *counted)
 {
 	struct gp_owner_sums *owner;
 	struct config_sums *config;
@@ -117,17 +118,58 @@ int gp_totals_add(struct gp_totals *totals, const struct gp_stretch *stretch)
 
 	config->measured = true;
 	config->measured_ns += stretch->end_ns - stretch->start_ns;
-	gp_stretch_accumulate(stretch, &config->sums);
+	if (counted)
+		gp_sums_add(&config->sums, counted, &stretch->evaluator->decoder);
+	else
+		gp_stretch_accumulate(stretch, &config->sums);
+	return 0;
+}
+
+const struct gp_tally *gp_totals_tally(const struct gp_totals *totals)
+{
+	return totals->nr_owners ? &totals->owners->tally : NULL;
+}
+
+static void free_configs(struct gp_owner_sums *owner)
+{
+	while (owner->nr_configs)
+		free(owner->configs[--owner->nr_configs].sums.values);
+	free(owner->configs);
+	owner->configs = NULL;
+}
+
+int gp_totals_copy(struct gp_totals *totals, struct gp_owner owner, const struct gp_totals *from)
+{
+	const struct gp_owner_sums *source = from->nr_owners ? from->owners :
+							       &(struct gp_owner_sums){ 0 };
+	struct gp_owner_sums *copy;
+	int err = find_owner(totals, owner, &copy);
+
+	if (err)
+		return err;
+	free_configs(copy);
+	copy->tally = source->tally;
+	copy->tally.row.owner = owner.kind;
+	copy->tally.row.context = owner.context;
+
+	for (size_t i = 0; i < source->nr_configs; i++) {
+		struct config_sums *config = find_config(copy, source->configs[i].evaluator);
+		struct gp_sums sums;
+
+		if (!config)
+			return gp_no_memory();
+		sums = config->sums;
+		gp_sums_add(&sums, &source->configs[i].sums, &config->evaluator->decoder);
+		*config = source->configs[i];
+		config->sums = sums;
+	}
 	return 0;
 }
 
 static void clear_totals(struct gp_totals *totals)
 {
-	for (size_t i = 0; i < totals->nr_owners; i++) {
-		for (size_t c = 0; c < totals->owners[i].nr_configs; c++)
-			free(totals->owners[i].configs[c].sums.values);
-		free(totals->owners[i].configs);
-	}
+	for (size_t i = 0; i < totals->nr_owners; i++)
+		free_configs(&totals->owners[i]);
 	totals->nr_owners = 0;
 	totals->start_ns = totals->end_ns;
 }
@@ -252,8 +294,8 @@ static void fill_row(const struct gp_totals *totals, const struct gp_results *re
 	}
 }
 
-static int deliver_table(const struct gp_totals *totals, struct gp_results *results,
-			 struct table *table)
+static void fill_table(const struct gp_totals *totals, struct gp_results *results,
+		       struct table *table, struct gpuperf_result *result)
 {
 	size_t height = totals->nr_owners;
 
@@ -268,12 +310,12 @@ static int deliver_table(const struct gp_totals *totals, struct gp_results *resu
 		column->shares = table->shares + c * height;
 		column->covered_ns = table->covered_ns + c * height;
 	}
-	return gp_results_deliver(results, &(struct gpuperf_result){
+	*result = (struct gpuperf_result){
 		.rows = table->rows,
 		.nr_rows = height,
 		.unmeasured = table->unmeasured,
 		.nr_unmeasured = table->nr_unmeasured,
-	});
+	};
 }
 
 /* The arrays go in order of falling alignment. */
@@ -303,14 +345,25 @@ static int lay_out_table(struct gp_totals *totals, size_t width, struct table *t
 	return 0;
 }
 
-int gp_totals_deliver(struct gp_totals *totals, struct gp_results *results)
+int gp_totals_tabulate(struct gp_totals *totals, struct gp_results *results,
+		       struct gpuperf_result *result)
 {
 	struct table table = { 0 };
 	struct gp_owner_sums *empty;
 	int err = totals->nr_owners ? 0 : find_owner(totals, (struct gp_owner){ 0 }, &empty);
 
 	err = err ?: lay_out_table(totals, results->columns.count, &table);
-	err = err ?: deliver_table(totals, results, &table);
+	if (!err)
+		fill_table(totals, results, &table, result);
+	return err;
+}
+
+int gp_totals_deliver(struct gp_totals *totals, struct gp_results *results)
+{
+	struct gpuperf_result result;
+	int err = gp_totals_tabulate(totals, results, &result) ?:
+		  gp_results_deliver(results, &result);
+
 	clear_totals(totals);
 	return err;
 }

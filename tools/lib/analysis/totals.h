@@ -16,7 +16,18 @@ struct gp_totals {
 	size_t room_size;
 };
 
-int gp_totals_add(struct gp_totals *totals, const struct gp_stretch *stretch);
+/* A caller that adds one stretch to many totals may give what it counted, as @counted. */
+int gp_totals_add(struct gp_totals *totals, const struct gp_stretch *stretch,
+		  const struct gp_sums *counted);
+
+/* These two are for totals of at most one owner. The first gives NULL if there is none. */
+const struct gp_tally *gp_totals_tally(const struct gp_totals *totals);
+/* Put a copy of what @from holds in place of what @totals holds for @owner. */
+int gp_totals_copy(struct gp_totals *totals, struct gp_owner owner, const struct gp_totals *from);
+
+/* Set the rows of @result, and the values of the columns, until @totals is next used. */
+int gp_totals_tabulate(struct gp_totals *totals, struct gp_results *results,
+		       struct gpuperf_result *result);
 
 /* Hand over a row for each owner, or one empty row, and start again. */
 int gp_totals_deliver(struct gp_totals *totals, struct gp_results *results);

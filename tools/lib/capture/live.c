@@ -13,9 +13,12 @@
 #include <sys/timerfd.h>
 #include <unistd.h>
 
+#include <gpuperf/mark.h>
+
 #include "base/error.h"
 #include "base/sized.h"
 #include "base/source.h"
+#include "collector.h"
 #include "marks.h"
 #include "plan.h"
 #include "sampler.h"
@@ -23,7 +26,8 @@
 
 #define KNOWN_FLAGS (GPUPERF_REQUEST_YIELD | GPUPERF_REQUEST_ATTACH | GPUPERF_REQUEST_TOLERANT | \
 		     GPUPERF_REQUEST_EVERY_SAMPLE | GPUPERF_REQUEST_WATCH | \
-		     GPUPERF_REQUEST_PROCESSES | GPUPERF_REQUEST_NEED_PROCESSES)
+		     GPUPERF_REQUEST_PROCESSES | GPUPERF_REQUEST_NEED_PROCESSES | \
+		     GPUPERF_REQUEST_REGIONS)
 
 /* In shared memory, for a child process that ends the span. */
 struct shared_state {
@@ -38,6 +42,8 @@ struct live {
 	struct gp_sampler *samplers[GPUPERF_MAX_LIVE_UNITS];
 	/* NULL where the reader takes every sample. */
 	struct gp_summer *summers[GPUPERF_MAX_LIVE_UNITS];
+	/* NULL until gpuperf_live_collect(). */
+	struct gp_collector *collector;
 	size_t nr_samplers;
 	size_t nr_main;			/* those that are beside no other, which come first */
 	size_t nr_failed;
@@ -94,17 +100,56 @@ static void note_failure(struct live *live, int error, bool has_others)
 	gp_failure_keep(&live->plan.failure, error);
 }
 
-/* As gp_sampler_next(), at the reader's own period. */
+/* The collector has events that must come first. */
+#define COLLECTOR_FIRST (GP_SAMPLER_NEW_CONFIG + 1)
+
+/* As gp_sampler_next(), but no event comes before the regions of its time. */
+static int next_of_sampler(struct live *live, size_t stream, struct gpuperf_event *event)
+{
+	struct gp_collector *collector = stream < live->nr_main ? live->collector : NULL;
+	enum gp_release held = collector ? gp_collector_release(collector, stream, event) :
+					   GP_NOTHING_HELD;
+	int ret;
+
+	if (held != GP_NOTHING_HELD)
+		return held == GP_RELEASED ? 1 : COLLECTOR_FIRST;
+	ret = gp_sampler_next(live->samplers[stream], event);
+	return ret == 1 && collector && gp_collector_hold(collector, stream, event) ?
+	       COLLECTOR_FIRST : ret;
+}
+
+static const struct gpuperf_sampling *sampling_of(const struct live *live, size_t stream)
+{
+	const struct gp_config *config = gp_sampler_rotation(live->samplers[stream])->reading;
+
+	return live->summers[stream] ?
+	       gp_summer_sampling(live->summers[stream], &config->sampling) : &config->sampling;
+}
+
+static bool take_collected_event(struct live *live, struct gpuperf_event *event)
+{
+	int stream = live->collector ? gp_collector_next(live->collector, event) : -1;
+
+	if (stream < 0)
+		return false;
+	event->sampling = sampling_of(live, stream);
+	for (size_t i = 0; live->summers[stream] && event->facts && i < event->count; i++)
+		if (gp_summer_cut(live->summers[stream], event->facts[i].time_ns))
+			gp_failure_keep(&live->plan.failure, -ENOMEM);
+	return true;
+}
+
+/* As next_of_sampler(), at the reader's own period. */
 static int next_of_stream(struct live *live, size_t stream, struct gpuperf_event *event)
 {
 	struct gp_sampler *sampler = live->samplers[stream];
 	struct gp_summer *summer = live->summers[stream];
 
 	if (!summer)
-		return gp_sampler_next(sampler, event);
+		return next_of_sampler(live, stream, event);
 
 	while (!gp_summer_take(summer, event)) {
-		int ret = gp_sampler_next(sampler, event);
+		int ret = next_of_sampler(live, stream, event);
 
 		if (ret != 1)
 			return ret ?: gp_summer_pause(summer, event);
@@ -124,7 +169,7 @@ static bool take_any_event(struct live *live, struct gpuperf_event *event)
 		size_t stream;
 		int ret;
 
-		if (announce_sampling(live, event))
+		if (announce_sampling(live, event) || take_collected_event(live, event))
 			return true;
 		stream = live->next_sampler++ % live->nr_samplers;
 		ret = next_of_stream(live, stream, event);
@@ -269,6 +314,8 @@ static int wait_for_event(struct live *live, uint64_t limit_ns, struct gpuperf_e
 		if (take_any_event(live, event))
 			return 1;
 		if (count_samplers(live, gp_sampler_has_ended) == live->nr_samplers) {
+			if (live->collector)
+				gp_collector_tell_drops(live->collector);
 			if (live->request.flags & GPUPERF_REQUEST_TOLERANT &&
 			    live->nr_failed < live->nr_main)
 				return 0;
@@ -278,6 +325,8 @@ static int wait_for_event(struct live *live, uint64_t limit_ns, struct gpuperf_e
 		if (timed_out)
 			return gp_fail(EAGAIN, "no report has arrived yet");
 		timed_out = wait_for_samplers(live, limit_ns);
+		if (live->collector)
+			gp_collector_poll(live->collector);
 	}
 	return timed_out;
 }
@@ -304,6 +353,7 @@ static void live_close(struct gpuperf_source *source)
 {
 	struct live *live = (struct live *)source;
 
+	gp_collector_close(live->collector);
 	for (size_t i = 0; i < live->nr_samplers; i++) {
 		gp_summer_free(live->summers[i]);
 		gp_sampler_free(live->samplers[i]);
@@ -530,7 +580,25 @@ static int mark_samplers(struct live *live, const char *name,
 
 int gpuperf_live_mark(struct gpuperf_source *source, const char *name)
 {
-	return mark_samplers(live_of(source), name, gp_sampler_mark);
+	int ret = mark_samplers(live_of(source), name, gp_sampler_mark);
+
+	/* A gpuperf that runs this program gets the name too. */
+	if (!ret)
+		gpuperf_mark(name);
+	return ret;
+}
+
+int gpuperf_live_collect(struct gpuperf_source *source, const char **variable)
+{
+	struct live *live = live_of(source);
+	int ret = live ? 0 : -EINVAL;
+
+	if (live && !live->collector)
+		ret = gp_collector_open(gp_clock_id(sampling_of(live, 0)->clock), live->nr_main,
+					&source->notices, &live->collector);
+	if (!ret)
+		*variable = gp_collector_variable(live->collector);
+	return ret;
 }
 
 int gpuperf_live_begin(struct gpuperf_source *source, const char *name)
@@ -570,8 +638,6 @@ int gpuperf_live_stats(struct gpuperf_source *source, unsigned int stream,
 	gp_sampler_stats(live->samplers[stream], &whole);
 	whole.size = GP_SIZE_UP_TO(stats, failure);
 	memcpy(stats, &whole, whole.size);
-	*sampling = &gp_sampler_rotation(live->samplers[stream])->reading->sampling;
-	if (live->summers[stream])
-		*sampling = gp_summer_sampling(live->summers[stream], *sampling);
+	*sampling = sampling_of(live, stream);
 	return 1;
 }

@@ -135,6 +135,8 @@ static uint64_t default_period(const struct gp_rotation *rotation, uint64_t safe
 
 	if (GPUPERF_UNIT_TYPE(rotation->unit->id) == GPUPERF_UNIT_STALL)
 		return 0;
+	if (request->flags & GPUPERF_REQUEST_REGIONS)
+		period = MIN(period, GPUPERF_REGIONS_PERIOD_NS);
 	if (request->resolution_ns)
 		period = MIN(period, request->resolution_ns / REPORTS_PER_RESOLUTION);
 	if (rotation->nr_configs > 1)

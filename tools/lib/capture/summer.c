@@ -3,7 +3,7 @@
  * Periods count from the span's start, and each report closes at the last sample in its period.
  * So an interval that is a whole number of periods gets the very samples that it would unsummed.
  * A report also closes wherever an analysis would divide the time: at a gap, a loss, a marker, a
- * context switch, and where the GPU's clock stops or starts.
+ * region's edge, a context switch, and where the GPU's clock stops or starts.
  */
 
 #include <stdlib.h>
@@ -48,6 +48,7 @@ struct gp_summer {
 	size_t largest_report;
 	uint64_t reports_left;
 	bool flush_due;
+	bool marked;			/* the next sample reaches a marker */
 
 	/* A heap, with the earliest first. */
 	uint64_t *cuts;
@@ -211,11 +212,11 @@ static void remove_earliest_cut(struct gp_summer *summer)
 }
 
 /* Returns whether there were any. */
-static bool remove_cuts_until(struct gp_summer *summer, uint64_t time_ns)
+static bool remove_cuts_before(struct gp_summer *summer, uint64_t time_ns)
 {
 	size_t before = summer->nr_cuts;
 
-	while (summer->nr_cuts && summer->cuts[0] <= time_ns)
+	while (summer->nr_cuts && summer->cuts[0] < time_ns)
 		remove_earliest_cut(summer);
 	return summer->nr_cuts < before;
 }
@@ -380,8 +381,7 @@ static size_t start_run(struct gp_summer *summer, struct summed *summed,
 		step_intel(summed, sample_at(event, first), &still);
 		add_to_report(summer, summed, event, first, first + 1);
 	}
-	if (!counts)
-		remove_cuts_until(summer, time_ns);
+	summer->marked &= counts;
 
 	summer->flags = event->flags;
 	close_report(summer, summed);
@@ -410,14 +410,14 @@ static size_t add_run(struct gp_summer *summer, struct summed *summed,
 
 	for (i = first; i < event->count && event->time_ns[i] >= previous_ns; i++) {
 		uint64_t time_ns = event->time_ns[i];
-		bool still, keep = false;
+		bool still, keep = false, cut = remove_cuts_before(summer, time_ns);
 
 		if (summed->spm)
 			still = gp_spm_sum_is_still(summed->spm, sample_at(event, i));
 		else
 			keep = step_intel(summed, sample_at(event, i), &still);
 
-		if (summer->open && (time_ns > summer->due_ns || still != summer->still)) {
+		if (summer->open && (cut || time_ns > summer->due_ns || still != summer->still)) {
 			add_to_report(summer, summed, event, first, i);
 			close_report(summer, summed);
 			first = i;
@@ -427,7 +427,8 @@ static size_t add_run(struct gp_summer *summer, struct summed *summed,
 		summer->open = true;
 		summer->still = still;
 
-		if (remove_cuts_until(summer, time_ns) || keep) {
+		if (summer->marked || keep) {
+			summer->marked = false;
 			add_to_report(summer, summed, event, first, i + 1);
 			close_report(summer, summed);
 			first = i + 1;
@@ -518,7 +519,8 @@ int gp_summer_add(struct gp_summer *summer, const struct gpuperf_event *event)
 	else
 		pass_moment(summer, event);
 	/* A marker comes just before the sample that reaches it. */
-	return event->type == GPUPERF_EVENT_MARKER ? gp_summer_cut(summer, 0) : 0;
+	summer->marked |= event->type == GPUPERF_EVENT_MARKER;
+	return 0;
 }
 
 bool gp_summer_take(struct gp_summer *summer, struct gpuperf_event *event)

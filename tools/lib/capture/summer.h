@@ -29,7 +29,7 @@ void gp_summer_limit(struct gp_summer *summer, uint64_t count);
 /* Whether they have come, so that it only waits for the sampler to end. */
 bool gp_summer_is_done(const struct gp_summer *summer);
 
-/* Close a report at the first sample, not yet added, from @time_ns on. Returns 0 or -ENOMEM. */
+/* Close a report at the last sample up to @time_ns. Returns 0 or -ENOMEM. */
 int gp_summer_cut(struct gp_summer *summer, uint64_t time_ns);
 
 /* Add an event, once all earlier ones have been taken. Returns 0 or -ENOMEM. */

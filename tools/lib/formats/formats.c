@@ -10,7 +10,7 @@
 
 #define OUTPUT_FLAGS (GPUPERF_OUTPUT_EACH | GPUPERF_OUTPUT_PER_CONTEXT | \
 		      GPUPERF_OUTPUT_PER_PROCESS | GPUPERF_OUTPUT_PER_INSTANCE | \
-		      GPUPERF_OUTPUT_REQUESTED)
+		      GPUPERF_OUTPUT_PER_REGION | GPUPERF_OUTPUT_REQUESTED)
 
 static const struct gp_sink_ops *const outputs[] = {
 	[GPUPERF_OUTPUT_TABLE] = &gp_table_ops,
@@ -24,6 +24,7 @@ static const struct gp_sink_ops *const exports[] = {
 	[GPUPERF_EXPORT_HTML] = &gp_html_ops,
 	[GPUPERF_EXPORT_I915_PERF] = &gp_i915_perf_ops,
 	[GPUPERF_EXPORT_XE_PERF] = &gp_xe_perf_ops,
+	[GPUPERF_EXPORT_FOLDED] = &gp_folded_ops,
 };
 
 const char *gpuperf_output_name(unsigned int format)
@@ -53,6 +54,7 @@ int gpuperf_output_open(const struct gpuperf_output_options *given, struct gpupe
 		.interval_ns = options.interval_ns,
 		.from_ns = options.from_ns,
 		.to_ns = options.to_ns,
+		.code = options.code,
 	};
 	ret = gp_sink_open(outputs[options.format], options.path ?: "-", &query, sink);
 	if (ret)

@@ -55,8 +55,9 @@ int gp_sink_open(const struct gp_sink_ops *ops, const char *path, const struct g
 	sink->query.size = sizeof(sink->query);
 
 	ret = start_sink(sink, path);
-	/* The caller's string need not outlive this call. */
+	/* The caller's strings need not outlive this call. */
 	sink->query.metrics = NULL;
+	sink->query.code = NULL;
 	if (ret)
 		gpuperf_sink_close(sink);
 	else

@@ -114,7 +114,8 @@ const struct gpuperf_unmeasured *gp_unmeasured_in(const struct gpuperf_result *r
 /* The formats. */
 
 extern const struct gp_sink_ops gp_table_ops, gp_csv_ops, gp_json_ops, gp_openmetrics_ops,
-				gp_perfetto_ops, gp_html_ops, gp_i915_perf_ops, gp_xe_perf_ops;
+				gp_perfetto_ops, gp_html_ops, gp_i915_perf_ops, gp_xe_perf_ops,
+				gp_folded_ops;
 
 /* A format that can be read. */
 struct gp_source_format {

@@ -38,6 +38,11 @@ static void catch_up(void)
 	native_step(gpu, instant ? 0 : ns);
 }
 
+struct native_gpu *wrapped_gpu(void)
+{
+	return gpu;
+}
+
 static struct file *file_of(int fd)
 {
 	struct file *file = fd >= 0 && fd < MAX_FDS ? files[fd] : NULL;

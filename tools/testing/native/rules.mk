@@ -44,3 +44,6 @@ $(eval $(call native_link,fuzz,fuzz))
 native_wrapped := main gp_machine_find gp_node_open gp_poll ioctl read close
 $(B)/tests/helpers/driver_cli: $(call objects,obj,$(cli_sources))
 $(B)/tests/helpers/driver_cli: private test_libs += $(cli_libs) $(native_wrapped:%=-Wl,--wrap=%)
+$(B)/tests/helpers/driver_regions: $(call objects,obj,tools/testing/helpers/driver_cli.c)
+$(B)/tests/helpers/driver_regions: private test_libs += $(native_wrapped:%=-Wl,--wrap=%) \
+						       -Wl,--wrap=clock_gettime

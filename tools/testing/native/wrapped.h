@@ -6,6 +6,7 @@
 #include <poll.h>
 #include <stdint.h>
 #include <sys/types.h>
+#include <time.h>
 
 struct gp_machine;
 
@@ -20,5 +21,10 @@ int __wrap_gp_poll(struct pollfd *fds, size_t count, int64_t timeout_ns);
 ssize_t __wrap_read(int fd, void *buffer, size_t size);
 int __wrap_ioctl(int fd, unsigned long command, void *arg);
 int __wrap_close(int fd);
+
+/* For driver_regions, which has a main() of its own, and also diverts the clock. */
+struct native_gpu *wrapped_gpu(void);
+int __real_clock_gettime(clockid_t clock, struct timespec *time);
+int __wrap_clock_gettime(clockid_t clock, struct timespec *time);
 
 #endif /* NATIVE_WRAPPED_H */

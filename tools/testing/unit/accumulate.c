@@ -278,7 +278,10 @@ static void each_stall_bit_lands_in_its_field(void **state)
 		assert_ok(gpuperf_stalls_new(gpuperf_intel_format(GPUPERF_FORMAT_STALL_PVC + xe2),
 					     &stalls));
 		for (unsigned int bit = 0; bit < 512; bit++) {
-			struct gpuperf_hotspot wanted = { .ip = bit < 29 ? 1U << bit : 0 };
+			struct gpuperf_hotspot wanted = {
+				.ip = bit < 29 ? 1U << bit : 0,
+				.address = bit < 29 ? 8ULL << bit : 0,
+			};
 			uint8_t record[64] = { 0 };
 
 			record[bit / 8] = 1 << bit % 8;

@@ -312,7 +312,7 @@ static void cuts_and_a_limit_close_reports(void **state)
 	assert_int_equal(stream.end_ns, stream.last_report_ns);
 	assert_int_equal(desk.nr_rows, 4);
 	for (size_t r = 0; r < 4; r++)
-		assert_in_range(desk.rows[r].end_ns - ORIGIN_NS - (r + 1) * 100 * SAMPLE_NS, 0,
+		assert_in_range(ORIGIN_NS + (r + 1) * 100 * SAMPLE_NS - desk.rows[r].end_ns, 0,
 				2 * SAMPLE_NS);
 	gpuperf_set_free(set);
 }

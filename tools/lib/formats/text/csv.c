@@ -14,6 +14,8 @@
 #define CACHE_LINE	64
 #define LINES		60
 
+#define PLACE_HEADINGS	"kernel,offset,instruction,file,line,function"
+
 struct csv {
 	struct gpuperf_sink sink;
 	struct gp_names metrics;
@@ -25,6 +27,7 @@ struct csv {
 	bool has_header;
 	bool has_shares;
 	bool has_stalls;
+	bool has_places;
 	struct gp_writer lines;		/* room in which to build the values of LINES rows */
 };
 
@@ -35,6 +38,7 @@ struct csv_stream {
 
 static int csv_open(struct gpuperf_sink *sink)
 {
+	((struct csv *)sink)->has_places = sink->query.code;
 	return gp_metrics_split(sink->query.metrics, &((struct csv *)sink)->metrics);
 }
 
@@ -95,16 +99,10 @@ static int gather_headings(struct csv *csv, const struct gpuperf_result *first)
 	return ret;
 }
 
-static void write_headings(struct csv *csv, const char *suffix)
+static void write_headings(struct csv *csv, const char *part)
 {
-	for (size_t i = 0; i < csv->nr_headings; i++) {
-		char *name;
-
-		if (asprintf(&name, "%s%s", csv->headings[i], suffix) < 0)
-			name = NULL;
-		gp_write_quoted(&csv->sink.out, ",", name ? gp_quote_csv(name) : NULL);
-		free(name);
-	}
+	for (size_t i = 0; i < csv->nr_headings; i++)
+		gp_write_csv_heading(&csv->sink.out, csv->headings[i], part);
 }
 
 /* With no @result, the headings. */
@@ -134,11 +132,15 @@ static void write_header(struct csv *csv)
 	write_csv_key(csv, NULL, 0);
 	write_headings(csv, "");
 	if (csv->has_shares)
-		write_headings(csv, ".share");
+		write_headings(csv, "share");
+	if (csv->sink.query.flags & GPUPERF_QUERY_PER_REGION)
+		gp_write_region_headings(out, csv->headings, csv->nr_headings);
 	if (csv->has_stalls)
 		gp_write_text(out, ",ip,samples,percent");
 	for (unsigned int reason = 0; csv->has_stalls && reason < GPUPERF_STALL_REASONS; reason++)
 		gp_write_format(out, ",%s", gpuperf_stall_name(reason));
+	if (csv->has_stalls)
+		gp_write_format(out, ",address%s", csv->has_places ? "," PLACE_HEADINGS : "");
 	gp_write_text(out, "\n");
 	csv->has_header = true;
 }
@@ -289,12 +291,21 @@ static void write_shares(struct csv *csv, const struct csv_stream *stream,
 	}
 }
 
+static void write_csv_hex(struct gp_writer *out, uint64_t number)
+{
+	char *end = gp_writer_reserve(out, GP_NUMBER_ROOM);
+
+	if (end)
+		gp_writer_commit(out, gp_put_hex(stpcpy(end, ","), number));
+}
+
 /* With no @spot, the columns are left empty. */
 static void write_hot_spot(struct gp_writer *out, const struct gpuperf_profile *profile,
 			   const struct gpuperf_hotspot *spot)
 {
 	if (spot) {
-		gp_write_format(out, ",0x%" PRIx64 ",%" PRIu64, spot->ip, spot->total);
+		write_csv_hex(out, spot->ip);
+		gp_write_count(out, ",", spot->total);
 		gp_write_real(out, ",", gp_percent(spot->total, profile->total));
 	} else {
 		gp_write_text(out, ",,,");
@@ -305,6 +316,25 @@ static void write_hot_spot(struct gp_writer *out, const struct gpuperf_profile *
 		else
 			gp_write_text(out, ",");
 	}
+	if (spot)
+		write_csv_hex(out, spot->address);
+	else
+		gp_write_text(out, ",");
+}
+
+static void write_csv_place(struct gp_writer *out, const struct gpuperf_place *place)
+{
+	if (!place) {
+		gp_write_text(out, ",,,,,,");
+		return;
+	}
+	gp_write_quoted(out, ",", gp_quote_csv(place->kernel));
+	gp_write_count(out, ",", place->offset);
+	gp_write_quoted(out, ",", gp_quote_csv(place->instruction ?: ""));
+	gp_write_quoted(out, ",", gp_quote_csv(place->file ?: ""));
+	if (place->file)
+		gp_write_count(out, ",", place->line);
+	gp_write_quoted(out, place->file ? "," : ",,", gp_quote_csv(place->function ?: ""));
 }
 
 /* A row of stall samples is repeated for each hot spot. */
@@ -313,7 +343,7 @@ static void write_csv_row(struct csv *csv, const struct csv_stream *stream,
 			  size_t size)
 {
 	const struct gpuperf_profile *profile = result->profile;
-	size_t spots = profile ? gp_hot_spots(&csv->sink, profile, SIZE_MAX) : 0;
+	size_t spots = profile ? gp_hot_spots(&csv->sink, profile->nr_hotspots, SIZE_MAX) : 0;
 	struct gp_writer *out = &csv->sink.out;
 
 	for (size_t i = 0; i < (spots ?: 1); i++) {
@@ -321,8 +351,13 @@ static void write_csv_row(struct csv *csv, const struct csv_stream *stream,
 		gp_write(out, values, size);
 		if (csv->has_shares)
 			write_shares(csv, stream, result, row);
+		if (result->regions)
+			gp_write_region_csv(out, &result->regions[row], stream->slots,
+					    csv->nr_headings);
 		if (csv->has_stalls)
 			write_hot_spot(out, profile, spots ? &profile->hotspots[i] : NULL);
+		if (csv->has_stalls && csv->has_places)
+			write_csv_place(out, spots ? profile->hotspots[i].place : NULL);
 		gp_write(out, "\n", 1);
 	}
 }

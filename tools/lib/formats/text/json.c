@@ -132,50 +132,6 @@ static void write_json_metrics(struct gp_writer *out, const struct gp_text_strea
 	gp_write_text(out, "}");
 }
 
-/* End an object with the count for each reason; null with no @counts. */
-static void write_reasons(struct gp_writer *out, const struct gpuperf_profile *profile,
-			  const uint64_t *counts)
-{
-	for (unsigned int reason = 0; reason < GPUPERF_STALL_REASONS; reason++) {
-		if (!gp_has_reason(profile, reason))
-			continue;
-		write_word(out, ",\"", gpuperf_stall_name(reason));
-		if (counts)
-			gp_write_count(out, ":", counts[reason]);
-		else
-			gp_write_text(out, ":null");
-	}
-	gp_write_text(out, "}");
-}
-
-static void write_json_profile(struct gpuperf_sink *sink, const struct gpuperf_result *result)
-{
-	const struct gpuperf_profile *profile = result->profile;
-	bool measured = gp_has_stall_counts(result->rows);
-	uint64_t sums[GPUPERF_STALL_REASONS] = { 0 };
-	struct gp_writer *out = &sink->out;
-
-	for (size_t i = 0; i < profile->nr_hotspots; i++)
-		for (unsigned int reason = 0; reason < GPUPERF_STALL_REASONS; reason++)
-			sums[reason] += profile->hotspots[i].counts[reason];
-	if (measured)
-		gp_write_count(out, ",\"metrics\":{\"samples\":", profile->total);
-	else
-		gp_write_text(out, ",\"metrics\":{\"samples\":null");
-	write_reasons(out, profile, measured ? sums : NULL);
-
-	gp_write_text(out, ",\"hotspots\":[");
-	for (size_t i = 0; i < gp_hot_spots(sink, profile, SIZE_MAX); i++) {
-		const struct gpuperf_hotspot *spot = &profile->hotspots[i];
-
-		gp_write_format(out, "%s{\"ip\":\"0x%" PRIx64 "\"", i ? "," : "", spot->ip);
-		gp_write_count(out, ",\"samples\":", spot->total);
-		gp_write_real(out, ",\"percent\":", gp_percent(spot->total, profile->total));
-		write_reasons(out, profile, spot->counts);
-	}
-	gp_write_text(out, "]");
-}
-
 static int json_result(struct gpuperf_sink *sink, struct gp_sink_stream *base,
 		       const struct gpuperf_result *result)
 {
@@ -185,9 +141,11 @@ static int json_result(struct gpuperf_sink *sink, struct gp_sink_stream *base,
 		gp_write(&sink->out, stream->label.data, stream->label.used);
 		write_json_facts(sink, result, row);
 		if (result->profile)
-			write_json_profile(sink, result);
+			gp_write_profile_json(sink, result);
 		else
 			write_json_metrics(&sink->out, stream, result, row);
+		if (result->regions)
+			gp_write_region_json(&sink->out, stream, result, row);
 		gp_write_text(&sink->out, "}\n");
 	}
 	return 0;

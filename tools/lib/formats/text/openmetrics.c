@@ -14,7 +14,7 @@
 
 /* Those before REPORTS tell of one interval, and are left out once that is stale. */
 enum family {
-	VALUE, SHARE, STALLS, ELAPSED, MEASURED, UNMEASURED, SCALED, PROBLEM,
+	VALUE, SHARE, STALLS, ELAPSED, MEASURED, UNMEASURED, SCALED, PROBLEM, REGIONS,
 	REPORTS, LOST, GAPS, UPDATED, NR_FAMILIES
 };
 
@@ -32,6 +32,7 @@ static const struct {
 	[UNMEASURED] = { "gpuperf_unmeasured_seconds", "The rest of the interval, by cause" },
 	[SCALED] = { "gpuperf_scaled_seconds", "Time that counts stand for when sets take turns" },
 	[PROBLEM] = { "gpuperf_problem", "1 if the problem spoiled part of the interval" },
+	[REGIONS] = { "gpuperf_regions", "Regions of this name, and those of them in each state" },
 	[REPORTS] = { "gpuperf_reports", "Reports read since sampling started" },
 	[LOST] = { "gpuperf_lost_reports", "Reports lost since sampling started, with estimates" },
 	[GAPS] = { "gpuperf_gaps", "Gaps since sampling started" },
@@ -172,6 +173,18 @@ static void sample_metrics(struct exposed_stream *stream, const struct gpuperf_r
 	}
 }
 
+static void sample_regions(struct exposed_stream *stream, const struct gpuperf_row *row,
+			   const struct gpuperf_region *region)
+{
+	gp_write_count(start_sample(stream, REGIONS, row), ",state=\"all\"} ", region->count);
+	gp_write_count(start_sample(stream, REGIONS, row), ",state=\"too_short\"} ",
+		       region->too_short);
+	gp_write_count(start_sample(stream, REGIONS, row), ",state=\"overlapped\"} ",
+		       region->overlapped);
+	gp_write_count(start_sample(stream, REGIONS, row), ",state=\"unfinished\"} ",
+		       region->unfinished);
+}
+
 static void sample_stalls(struct exposed_stream *stream, const struct gpuperf_profile *profile,
 			  size_t count)
 {
@@ -268,10 +281,12 @@ static int openmetrics_result(struct gpuperf_sink *sink, struct gp_sink_stream *
 		ret = ret ?: label_row(sink, stream, result, row);
 		sample_time(stream, result, row);
 		sample_metrics(stream, result, row);
+		if (result->regions)
+			sample_regions(stream, &result->rows[row], &result->regions[row]);
 	}
 	if (result->profile)
 		sample_stalls(stream, result->profile,
-			      gp_hot_spots(sink, result->profile, GP_USUAL_HOT_SPOTS));
+			      gp_hot_spots(sink, result->profile->nr_hotspots, GP_USUAL_HOT_SPOTS));
 	gp_write_count(start_sample(stream, REPORTS, NULL), "} ", base->total.reports);
 	gp_write_count(start_sample(stream, LOST, NULL), "} ", base->total.lost);
 	gp_write_count(start_sample(stream, GAPS, NULL), "} ", base->total.gaps);

@@ -220,7 +220,9 @@ static void put_row_heading(struct gpuperf_sink *sink, const struct gpuperf_resu
 	if (sink->query.interval_ns || sink->query.flags & GPUPERF_QUERY_EACH)
 		gp_write_format(out, "at %s: ",
 				gpuperf_duration_text(since_origin(result, row->start_ns)).text);
-	if (row->owner != GPUPERF_OWNER_ALL) {
+	if (result->regions) {
+		gp_table_region_title(out, &result->regions[index]);
+	} else if (row->owner != GPUPERF_OWNER_ALL) {
 		for (size_t i = 0; i < result->nr_rows; i++)
 			all += result->rows[i].elapsed_ns;
 		gp_write_format(out, "%s%s, ", row->owner == GPUPERF_OWNER_IDLE ? "" : "context ",
@@ -233,32 +235,6 @@ static void put_row_heading(struct gpuperf_sink *sink, const struct gpuperf_resu
 	put_account(out, result, index);
 	gp_write_text(out, "\n\n");
 	gp_table_wrap(out, start, sink->width);
-}
-
-static void put_profile(struct gpuperf_sink *sink, const struct gpuperf_profile *profile)
-{
-	size_t shown = gp_hot_spots(sink, profile, GP_USUAL_HOT_SPOTS);
-	struct gp_writer *out = &sink->out;
-
-	gp_write_format(out, "  %8s  %12s  %-12s", "overhead", "samples", "address");
-	for (unsigned int reason = 0; reason < GPUPERF_STALL_REASONS; reason++)
-		if (gp_has_reason(profile, reason))
-			put_word(out, gpuperf_stall_name(reason), 6);
-	gp_write_text(out, "\n");
-
-	for (size_t i = 0; i < shown; i++) {
-		const struct gpuperf_hotspot *spot = &profile->hotspots[i];
-
-		put_percent(out, gp_percent(spot->total, profile->total), 8);
-		gp_write_format(out, "  %12" PRIu64 "  0x%-10" PRIx64, spot->total, spot->ip);
-		for (unsigned int reason = 0; reason < GPUPERF_STALL_REASONS; reason++)
-			if (gp_has_reason(profile, reason))
-				put_percent(out, gp_percent(spot->counts[reason], spot->total),
-					    MAX(6, strlen(gpuperf_stall_name(reason))));
-		gp_write_text(out, "\n");
-	}
-	gp_write_format(out, "\n%zu of %zu addresses; %" PRIu64 " samples in all\n",
-			shown, profile->nr_hotspots, profile->total);
 }
 
 /* With no @result, the headings. */
@@ -334,6 +310,8 @@ static int table_result(struct gpuperf_sink *sink, struct gp_sink_stream *base,
 
 	if (series && titled)
 		put_series_heading(sink, stream, result);
+	if (result->regions)
+		gp_table_region_overview(sink, result);
 	for (size_t row = 0; row < result->nr_rows; row++) {
 		((struct table_stream *)base)->row_reports += result->rows[row].reports;
 		if (series) {
@@ -344,7 +322,9 @@ static int table_result(struct gpuperf_sink *sink, struct gp_sink_stream *base,
 		put_row_heading(sink, result, row);
 		gp_table_summary(sink, result, row);
 		if (result->profile && gp_has_stall_counts(result->rows))
-			put_profile(sink, result->profile);
+			gp_table_profile(sink, result->profile);
+		else if (result->regions)
+			gp_table_region_list(sink, stream, result, row);
 		else
 			gp_table_list(sink, stream, result, row);
 		if (result->processes)

@@ -23,4 +23,13 @@ void gp_table_summary(struct gpuperf_sink *sink, const struct gpuperf_result *re
 int gp_table_processes(struct gpuperf_sink *sink, const struct gp_text_stream *stream,
 		       const struct gpuperf_result *result);
 
+/* EU stall samples by reason, kernel, source line and address. */
+void gp_table_profile(struct gpuperf_sink *sink, const struct gpuperf_profile *profile);
+
+/* A line for each name of regions; and for one name, its counts, and its metrics. */
+void gp_table_region_overview(struct gpuperf_sink *sink, const struct gpuperf_result *result);
+void gp_table_region_title(struct gp_writer *out, const struct gpuperf_region *region);
+void gp_table_region_list(struct gpuperf_sink *sink, const struct gp_text_stream *stream,
+			  const struct gpuperf_result *result, size_t row);
+
 #endif /* LIB_FORMATS_TEXT_TABLE_H */

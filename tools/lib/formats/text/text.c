@@ -115,8 +115,17 @@ uint64_t gp_scaled_ns(const struct gpuperf_result *result, size_t row)
 	return ns;
 }
 
-size_t gp_hot_spots(const struct gpuperf_sink *sink, const struct gpuperf_profile *profile,
-		    size_t usual)
+size_t gp_hot_spots(const struct gpuperf_sink *sink, size_t count, size_t usual)
 {
-	return MIN(profile->nr_hotspots, sink->hot_spots ?: usual);
+	return MIN(count, sink->hot_spots ?: usual);
+}
+
+void gp_write_csv_heading(struct gp_writer *out, const char *symbol, const char *part)
+{
+	char *name;
+
+	if (asprintf(&name, "%s%s%s", symbol, *part ? "." : "", part) < 0)
+		name = NULL;
+	gp_write_quoted(out, ",", name ? gp_quote_csv(name) : NULL);
+	free(name);
 }

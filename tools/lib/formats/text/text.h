@@ -40,9 +40,29 @@ void gp_write_problems(struct gp_writer *out, uint64_t bits, const char *quote,
 /* The time that a row's scaled counts stand for. */
 uint64_t gp_scaled_ns(const struct gpuperf_result *result, size_t row);
 
-/* How many of a profile's addresses to write. */
-size_t gp_hot_spots(const struct gpuperf_sink *sink, const struct gpuperf_profile *profile,
-		    size_t usual);
+/* How many of a profile's @count addresses, kernels or lines to write. */
+size_t gp_hot_spots(const struct gpuperf_sink *sink, size_t count, size_t usual);
+
+/* A comma, and the heading for a @part of a metric's figures, or for its value if that is "". */
+void gp_write_csv_heading(struct gp_writer *out, const char *symbol, const char *part);
+
+/* Members of a result's object, each after a comma. */
+void gp_write_profile_json(struct gpuperf_sink *sink, const struct gpuperf_result *result);
+void gp_write_region_json(struct gp_writer *out, const struct gp_text_stream *stream,
+			  const struct gpuperf_result *result, size_t row);
+
+/* Cells, each after a comma. @columns gives the column, if any, of each of @count symbols. */
+void gp_write_region_headings(struct gp_writer *out, const char *const *symbols, size_t count);
+void gp_write_region_csv(struct gp_writer *out, const struct gpuperf_region *region,
+			 const size_t *columns, size_t count);
+
+static inline const struct gpuperf_spread *gp_region_spread(const struct gpuperf_region *region,
+							    size_t column)
+{
+	static const struct gpuperf_spread none;
+
+	return column < region->nr_spreads ? &region->spreads[column] : &none;
+}
 
 static inline double gp_percent(uint64_t part, uint64_t whole)
 {

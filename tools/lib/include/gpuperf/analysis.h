@@ -4,6 +4,7 @@
 
 #include <gpuperf/metrics.h>
 #include <gpuperf/monitor.h>
+#include <gpuperf/regions.h>
 #include <gpuperf/stall.h>
 
 #ifdef __cplusplus
@@ -38,6 +39,8 @@ struct gpuperf_analysis;
  * @GPUPERF_QUERY_TIME_ONLY: no columns and no profile, only the account of time
  * @GPUPERF_QUERY_REQUESTED: the metrics are those of a live source's request. That has
  *	checked them and told of any that a GPU lacks, so none has to be in a sampled set
+ * @GPUPERF_QUERY_PER_REGION: at a span's end, a row for each name that a program gave
+ *	its regions through <gpuperf/mark.h>
  * @GPUPERF_QUERY_PER_PROCESS: the drm unit's row is followed by one for each process, busiest
  *	first, and one for the unattributed rest. Other units keep their one row
  * @GPUPERF_QUERY_BY_NAME: with that, processes of one name share a row, which has no pid
@@ -50,6 +53,7 @@ enum gpuperf_query_flags {
 	GPUPERF_QUERY_REGIONS = 1 << 3,
 	GPUPERF_QUERY_TIME_ONLY = 1 << 4,
 	GPUPERF_QUERY_REQUESTED = 1 << 5,
+	GPUPERF_QUERY_PER_REGION = 1 << 6,
 	GPUPERF_QUERY_PER_PROCESS = 1 << 7,
 	GPUPERF_QUERY_SUMMARY = 1 << 8,
 	GPUPERF_QUERY_BY_NAME = 1 << 12,
@@ -64,6 +68,9 @@ enum gpuperf_query_flags {
  *	or a gap. More than 1,000 that lie in one gap give one result
  * @from_ns: leave out what has ended by this long after the span's start
  * @to_ns: leave out what ends later than this after the span's start
+ * @code: files that tell what lies at EU stall addresses, separated by commas. Each is a
+ *	shader dump of Mesa's, or an ELF file as "FILE@ADDRESS" or "FILE@KERNEL=ADDRESS".
+ *	With %GPUPERF_QUERY_REQUESTED they are read at the first result, and else at once
  */
 struct gpuperf_query {
 	uint32_t size;
@@ -72,6 +79,7 @@ struct gpuperf_query {
 	uint64_t interval_ns;
 	uint64_t from_ns;
 	uint64_t to_ns;
+	const char *code;
 };
 
 /**
@@ -99,6 +107,7 @@ struct gpuperf_column {
  * @GPUPERF_OWNER_IDLE: no context ran
  * @GPUPERF_OWNER_UNKNOWN: the reports that would tell are missing, or no process that was seen
  * @GPUPERF_OWNER_PROCESS: that of one in &gpuperf_result.processes
+ * @GPUPERF_OWNER_REGION: that of the row's entry in &gpuperf_result.regions
  */
 enum gpuperf_owner {
 	GPUPERF_OWNER_ALL,
@@ -106,6 +115,7 @@ enum gpuperf_owner {
 	GPUPERF_OWNER_IDLE,
 	GPUPERF_OWNER_UNKNOWN,
 	GPUPERF_OWNER_PROCESS,
+	GPUPERF_OWNER_REGION,
 };
 
 /**
@@ -190,6 +200,7 @@ struct gpuperf_unmeasured {
  * @basis: for gpuperf_summarize(), or NULL
  * @processes: for each row its process or NULL, if the result has rows for them; else NULL.
  *	A process's engine times are those of its row, and its memory is the latest reading
+ * @regions: with %GPUPERF_QUERY_PER_REGION, one for each row; else NULL
  */
 struct gpuperf_result {
 	const struct gpuperf_sampling *const *samplings;
@@ -206,6 +217,7 @@ struct gpuperf_result {
 	const struct gpuperf_row *total;
 	const struct gpuperf_column *basis;
 	const struct gpuperf_process *const *processes;
+	const struct gpuperf_region *regions;
 };
 
 /**

@@ -14,12 +14,14 @@ extern "C" {
  * @GPUPERF_EXPORT_HTML: one page, which needs no network, of timelines and totals
  * @GPUPERF_EXPORT_I915_PERF: the raw reports of one OA set, for i915-perf-reader
  * @GPUPERF_EXPORT_XE_PERF: the same, for xe-perf-reader
+ * @GPUPERF_EXPORT_FOLDED: EU stall samples as folded stacks, for flame graphs
  */
 enum gpuperf_export_format {
 	GPUPERF_EXPORT_PERFETTO,
 	GPUPERF_EXPORT_HTML,
 	GPUPERF_EXPORT_I915_PERF,
 	GPUPERF_EXPORT_XE_PERF,
+	GPUPERF_EXPORT_FOLDED,
 };
 
 /**

@@ -13,6 +13,7 @@
 #include <gpuperf/output.h>
 #include <gpuperf/pci.h>
 #include <gpuperf/recording.h>
+#include <gpuperf/regions.h>
 #include <gpuperf/sink.h>
 #include <gpuperf/source.h>
 #include <gpuperf/stall.h>

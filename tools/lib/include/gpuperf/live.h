@@ -9,6 +9,7 @@ extern "C" {
 #endif
 
 #define GPUPERF_MAX_LIVE_UNITS 256
+#define GPUPERF_REGIONS_PERIOD_NS 100000ULL
 
 /**
  * enum gpuperf_request_flags - options of a live source
@@ -17,6 +18,8 @@ extern "C" {
  * @GPUPERF_REQUEST_TOLERANT: a unit that is refused or fails gets only a notice,
  *	and no error at the source's end, if another unit works to the end
  * @GPUPERF_REQUEST_EVERY_SAMPLE: give each sample as the unit wrote it, and never a sum
+ * @GPUPERF_REQUEST_REGIONS: the default period is at most %GPUPERF_REGIONS_PERIOD_NS,
+ *	so that short regions get values
  * @GPUPERF_REQUEST_WATCH: if no name in the request needs counters, sample only the drm unit of
  *	each GPU that has one. That wakes no GPU, keeps none awake and locks nobody out
  * @GPUPERF_REQUEST_PROCESSES: beside a GPU's counters, sample its drm unit if it has one,
@@ -28,6 +31,7 @@ enum gpuperf_request_flags {
 	GPUPERF_REQUEST_ATTACH = 1 << 1,
 	GPUPERF_REQUEST_TOLERANT = 1 << 2,
 	GPUPERF_REQUEST_EVERY_SAMPLE = 1 << 3,
+	GPUPERF_REQUEST_REGIONS = 1 << 6,
 	GPUPERF_REQUEST_WATCH = 1 << 8,
 	GPUPERF_REQUEST_PROCESSES = 1 << 9,
 	GPUPERF_REQUEST_NEED_PROCESSES = 1 << 10,
@@ -165,6 +169,18 @@ void gpuperf_live_interrupt(struct gpuperf_source *source);
  * Return: 0 or a negative errno.
  */
 int gpuperf_live_mark(struct gpuperf_source *source, const char *name);
+
+/**
+ * gpuperf_live_collect() - take in what other programs name through <gpuperf/mark.h>
+ * @source: a live source
+ * @variable: set to "NAME=VALUE", for their environment; the source owns it
+ *
+ * Each stream then gets their regions as facts, ahead of the reports of the same time,
+ * and their markers. A thread of the source's hands its buffer to whoever has the variable.
+ *
+ * Return: 0 or a negative errno.
+ */
+int gpuperf_live_collect(struct gpuperf_source *source, const char **variable);
 
 /**
  * gpuperf_live_begin() - begin a region: mark, and drop the reports before the mark

@@ -29,6 +29,7 @@ enum gpuperf_output_format {
  * @GPUPERF_OUTPUT_PER_INSTANCE: add a column for each instance of an AMD block
  * @GPUPERF_OUTPUT_PER_PROCESS: as %GPUPERF_QUERY_PER_PROCESS
  * @GPUPERF_OUTPUT_REQUESTED: as %GPUPERF_QUERY_REQUESTED
+ * @GPUPERF_OUTPUT_PER_REGION: a result for each name of regions
  */
 enum gpuperf_output_flags {
 	GPUPERF_OUTPUT_EACH = GPUPERF_QUERY_EACH,
@@ -36,6 +37,7 @@ enum gpuperf_output_flags {
 	GPUPERF_OUTPUT_PER_INSTANCE = GPUPERF_QUERY_PER_INSTANCE,
 	GPUPERF_OUTPUT_PER_PROCESS = GPUPERF_QUERY_PER_PROCESS,
 	GPUPERF_OUTPUT_REQUESTED = GPUPERF_QUERY_REQUESTED,
+	GPUPERF_OUTPUT_PER_REGION = GPUPERF_QUERY_PER_REGION,
 };
 
 #define GPUPERF_TABLE_WIDTH 80
@@ -52,6 +54,7 @@ enum gpuperf_output_flags {
  * @from_ns: skip this much time at the start
  * @to_ns: stop this long after the start
  * @width: the columns that a table may take; by default %GPUPERF_TABLE_WIDTH
+ * @code: as in &struct gpuperf_query
  */
 struct gpuperf_output_options {
 	uint32_t size;
@@ -64,6 +67,7 @@ struct gpuperf_output_options {
 	uint64_t from_ns;
 	uint64_t to_ns;
 	uint64_t width;
+	const char *code;
 };
 
 /**

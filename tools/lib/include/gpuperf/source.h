@@ -174,6 +174,10 @@ enum gpuperf_engine {
  *	then its local and its system memory
  * @GPUPERF_FACT_PROCESSES_READ: comes before the usage facts of its time. The values are the
  *	nanoseconds that those cover, &gpuperf_usage.engines and &gpuperf_usage.all_seen
+ * @GPUPERF_FACT_REGION_BEGIN: a program began a region. The text is its name, and the
+ *	values are &enum gpuperf_region_value
+ * @GPUPERF_FACT_REGION_END: the region with the same id ended; text and values as before
+ * @GPUPERF_FACT_REGIONS_DROPPED: value 0 more regions or markers were lost
  */
 enum gpuperf_fact_kind {
 	GPUPERF_FACT_WALL_CLOCK = 1,
@@ -181,7 +185,28 @@ enum gpuperf_fact_kind {
 	GPUPERF_FACT_CGROUP = 0x101,
 	GPUPERF_FACT_PROCESS_USAGE = 0x102,
 	GPUPERF_FACT_PROCESSES_READ = 0x103,
+	GPUPERF_FACT_REGION_BEGIN = 0x200,
+	GPUPERF_FACT_REGION_END = 0x201,
+	GPUPERF_FACT_REGIONS_DROPPED = 0x202,
 };
+
+/**
+ * enum gpuperf_region_value - the values of a region's facts
+ * @GPUPERF_REGION_PID: the process that began it, by its own account
+ * @GPUPERF_REGION_THREAD: the thread, or 0 for a script
+ * @GPUPERF_REGION_DEPTH: 0, or one more than that of the thread's latest open region
+ * @GPUPERF_REGION_START_NS: at its end, when it began
+ * @GPUPERF_REGION_UNFINISHED: at its end, 1 if it was still open when the span ended
+ */
+enum gpuperf_region_value {
+	GPUPERF_REGION_PID,
+	GPUPERF_REGION_THREAD,
+	GPUPERF_REGION_DEPTH,
+	GPUPERF_REGION_START_NS,
+	GPUPERF_REGION_UNFINISHED,
+};
+
+#define GPUPERF_MAX_OPEN_REGIONS 1024
 
 /**
  * enum gpuperf_fact_flags - how to keep a fact

@@ -98,11 +98,13 @@ test_contexts_and_idle_time_sum_to_the_whole() {
 test_the_hottest_address_comes_first() {
 	plug lnl,workload=0:100:0x80:0x1000
 	during step=20ms -u stall --format json
-	holds_true ".[0] | .hotspots[0].ip == \"0x1000\" and .metrics.sbid == $(truth total.stall.sbid)"
+	holds_true ".[0] | .hotspots[0].ip == \"0x1000\" and .hotspots[0].address == \"0x8000\" and
+		.metrics.sbid == $(truth total.stall.sbid)"
 	during step=20ms -u stall --format openmetrics
 	has out "^gpuperf_stall_samples.*ip=.0x1000.,reason=.sbid.} [1-9]"
 	during step=20ms -u STALL --hot-spots 3
-	has out 'overhead +samples +address +active'
+	has out 'overhead +samples +main reasons +address'
+	has out ' 0x8000$'
 	has out '^3 of 8 addresses'
 }
 

@@ -234,7 +234,12 @@ static int collect(const struct gpuperf_result *result, void *data)
 		desk.rows[desk.nr_rows] = result->rows[r];
 		collect_unmeasured(result, r, desk.unmeasured_ns[desk.nr_rows]);
 		snprintf(desk.regions[desk.nr_rows], sizeof(desk.regions[0]), "%s",
-			 result->region ?: "");
+			 result->regions ? result->regions[r].name : result->region ?: "");
+		if (!result->regions)
+			continue;
+		desk.named[desk.nr_rows] = result->regions[r];
+		for (size_t c = 0; c < result->regions[r].nr_spreads; c++)
+			desk.cells[desk.nr_rows][c].spread = result->regions[r].spreads[c];
 	}
 	return 0;
 }

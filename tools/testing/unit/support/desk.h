@@ -72,6 +72,8 @@ struct desk_cell {
 	uint8_t state;
 	double share;
 	uint64_t covered_ns;
+	/* In a row of regions. */
+	struct gpuperf_spread spread;
 };
 
 /* Every row that the analysis has given. */
@@ -82,6 +84,8 @@ extern struct desk_results {
 	char symbols[DESK_COLUMNS][96];
 	struct gpuperf_row rows[DESK_ROWS];
 	char regions[DESK_ROWS][16];
+	/* Its pointers are stale. */
+	struct gpuperf_region named[DESK_ROWS];
 	/* By the number of the cause's bit. */
 	uint64_t unmeasured_ns[DESK_ROWS][16];
 	struct gpuperf_row total;
