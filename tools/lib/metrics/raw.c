@@ -109,8 +109,7 @@ static bool can_be_bettered(struct gpuperf_set *const *sets, int count)
 	for (int i = 0; i < count; i++)
 		if (!sets[i]->def->builtin || sets[i]->def->format != GPUPERF_FORMAT_SPM)
 			return false;
-	return count > 1 ||
-	       (count && !strncmp(sets[0]->def->symbol, GP_EVENT_SETS, strlen(GP_EVENT_SETS)));
+	return count > 1 || !strncmp(sets[0]->def->symbol, GP_EVENT_SETS, strlen(GP_EVENT_SETS));
 }
 
 int gp_prefer_raw_set(const struct gp_target *target, const struct gp_names *names,
@@ -119,8 +118,9 @@ int gp_prefer_raw_set(const struct gp_target *target, const struct gp_names *nam
 	bool found[GP_MAX_NAMES] = { false };
 	struct gpuperf_set *raw = NULL;
 
-	if (count < 0 || !can_be_bettered(sets, count) ||
-	    gp_raw_set(target, names, found, &raw) <= 0 || !fits_at_once(raw, target->gpu)) {
+	if (count > 0 && can_be_bettered(sets, count))
+		gp_raw_set(target, names, found, &raw);
+	if (!raw || !fits_at_once(raw, target->gpu)) {
 		gpuperf_set_free(raw);
 		return count;
 	}
