@@ -116,15 +116,36 @@ static int bind_instance(const struct binder *binder, const struct gpuperf_metri
 	const struct gp_evaluator *evaluator = binder->evaluator;
 	struct column_metric *copy = copy_metric(metric, instance);
 	int node, err = find_column(binder->columns, &copy);
+	unsigned int caveats;
 
 	if (err || copy->sampling == evaluator->sampling)
 		return err;
 
 	copy->sampling = evaluator->sampling;
 	node = compile_metric(binder, metric->symbol, index, instance);
-	if (node >= 0 && node != GP_ABSENT)
-		*block = evaluator->program.nodes[node].block;
+	if (node < 0 || node == GP_ABSENT)
+		return bind_node(binder, copy->column, node);
+
+	*block = evaluator->program.nodes[node].block;
+	caveats = evaluator->program.nodes[node].caveats;
+	if (caveats & GPUPERF_COUNTER_FUSED_OFF) {
+		copy->metric.flags |= GPUPERF_METRIC_FUSED_OFF;
+		return 0;
+	}
+	if (caveats & GPUPERF_COUNTER_WINDOWED)
+		copy->metric.flags |= GPUPERF_METRIC_MAY_BE_LOW;
 	return bind_node(binder, copy->column, node);
+}
+
+static bool is_fused_off(const struct gpuperf_sampling *sampling, int block, unsigned int instance)
+{
+	for (size_t i = 0; i < sampling->nr_placements; i++) {
+		const struct gpuperf_counter *counter = &sampling->placements[i].counter;
+
+		if (counter->block == block && counter->instance == instance)
+			return counter->flags & GPUPERF_COUNTER_FUSED_OFF;
+	}
+	return false;
 }
 
 /* A metric has instances if all that it reads is in one block, which has several. */
@@ -142,7 +163,8 @@ static int bind_metric(const struct gpuperf_metric *metric, int index, void *dat
 				count = sampling->placements[i].counter.instance + 1;
 
 	for (unsigned int instance = 0; !err && count > 1 && instance < count; instance++)
-		err = bind_instance(binder, metric, index, instance, &block);
+		if (!is_fused_off(sampling, block, instance))
+			err = bind_instance(binder, metric, index, instance, &block);
 	return err;
 }
 

@@ -139,6 +139,7 @@ static int add_placements(struct gp_decoder *decoder, const struct gpuperf_sampl
 		const struct gpuperf_counter *counter = &placement->counter;
 
 		if (counter->block != input->block || counter->event != input->number ||
+		    counter->flags & GPUPERF_COUNTER_FUSED_OFF ||
 		    (input->instance != GPUPERF_ALL_INSTANCES &&
 		     input->instance != counter->instance))
 			continue;

@@ -20,6 +20,7 @@ int gp_evaluator_start(struct gp_evaluator *evaluator, const struct gpuperf_samp
 		.tile = GPUPERF_UNIT_TILE(sampling->unit->id),
 		.tick_hz = sampling->unit->tick_hz,
 	};
+	int err;
 
 	evaluator->sampling = sampling;
 	evaluator->stall = gp_format_field(sampling->format, GPUPERF_FIELD_IP, 0);
@@ -30,8 +31,10 @@ int gp_evaluator_start(struct gp_evaluator *evaluator, const struct gpuperf_samp
 		return 0;
 	if (!target.tick_hz)
 		return gp_fail(EINVAL, "the rate of the GPU's timestamp is not known");
-	return sampling->set ? gp_program_init(&evaluator->program, sampling->set->def, &target) :
-			       0;
+	err = sampling->set ? gp_program_init(&evaluator->program, sampling->set->def, &target) : 0;
+	evaluator->program.placements = sampling->placements;
+	evaluator->program.nr_placements = sampling->nr_placements;
+	return err;
 }
 
 int gp_evaluator_finish(struct gp_evaluator *evaluator)

@@ -7,6 +7,8 @@
 
 #include "results.h"
 
+#define MAX_NAMED 4
+
 void gp_results_notice(const struct gp_results *results, const char *text)
 {
 	const struct gpuperf_sampling *sampling = results->samplings[0];
@@ -51,6 +53,30 @@ int gp_results_deliver(struct gp_results *results, struct gpuperf_result *result
 	       results->handler(result, results->data);
 }
 
+/* Name the first few metrics with @flag, if there are any, and say @what of them. */
+static void tell_of_flagged(const struct gp_results *results, uint32_t flag, const char *what)
+{
+	struct gpuperf_result result;
+	size_t count = 0;
+	char text[768];
+	int used = 0;
+
+	gp_columns_show(&results->columns, &result);
+	for (size_t i = 0; i < result.nr_columns; i++) {
+		const struct gpuperf_metric *metric = result.columns[i].metric;
+
+		if (metric->flags & flag && count++ < MAX_NAMED)
+			used += snprintf(text + used, sizeof(text) - used, "%s%.64s",
+					 used ? ", " : "", metric->symbol);
+	}
+	if (count > MAX_NAMED)
+		used += snprintf(text + used, sizeof(text) - used, " and %zu more",
+				 count - MAX_NAMED);
+	snprintf(text + used, sizeof(text) - used, ": %s", what);
+	if (count)
+		gp_results_notice(results, text);
+}
+
 void gp_results_summarise(const struct gp_results *results)
 {
 	const struct gp_tally *total = &results->total;
@@ -58,6 +84,11 @@ void gp_results_summarise(const struct gp_results *results)
 	const char *separator = ": ";
 	char text[768];
 	int used;
+
+	tell_of_flagged(results, GPUPERF_METRIC_MAY_BE_LOW,
+			"may be low, since these counters miss work on compute queues, and on GFX12 compute shaders");
+	tell_of_flagged(results, GPUPERF_METRIC_FUSED_OFF,
+			"no value, since the instance is fused off on this board");
 
 	/* Reports that were due while sets were switched are no loss. */
 	if (row->lost && (row->lost != row->estimated || row->gap != GPUPERF_GAP_SWITCH)) {

@@ -60,6 +60,23 @@ static int compare_inputs(const void *a, const void *b)
 	return memcmp(a, b, sizeof(struct gp_read));
 }
 
+/* A sum leaves out instances that are fused off, so only a named instance can be one. */
+static uint16_t caveats_of(const struct gp_program *program, const struct gp_read *input)
+{
+	for (size_t i = 0; i < program->nr_placements; i++) {
+		const struct gpuperf_counter *counter = &program->placements[i].counter;
+
+		if (counter->block != input->block)
+			continue;
+		if (input->instance == GPUPERF_ALL_INSTANCES)
+			return counter->flags & GPUPERF_COUNTER_WINDOWED;
+		if (input->instance == counter->instance)
+			return counter->flags &
+			       (GPUPERF_COUNTER_WINDOWED | GPUPERF_COUNTER_FUSED_OFF);
+	}
+	return 0;
+}
+
 int gp_node_input(struct gp_program *program, const struct gp_read *input)
 {
 	struct gp_node node = { .op = GP_INPUT, .degree = 1, .block = (int16_t)input->block };
@@ -77,6 +94,7 @@ int gp_node_input(struct gp_program *program, const struct gp_read *input)
 		return gp_no_memory();
 	}
 	node.a = (int)program->nr_inputs++;
+	node.caveats = caveats_of(program, input);
 	program->inputs[node.a] = *input;
 	entry->node = append_node(program, &node);
 	return entry->node;
@@ -116,6 +134,7 @@ static int append_operation(struct gp_program *program, enum gp_op op, int a, in
 
 	node.real = op == GP_TO_REAL || op >= GP_FADD;
 	node.degree = (int8_t)(abs(power) < MAX_DEGREE ? power : MAX_DEGREE);
+	node.caveats = left->caveats | right->caveats;
 	node.block = left->block ?: right->block;
 	if (right->block && right->block != node.block)
 		node.block = -1;

@@ -47,11 +47,16 @@ struct gp_node {
 	int8_t degree;
 	/* The SPM block of all its inputs; 0 for none, and -1 for several. */
 	int16_t block;
+	/* Its inputs' %GPUPERF_COUNTER_FUSED_OFF and %GPUPERF_COUNTER_WINDOWED. */
+	uint16_t caveats;
 };
 
 struct gp_program {
 	const struct gp_definition *def;
 	struct gp_target target;
+	/* Those of the config that it is compiled for, if that is known. */
+	const struct gpuperf_placement *placements;
+	size_t nr_placements;
 	struct gp_node *nodes;
 	size_t nr_nodes;
 	struct gp_read *inputs;

@@ -8,6 +8,26 @@
 
 #include "text.h"
 
+/* A member that lists the metrics with @flag, if there are any. */
+static void write_flagged(struct gp_text_stream *stream, const struct gpuperf_result *result,
+			  const char *key, uint32_t flag)
+{
+	bool any = false;
+
+	for (size_t i = 0; i < result->nr_columns; i++) {
+		if (!(result->columns[i].metric->flags & flag))
+			continue;
+		if (any)
+			gp_write_text(&stream->label, ",");
+		else
+			gp_write_format(&stream->label, ",\"%s\":[", key);
+		gp_write_text(&stream->label, stream->symbols[i]);
+		any = true;
+	}
+	if (any)
+		gp_write_text(&stream->label, "]");
+}
+
 static int json_columns(struct gpuperf_sink *sink, struct gp_sink_stream *base,
 			const struct gpuperf_result *result)
 {
@@ -28,7 +48,11 @@ static int json_columns(struct gpuperf_sink *sink, struct gp_sink_stream *base,
 		gp_write_count(out, "],\"period_ns\":", sampling->period_ns);
 	else
 		gp_write_text(out, "],\"period_ns\":null");
-	return ret ?: gp_writer_status(out);
+	if (ret)
+		return ret;
+	write_flagged(stream, result, "may_be_low", GPUPERF_METRIC_MAY_BE_LOW);
+	write_flagged(stream, result, "fused_off", GPUPERF_METRIC_FUSED_OFF);
+	return gp_writer_status(out);
 }
 
 static void write_word(struct gp_writer *out, const char *before, const char *word)

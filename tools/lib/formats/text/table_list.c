@@ -81,8 +81,12 @@ static void spell_line(const struct gpuperf_result *result, size_t index, size_t
 
 	*line = (struct list_line){ 0 };
 	split_quantity(line, NUMBER, gp_table_value(column, row, column->metric->units).text);
-	if (state != GPUPERF_VALUE_EXACT)
+	if (column->metric->flags & GPUPERF_METRIC_FUSED_OFF)
+		set_field(line, STATE, "(%s)", "fused off");
+	else if (state != GPUPERF_VALUE_EXACT)
 		set_field(line, STATE, "(%s)", gpuperf_state_name(state));
+	else if (column->metric->flags & GPUPERF_METRIC_MAY_BE_LOW)
+		set_field(line, STATE, "(%s)", "may be low");
 	if (!GPUPERF_HAS_VALUE(state))
 		return;
 

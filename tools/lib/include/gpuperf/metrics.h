@@ -23,10 +23,16 @@ struct gpuperf_catalog;
  * enum gpuperf_metric_flags - facts about a metric
  * @GPUPERF_METRIC_REAL: its values are doubles, not integers
  * @GPUPERF_METRIC_ADDITIVE: a count, which grows with time; not a ratio or a rate
+ * @GPUPERF_METRIC_MAY_BE_LOW: in a result: it rests on AMD counters that miss some work;
+ *	see %GPUPERF_COUNTER_WINDOWED
+ * @GPUPERF_METRIC_FUSED_OFF: in a result: it names an instance that the board lacks, and
+ *	so has no value
  */
 enum gpuperf_metric_flags {
 	GPUPERF_METRIC_REAL = 1 << 0,
 	GPUPERF_METRIC_ADDITIVE = 1 << 1,
+	GPUPERF_METRIC_MAY_BE_LOW = 1 << 2,
+	GPUPERF_METRIC_FUSED_OFF = 1 << 3,
 };
 
 /**

@@ -85,7 +85,21 @@ test_a_slow_clock() {
 	during step=10ms -s Cache --ring-size 2M --every-sample
 	has out 'spm: Cache, every 6\.909us at full clock$'
 	has out ', 61 reports, 0 lost'
-	has out 'AvgGpuCoreFrequency +100000000 '
+	has out 'AvgGpuCoreFrequency +100 MHz'
+}
+
+test_a_fall_in_the_clock_loses_nothing() {
+	plug navi31,gpu_mhz=100
+	during step=10ms,gpu_mhz=20,step=30ms -s Cache --ring-size 2M --format json
+	jq -e '.lost == 0 and .gaps == 0 and .measured_ns > 38e6' out
+	lacks err 'lost|ring-size'
+}
+
+test_a_pause_of_the_core_is_a_gap_that_no_ring_would_avoid() {
+	plug navi31,gpu_mhz=100
+	during step=10ms,gfxoff,step=5ms,gfxoff=0,step=10ms -s Cache --ring-size 2M --format json
+	jq -e '.gap == ["dropped"] and (.unmeasured_ns.dropped - 5e6 | fabs) < 5e5' out
+	lacks err ring-size
 }
 
 test_other_boards() {

@@ -16,6 +16,15 @@ test_1_stat_counts_on_each_vendor() {
 	done
 }
 
+test_1_counts_that_may_miss_compute_work_are_marked() {
+	run 0 gpuperf stat -D 02:00.0 -m L0Requests,L2Requests -n 3 -o result --format json
+	has err 'spm: L0Requests: may be low'
+	jq -e '.may_be_low == ["L0Requests"] and .metrics.L0Requests > 0' result
+	run 0 gpuperf stat -D 02:00.0 -m L0Requests,L2Requests -n 3
+	has out 'L0Requests .*\(may be low\)$'
+	has out 'L2Requests [^(]*$'
+}
+
 test_2_detach_and_attach() {
 	run 0 gpuperf detach 01:00.0
 	run 1 gpuperf stat -D 01:00.0 -n 1

@@ -1,0 +1,30 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+# What an AMD board lacks is no count of zero.
+
+# shellcheck source=tools/testing/cli/tap.sh
+. "$(dirname "$0")/../tap.sh"
+
+on() {
+	DRIVER_CLI_INSTANT=1 driver_cli "$@" 3>/dev/null
+}
+
+# The second processor of the first array has the L0 caches 2 and 3.
+harvested=navi33,fused_wgps.0.0=2
+
+test_a_fused_off_instance_is_left_out() {
+	run 0 on "$harvested" stat -m L0Requests -n 2 --per-instance --format json
+	jq -e '.metrics | has("L0Requests[2]") or has("L0Requests[3]") | not' out
+	jq -e '.metrics | length == 1 + 30 and all(. > 0) and add == 2 * .L0Requests' out
+}
+
+test_a_fused_off_instance_that_is_named_has_no_value() {
+	run 0 on "$harvested" stat -m 'TCP:9[1],TCP:9[2]' -n 2 --format json
+	jq -e '[.metrics[]] | .[0] > 0 and .[1] == null' out
+	jq -e '.fused_off == [.metrics | keys_unsorted[1]]' out
+	has err 'no value, since the instance is fused off'
+	run 0 on "$harvested" stat -m 'TCP:9[1],TCP:9[2]' -n 2
+	has out 'TCP:.*\[2\].*\(fused off\)'
+}
+
+tap_main
