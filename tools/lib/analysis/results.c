@@ -29,6 +29,21 @@ static int take_profile(struct gp_results *results, struct gpuperf_result *resul
 	return gp_place_hotspots(&results->placed, profile, results->code, results->notices);
 }
 
+/* An interval may only have fallen in a rest, so this is for totals. */
+static void explain_unknown_busy_time(const struct gp_results *results,
+				      const struct gpuperf_result *result)
+{
+	if (results->samplings[0]->format->id != GPUPERF_FORMAT_USAGE ||
+	    results->query->interval_ns || results->query->flags & GPUPERF_QUERY_EACH ||
+	    !result->rows->measured_ns)
+		return;
+	for (size_t i = 0; i < result->nr_columns; i++)
+		if (!strcmp(result->columns[i].metric->symbol, "gpu.busy") &&
+		    !GPUPERF_HAS_VALUE(result->columns[i].states[0]))
+			gp_results_notice(results,
+					  "busy time is not known: the GPU has no figure for it, or is being kept out of RC6, and only root can add up every process");
+}
+
 int gp_results_deliver(struct gp_results *results, struct gpuperf_result *result)
 {
 	struct gpuperf_row *total = &results->total.row;
@@ -47,6 +62,7 @@ int gp_results_deliver(struct gp_results *results, struct gpuperf_result *result
 	result->origin_ns = results->origin_ns;
 	gp_columns_show(&results->columns, result);
 	result->total = total;
+	explain_unknown_busy_time(results, result);
 	if (results->query->flags & GPUPERF_QUERY_REGIONS)
 		result->region = results->region ?: "";
 	return (results->stalls ? take_profile(results, result) : 0) ?:

@@ -7,11 +7,16 @@
 
 /* The equations below have the counters' numbers as text. */
 _Static_assert(GP_USAGE_ASLEEP_NS == 4 && GP_USAGE_MHZ_SUM == 8 && GP_USAGE_ALL_SEEN_NS == 15 &&
-	       GP_USAGE_ENGINE_KNOWN_NS == 22 && GP_USAGE_KELVIN == 273, "the counters have moved");
+	       GP_USAGE_ENGINE_KNOWN_NS == 22 && GP_USAGE_PROCESSES_BUSY_NS == 28 &&
+	       GP_USAGE_KELVIN == 273, "the counters have moved");
 
 #define A(number) "A " #number " READ "
 #define MEAN(sum, time) A(sum) A(time) "FDIV "
 #define IF(time) A(time) "IF"
+
+/* Two bounds do not add up. So if the GPU's own figure ever failed, the processes' stands. */
+#define BY_THE_GPU A(2) "0 == "
+#define EITHER(gpu, processes) A(gpu) BY_THE_GPU "UMUL " A(processes) A(2) "0 UGT UMUL UADD "
 
 #define ENGINE(name, work, ns, known) { .real = true, .text = { \
 	"engine." name, work, "Share of the time that processes had on this class of engine.", \
@@ -23,9 +28,10 @@ _Static_assert(GP_USAGE_ASLEEP_NS == 4 && GP_USAGE_MHZ_SUM == 8 && GP_USAGE_ALL_
 static const struct gp_counter counters[] = {
 	{ .real = true, .text = {
 		"gpu.busy", "GPU busy",
-		"Share of the time in which the GPU had work. On Intel, that in which it was out of RC6.",
+		"Share of the time in which the GPU had work. On Intel, a bound from RC6 or the processes.",
 		"GPU", "percent",
-		MEAN(0, 1) "100 FMUL " A(2) "AT_LEAST " A(3) "AT_MOST " IF(1), "100" } },
+		EITHER(0, 28) EITHER(1, 15) "FDIV 100 FMUL " A(2) "AT_LEAST "
+		A(3) BY_THE_GPU "FMUL AT_MOST " EITHER(1, 15) "IF", "100" } },
 	{ .real = true, .text = {
 		"gpu.frequency", "GPU frequency",
 		"Mean of the readings of the shader clock, but for those that found it stopped.",

@@ -13,10 +13,10 @@
  * these numbers may change.
  */
 enum gp_usage_counter {
+	/* By a sensor or RC6; the time in which they failed; and that in which it was RC6. */
 	GP_USAGE_BUSY_NS,
 	GP_USAGE_BUSY_MEASURED_NS,
-	/* The parts of that in which busy time was only a bound. */
-	GP_USAGE_BUSY_AT_LEAST_NS,
+	GP_USAGE_BUSY_UNKNOWN_NS,
 	GP_USAGE_BUSY_AT_MOST_NS,
 	GP_USAGE_ASLEEP_NS,
 	GP_USAGE_WATCHED_NS,
@@ -29,11 +29,12 @@ enum gp_usage_counter {
 	GP_USAGE_KELVIN_READ_US,
 	GP_USAGE_MIB_SUM,
 	GP_USAGE_MIB_READ_US,
-	/* These grow only while every process is seen. The last two are one for each engine. */
+	/* These grow only while every process is seen. The middle two are one for each engine. */
 	GP_USAGE_ALL_SEEN_NS,
 	GP_USAGE_ENGINE_NS,
 	GP_USAGE_ENGINE_KNOWN_NS = GP_USAGE_ENGINE_NS + GPUPERF_ENGINES,
-	GP_USAGE_COUNTERS = GP_USAGE_ENGINE_KNOWN_NS + GPUPERF_ENGINES
+	GP_USAGE_PROCESSES_BUSY_NS = GP_USAGE_ENGINE_KNOWN_NS + GPUPERF_ENGINES,
+	GP_USAGE_COUNTERS
 };
 
 /* Temperatures are summed from this far below 0 Celsius, since a total cannot fall. */

@@ -407,6 +407,29 @@ static void an_idle_gpu_is_left_alone_and_a_sleeping_one_too(void **state)
 	assert_int_equal(usage->busy_measured_ns, usage->watched_ns);
 }
 
+static void a_gt_that_is_kept_out_of_rc6_is_not_busy(void **state)
+{
+	put_power("active", 0, 0);
+	put(RC6, "7");
+	put_xe_client(10, 0);
+	watch("xe");
+	assert_true(refresh_wakes(7, 100));
+	assert_int_equal(usage->busy_state, GPUPERF_VALUE_AT_LEAST);
+	assert_in_range(usage->busy_ns, 100 * MS - 1, 100 * MS);
+	assert_true(refresh_wakes(7, 100));
+	assert_false(refresh_wakes(7, 100));
+
+	assert_int_equal(unlink("proc/1/ns/pid"), 0);
+	put(DEVICE "power/runtime_usage", "1");
+	assert_true(refresh_wakes(507, 100));
+	assert_true(refresh_wakes(507, 100));
+	assert_int_equal(usage->busy_state, GPUPERF_VALUE_AT_MOST);
+	put(DEVICE "power/runtime_usage", "0");
+	now_ns += 5000 * MS;
+	assert_true(refresh_wakes(507, 100));
+	assert_int_equal(usage->busy_state, GPUPERF_VALUE_UNMEASURED);
+}
+
 static void totals_outlive_a_rebind(void **state)
 {
 	put_render_ms(10, 3, 1, 0);
@@ -570,6 +593,7 @@ int main(void)
 		test(a_client_from_another_dev_is_found_by_the_sweep),
 		test(a_partial_scan_gives_no_busy_time),
 		test(an_idle_gpu_is_left_alone_and_a_sleeping_one_too),
+		test(a_gt_that_is_kept_out_of_rc6_is_not_busy),
 		test(totals_outlive_a_rebind),
 		test(a_recording_has_the_gpu_its_processes_and_the_rest),
 	};

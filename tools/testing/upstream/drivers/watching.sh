@@ -12,7 +12,20 @@ gputop=$("$top/tools/testing/upstream/igt/gputop")
 device=/sys/bus/pci/devices/0000:01:00.0
 driver=$(basename "$(readlink $device/driver)")
 as_nobody=(setpriv --reuid 65534 --regid 65534 --clear-groups)
+
+is_suspended() {
+	[[ $(<$device/power/runtime_status) == suspended ]]
+}
+
 chmod 666 /dev/dri/renderD*
+
+# From its first resume on, xe in Linux 6.12.122 keeps a forcewake, and RC6 then says nothing.
+has_rc6=true
+if [[ $driver == xe ]]; then
+	rc6=$device/tile0/gt0/gtidle/idle_residency_ms
+	await is_suspended
+	[[ $(<$rc6) != "$(sleep 0.3 && cat $rc6)" ]] || has_rc6=false
+fi
 
 term() {
 	LC_ALL=C.UTF-8 tmux -S "$PWD/socket" -f /dev/null "$@"
@@ -32,11 +45,16 @@ within() {
 	echo "(.metrics[\"gpu.busy\"] - $2 | fabs < $1)"
 }
 
+# from_rc6 PERCENT: the same for a figure that nothing else can give.
+from_rc6() {
+	if $has_rc6; then within 15 "$1"; else echo '.metrics["gpu.busy"] == null'; fi
+}
+
 test_shares_agree_with_gputop() {
 	local percent theirs
 
 	start_clients 2 submit 20 50
-	"$gputop" -d 4 -n 2 >gputop.out &
+	script -qec "stty rows 40 cols 200; $gputop -d 4 -n 2" /dev/null >gputop.out &
 	run 0 gpuperf stat --per-process -d 4s --format json
 	wait $!
 	for percent in 20 50; do
@@ -58,11 +76,11 @@ test_a_second_user_sees_only_their_own_and_the_rest() {
 	run 0 "${as_nobody[@]}" gpuperf stat --per-process -d 3s --format json
 	has err 'could not be measured; that takes root'
 	holds_true "map(select(.pid) | .pid) == [$own] and (.[1] | $(within 6 20)) and
-		(.[0] | $(within 15 75) and .metrics[\"engine.render\"] == null) and
-		(.[2] | .process == \"unattributed\" and $(within 15 55))"
+		(.[0] | $(from_rc6 75) and .metrics[\"engine.render\"] == null) and
+		(.[2] | .process == \"unattributed\" and $(from_rc6 55))"
 
-	run 0 "${as_nobody[@]}" gpuperf stat -m gpu.busy,gpu.frequency --format json
-	holds_true ".[0] | .unit == \"drm\" and .metrics[\"gpu.busy\"] > 40"
+	run 0 "${as_nobody[@]}" gpuperf stat -m gpu.busy,gpu.frequency -d 2s --format json
+	holds_true ".[0] | .unit == \"drm\" and $(from_rc6 75)"
 	has err CAP_PERFMON
 }
 
@@ -80,10 +98,10 @@ test_the_command_has_its_share_and_others_are_named() {
 
 # It has one batch and closes at once, so its time may be seen or be left unattributed.
 test_a_50_ms_command_loses_no_time() {
-	run 0 gpuperf stat --per-process --format json -o result -- submit -n 1 50
-	has err 'submit had at least|no engine time of submit was seen'
-	holds_true '(.[1:] | map(.metrics["gpu.busy"] // 0) | add) * .[0].measured_ns / 100 > 45e6 and
-		all(.[] | select(.pid); .metrics["engine.time"] < 1e8)' result
+	run 0 gpuperf stat -s RenderBasic -- submit -n 1 50
+	lacks err warning
+	equal "$(grep -oE '(had at least|up to) [0-9.]+ms' err |
+		awk '{ ms += $NF } END { print (ms > 45 && ms < 100 ? "all of it" : ms) }')" "all of it"
 }
 
 test_a_pid_that_is_reused_after_an_exit_gets_a_row_of_its_own() {
@@ -111,7 +129,7 @@ test_pid_namespaces() {
 	run 0 unshare -pf --mount-proc gpuperf stat --per-process -d 2s --format json
 	has err 'outside any container'
 	holds_true "map(.process) == [\"all\", \"unattributed\"] and
-		.[0].metrics[\"engine.time\"] == null and all($(within 15 55))"
+		.[0].metrics[\"engine.time\"] == null and all($(from_rc6 55))"
 }
 
 test_diff_pairs_processes_by_name() {
@@ -130,10 +148,6 @@ test_list_names_the_way_and_the_next_step() {
 		(.next_step | test(\"gpuperf attach card0\"))"
 	run 0 "${as_nobody[@]}" gpuperf list
 	has err CAP_PERFMON
-}
-
-is_suspended() {
-	[[ $(<$device/power/runtime_status) == suspended ]]
 }
 
 test_under_top_an_idle_gpu_sleeps_and_stays_asleep() {

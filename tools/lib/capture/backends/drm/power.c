@@ -73,6 +73,11 @@ bool gp_power_allows_reading(const struct gp_power *power, const struct gp_card 
 	return now_ns >= power->rest_until_ns || read_number(card, "runtime_usage") > 0;
 }
 
+bool gp_power_is_unused(const struct gp_card *card)
+{
+	return !read_number(card, "runtime_usage");
+}
+
 static bool can_suspend(const struct gp_card *card)
 {
 	char control[16], status[16];

@@ -31,6 +31,8 @@ struct gp_power_span gp_power_check(struct gp_power *power, const struct gp_card
 /* For a GPU that is awake. */
 bool gp_power_allows_reading(const struct gp_power *power, const struct gp_card *card,
 			     uint64_t now_ns);
+/* Whether the kernel says that nothing holds the GPU, and so that it has no work now. */
+bool gp_power_is_unused(const struct gp_card *card);
 /* Say what a reading that has just ended found. */
 void gp_power_note_reading(struct gp_power *power, const struct gp_card *card, bool idle);
 

@@ -29,18 +29,28 @@ static void count_sensors(uint64_t *counters, const double *sensors, uint64_t us
 	sum_reading(&counters[GP_USAGE_MIB_SUM], sensors[GPUPERF_SENSOR_MEMORY] / (1 << 20), us);
 }
 
-static void count_usage(uint64_t *counters, const struct gpuperf_usage *before,
-			const struct gpuperf_usage *now)
+static void count_busy(uint64_t *counters, const struct gpuperf_usage *before,
+		       const struct gpuperf_usage *now)
 {
-	uint64_t busy_measured_ns = now->busy_measured_ns - before->busy_measured_ns;
-	uint64_t seen_ns = now->engine_measured_ns - before->engine_measured_ns;
+	uint64_t measured_ns = now->busy_measured_ns - before->busy_measured_ns;
 
-	counters[GP_USAGE_BUSY_NS] = now->busy_ns;
-	counters[GP_USAGE_BUSY_MEASURED_NS] = now->busy_measured_ns;
-	if (now->busy_state == GPUPERF_VALUE_AT_LEAST)
-		counters[GP_USAGE_BUSY_AT_LEAST_NS] += busy_measured_ns;
+	if (now->busy_state != GPUPERF_VALUE_EXACT && now->busy_state != GPUPERF_VALUE_AT_MOST) {
+		counters[GP_USAGE_BUSY_UNKNOWN_NS] += now->watched_ns - before->watched_ns;
+		return;
+	}
+	counters[GP_USAGE_BUSY_NS] += now->busy_ns - before->busy_ns;
+	counters[GP_USAGE_BUSY_MEASURED_NS] += measured_ns;
 	if (now->busy_state == GPUPERF_VALUE_AT_MOST)
-		counters[GP_USAGE_BUSY_AT_MOST_NS] += busy_measured_ns;
+		counters[GP_USAGE_BUSY_AT_MOST_NS] += measured_ns;
+}
+
+static void count_usage(struct gp_usage_reports *reports, const struct gp_usage *usage)
+{
+	const struct gpuperf_usage *before = &reports->before, *now = &usage->public;
+	uint64_t seen_ns = now->engine_measured_ns - before->engine_measured_ns;
+	uint64_t *counters = reports->counters;
+
+	count_busy(counters, before, now);
 	counters[GP_USAGE_ASLEEP_NS] = now->asleep_ns;
 	counters[GP_USAGE_WATCHED_NS] = now->watched_ns;
 	counters[GP_USAGE_MICROJOULES] = llround(now->joules * 1e6);
@@ -50,6 +60,8 @@ static void count_usage(uint64_t *counters, const struct gpuperf_usage *before,
 	if (!now->all_seen)
 		return;
 	counters[GP_USAGE_ALL_SEEN_NS] += seen_ns;
+	counters[GP_USAGE_PROCESSES_BUSY_NS] += usage->processes_busy_ns -
+						reports->processes_busy_ns;
 	for (int class = 0; class < GPUPERF_ENGINES; class++) {
 		counters[GP_USAGE_ENGINE_NS + class] += now->engine_ns[class] -
 							before->engine_ns[class];
@@ -123,8 +135,9 @@ int gp_usage_reports_add(struct gp_usage_reports *reports, const struct gp_usage
 	struct gp_usage_record *record;
 	int ret = tell_of_processes(reports, usage, time_ns);
 
-	count_usage(reports->counters, &reports->before, &usage->public);
+	count_usage(reports, usage);
 	reports->before = usage->public;
+	reports->processes_busy_ns = usage->processes_busy_ns;
 	if (ret || !gp_extend(&reports->records, reports->nr_records))
 		return ret ?: gp_no_memory();
 

@@ -22,7 +22,9 @@ struct gp_usage_reports {
 	size_t nr_given;
 
 	uint64_t counters[GP_USAGE_COUNTERS];
-	struct gpuperf_usage before;	/* only its numbers hold */
+	/* As of the last report. Only the numbers hold. */
+	struct gpuperf_usage before;
+	uint64_t processes_busy_ns;
 };
 
 /* @time_ns is that of the refresh, on the stream's clock. */

@@ -14,6 +14,8 @@
 
 /* RC6 comes in whole milliseconds, by another clock, so it can seem to outrun ours by this much. */
 #define RC6_ERROR_NS (3.0 * NS_PER_MS)
+/* Even a busy GPU pauses between frames. */
+#define RC6_OVERDUE_NS (200 * NS_PER_MS)
 /* A GPU is idle if it is busy for no more than this part of the time, our own readings aside. */
 #define IDLE_SHARE 50
 
@@ -34,6 +36,7 @@ static void forget_running_totals(struct gp_usage *usage)
 {
 	for (size_t i = 0; i < GP_READINGS; i++)
 		usage->totals[i] = NAN;
+	usage->rc6_held_off = false;
 	gp_engines_interrupt(&usage->clients.engines);
 }
 
@@ -92,28 +95,50 @@ static double read_gain(struct gp_usage *usage, unsigned int reading, uint64_t *
 	return gain >= 0 ? gain : NAN;
 }
 
-/* How long the busiest GT was out of RC6 since the last reading, or NaN. */
-static double read_awake_ns(struct gp_usage *usage)
+/* What RC6 says of the time since the last reading. */
+struct rc6_reading {
+	double awake_ns;	/* that the busiest GT was out of it, or NaN */
+	double work_ns;		/* the same among those that were in it at all, and so can be */
+};
+
+/*
+ * A profiler's stream keeps a GT out of RC6, and so does xe in some of Linux 6.12, which leaks a
+ * forcewake at its first resume. Full load looks the same, so it takes more to tell.
+ */
+static void judge_rc6(struct gp_usage *usage, double gain_ns, uint64_t ns)
+{
+	usage->rc6_absent_ns = gain_ns == 0 ? usage->rc6_absent_ns + ns : 0;
+	if (!usage->rc6_absent_ns)
+		usage->rc6_held_off = false;
+	else if (usage->rc6_absent_ns >= RC6_OVERDUE_NS && !usage->rc6_held_off)
+		usage->rc6_held_off = usage->public.all_seen || gp_power_is_unused(&usage->card);
+}
+
+static struct rc6_reading read_rc6(struct gp_usage *usage)
 {
 	char *const *paths = &usage->sensors.paths[GP_READING_RC6];
-	double most_ns = 0;
+	struct rc6_reading most = { 0 };
 
 	for (unsigned int gt = 0; gt < GP_MAX_GTS && paths[gt]; gt++) {
 		uint64_t ns;
-		double rc6_ns = read_gain(usage, GP_READING_RC6 + gt, &ns);
-		double awake_ns = (double)ns - rc6_ns - usage->rc6_excess_ns[gt];
+		double gain_ns = read_gain(usage, GP_READING_RC6 + gt, &ns);
+		double awake_ns = (double)ns - gain_ns - usage->rc6_excess_ns[gt];
 
+		if (!gt)
+			judge_rc6(usage, gain_ns, ns);
 		/* A GT after the first that has never counted any has no such state. */
 		if (gt && usage->totals[GP_READING_RC6 + gt] == 0)
 			continue;
 		/* A counter that was reset looks as if it had wrapped. */
 		if (isnan(awake_ns) || awake_ns < -(double)NS_PER_S)
-			most_ns = NAN;
-		else if (awake_ns > most_ns)
-			most_ns = awake_ns;
+			most.awake_ns = NAN;
+		else if (awake_ns > most.awake_ns)
+			most.awake_ns = awake_ns;
+		if (gain_ns > 0)
+			most.work_ns = fmax(most.work_ns, awake_ns);
 		usage->rc6_excess_ns[gt] = fmin(fmax(-awake_ns, 0), RC6_ERROR_NS);
 	}
-	return most_ns;
+	return most;
 }
 
 static void add_busy_time(struct gp_usage *usage, uint64_t busy_ns, uint64_t measured_ns)
@@ -126,10 +151,8 @@ static void add_busy_time(struct gp_usage *usage, uint64_t busy_ns, uint64_t mea
 }
 
 /* RC6 stops or restarts in a suspend. All that is known then is how long the GPU was not asleep. */
-static void count_busy_by_rc6(struct gp_usage *usage, bool awake)
+static void count_busy_by_rc6(struct gp_usage *usage, double awake_ns)
 {
-	double awake_ns = awake ? read_awake_ns(usage) : NAN;
-
 	if (usage->slept)
 		add_busy_time(usage, usage->unknown_ns, usage->busy_pending_ns);
 	else if (isnan(awake_ns))
@@ -140,9 +163,10 @@ static void count_busy_by_rc6(struct gp_usage *usage, bool awake)
 }
 
 /* A reading of the moment stands for the time since the last refresh, and not for a whole rest. */
-static void count_busy_by_sensor(struct gp_usage *usage, bool awake, uint64_t elapsed_ns)
+static void count_busy_by_sensor(struct gp_usage *usage, uint64_t elapsed_ns)
 {
-	double share = awake ? gp_sensors_read(&usage->sensors, GP_READING_BUSY) : NAN;
+	double share = usage->power.asleep ? NAN :
+		       gp_sensors_read(&usage->sensors, GP_READING_BUSY);
 	uint64_t read_ns = share >= 0 && share <= 1 ? MIN(elapsed_ns, usage->unknown_ns) : 0;
 
 	add_busy_time(usage, read_ns ? llround(share * (double)read_ns) : 0,
@@ -153,7 +177,8 @@ static uint32_t best_busy_state(const struct gp_usage *usage, unsigned int flags
 {
 	if (usage->sensors.paths[GP_READING_BUSY])
 		return GPUPERF_VALUE_EXACT;
-	if (usage->sensors.paths[GP_READING_RC6] && !(flags & GP_USAGE_HELD_AWAKE))
+	if (usage->sensors.paths[GP_READING_RC6] && !usage->rc6_held_off &&
+	    !(flags & GP_USAGE_HELD_AWAKE))
 		return GPUPERF_VALUE_AT_MOST;
 	return usage->public.all_seen ? GPUPERF_VALUE_AT_LEAST : GPUPERF_VALUE_UNMEASURED;
 }
@@ -206,6 +231,7 @@ static int update_processes(struct gp_usage *usage, struct gp_scan *scan,
 	}
 	if (public->busy_state == GPUPERF_VALUE_AT_LEAST && public->all_seen)
 		add_busy_time(usage, *busiest_ns, usage->engines_pending_ns);
+	usage->processes_busy_ns += *busiest_ns;
 	public->engine_measured_ns += usage->engines_pending_ns;
 	usage->engines_pending_ns = 0;
 	return 0;
@@ -227,31 +253,41 @@ static void pass_time(struct gp_usage *usage, uint64_t elapsed_ns)
 		forget_running_totals(usage);
 }
 
-static void count_busy(struct gp_usage *usage, bool awake, uint64_t elapsed_ns)
-{
-	if (usage->public.busy_state == GPUPERF_VALUE_EXACT)
-		count_busy_by_sensor(usage, awake, elapsed_ns);
-	else if (usage->public.busy_state == GPUPERF_VALUE_AT_MOST)
-		count_busy_by_rc6(usage, awake);
-}
-
-static int read_gpu(struct gp_usage *usage, struct gp_scan *scan, uint64_t elapsed_ns)
+/* Returns for how long the GPU is known to have worked, whoever for. */
+static uint64_t count_busy(struct gp_usage *usage, unsigned int flags, uint64_t elapsed_ns)
 {
 	struct gpuperf_usage *public = &usage->public;
-	uint64_t busy_ns = public->busy_ns, span_ns = usage->busy_pending_ns, clients_ns = 0;
-	uint64_t start_ns = gp_clock_ns(CLOCK_MONOTONIC);
-	bool idle;
+	struct rc6_reading rc6 = { NAN };
+	uint64_t before_ns = public->busy_ns;
+
+	if (!usage->power.asleep && !(flags & GP_USAGE_HELD_AWAKE))
+		rc6 = read_rc6(usage);
+	public->busy_state = best_busy_state(usage, flags);
+	if (public->busy_state == GPUPERF_VALUE_EXACT) {
+		count_busy_by_sensor(usage, elapsed_ns);
+		return public->busy_ns - before_ns;
+	}
+	if (public->busy_state == GPUPERF_VALUE_AT_MOST)
+		count_busy_by_rc6(usage, rc6.awake_ns);
+	else
+		add_busy_time(usage, 0, 0);
+	return (uint64_t)rc6.work_ns;
+}
+
+static int read_gpu(struct gp_usage *usage, struct gp_scan *scan, unsigned int flags,
+		    uint64_t elapsed_ns)
+{
+	uint64_t start_ns = gp_clock_ns(CLOCK_MONOTONIC), clients_ns = 0;
+	uint64_t noise_ns = usage->busy_pending_ns / IDLE_SHARE + usage->reading_cost_ns +
+			    NS_PER_MS;
+	/* xe's fdinfo takes the GT out of RC6, and so comes last. */
+	uint64_t work_ns = count_busy(usage, flags, elapsed_ns);
 	int ret;
 
-	/* xe's fdinfo takes the GT out of RC6, and so comes last. */
-	count_busy(usage, true, elapsed_ns);
 	read_sensors(usage, elapsed_ns);
 	ret = update_processes(usage, scan, GP_CLIENTS_READ, &clients_ns);
-
-	idle = !clients_ns && public->busy_ns - busy_ns <=
-			      span_ns / IDLE_SHARE + usage->reading_cost_ns + NS_PER_MS;
 	usage->reading_cost_ns = gp_clock_ns(CLOCK_MONOTONIC) - start_ns;
-	gp_power_note_reading(&usage->power, &usage->card, idle);
+	gp_power_note_reading(&usage->power, &usage->card, !clients_ns && work_ns <= noise_ns);
 	return ret;
 }
 
@@ -281,18 +317,17 @@ int gp_usage_refresh(struct gp_usage *usage, struct gp_scan *scan, unsigned int 
 		return update_processes(usage, scan, GP_CLIENTS_LIST, &clients_ns);
 
 	public->all_seen = scan->all_seen && !usage->clients.lacks_time;
-	public->busy_state = best_busy_state(usage, flags);
 	pass_time(usage, elapsed_ns);
 	if (usage->power.asleep) {
 		public->state = GPUPERF_USAGE_ASLEEP;
 		public->sensors[GPUPERF_SENSOR_FREQUENCY] = 0;
-		count_busy(usage, false, elapsed_ns);
+		count_busy(usage, flags, elapsed_ns);
 		return update_processes(usage, scan, GP_CLIENTS_LIST_ASLEEP, &clients_ns);
 	}
 	if (flags & GP_USAGE_NO_REST ||
 	    gp_power_allows_reading(&usage->power, &usage->card, now_ns)) {
 		public->state = GPUPERF_USAGE_AWAKE;
-		return read_gpu(usage, scan, elapsed_ns);
+		return read_gpu(usage, scan, flags, elapsed_ns);
 	}
 	public->state = GPUPERF_USAGE_IDLE;
 	return leave_gpu_alone(usage, scan);

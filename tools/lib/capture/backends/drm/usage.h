@@ -35,7 +35,12 @@ struct gp_usage {
 	double totals[GP_READINGS];
 	uint64_t totals_ns[GP_READINGS];
 	double rc6_excess_ns[GP_MAX_GTS];
+	/* For how long the first GT has had no RC6, and whether the cause is other than work. */
+	uint64_t rc6_absent_ns;
+	bool rc6_held_off;
 	uint64_t reading_cost_ns;
+	/* The sum, over refreshes, of what the processes gained on the busiest class of engine. */
+	uint64_t processes_busy_ns;
 };
 
 /* Follow @card, at first and whenever it comes back; or if that is NULL, note that it has gone. */

@@ -15,7 +15,7 @@ stop_clients() {
 	for job in $(jobs -p); do
 		kill -KILL "$job" || true
 	done
-	wait || true
+	wait 2>/dev/null || true
 }
 
 # start_clients COUNT COMMAND...: submit in the background, until the test ends. It writes "clients".
