@@ -145,5 +145,7 @@ int show_sheet(const struct options *options, struct sheet *sheet);
 const struct gpuperf_unit_info *find_unit_by_id(const struct gpuperf_device *device, uint32_t id);
 /* Such as "8086:56a0". */
 struct gpuperf_text pci_id_text(uint16_t vendor_id, uint16_t device_id);
+/* For a GPU that no back end reaches: a sentence, valid until the next call, or NULL. */
+const char *pci_next_step(const struct gpuperf_pci_gpu *gpu);
 
 #endif /* CLI_H */

@@ -95,14 +95,19 @@ static void list_device(struct listing *list)
 			list->pci_gpus[i].address[0] = '\0';
 }
 
-/* No back end reaches it, so it has no number. */
-static void list_pci_gpu(struct listing *list, const struct gpuperf_pci_gpu *gpu)
+const char *pci_next_step(const struct gpuperf_pci_gpu *gpu)
 {
-	char step[128];
+	static char step[128];
 
 	snprintf(step, sizeof(step), "%s it, or run 'sudo gpuperf attach %s'",
 		 gpu->driver[0] ? "pass its /dev/dri nodes to this container to watch" :
 				  "load a graphics driver for", gpu->address);
+	return gpu->flags & GPUPERF_PCI_KNOWN ? step : NULL;
+}
+
+/* No back end reaches it, so it has no number. */
+static void list_pci_gpu(struct listing *list, const struct gpuperf_pci_gpu *gpu)
+{
 	sheet_text(list->sheet, NULL);
 	sheet_text(list->sheet, gpu->platform[0] ? gpu->platform : NULL);
 	sheet_text(list->sheet, NULL);
@@ -112,7 +117,7 @@ static void list_pci_gpu(struct listing *list, const struct gpuperf_pci_gpu *gpu
 	for (int i = 0; i < 5; i++)
 		sheet_text(list->sheet, NULL);
 	sheet_text(list->sheet, gpu->driver[0] ? gpu->driver : NULL);
-	list_next_step(list, gpu->address, gpu->flags & GPUPERF_PCI_KNOWN ? step : NULL);
+	list_next_step(list, gpu->address, pci_next_step(gpu));
 	list->listed++;
 }
 

@@ -11,6 +11,12 @@ static void print_printable(const char *lead, const char *name, const char *text
 	       name_options(gpuperf_printable(safe_text, sizeof(safe_text), text)));
 }
 
+void report_next_step(const char *step)
+{
+	if (step)
+		print_printable("", "next step:", step);
+}
+
 void report_check(struct tally *tally, const char *name, enum verdict verdict, const char *detail,
 		  const char *remedy)
 {

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: MIT
 /* gpuperf doctor: find the step that fails, or try every set. */
 
-#include <errno.h>
 #include <string.h>
 #include <sys/utsname.h>
+#include <unistd.h>
 
 #include "common/attribute.h"
 #include "doctor.h"
@@ -27,18 +27,19 @@ static struct gpuperf_text lockdown_mode(void)
 static void check_system(struct tally *tally, int count)
 {
 	struct gpuperf_text mode = lockdown_mode();
-	bool loaded = count != -ENOENT;
+	bool loaded = !access("/sys/class/gpuperf", F_OK), needed = !loaded && count <= 0;
 
-	report_check(tally, "module", loaded ? PASS : FAIL,
-		     loaded ? "gpuperf is loaded" : "gpuperf is not loaded",
+	report_check(tally, "module", loaded ? PASS : needed ? FAIL : SKIP,
+		     loaded ? "gpuperf is loaded" : needed ? "gpuperf is not loaded" :
+		     "gpuperf is not loaded, so only the graphics drivers are used",
 		     "as root, run 'modprobe gpuperf_pci', or 'modprobe gpuperf_sim'");
 	/* Lockdown only keeps unsigned modules out. */
-	report_check(tally, "lockdown", loaded || !strcmp(mode.text, "none") ? PASS : FAIL,
+	report_check(tally, "lockdown", !needed || !strcmp(mode.text, "none") ? PASS : FAIL,
 		     mode.text,
 		     "enrol the key: 'mokutil --import /var/lib/dkms/mok.pub', then reboot");
-	if (loaded)
+	if (!needed)
 		report_check(tally, "device", count > 0 ? PASS : FAIL,
-			     count > 0 ? "the driver has a GPU" : "the driver has no GPU",
+			     count > 0 ? "there is a GPU" : "the driver has no GPU",
 			     "as root, run 'gpuperf attach ADDRESS' or 'gpuperf sim add dg2'");
 }
 
@@ -48,11 +49,12 @@ static void describe_device(const struct gpuperf_device *device)
 	const struct gpuperf_device_info *info = gpu->info;
 	const struct gpuperf_unit_info *unit;
 
-	printf("gpuperf%u: %s %s %04x:%04x revision %u, IP %u, at %s%s%s\n  units:",
+	printf("gpuperf%u: %s %s %04x:%04x revision %u, IP %u, at %s%s%s, through %s\n  units:",
 	       gpu->index, info->platform, info->chip, info->vendor_id, info->device_id,
 	       info->revision, info->ip_version, info->address,
 	       info->flags & GPUPERF_DEVICE_SHARED ? ", shared" : "",
-	       info->flags & GPUPERF_DEVICE_SIMULATED ? ", simulated" : "");
+	       info->flags & GPUPERF_DEVICE_SIMULATED ? ", simulated" : "",
+	       gpuperf_device_backend(device));
 	for (size_t i = 0; (unit = gpuperf_device_unit(device, i)); i++)
 		printf("%s %s (flags 0x%x, %llu Hz, ring up to %s)", i ? "," : "",
 		       unit->name, unit->flags, unit->tick_hz,
@@ -66,6 +68,23 @@ static void describe_device(const struct gpuperf_device *device)
 		       property->value, property->flags & GPUPERF_PROPERTY_ASSUMED ? "?" : "");
 	}
 	putchar('\n');
+}
+
+/* One that no back end reaches has no number. */
+static void check_unreached_gpus(struct tally *tally)
+{
+	struct gpuperf_pci_gpu gpus[GPUPERF_MAX_DEVICES];
+	int count = gpuperf_pci_gpus(gpus);
+
+	for (const struct gpuperf_pci_gpu *gpu = gpus; gpu < gpus + count; gpu++) {
+		if (gpu->flags & GPUPERF_PCI_ATTACHED || gpuperf_device_find(gpu->address) >= 0)
+			continue;
+		printf("%s (%s)\n", gpu->address,
+		       gpu->platform[0] ? gpu->platform :
+					  pci_id_text(gpu->vendor_id, gpu->device_id).text);
+		report_check(tally, "back end", SKIP, "none reaches this GPU", NULL);
+		report_next_step(pci_next_step(gpu));
+	}
 }
 
 static void describe_system(void)
@@ -109,6 +128,8 @@ static int run_doctor(struct options *options)
 	}
 	for (int i = 0; i < count; i++)
 		(all_sets ? check_sets : check_steps)(options, indices[i], &tally);
+	if (!all_sets && !options->request.devices)
+		check_unreached_gpus(&tally);
 
 	progress_clear();
 	if (all_sets) {
@@ -124,7 +145,7 @@ static int run_doctor(struct options *options)
 
 const struct verb doctor_verb = {
 	.name = "doctor",
-	.summary = "Check each step from the module to right counts",
+	.summary = "Check each step from the kernel to right counts",
 	.examples = "  sudo gpuperf doctor\n"
 		    "  sudo gpuperf doctor --all-sets -D 1\n"
 		    "  sudo gpuperf doctor --all-sets --sample 20 --metrics-file oa-acmgt3.xml\n",

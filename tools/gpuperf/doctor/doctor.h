@@ -40,6 +40,11 @@ struct trial {
 	double counters[TEST_COUNTERS];
 };
 
+static inline bool has_counters(const struct gpuperf_gpu *gpu)
+{
+	return !(gpu->info->flags & GPUPERF_DEVICE_NO_COUNTERS);
+}
+
 /* trial.c. Both return 0 or the library's errno; either way @trial tells how far it got. */
 int trial_run(struct trial *trial, const struct patient *patient, const struct gpuperf_set *set);
 int trial_validate(const struct patient *patient, const struct gpuperf_set *set);
@@ -47,6 +52,8 @@ int trial_validate(const struct patient *patient, const struct gpuperf_set *set)
 /* check.c: print and count one outcome. @remedy is shown after a failure, unless it is NULL. */
 void report_check(struct tally *tally, const char *name, enum verdict verdict, const char *detail,
 		  const char *remedy);
+/* And what would measure more, unless that is NULL. */
+void report_next_step(const char *step);
 
 /* steps.c and sets.c: check one GPU. */
 void check_steps(const struct options *options, unsigned int index, struct tally *tally);

@@ -87,9 +87,15 @@ void check_sets(const struct options *options, unsigned int index, struct tally 
 		patient.gpu = gpuperf_device_gpu(patient.device);
 		progress_clear();
 		puts(gpuperf_gpu_title(patient.gpu).text);
-		ret = gpuperf_catalog_open(patient.gpu, 0, options->request.metrics_file,
-					   &patient.catalog);
 	}
+	if (!ret && !has_counters(patient.gpu)) {
+		report_check(tally, "counters", SKIP, gpuperf_device_next_step(patient.device),
+			     NULL);
+		gpuperf_device_close(patient.device);
+		return;
+	}
+	ret = ret ?: gpuperf_catalog_open(patient.gpu, 0, options->request.metrics_file,
+					  &patient.catalog);
 	if (!ret && gpuperf_missing_metrics(patient.gpu, patient.catalog))
 		report_check(tally, "metric file", SKIP,
 			     gpuperf_missing_metrics(patient.gpu, patient.catalog), NULL);

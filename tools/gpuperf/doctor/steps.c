@@ -278,10 +278,7 @@ static const struct step {
 /* Returns NULL, or why the unit and metric file that the options name cannot be checked. */
 static const char *prepare_patient(struct patient *patient, const struct gpuperf_request *request)
 {
-	patient->gpu = gpuperf_device_gpu(patient->device);
 	patient->unit = gpuperf_device_unit(patient->device, 0);
-	puts(gpuperf_gpu_title(patient->gpu).text);
-
 	if (request->units &&
 	    gpuperf_device_find_unit(patient->device, request->units, &patient->unit))
 		return gpuperf_error();
@@ -292,30 +289,77 @@ static const char *prepare_patient(struct patient *patient, const struct gpuperf
 										NULL;
 }
 
-void check_steps(const struct options *options, unsigned int index, struct tally *tally)
+static void take_steps(struct exam *exam, const struct gpuperf_request *request,
+		       struct tally *tally)
 {
-	const char *obstacle = NULL;
-	struct exam exam = { 0 };
+	const char *obstacle = exam->error ? NULL : prepare_patient(&exam->patient, request);
 	bool blocked = false;
 
-	/* A node that does not open is the first step's finding. */
-	if (keep_outcome(&exam, gpuperf_device_open(index, &exam.patient.device)))
-		printf("gpuperf%u\n", index);
-	else
-		obstacle = prepare_patient(&exam.patient, &options->request);
 	if (obstacle)
 		report_check(tally, "options", FAIL, obstacle, NULL);
-
 	for (size_t i = 0; !obstacle && i < ARRAY_SIZE(steps); i++) {
 		enum verdict verdict;
 
-		exam.remedy = NULL;
-		verdict = blocked ? judge_as(&exam, SKIP, "an earlier step failed") :
-				    steps[i].check(&exam);
-		report_check(tally, steps[i].name, verdict, exam.detail,
-			     exam.remedy ?: steps[i].remedy);
+		exam->remedy = NULL;
+		verdict = blocked ? judge_as(exam, SKIP, "an earlier step failed") :
+				    steps[i].check(exam);
+		report_check(tally, steps[i].name, verdict, exam->detail,
+			     exam->remedy ?: steps[i].remedy);
 		blocked |= verdict == FAIL && steps[i].vital;
 	}
-	gpuperf_catalog_close(exam.patient.catalog);
-	gpuperf_device_close(exam.patient.device);
+}
+
+static void check_back_end(const struct patient *patient, struct tally *tally)
+{
+	const char *name = gpuperf_device_backend(patient->device);
+	char detail[128];
+
+	snprintf(detail, sizeof(detail), "%s: %s", name,
+		 !has_counters(patient->gpu) ? "engine time and sensors, but no counters" :
+		 strcmp(name, "gpuperf") != 0 ? "the graphics driver's own stream" :
+						"gpuperf's driver");
+	report_check(tally, "back end", PASS, detail, NULL);
+}
+
+static void check_usage(const struct gpuperf_gpu *gpu, struct tally *tally)
+{
+	struct gpuperf_monitor *monitor;
+	char number[16];
+
+	snprintf(number, sizeof(number), "%u", gpu->index);
+	if (gpuperf_monitor_open(number, &monitor)) {
+		report_check(tally, "processes", FAIL, gpuperf_error(), REPORT_IT);
+		return;
+	}
+	report_check(tally, "processes", PASS,
+		     gpuperf_monitor_usage(monitor, 0)->all_seen ? "all can be seen" :
+		     "only some can be seen; root sees other users' too", NULL);
+	gpuperf_monitor_close(monitor);
+}
+
+void check_steps(const struct options *options, unsigned int index, struct tally *tally)
+{
+	unsigned int failed = tally->failed;
+	struct exam exam = { 0 };
+	struct patient *patient = &exam.patient;
+
+	/* A node that does not open is the first step's finding. */
+	if (keep_outcome(&exam, gpuperf_device_open(index, &patient->device))) {
+		printf("gpuperf%u\n", index);
+		take_steps(&exam, &options->request, tally);
+		return;
+	}
+
+	patient->gpu = gpuperf_device_gpu(patient->device);
+	puts(gpuperf_gpu_title(patient->gpu).text);
+	check_back_end(patient, tally);
+	if (has_counters(patient->gpu))
+		take_steps(&exam, &options->request, tally);
+	else
+		check_usage(patient->gpu, tally);
+	/* After a failure, its remedy is the next step. */
+	if (tally->failed == failed)
+		report_next_step(gpuperf_device_next_step(patient->device));
+	gpuperf_catalog_close(patient->catalog);
+	gpuperf_device_close(patient->device);
 }
