@@ -16,7 +16,7 @@ static int run_record(struct options *options)
 	struct gpuperf_sink *recorder;
 	int status;
 
-	options->request.flags |= GPUPERF_REQUEST_PROCESSES;
+	options->request.flags |= GPUPERF_REQUEST_PROCESSES | GPUPERF_REQUEST_NAME_CONTEXTS;
 	if (gpuperf_recorder_open(&how, &recorder))
 		return fail_library();
 

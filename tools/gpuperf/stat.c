@@ -9,6 +9,8 @@ static int run_stat(struct options *options)
 		options->duration_ns = NS_PER_S;
 	if (options->command)
 		options->request.flags |= GPUPERF_REQUEST_PROCESSES;
+	if (options->given & OPT(PER_CONTEXT))
+		options->request.flags |= GPUPERF_REQUEST_PROCESSES | GPUPERF_REQUEST_NAME_CONTEXTS;
 	if (options->given & OPT(PER_PROCESS))
 		options->request.flags |= GPUPERF_REQUEST_WATCH | GPUPERF_REQUEST_PROCESSES |
 					  GPUPERF_REQUEST_NEED_PROCESSES;

@@ -11,6 +11,7 @@
 #include "analysis.h"
 #include "base/array.h"
 #include "base/sized.h"
+#include "context_names.h"
 #include "each.h"
 #include "metrics/wanted.h"
 #include "processes.h"
@@ -30,6 +31,7 @@ struct stream {
 	/* One for each of the results' samplings. */
 	struct gp_evaluator **evaluators;
 	struct gp_account account;
+	struct gp_context_names context_names;
 	struct gp_processes *processes;		/* NULL unless it has rows for them */
 };
 
@@ -213,10 +215,17 @@ static struct stream *known_stream(const struct gpuperf_analysis *analysis, unsi
 	return NULL;
 }
 
+static bool names_contexts(const struct gpuperf_analysis *analysis,
+			   const struct gpuperf_sampling *sampling)
+{
+	return analysis->query.flags & GPUPERF_QUERY_PER_CONTEXT &&
+	       sampling->unit->flags & GPUPERF_UNIT_NAMED_CONTEXTS;
+}
+
 static int call_handler(const struct gpuperf_result *result, void *data)
 {
 	struct gpuperf_analysis *analysis = data;
-	const struct stream *stream = known_stream(analysis, result->samplings[0]->stream);
+	struct stream *stream = known_stream(analysis, result->samplings[0]->stream);
 	int err = check_metric_names(analysis);
 	struct gpuperf_result split;
 
@@ -224,6 +233,10 @@ static int call_handler(const struct gpuperf_result *result, void *data)
 		split = *result;
 		result = &split;
 		err = gp_processes_add_rows(stream->processes, &split);
+	} else if (!err && stream && names_contexts(analysis, result->samplings[0])) {
+		split = *result;
+		result = &split;
+		err = gp_context_names_apply(&stream->context_names, &split);
 	}
 	return err ?: analysis->handler ? analysis->handler(result, analysis->data) : 0;
 }
@@ -346,6 +359,8 @@ static int feed_stream(struct gpuperf_analysis *analysis, const struct gpuperf_e
 		i++;
 	if (i == results->nr_samplings)
 		err = add_config(analysis, stream, event->sampling);
+	if (!err && event->type == GPUPERF_EVENT_FACTS && names_contexts(analysis, event->sampling))
+		err = gp_context_names_feed(&stream->context_names, event);
 	if (!err && stream->processes && event->type == GPUPERF_EVENT_FACTS)
 		err = gp_processes_feed(stream->processes, event, stream->account.until_ns);
 	return err ?: gp_account_feed(&stream->account, stream->evaluators[i], event,
@@ -421,6 +436,7 @@ void gpuperf_analysis_free(struct gpuperf_analysis *analysis)
 			gp_evaluator_free(stream->evaluators[s]);
 		free((void *)stream->evaluators);
 		gp_processes_free(stream->processes);
+		gp_context_names_release(&stream->context_names);
 		gp_account_release(&stream->account);
 		free(stream);
 	}

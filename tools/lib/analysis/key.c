@@ -52,6 +52,26 @@ static const char *spell_region(const struct gpuperf_result *result, size_t row,
 	return result->regions[row].name;
 }
 
+const struct gpuperf_process *gp_context_process(const struct gpuperf_result *result, size_t row)
+{
+	return result->context_processes ? result->context_processes[row] : NULL;
+}
+
+static const char *spell_context_name(const struct gpuperf_result *result, size_t row,
+				      struct gpuperf_text *room)
+{
+	return gp_context_process(result, row) ? gp_context_process(result, row)->name : "";
+}
+
+static const char *spell_context_pid(const struct gpuperf_result *result, size_t row,
+				     struct gpuperf_text *room)
+{
+	if (!gp_context_process(result, row))
+		return "";
+	snprintf(room->text, sizeof(room->text), "%d", gp_context_process(result, row)->pid);
+	return room->text;
+}
+
 static const struct {
 	uint32_t flag;
 	const char *name;
@@ -60,6 +80,8 @@ static const struct {
 			     struct gpuperf_text *room);
 } kinds[] = {
 	{ GPUPERF_QUERY_PER_CONTEXT, "context", GP_KEY_WORD, spell_context },
+	{ GP_KEY_CONTEXT_NAMES, "pid", GP_KEY_NUMBER, spell_context_pid },
+	{ GP_KEY_CONTEXT_NAMES, "process", GP_KEY_TEXT, spell_context_name },
 	{ GPUPERF_QUERY_PER_PROCESS, "pid", GP_KEY_NUMBER, spell_pid },
 	{ GPUPERF_QUERY_PER_PROCESS, "process", GP_KEY_TEXT, spell_process },
 	{ GPUPERF_QUERY_PER_REGION, "region", GP_KEY_TEXT, spell_region },

@@ -5,7 +5,10 @@
 
 #include <gpuperf/analysis.h>
 
-#define GP_KEY_FIELDS 4
+#define GP_KEY_FIELDS 6
+
+/* Beside a query's flags: some unit names its contexts. */
+#define GP_KEY_CONTEXT_NAMES (1U << 31)
 
 enum gp_key_type {
 	/* Our own words, which no format needs to quote. */
@@ -32,6 +35,9 @@ struct gp_key {
 /* The fields that a query with @flags gives each row. With no @result, only names and types. */
 void gp_row_key(uint32_t flags, const struct gpuperf_result *result, size_t row,
 		struct gp_key *key);
+
+/* The process behind a row's context, or NULL. */
+const struct gpuperf_process *gp_context_process(const struct gpuperf_result *result, size_t row);
 
 /* Such as "0x80" or "idle". */
 struct gpuperf_text gp_owner_text(const struct gpuperf_row *row);

@@ -20,6 +20,7 @@
 #include "base/source.h"
 #include "collector.h"
 #include "marks.h"
+#include "namer.h"
 #include "plan.h"
 #include "sampler.h"
 #include "summer.h"
@@ -27,7 +28,7 @@
 #define KNOWN_FLAGS (GPUPERF_REQUEST_YIELD | GPUPERF_REQUEST_ATTACH | GPUPERF_REQUEST_TOLERANT | \
 		     GPUPERF_REQUEST_EVERY_SAMPLE | GPUPERF_REQUEST_WATCH | \
 		     GPUPERF_REQUEST_PROCESSES | GPUPERF_REQUEST_NEED_PROCESSES | \
-		     GPUPERF_REQUEST_REGIONS)
+		     GPUPERF_REQUEST_REGIONS | GPUPERF_REQUEST_NAME_CONTEXTS)
 
 /* In shared memory, for a child process that ends the span. */
 struct shared_state {
@@ -44,6 +45,8 @@ struct live {
 	struct gp_summer *summers[GPUPERF_MAX_LIVE_UNITS];
 	/* NULL until gpuperf_live_collect(). */
 	struct gp_collector *collector;
+	struct gp_namer *namers[GPUPERF_MAX_LIVE_UNITS];
+	size_t nr_namers;
 	size_t nr_samplers;
 	size_t nr_main;			/* those that are beside no other, which come first */
 	size_t nr_failed;
@@ -191,6 +194,19 @@ static bool take_any_event(struct live *live, struct gpuperf_event *event)
 	return false;
 }
 
+/* Namers learn from every event, and theirs come first. */
+static bool take_event_for_namers(struct live *live, struct gpuperf_event *event)
+{
+	for (size_t i = 0; i < live->nr_namers; i++)
+		if (gp_namer_next(live->namers[i], event))
+			return true;
+	if (!take_any_event(live, event))
+		return false;
+	for (size_t i = 0; i < live->nr_namers; i++)
+		gp_namer_watch(live->namers[i], event);
+	return true;
+}
+
 static size_t count_samplers(const struct live *live, bool (*test)(const struct gp_sampler *))
 {
 	size_t count = 0;
@@ -311,7 +327,7 @@ static int wait_for_event(struct live *live, uint64_t limit_ns, struct gpuperf_e
 	int timed_out = 0;
 
 	while (timed_out >= 0) {
-		if (take_any_event(live, event))
+		if (take_event_for_namers(live, event))
 			return 1;
 		if (count_samplers(live, gp_sampler_has_ended) == live->nr_samplers) {
 			if (live->collector)
@@ -354,6 +370,8 @@ static void live_close(struct gpuperf_source *source)
 	struct live *live = (struct live *)source;
 
 	gp_collector_close(live->collector);
+	for (size_t i = 0; i < live->nr_namers; i++)
+		gp_namer_free(live->namers[i]);
 	for (size_t i = 0; i < live->nr_samplers; i++) {
 		gp_summer_free(live->summers[i]);
 		gp_sampler_free(live->samplers[i]);
@@ -421,6 +439,13 @@ static int start_samplers(struct live *live)
 		live->summers[i] = period_ns ? gp_summer_new(period_ns) : NULL;
 		if (period_ns && !live->summers[i])
 			return gp_no_memory();
+	}
+
+	for (size_t i = 0; i < live->nr_main; i++) {
+		struct gp_namer *namer = gp_namer_new(gp_sampler_rotation(live->samplers[i]));
+
+		if (namer)
+			live->namers[live->nr_namers++] = namer;
 	}
 
 	/* Starting a unit is slow, so the spans begin together once all are running. */

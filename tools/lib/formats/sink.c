@@ -9,6 +9,7 @@
 #include <string.h>
 
 #include "analysis/analysis.h"
+#include "analysis/key.h"
 #include "base/array.h"
 #include "sink.h"
 
@@ -92,6 +93,9 @@ static int add_stream(struct gpuperf_sink *sink, const struct gpuperf_sampling *
 	stream = calloc(1, sink->ops->stream_size ?: sizeof(*stream));
 	if (!stream)
 		return gp_no_memory();
+	if (sink->query.flags & GPUPERF_QUERY_PER_CONTEXT &&
+	    sampling->unit->flags & GPUPERF_UNIT_NAMED_CONTEXTS)
+		sink->query.flags |= GP_KEY_CONTEXT_NAMES;
 	stream->sampling = sampling;
 	sink->streams[sampling->stream] = stream;
 	return 0;

@@ -209,6 +209,16 @@ static uint64_t since_origin(const struct gpuperf_result *result, uint64_t time_
 	return time_ns - MIN(time_ns, result->origin_ns);
 }
 
+static void put_context_process(struct gp_writer *out, const struct gpuperf_process *process)
+{
+	struct gpuperf_text name;
+
+	if (!process)
+		return;
+	gp_printable(name.text, sizeof(name.text), process->name);
+	gp_write_format(out, " of %s (pid %d)", name.text, process->pid);
+}
+
 static void put_row_heading(struct gpuperf_sink *sink, const struct gpuperf_result *result,
 			    size_t index)
 {
@@ -225,8 +235,10 @@ static void put_row_heading(struct gpuperf_sink *sink, const struct gpuperf_resu
 	} else if (row->owner != GPUPERF_OWNER_ALL) {
 		for (size_t i = 0; i < result->nr_rows; i++)
 			all += result->rows[i].elapsed_ns;
-		gp_write_format(out, "%s%s, ", row->owner == GPUPERF_OWNER_IDLE ? "" : "context ",
+		gp_write_format(out, "%s%s", row->owner == GPUPERF_OWNER_IDLE ? "" : "context ",
 				gp_owner_text(row).text);
+		put_context_process(out, gp_context_process(result, index));
+		gp_write_text(out, ", ");
 		gp_write_real(out, "", gp_round_for_table(gp_percent(row->elapsed_ns, all)));
 		gp_write_text(out, "% of the time: ");
 	}

@@ -201,6 +201,8 @@ struct gpuperf_unmeasured {
  * @processes: for each row its process or NULL, if the result has rows for them; else NULL.
  *	A process's engine times are those of its row, and its memory is the latest reading
  * @regions: with %GPUPERF_QUERY_PER_REGION, one for each row; else NULL
+ * @context_processes: for each row the process behind its context or NULL, if the unit has
+ *	%GPUPERF_UNIT_NAMED_CONTEXTS and rows for them; else NULL. Only its pid and name are known
  */
 struct gpuperf_result {
 	const struct gpuperf_sampling *const *samplings;
@@ -218,6 +220,7 @@ struct gpuperf_result {
 	const struct gpuperf_column *basis;
 	const struct gpuperf_process *const *processes;
 	const struct gpuperf_region *regions;
+	const struct gpuperf_process *const *context_processes;
 };
 
 /**

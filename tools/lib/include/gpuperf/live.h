@@ -25,6 +25,8 @@ extern "C" {
  * @GPUPERF_REQUEST_PROCESSES: beside a GPU's counters, sample its drm unit if it has one,
  *	with %GPUPERF_UNIT_BESIDE
  * @GPUPERF_REQUEST_NEED_PROCESSES: and refuse a GPU that has none
+ * @GPUPERF_REQUEST_NAME_CONTEXTS: with %GPUPERF_REQUEST_PROCESSES, find the processes behind
+ *	contexts where that can be done, which is under xe and as root
  */
 enum gpuperf_request_flags {
 	GPUPERF_REQUEST_YIELD = 1 << 0,
@@ -35,6 +37,7 @@ enum gpuperf_request_flags {
 	GPUPERF_REQUEST_WATCH = 1 << 8,
 	GPUPERF_REQUEST_PROCESSES = 1 << 9,
 	GPUPERF_REQUEST_NEED_PROCESSES = 1 << 10,
+	GPUPERF_REQUEST_NAME_CONTEXTS = 1 << 11,
 };
 
 /**

@@ -78,6 +78,10 @@ struct gpuperf_text gpuperf_gpu_title(const struct gpuperf_gpu *gpu);
  * asked for. An analysis then passes over it, unless that has %GPUPERF_QUERY_PER_PROCESS.
  */
 #define GPUPERF_UNIT_BESIDE		(1 << 16)
+
+/* Likewise: the stream may name its contexts, with %GPUPERF_FACT_CONTEXT. */
+#define GPUPERF_UNIT_NAMED_CONTEXTS	(1 << 17)
+
 #define GPUPERF_SUM_SATURATED		(1ULL << 63)
 #define GPUPERF_SUM_WRAPPED		(1ULL << 62)
 #define GPUPERF_SUM_MASK		(GPUPERF_SUM_WRAPPED - 1)
@@ -178,6 +182,9 @@ enum gpuperf_engine {
  *	values are &enum gpuperf_region_value
  * @GPUPERF_FACT_REGION_END: the region with the same id ended; text and values as before
  * @GPUPERF_FACT_REGIONS_DROPPED: value 0 more regions or markers were lost
+ * @GPUPERF_FACT_CONTEXT: the context with this id is that of the process whose name is the text.
+ *	The values are its pid, or 0 to take the name back, and the time up to which the id was
+ *	another's. A name comes only once it has been checked, and so after the first reports
  */
 enum gpuperf_fact_kind {
 	GPUPERF_FACT_WALL_CLOCK = 1,
@@ -188,6 +195,7 @@ enum gpuperf_fact_kind {
 	GPUPERF_FACT_REGION_BEGIN = 0x200,
 	GPUPERF_FACT_REGION_END = 0x201,
 	GPUPERF_FACT_REGIONS_DROPPED = 0x202,
+	GPUPERF_FACT_CONTEXT = 0x300,
 };
 
 /**

@@ -9,8 +9,8 @@
 # slow vm: --no-modules --pci lnl,driver=xe
 # slow vm: --no-modules --pci lnl,driver=xe --kernel newest
 
-# shellcheck source=tools/testing/upstream/drivers/no_module.bash
-. "$(dirname "$0")/no_module.bash"
+# shellcheck source=tools/testing/upstream/drivers/lib/no_module.sh
+. "$(dirname "$0")/lib/no_module.sh"
 
 # count_burst FILE: stat around the burst, which must find all of it.
 count_burst() {
@@ -24,7 +24,7 @@ test_stat_counts_the_truth_as_our_driver_does() {
 	count_burst stock
 	[[ -d /sys/module/gpuperf ]] || return 0
 
-	gpuperf attach $address
+	gpuperf attach "$address"
 	trap 'gpuperf detach $address' EXIT
 	count_burst ours
 	# The model carries a fraction of an event from one burst to the next.
@@ -40,7 +40,14 @@ test_record_keeps_the_work_up_to_its_end() {
 	run 0 gpuperf report work.gpr --format json
 	holds_true ".[0] | .lost + .gaps == 0 and .metrics.$metric > 0 and
 		.metrics.$metric == $(mailbox get "total.oag.$counter")"
-	empty "$(ls $device/drm/card*/metrics)"
+	empty "$(ls "$device"/drm/card*/metrics)"
+}
+
+test_doctor_passes_and_names_the_way() {
+	run 0 gpuperf doctor
+	has out "^pass  back end +$driver: "
+	has out '^pass  counting'
+	has out "^ +next step: .*gpuperf attach"
 }
 
 tap_main

@@ -7,8 +7,8 @@
 # slow vm: --no-modules --pci lnl,driver=xe
 # slow vm: --no-modules --pci lnl,driver=xe --kernel newest
 
-# shellcheck source=tools/testing/upstream/drivers/no_module.bash
-. "$(dirname "$0")/no_module.bash"
+# shellcheck source=tools/testing/upstream/drivers/lib/no_module.sh
+. "$(dirname "$0")/lib/no_module.sh"
 
 debugfs=/sys/kernel/debug/dri/$address
 is_newest=$([[ $(uname -r) == 6.12.* ]] || echo yes)
@@ -56,12 +56,12 @@ reset_gt() {
 	if [[ $driver == xe ]]; then
 		# Debian's xe oopses if its timer finds TAIL at 0, under any program's stream.
 		mailbox set reset_keeps_tail=1
-		cat $debugfs/gt0/force_reset_sync
+		cat "$debugfs"/gt0/force_reset_sync
 	else
 		# With 1, i915 does not try the engines one by one.
-		echo 1 >$debugfs/i915_params/reset
-		echo 0xffffffff >$debugfs/i915_wedged
-		echo 3 >$debugfs/i915_params/reset
+		echo 1 >"$debugfs"/i915_params/reset
+		echo 0xffffffff >"$debugfs"/i915_wedged
+		echo 3 >"$debugfs"/i915_params/reset
 	fi
 }
 
@@ -110,7 +110,7 @@ test_every_format_reads_a_recording() {
 # So a process that is killed leaves none behind.
 test_a_running_stream_keeps_no_config() {
 	begin -s RenderBasic
-	empty "$(ls $device/drm/card*/metrics)"
+	empty "$(ls "$device"/drm/card*/metrics)"
 	end
 }
 
@@ -150,6 +150,43 @@ test_refused_while_another_program_has_the_unit() {
 	run 0 gpuperf stat -s RenderBasic -n 5
 }
 
+# The GPU's id is hidden under that of a Skylake, whose counters gpuperf does not know.
+test_refused_on_an_unknown_gpu() {
+	echo 0x1912 >id
+	sed 's/^PCI_ID=.*/PCI_ID=8086:1912/' "$device"/uevent >uevent
+	trap 'umount "$device"/{device,uevent}' EXIT
+	mount --bind id "$device"/device
+	mount --bind uevent "$device"/uevent
+	run 1 gpuperf stat -s RenderBasic -d 100ms
+	has err "does not know the counters of PCI device 8086:1912.*'gpuperf top' shows"
+	run 0 gpuperf top -I 200ms -n 2
+	has out 'drm'
+	run 0 gpuperf doctor
+	has out '^pass  back end +drm: '
+	has out '^ +next step: .*does not know the counters'
+}
+
+test_top_shows_counters_when_asked() {
+	mailbox set load=75
+	run 0 gpuperf top -m "$busy" -I 300ms -n 2
+	has out "$busy"
+	has out ' 75(\.0+)?\b'
+	has err "a stream of $driver cannot give way"
+}
+
+test_a_yielding_stream_waits_for_the_unit() {
+	mailbox set load=75
+	begin -s RenderBasic
+	mv out first
+	mv err first.err
+	gpuperf stat -s RenderBasic --yield -I 200ms --format json >second &
+	await grep -q yield second
+	end
+	await grep -qE "\"$busy\":(75|74\.9)" second
+	kill -INT $!
+	wait $!
+}
+
 if [[ $driver == xe && ! $is_newest ]]; then
 	# The tests below follow the other remedy, a newer kernel.
 	test_refused_on_an_old_kernel() {
@@ -160,7 +197,6 @@ elif [[ $driver == xe ]]; then
 	test_stalls_equal_the_truth() {
 		mailbox set load=0 clear_truth
 		run 0 gpuperf stat -u stall --format json -- "${burst[@]}"
-		cat out >&2
 		(($(mailbox get total.stall.active) > 0))
 		holds_true "[.. | .active? | numbers] | max == $(mailbox get total.stall.active)"
 	}

@@ -3,7 +3,7 @@
 # What the tests of the xe and i915 back ends share. Source it in place of tap.sh.
 
 # shellcheck source=tools/testing/cli/live.sh
-. "$(dirname "${BASH_SOURCE[0]}")/../../cli/live.sh"
+. "$(dirname "${BASH_SOURCE[0]}")/../../../cli/live.sh"
 
 address=0000:01:00.0
 device=/sys/bus/pci/devices/$address
