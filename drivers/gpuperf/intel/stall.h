@@ -26,7 +26,8 @@
  * @running: it was started, and has not been seen to stop
  * @interrupted: at the last stop, its programming was no longer ours
  * @next_core: where the next poll begins, so that a short ring starves no XeCore
- * @read: each XeCore's read pointer, which counts modulo twice @records
+ * @read: how far each XeCore's buffer has been read, counting modulo twice @records
+ * @returned: each XeCore's read pointer, which may lag behind @read
  */
 struct intel_stall {
 	struct intel_tile *tile;
@@ -40,6 +41,7 @@ struct intel_stall {
 	bool interrupted;
 	unsigned int next_core;
 	u16 read[INTEL_MAX_CORES];
+	u16 returned[INTEL_MAX_CORES];
 };
 
 /* stall_unit.c */

@@ -12,6 +12,12 @@
 /* A drain pass steers up to three times for each XeCore, with a spinlock held throughout. */
 #define PASS_WAIT_US	1000
 
+/*
+ * Drains are timed for the highest rate of records, and mostly find only a few. So an XeCore gets
+ * its space back once that is this fraction of its buffer, which saves half of the steering.
+ */
+#define RETURN_FRACTION	32
+
 /* Every XeCore has the same value, so any that exists will do. */
 static int read_base(struct intel_stall *stall, u32 *base)
 {
@@ -43,6 +49,7 @@ static int consume_records(struct intel_stall *stall, unsigned int core, u32 poi
 	int err;
 
 	stall->read[core] = wrap_pointer(stall, pointer);
+	stall->returned[core] = stall->read[core];
 	err = intel_core_write(gt, core, STALL_READ,
 			       MASKED(STALL_POINTER, FIELD_PREP(STALL_POINTER, stall->read[core])));
 	if (!err && report & STALL_WRITE_DROPPED)
@@ -175,6 +182,7 @@ static void copy_records(struct intel_stall *stall, unsigned int core, u32 count
 	/* Finish with them before hardware hears that it may write there again. */
 	mb();
 	poll->ready += count;
+	stall->read[core] = wrap_pointer(stall, stall->read[core] + count);
 }
 
 static int drain_core(struct intel_stall *stall, unsigned int core, u32 report,
@@ -182,6 +190,9 @@ static int drain_core(struct intel_stall *stall, unsigned int core, u32 report,
 {
 	u32 waiting = wrap_pointer(stall, FIELD_GET(STALL_POINTER, report) - stall->read[core]);
 	u32 count = min(waiting, poll->room - poll->ready);
+	/* With no room for records, leave the flag set, or one drop would be reported twice. */
+	bool dropped = report & STALL_WRITE_DROPPED && (count || !waiting);
+	u32 owed;
 
 	if (waiting > stall->records) {
 		poll->restart = GPUPERF_GAP_FAULT;
@@ -191,16 +202,15 @@ static int drain_core(struct intel_stall *stall, unsigned int core, u32 report,
 		stall->next_core = core + 1;
 	poll->pending += waiting - count;
 
-	/*
-	 * With no room for records, leave the drop flag set, or one drop would be reported
-	 * twice.
-	 */
-	if (!count && (waiting || !(report & STALL_WRITE_DROPPED)))
-		return 0;
-	if (report & STALL_WRITE_DROPPED)
+	if (dropped)
 		poll->gap = GPUPERF_GAP_DROPPED;
-	copy_records(stall, core, count, poll);
-	return consume_records(stall, core, stall->read[core] + count, report);
+	if (count)
+		copy_records(stall, core, count, poll);
+
+	owed = wrap_pointer(stall, stall->read[core] - stall->returned[core]);
+	if (!dropped && owed < (poll->stopped ? 1 : stall->records / RETURN_FRACTION))
+		return 0;
+	return consume_records(stall, core, stall->read[core], dropped ? report : 0);
 }
 
 /* Sets the poll's verdict, and returns false, unless the programming is still ours. */
