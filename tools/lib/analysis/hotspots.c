@@ -18,7 +18,7 @@ static int compare_lines(const struct gpuperf_place *a, const struct gpuperf_pla
 	return (a->line > b->line) - (a->line < b->line) ?: strcmp(a->file, b->file);
 }
 
-static int hotter_first(const void *left, const void *right)
+int gp_hotter_first(const void *left, const void *right)
 {
 	const struct gpuperf_hotspot *a = left, *b = right;
 
@@ -31,7 +31,7 @@ static int by_place_and_heat(const void *left, const void *right, void *compare)
 {
 	const struct gpuperf_hotspot *a = left, *b = right;
 
-	return (*(compare_places_fn **)compare)(a->place, b->place) ?: hotter_first(a, b);
+	return (*(compare_places_fn **)compare)(a->place, b->place) ?: gp_hotter_first(a, b);
 }
 
 /* Add each of @spots to the hottest whose place compares equal. Returns how many remain. */
@@ -49,7 +49,7 @@ static size_t sum_by_place(struct gpuperf_hotspot *spots, size_t count, compare_
 		for (unsigned int reason = 0; reason < GPUPERF_STALL_REASONS; reason++)
 			spots[groups - 1].counts[reason] += spots[i].counts[reason];
 	}
-	qsort(spots, groups, sizeof(*spots), hotter_first);
+	qsort(spots, groups, sizeof(*spots), gp_hotter_first);
 	return groups;
 }
 

@@ -12,6 +12,9 @@ struct gp_placed_profile {
 	struct gpuperf_hotspot *spots;
 };
 
+/* For qsort(): the order of a profile's hot spots. */
+int gp_hotter_first(const void *left, const void *right);
+
 int gp_place_hotspots(struct gp_placed_profile *placed, const struct gpuperf_profile *profile,
 		      struct gp_code *code, struct gp_notices *notices);
 

@@ -3,13 +3,15 @@
 
 #include <stdlib.h>
 
-#include "decoder.h"
 #include "base/array.h"
+#include "decoder.h"
+#include "hotspots.h"
 
 /* A record's fields lie in its first 16 bytes, and its counts are a byte each, side by side. */
 #define USED_BYTES	16
 #define MAX_COUNTS	12
 #define MAX_IP_BITS	32
+#define NO_BYTE		MAX_COUNTS
 
 #define FIRST_TABLE_BITS 8
 
@@ -31,8 +33,8 @@ struct entry {
 
 struct gpuperf_stalls {
 	unsigned int ip_bits;
-	/* For each byte after the address, its &enum gpuperf_stall_reason, or -1. */
-	int reasons[MAX_COUNTS];
+	/* For each &enum gpuperf_stall_reason, its byte after the address, or NO_BYTE. */
+	uint8_t bytes[GPUPERF_STALL_REASONS];
 	struct entry *table;
 	unsigned int table_bits;
 	/* How many more records the narrow sums can take. */
@@ -77,7 +79,7 @@ static int read_format(struct gpuperf_stalls *stalls, const struct gpuperf_forma
 		return gp_fail(EINVAL, "format %.32s is not one of EU stall records", format->name);
 	stalls->ip_bits = ip->bits;
 
-	memset(stalls->reasons, -1, sizeof(stalls->reasons));
+	memset(stalls->bytes, NO_BYTE, sizeof(stalls->bytes));
 	for (int reason = 0; reason < GPUPERF_STALL_REASONS; reason++) {
 		const struct gpuperf_field *field = gp_format_field(format, GPUPERF_FIELD_STALL,
 								    reason);
@@ -89,7 +91,7 @@ static int read_format(struct gpuperf_stalls *stalls, const struct gpuperf_forma
 		if (field->bits != 8 || bit % 8 || bit / 8 >= MAX_COUNTS)
 			return gp_fail(EINVAL, "format %.32s has a stall count of an unknown shape",
 				       format->name);
-		stalls->reasons[bit / 8] = reason;
+		stalls->bytes[reason] = bit / 8;
 		stalls->profile.reasons |= 1U << reason;
 	}
 	return 0;
@@ -167,17 +169,21 @@ static void widen_sums(struct gpuperf_stalls *stalls)
 {
 	for (size_t i = 0; i < (size_t)1 << stalls->table_bits; i++) {
 		struct entry *entry = &stalls->table[i];
+		struct gpuperf_hotspot *hotspot;
+		uint32_t sums[MAX_COUNTS + 1];
+		uint64_t total = 0;
 
-		for (int byte = 0; entry->hotspot && byte < MAX_COUNTS; byte++) {
-			struct gpuperf_hotspot *hotspot = &stalls->hotspots[entry->hotspot - 1];
-			uint32_t *sum = &entry->sums[byte];
-
-			if (stalls->reasons[byte] >= 0) {
-				hotspot->counts[stalls->reasons[byte]] += *sum;
-				hotspot->total += *sum;
-			}
-			*sum = 0;
+		if (!entry->hotspot)
+			continue;
+		hotspot = &stalls->hotspots[entry->hotspot - 1];
+		memcpy(sums, entry->sums, sizeof(entry->sums));
+		memset(entry->sums, 0, sizeof(entry->sums));
+		sums[NO_BYTE] = 0;
+		for (int reason = 0; reason < GPUPERF_STALL_REASONS; reason++) {
+			hotspot->counts[reason] += sums[stalls->bytes[reason]];
+			total += sums[stalls->bytes[reason]];
 		}
+		hotspot->total += total;
 	}
 	stalls->room = UINT32_MAX / UINT8_MAX;
 }
@@ -243,15 +249,6 @@ int gpuperf_stalls_add(struct gpuperf_stalls *stalls, const void *records, size_
 	return 0;
 }
 
-static int hotter_first(const void *left, const void *right)
-{
-	const struct gpuperf_hotspot *a = left, *b = right;
-
-	if (a->total != b->total)
-		return a->total > b->total ? -1 : 1;
-	return (a->ip > b->ip) - (a->ip < b->ip);
-}
-
 const struct gpuperf_profile *gpuperf_stalls_take(struct gpuperf_stalls *stalls)
 {
 	struct gpuperf_profile *profile = &stalls->profile;
@@ -259,7 +256,7 @@ const struct gpuperf_profile *gpuperf_stalls_take(struct gpuperf_stalls *stalls)
 	widen_sums(stalls);
 	if (stalls->nr_hotspots)
 		qsort(stalls->hotspots, stalls->nr_hotspots, sizeof(*stalls->hotspots),
-		      hotter_first);
+		      gp_hotter_first);
 
 	profile->hotspots = stalls->hotspots;
 	profile->nr_hotspots = stalls->nr_hotspots;

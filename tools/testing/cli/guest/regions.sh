@@ -29,4 +29,19 @@ test_stat_gives_regions_and_tells_of_a_stray_end() {
 	has err "a script ended region 'nap', which had not begun"
 }
 
+# With gpuperf stopped, mark waits for its answer, and can be looked at.
+test_mark_drops_privilege_before_it_asks_for_the_buffer() {
+	local sampler
+
+	plug dg2
+	gpuperf stat -s Basic -- sh -c 'echo $$ >pid; printenv GPUPERF_REGIONS >variable; exec sleep 600' &
+	sampler=$!
+	await test -s variable
+	kill -STOP "$sampler"
+	await grep -q '^State:.T' "/proc/$sampler/status"
+	GPUPERF_REGIONS=$(<variable) gpuperf mark moment &
+	await grep -qE '^CapPrm:.0+$' "/proc/$!/status"
+	kill -KILL "$sampler" "$(<pid)" $!
+}
+
 tap_main
