@@ -53,7 +53,8 @@ static inline char *gp_put_hex(char *out, uint64_t value)
 {
 	char *end = out + 2 + (67 - __builtin_clzll(value | 1)) / 4;
 
-	memcpy(out, "0x", 2);
+	out[0] = '0';
+	out[1] = 'x';
 	for (char *digit = end; digit > out + 2; value >>= 4)
 		*--digit = "0123456789abcdef"[value & 15];
 	return end;
