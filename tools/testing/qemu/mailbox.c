@@ -19,9 +19,20 @@ static bool run_job(struct gpu *gpu, u64 address, u32 words)
 	return model_run_packets(gpu->model, packet, ARRAY_SIZE(packet));
 }
 
+static void map_pages(struct gpu *gpu, u64 range, u64 bus_address, bool present)
+{
+	for (u64 i = 0; i < range % MODEL_PAGE_SIZE; i++, bus_address += MODEL_PAGE_SIZE) {
+		void *page = GSIZE_TO_POINTER(range / MODEL_PAGE_SIZE + i);
+
+		if (present)
+			g_hash_table_insert(gpu->pages, page, GSIZE_TO_POINTER(bus_address));
+		else
+			g_hash_table_remove(gpu->pages, page);
+	}
+}
+
 static u64 execute(struct gpu *gpu, u64 command)
 {
-	void *page = GSIZE_TO_POINTER(gpu->arguments[0] / MODEL_PAGE_SIZE);
 	char *text = memory_region_get_ram_ptr(&gpu->text);
 
 	text[MAILBOX_TEXT_SIZE - 1] = '\0';
@@ -42,9 +53,9 @@ static u64 execute(struct gpu *gpu, u64 command)
 	case MAILBOX_INTERRUPT:
 		return gpu_send_msi(gpu);
 	case MAILBOX_MAP:
-		return g_hash_table_insert(gpu->pages, page, GSIZE_TO_POINTER(gpu->arguments[1]));
 	case MAILBOX_UNMAP:
-		return g_hash_table_remove(gpu->pages, page);
+		map_pages(gpu, gpu->arguments[0], gpu->arguments[1], command == MAILBOX_MAP);
+		return 0;
 	case MAILBOX_JOB:
 		return run_job(gpu, gpu->arguments[0], gpu->arguments[1]);
 	case MAILBOX_POWER:

@@ -29,8 +29,9 @@
  * @MAILBOX_NEXT_EVENT: model_next_event()
  * @MAILBOX_ADVANCE: model_advance() to the argument
  * @MAILBOX_INTERRUPT: send an MSI; gives 0 if the function may not
- * @MAILBOX_MAP: the GPU's page at the argument goes to the bus address in the second
- * @MAILBOX_UNMAP: it goes nowhere
+ * @MAILBOX_MAP: the GPU's pages from the argument on go to the bus address in the second.
+ *	The argument's offset within a page is their count
+ * @MAILBOX_UNMAP: they go nowhere
  * @MAILBOX_JOB: run the packets at that GPU address; the second argument counts their words
  * @MAILBOX_POWER: switch the GPU on or off. To find it sampling then is a
  *	violation, and so is any access while it is off

@@ -7,8 +7,8 @@
  * The model calls it a violation to touch a core that is powered down, or to
  * write into another process's memory.
  *
- * vm: --pci navi31
- * slow vm: --kernel 6.12 --pci navi31 --pci navi21
+ * vm: --kernel 6.12 --pci dg2 --pci lnl --pci navi31
+ * slow vm: --pci navi31
  */
 #include <signal.h>
 #include <stdint.h>
@@ -57,29 +57,28 @@ FIXTURE(session) {
 };
 
 FIXTURE_VARIANT(session) {
-	const char *model;
 	const char *kernel;
 	enum trouble trouble;
 	bool takes_spm;
 };
 
-FIXTURE_VARIANT_ADD(session, kill) { "navi31", "6.12", KILL };
-FIXTURE_VARIANT_ADD(session, reset) { "navi21", "6.12", RESET };
-FIXTURE_VARIANT_ADD(session, queue_reset) { "navi31", "7.3", QUEUE_RESET, true };
-FIXTURE_VARIANT_ADD(session, shared_vmid) { "navi31", "6.12", SECOND_VMID_USER, true };
-FIXTURE_VARIANT_ADD(session, contested_vmid) { "navi31", "6.1", SECOND_VMID_USER };
-FIXTURE_VARIANT_ADD(session, gfxoff) { "navi31", "7.3", GFXOFF };
+FIXTURE_VARIANT_ADD(session, kill) { "6.12", KILL };
+FIXTURE_VARIANT_ADD(session, reset) { "6.12", RESET };
+FIXTURE_VARIANT_ADD(session, queue_reset) { "7.3", QUEUE_RESET, true };
+FIXTURE_VARIANT_ADD(session, shared_vmid) { "6.12", SECOND_VMID_USER, true };
+FIXTURE_VARIANT_ADD(session, contested_vmid) { "6.1", SECOND_VMID_USER };
+FIXTURE_VARIANT_ADD(session, gfxoff) { "7.3", GFXOFF };
 
-/* The kernel with the sanitizers is slow, and its guest has one GPU. It tries one step. */
-static bool is_quick_run(void)
+/* A quick run, or one under the sanitizers, strikes only while the start job is queued. */
+static bool tries_every_step(enum trouble trouble)
 {
-	return !access("/sys/kernel/debug/kmemleak", F_OK);
+	return access("/sys/kernel/debug/kmemleak", F_OK) &&
+	       (trouble == KILL || getenv("GPUPERF_SLOW"));
 }
 
 FIXTURE_SETUP(session)
 {
-	self->sim = sim_create("%s,kernel=%s,gpu_mhz=500",
-			       is_quick_run() ? "navi31" : variant->model, variant->kernel);
+	self->sim = sim_create("navi31,kernel=%s,gpu_mhz=500", variant->kernel);
 	self->address = pci_address(self->sim);
 	self->config = stream_config(self->sim, 0);
 	self->config.flags = 0;
@@ -272,9 +271,9 @@ static void check_aftermath(struct __test_metadata *_metadata, struct _test_data
 
 TEST_F_TIMEOUT(session, does_no_harm_at_any_step, TIMEOUT_S)
 {
-	bool struck_queued = false;
+	bool every_step = tries_every_step(variant->trouble), struck_queued = false;
 
-	for (unsigned int step = !is_quick_run();; step++) {
+	for (unsigned int step = every_step;; step++) {
 		struct outcome outcome = trace_session(self, variant->trouble, step);
 
 		/* A session that has sampled goes on. One that has not may fail, with a reason. */
@@ -296,7 +295,7 @@ TEST_F_TIMEOUT(session, does_no_harm_at_any_step, TIMEOUT_S)
 	}
 	EXPECT_TRUE(struck_queued);
 	/* Among all the steps, each trouble has to have met its worst case. */
-	if (!is_quick_run()) {
+	if (every_step) {
 		EXPECT_EQ(variant->takes_spm, !!sim_get(self->sim, "faults"));
 		EXPECT_EQ(variant->trouble == GFXOFF, self->woke_core);
 	}

@@ -25,6 +25,22 @@ test_1_counts_that_may_miss_compute_work_are_marked() {
 	has out 'L2Requests [^(]*$'
 }
 
+test_1_a_radeon_is_attached_and_sampled_through_its_render_node() {
+	local gpu=/sys/kernel/config/gpuperf-pci/0000:02:00.0 before
+
+	run 0 gpuperf detach 02:00.0
+	run 0 gpuperf attach 02:00.0
+	echo jobs >"$gpu/query"
+	before=$(<"$gpu/query")
+	run 0 gpuperf stat -D 02:00.0 -s Cache -d 50ms --format json
+	has out '"reports": *[1-9]'
+	echo jobs >"$gpu/query"
+	(($(<"$gpu/query") > before)) || fail "no job ran"
+	echo running >"$gpu/query"
+	equal "$(<"$gpu/query")" 0
+	equal "$(</sys/bus/pci/devices/0000:02:00.0/power_dpm_force_performance_level)" auto
+}
+
 test_2_detach_and_attach() {
 	run 0 gpuperf detach 01:00.0
 	run 1 gpuperf stat -D 01:00.0 -n 1

@@ -98,6 +98,8 @@ static struct gpuperf_config plain_config(const struct unit *unit)
 		config.entries = (uintptr_t)&counter;
 		config.nr_entries = 1;
 		config.period_ns = unit->info.max_period_ns;
+		if (unit->info.flags & GPUPERF_UNIT_NEEDS_HANDLES)
+			config.flags = GPUPERF_CONFIG_SUBMITS;
 	} else {
 		config.flags = GPUPERF_CONFIG_NO_CONTEXT_REPORTS;
 		config.period_ns = SIM_MS;
@@ -127,11 +129,10 @@ static void read_records(struct tally *tally, __u64 count)
 	REQUIRE(tally->records >= count);
 }
 
-/* An idle GPU gives no stall samples, and beside amdgpu only libgpuperf can bring a ring. */
+/* An idle GPU gives no stall samples. */
 static bool streams_unaided(const struct unit *unit)
 {
-	return GPUPERF_UNIT_TYPE(unit->info.id) != GPUPERF_UNIT_STALL &&
-	       !(unit->info.flags & GPUPERF_UNIT_NEEDS_HANDLES);
+	return GPUPERF_UNIT_TYPE(unit->info.id) != GPUPERF_UNIT_STALL;
 }
 
 static bool has_markers(const struct unit *unit)
@@ -195,7 +196,7 @@ UNIT_TEST(reports_come_a_period_apart_and_at_their_cpu_time, streams_unaided)
 	static struct tally tally;
 
 	tally_init(&tally, fd);
-	ASSERT_EQ(0, ioctl(fd, GPUPERF_IOC_START));
+	ASSERT_EQ(0, stream_ioctl(fd, GPUPERF_IOC_START, NULL));
 	read_records(&tally, RECORDS);
 	EXPECT_LE(began - SIM_MS, tally.first.time_ns);
 	EXPECT_GE(now_ns() + SIM_MS, tally.last.time_ns);
@@ -218,7 +219,7 @@ UNIT_TEST(read_and_mmap_account_for_every_record, streams_unaided)
 
 	tally_init(&by_read, fd);
 	tally_init(&by_map, mapper);
-	ASSERT_EQ(0, ioctl(fd, GPUPERF_IOC_START));
+	ASSERT_EQ(0, stream_ioctl(fd, GPUPERF_IOC_START, NULL));
 	read_records(&by_read, RECORDS);
 	ASSERT_EQ(0, ioctl(fd, GPUPERF_IOC_STOP));
 	ASSERT_EQ(0, tally_read(&by_read));
@@ -245,7 +246,7 @@ UNIT_TEST(a_marker_makes_a_report, has_markers)
 	config.period_ns = 0;
 	fd = hold_stream(unit, &config);
 	tally_init(&tally, fd);
-	ASSERT_EQ(0, ioctl(fd, GPUPERF_IOC_START));
+	ASSERT_EQ(0, stream_ioctl(fd, GPUPERF_IOC_START, NULL));
 	ASSERT_EQ(0, ioctl(fd, GPUPERF_IOC_MARKER, &marker));
 	read_records(&tally, 1);
 	EXPECT_LE(marker.time_ns - SIM_MS, tally.last.time_ns);
@@ -261,12 +262,12 @@ UNIT_TEST(a_monitor_gives_way_to_a_profiler_and_comes_back, streams_unaided)
 
 	yielding.flags |= GPUPERF_CONFIG_YIELD;
 	tally_init(&monitor, hold_stream(unit, &yielding));
-	ASSERT_EQ(0, ioctl(monitor.fd, GPUPERF_IOC_START));
+	ASSERT_EQ(0, stream_ioctl(monitor.fd, GPUPERF_IOC_START, NULL));
 	read_records(&monitor, RECORDS);
 
 	tally_init(&profiler, hold_stream(unit, &config));
 	EXPECT_EQ(GPUPERF_STATE_YIELDED, stream_stats(monitor.fd).state);
-	ASSERT_EQ(0, ioctl(profiler.fd, GPUPERF_IOC_START));
+	ASSERT_EQ(0, stream_ioctl(profiler.fd, GPUPERF_IOC_START, NULL));
 	read_records(&profiler, RECORDS);
 	tally_read(&monitor);
 	close(profiler.fd);

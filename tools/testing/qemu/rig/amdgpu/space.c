@@ -16,12 +16,17 @@
 static void write_page_table(struct radeon *gpu, const struct radeon_mapping *mapping, bool present)
 {
 	u64 address = model_in_space(mapping->space, mapping->address);
-	struct sg_dma_page_iter page;
+	struct scatterlist *segment;
+	int i;
 
-	for_each_sgtable_dma_page(&mapping->table, &page, 0)
-		for (u32 at = 0; at < PAGE_SIZE; at += MODEL_PAGE_SIZE, address += MODEL_PAGE_SIZE)
-			mailbox_call(gpu->mailbox, present ? MAILBOX_MAP : MAILBOX_UNMAP, address,
-				     sg_page_iter_dma_address(&page) + at);
+	for_each_sgtable_dma_sg(&mapping->table, segment, i) {
+		for (u32 at = 0, size; at < sg_dma_len(segment); at += size, address += size) {
+			size = min_t(u32, sg_dma_len(segment) - at, SZ_8M);
+			mailbox_call(gpu->mailbox, present ? MAILBOX_MAP : MAILBOX_UNMAP,
+				     address + size / MODEL_PAGE_SIZE,
+				     sg_dma_address(segment) + at);
+		}
+	}
 }
 
 int radeon_mapping_make_resident(struct radeon *gpu, struct radeon_mapping *mapping)

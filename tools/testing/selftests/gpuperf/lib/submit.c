@@ -8,6 +8,9 @@
 
 #define MIB	(1 << 20)
 
+/* Far from what other programs map, since this runs on real GPUs too. */
+#define RING_ADDRESS	0xffffb5a5a5a00000ULL
+
 /* A large buffer takes long to map under emulation, so leave room for only twice the 32 ms. */
 static __u64 buffer_size(int fd)
 {
@@ -28,7 +31,7 @@ static int make_handles(int fd, struct gpuperf_job *job)
 	REQUIRE(!ioctl(fd, GPUPERF_IOC_DEVICE_INFO, &info));
 	job->owner_fd = render_open(info.address);
 	job->cookie = render_context(job->owner_fd);
-	job->ring_address = SUBMIT_RING_ADDRESS;
+	job->ring_address = RING_ADDRESS;
 	handle = render_buffer(job->owner_fd, job->ring_address, buffer_size(fd), RENDER_UNCACHED);
 	job->ring_fd = render_export(job->owner_fd, handle);
 	return render_reserve_vmid(job->owner_fd) ? EBUSY : 0;

@@ -5,9 +5,6 @@
 
 #include "render.h"
 
-/* Where the helpers map a ring. The library's choice is random. */
-#define SUBMIT_RING_ADDRESS	0xffffa5a5a5a00000ULL
-
 /* Claims the job of @fd's stream, makes handles if none come with it, and fixes the clocks. */
 int submit_claim(int fd, struct gpuperf_job *job);
 
