@@ -115,7 +115,7 @@ enum gpuperf_usage_state {
  * @busy_measured_ns: and in which that was measured
  * @busy_state: how far the latest gain of @busy_ns holds: %GPUPERF_VALUE_EXACT;
  *	%GPUPERF_VALUE_AT_MOST, if it is the time out of Intel's RC6; %GPUPERF_VALUE_AT_LEAST, if
- *	it is the sum over processes, which is used only with @all_seen; or %GPUPERF_VALUE_UNMEASURED
+ *	it is the sum over processes, which needs @all_seen; or %GPUPERF_VALUE_UNMEASURED
  * @engines: a bit for each &enum gpuperf_engine that it is known to have
  * @engine_ns: total time of the processes that were seen, those that have gone included.
  *	Without @all_seen this says nothing of the GPU as a whole

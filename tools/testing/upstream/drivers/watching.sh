@@ -45,9 +45,16 @@ within() {
 	echo "(.metrics[\"gpu.busy\"] - $2 | fabs < $1)"
 }
 
-# from_rc6 PERCENT: the same for a figure that nothing else can give.
+# from_rc6 PERCENT: the same for a figure that nothing else can give. With no RC6 it is unknown,
+# unless every reading happened to find the GPU at work.
 from_rc6() {
-	if $has_rc6; then within 15 "$1"; else echo '.metrics["gpu.busy"] == null'; fi
+	local unknown='.metrics["gpu.busy"] == null' bound='.states["gpu.busy"] == "at most"'
+
+	if $has_rc6; then
+		echo "($bound and $(within 15 "$1"))"
+	else
+		echo "($unknown or $bound and .metrics[\"gpu.busy\"] > $1)"
+	fi
 }
 
 test_shares_agree_with_gputop() {
@@ -98,6 +105,7 @@ test_the_command_has_its_share_and_others_are_named() {
 
 # It has one batch and closes at once, so its time may be seen or be left unattributed.
 test_a_50_ms_command_loses_no_time() {
+	mailbox set load=0
 	run 0 gpuperf stat -s RenderBasic -- submit -n 1 50
 	lacks err warning
 	equal "$(grep -oE '(had at least|up to) [0-9.]+ms' err |
@@ -159,8 +167,8 @@ test_under_top_an_idle_gpu_sleeps_and_stays_asleep() {
 	start_clients 1 "./$name" 50
 	pid=$(pid_of 50)
 	start_top
-	await shows "^ +$pid +root +>?[45][0-9]\.[0-9] .* a\\\\x1b\[2J\\\\x0ab"
-	has screen 'gpu.frequency +1000\.0 Mhz|gpu.frequency .*GHz'
+	await shows "^ +$pid +root +>[45][0-9]\.[0-9] .* a\\\\x1b\[2J\\\\x0ab"
+	has screen 'gpu.frequency +1 GHz'
 
 	kill -STOP "$pid"
 	await is_suspended
