@@ -14,6 +14,9 @@
 
 #define EXIT_USAGE 2
 
+#define MAX_GATES 256
+#define MAX_RUNS 10000
+
 #define NS_PER_MS 1000000ULL
 #define NS_PER_S 1000000000ULL
 
@@ -27,6 +30,7 @@ enum option_id {
 	OPT_EVERY_SAMPLE,
 	OPT_DURATION,
 	OPT_COUNT,
+	OPT_REPEAT,
 	OPT_INTERVAL,
 	OPT_EACH,
 	OPT_PER_CONTEXT,
@@ -36,6 +40,7 @@ enum option_id {
 	OPT_HOT_SPOTS,
 	OPT_CODE,
 	OPT_TIME,
+	OPT_FAIL_IF,
 	OPT_FORMAT,
 	OPT_OUTPUT,
 	OPT_TO,
@@ -77,6 +82,9 @@ struct options {
 	struct gpuperf_output_options output;
 	uint64_t duration_ns;
 	uint64_t count;
+	uint64_t repeat;
+	const char *gates[MAX_GATES];		/* each --fail-if */
+	size_t nr_gates;
 	const char *to;
 	const char *begin;
 	const char *end;
@@ -111,6 +119,9 @@ void print_help(const struct verb *verb);
 int choose(const char *what, const char *word, const char *const *words);
 /* The same for a format, whose names the library gives. */
 int choose_format(const char *what, const char *word, const char *(*name)(unsigned int format));
+
+/* In any letter case, and with '*' for any text. */
+bool name_matches(const char *pattern, const char *name);
 
 /* message.c: a line on standard error, made printable. The last three return an exit status. */
 __attribute__((format(__printf__, 1, 2))) void say(const char *format, ...);

@@ -29,6 +29,7 @@ static void exec_when_released(char **argv, int socket, bool stdout_to_stderr)
 	static char variable[VARIABLE_SIZE];
 	int error;
 
+	signals_restore();
 	/* As under perf stat, so that a command in the background can be ended through gpuperf. */
 	signal(SIGINT, SIG_DFL);
 	signal(SIGTERM, SIG_DFL);

@@ -1,53 +1,34 @@
 // SPDX-License-Identifier: MIT
 /* gpuperf diff: the totals of two recordings, side by side. */
 
-#include <math.h>
+#include <errno.h>
 #include <string.h>
 
-#include "cli.h"
-
-static void put_change(struct sheet *sheet, const struct gpuperf_change *change)
-{
-	sheet_text(sheet, change->unit);
-	sheet_text(sheet, change->metric->symbol);
-	for (size_t i = 0; i < 2; i++) {
-		if (!GPUPERF_HAS_VALUE(change->states[i]))
-			sheet_real(sheet, NAN);
-		else if (change->metric->flags & GPUPERF_METRIC_REAL)
-			sheet_real(sheet, change->values[i].real);
-		else
-			sheet_count(sheet, change->values[i].integer);
-	}
-	sheet_real(sheet, change->change);
-	sheet_real(sheet, change->percent);
-	sheet_real(sheet, change->rate_percent);
-	sheet_text(sheet, change->metric->units);
-	sheet_text(sheet, change->note);
-}
+#include "changes.h"
+#include "gate.h"
 
 /* A comparison that fails its verdict is still shown, before the failure. */
-static int show_changes(const struct options *options, struct gpuperf_diff *diff)
+static int show_and_judge(const struct options *options, const struct gates *gates,
+			  struct gpuperf_diff *diff)
 {
-	static const char *const columns[] = {
-		"unit", "metric", "a", "b", "change", "percent", "rate_percent", "units", "note",
-		NULL
-	};
 	const struct gpuperf_change *changes;
-	struct sheet *sheet;
 	size_t count;
-	int ret = gpuperf_diff_finish(diff, &changes, &count);
+	int ret = gpuperf_diff_finish(diff, &changes, &count), status;
 
-	if (!count)
-		return fail_library();
+	status = count ? show_changes(options, changes, count) : 0;
+	if (status)
+		return status;
 
-	sheet = sheet_new(columns);
-	for (size_t i = 0; i < count; i++)
-		put_change(sheet, &changes[i]);
-	return show_sheet(options, sheet) ?: ret ? fail_library() : EXIT_SUCCESS;
+	/* The reasons come after the table, also in a log that has both. */
+	fflush(stdout);
+	status = ret ? fail_library() : EXIT_SUCCESS;
+	if (!gates->count || (ret && ret != -ENODATA))
+		return status;
+	return (count && gates_judge(gates, changes, count)) || ret ? EXIT_GATE : EXIT_SUCCESS;
 }
 
-static int compare_recordings(const struct options *options, struct gpuperf_diff *diff,
-			      struct gpuperf_source **sources)
+static int read_recordings(const struct options *options, struct gpuperf_diff *diff,
+			   struct gpuperf_source **sources)
 {
 	for (unsigned int i = 0; i < 2; i++)
 		if (gpuperf_recording_open(options->args[i], &options->request, &sources[i]))
@@ -64,14 +45,16 @@ static int compare_recordings(const struct options *options, struct gpuperf_diff
 		if (status)
 			return EXIT_FAILURE;
 	}
-	return show_changes(options, diff);
+	return EXIT_SUCCESS;
 }
 
-static int run_diff(struct options *options)
+static int compare_recordings(const struct options *options, const struct gates *gates,
+			      const char *metrics)
 {
 	struct gpuperf_query query = {
 		.size = sizeof(query),
-		.metrics = options->output.metrics,
+		.flags = options->output.flags,
+		.metrics = metrics,
 		.from_ns = options->output.from_ns,
 		.to_ns = options->output.to_ns,
 	};
@@ -79,15 +62,30 @@ static int run_diff(struct options *options)
 	struct gpuperf_diff *diff;
 	int status;
 
-	if (!strcmp(options->args[0], "-") && !strcmp(options->args[1], "-"))
-		return fail_usage("only one of the two recordings can come from standard input");
 	if (gpuperf_diff_new(&query, &diff))
 		return fail_library();
 
-	status = compare_recordings(options, diff, sources);
+	status = read_recordings(options, diff, sources) ?: show_and_judge(options, gates, diff);
 	gpuperf_diff_free(diff);
 	gpuperf_source_close(sources[0]);
 	gpuperf_source_close(sources[1]);
+	return status;
+}
+
+static int run_diff(struct options *options)
+{
+	static struct gates gates;
+	char *metrics;
+	int status;
+
+	if (!strcmp(options->args[0], "-") && !strcmp(options->args[1], "-"))
+		return fail_usage("only one of the two recordings can come from standard input");
+	if (gates_parse(options, &gates))
+		return EXIT_USAGE;
+
+	metrics = gates_metrics(&gates, options->output.metrics);
+	status = metrics ? compare_recordings(options, &gates, metrics) : fail("out of memory");
+	free(metrics);
 	return status;
 }
 
@@ -96,8 +94,10 @@ const struct verb diff_verb = {
 	.operands = "A B",
 	.summary = "Compare the totals of two recordings",
 	.examples = "  gpuperf diff before.gpr after.gpr\n"
+		    "  gpuperf diff before.gpr after.gpr --fail-if 'total.busy_time>5%'\n"
 		    "  gpuperf diff game.gpr.old game.gpr -m GpuBusy --time 5s, --format csv\n",
-	.options = OPTS_SELECT | OPT(TIME) | OPT(FORMAT) | OPT(QUIET),
+	.options = OPTS_SELECT | OPT(TIME) | OPT(FORMAT) | OPT(QUIET) | OPT(FAIL_IF) |
+		   OPT(REGIONS) | OPT(PER_PROCESS),
 	.min_args = 2,
 	.max_args = 2,
 	.run = run_diff,

@@ -2,7 +2,6 @@
 /* gpuperf list: devices, sets and metrics. */
 
 #include <errno.h>
-#include <fnmatch.h>
 #include <search.h>
 #include <string.h>
 #include <strings.h>
@@ -129,12 +128,6 @@ const struct gpuperf_unit_info *find_unit_by_id(const struct gpuperf_device *dev
 		if (unit->id == id)
 			break;
 	return unit;
-}
-
-static bool name_matches(const char *pattern, const char *name)
-{
-	return strchr(pattern, '*') ? !fnmatch(pattern, name, FNM_CASEFOLD) :
-				      !strcasecmp(pattern, name);
 }
 
 static bool is_asked_for(struct listing *list, const char *name)

@@ -2,6 +2,7 @@
 /* The one table of options: each means the same for every verb that takes it. */
 
 #include <errno.h>
+#include <fnmatch.h>
 #include <getopt.h>
 #include <inttypes.h>
 #include <stddef.h>
@@ -41,6 +42,12 @@ int choose(const char *what, const char *word, const char *const *words)
 	return -1;
 }
 
+bool name_matches(const char *pattern, const char *name)
+{
+	return strchr(pattern, '*') ? !fnmatch(pattern, name, FNM_CASEFOLD) :
+				      !strcasecmp(pattern, name);
+}
+
 static bool check_positive(const char *option, int error, const uint64_t *number)
 {
 	if (error)
@@ -73,6 +80,12 @@ static bool parse_natural(const char *option, const char *text, uint64_t *number
 static bool parse_count(const char *option, const char *text, uint64_t *number)
 {
 	return parse_natural(option, text, number) && check_positive(option, 0, number);
+}
+
+static bool parse_runs(const char *option, const char *text, uint64_t *number)
+{
+	return parse_count(option, text, number) &&
+	       (*number <= MAX_RUNS || !fail("%s takes at most %d", option, MAX_RUNS));
 }
 
 static bool parse_one_of(const char *option, const char *text, const char *const *words,
@@ -129,6 +142,8 @@ static const struct row rows[NR_OPTIONS] = {
 			   parse_duration, AT(duration_ns) },
 	[OPT_COUNT] = { "count", 'n', "N", "stop after N reports, or with -I, N intervals",
 			parse_count, AT(count) },
+	[OPT_REPEAT] = { "repeat", 'r', "N", "run N times, for a mean and its spread",
+			 parse_runs, AT(repeat) },
 	[OPT_INTERVAL] = { "interval", 'I', "TIME", "a result for each interval of this length",
 			   parse_duration, AT(output.interval_ns) },
 	[OPT_EACH] = { "each", 0, NULL, "a result for each interval between two reports" },
@@ -142,6 +157,7 @@ static const struct row rows[NR_OPTIONS] = {
 		       NULL, AT(output.code) },
 	[OPT_TIME] = { "time", 0, "FROM,TO",
 		       "only this part, such as 2s,3.5s; either may be empty" },
+	[OPT_FAIL_IF] = { "fail-if", 0, "TEST", "exit with 3 if so, such as 'GpuTime>5%'" },
 	[OPT_FORMAT] = { "format", 0, "FORM", "table, csv, json or, for results, openmetrics",
 			 parse_format, AT(output.format), .narrow = true },
 	[OPT_OUTPUT] = { "output", 'o', "FILE", "write to FILE; '-' is standard output",
@@ -223,6 +239,12 @@ static bool store_option(int id, char *text, struct options *options)
 	snprintf(name, sizeof(name), "--%s", row->name);
 	if (!row->value)
 		return true;
+	if (id == OPT_FAIL_IF) {
+		if (options->nr_gates == MAX_GATES)
+			return !fail("%s takes at most %d conditions", name, MAX_GATES);
+		options->gates[options->nr_gates++] = text;
+		return true;
+	}
 	if (options->given >> id & 1)
 		return !fail("%s is given twice; give it once%s", name,
 			     strcmp(row->value, "LIST") ? "" : ", with commas between the names");

@@ -37,7 +37,8 @@ const struct verb record_verb = {
 		    "  gpuperf record -D all -p 100us -d 10s -z -o all.gpr\n"
 		    "  gpuperf record --last 64M -o flight.gpr\n"
 		    "  gpuperf record -d 1s -o - | gpuperf report -\n",
-	.options = OPTS_LIVE | OPT(REGIONS) | OPT(OUTPUT) | OPT(LAST) | OPT(COMPRESS),
+	.options = OPTS_LIVE | OPT(REPEAT) | OPT(REGIONS) | OPT(OUTPUT) | OPT(LAST) |
+		   OPT(COMPRESS),
 	.required = OPT(OUTPUT),
 	.takes_command = true,
 	.run = run_record,

@@ -15,6 +15,8 @@ struct run {
 	struct gpuperf_source *source;
 	struct gpuperf_sink *sink;
 	struct share *share;	/* NULL with no command */
+	struct repeats repeats;
+	bool finished;		/* the sink is */
 	size_t notices;
 	size_t sink_notices;
 	uint64_t reports;
@@ -42,11 +44,12 @@ static int say_sink_notices(struct run *run, int ret)
 
 static int tell_notices(struct run *run)
 {
+	const char *notice;
 	int ret = 0;
 
-	while (!ret && gpuperf_source_notice(run->source, run->notices))
-		ret = tell_user_and_sink(run->sink,
-					 gpuperf_source_notice(run->source, run->notices++));
+	for (; !ret && (notice = gpuperf_source_notice(run->source, run->notices)); run->notices++)
+		if (!repeats_said(&run->repeats, notice))
+			ret = tell_user_and_sink(run->sink, notice);
 	return ret;
 }
 
@@ -77,7 +80,7 @@ static int carry_event(struct run *run, int64_t timeout_ns)
 	int got = gpuperf_source_next(run->source, timeout_ns, &event);
 	bool reports = got > 0 && event->type == GPUPERF_EVENT_REPORTS;
 	bool sampling = got > 0 && event->type == GPUPERF_EVENT_SAMPLING;
-	int ret = tell_notices(run);
+	int ret = tell_notices(run), wanted;
 
 	run->dry = got == -EAGAIN;
 	if (!ret && got < 0 && got != -EAGAIN && got != -EINTR) {
@@ -90,7 +93,10 @@ static int carry_event(struct run *run, int64_t timeout_ns)
 		run->reports += event->count;
 		run->lost += event->lost + event->missed;
 	}
-	if (!ret && got > 0)
+	wanted = !ret && got > 0 ? repeats_translate(&run->repeats, &event) : 0;
+	if (wanted < 0)
+		return wanted;
+	if (wanted)
 		ret = say_sink_notices(run, gpuperf_sink_add(run->sink, event));
 	/* A flush replaces the old file, so it waits until every sampling has been accepted. */
 	if (!ret && got && !reports && !sampling && run->flush_due_ns)
@@ -124,6 +130,7 @@ static int finish_sink(struct run *run, int ret)
 
 	snprintf(reported, sizeof(reported), "%s", ret < 0 ? gpuperf_error() : "");
 	progress_clear();
+	run->finished = true;
 	if (!say_sink_notices(run, gpuperf_sink_finish(run->sink)))
 		return ret < 0 ? EXIT_FAILURE : EXIT_SUCCESS;
 	return strcmp(reported, gpuperf_error()) ? fail_library() : EXIT_FAILURE;
@@ -198,38 +205,70 @@ int open_live(const struct options *options, struct gpuperf_source **source)
 	return ret;
 }
 
-int run_live(const struct options *options, struct gpuperf_sink *sink)
+/* The last run's results are written at once, as its command may go on after the sampling. */
+static int sample_run(struct run *run, const struct command *command)
+{
+	int ret = carry_live_events(run, command), status;
+
+	if (!ret && run->repeats.done + 1 < run->repeats.wanted && !signals_interrupted())
+		return EXIT_SUCCESS;
+	status = finish_sink(run, ret);
+	if (!status && command->argv)
+		share_tell(run->share, command->argv[0]);
+	return status;
+}
+
+static int run_once(const struct options *options, struct run *run, bool stdout_to_stderr)
 {
 	struct command command = { .argv = options->command };
-	const char *path = options->output.path;
-	struct run run = { .sink = sink };
-	int status;
+	int status = command_prepare(&command, stdout_to_stderr);
 
-	/* If the results are sent to standard output by name, nothing else may mix with them. */
-	status = command_prepare(&command, path && (!strcmp(path, "-") ||
-						    gpuperf_sink_writes_to(sink, STDOUT_FILENO)));
-	if (!status && open_live(options, &run.source))
+	if (!status && open_live(options, &run->source))
 		status = fail_library();
 	if (status)
 		return command_finish(&command) ?: status;
 
-	signals_catch(run.source, command.pid);
+	signals_catch(run->source, command.pid);
+	run->notices = 0;
 	/* The command has the terminal. */
 	if (command.argv) {
 		progress_disable();
-		run.share = share_new();
+		run->share = share_new();
 	}
-	status = tell_notices(&run) ? fail_library() : command_start(&command, run.source);
-	if (!status)
-		status = finish_sink(&run, carry_live_events(&run, &command));
-	if (!status && command.argv)
-		share_tell(run.share, command.argv[0]);
-	share_free(run.share);
+	status = tell_notices(run) ? fail_library() : command_start(&command, run->source);
+	status = status ?: sample_run(run, &command);
+	share_free(run->share);
 	if (options->given & OPT(STATS))
-		say_stats(run.source);
+		say_stats(run->source);
 
 	command_unwatch(&command);
 	signals_catch(NULL, command.pid);
-	gpuperf_source_close(run.source);
+	repeats_end_run(&run->repeats, run->source);
 	return command_finish(&command) ?: status;
+}
+
+int run_live(const struct options *options, struct gpuperf_sink *sink)
+{
+	struct run run = { .sink = sink, .repeats.wanted = options->repeat };
+	const char *path = options->output.path;
+	/* If the results are sent to standard output by name, nothing else may mix with them. */
+	bool taken = path && (!strcmp(path, "-") || gpuperf_sink_writes_to(sink, STDOUT_FILENO));
+	int status;
+
+	if (options->repeat && !options->command && !options->duration_ns && !options->count)
+		return fail_usage("--repeat needs a command, --duration or --count to end a run");
+
+	do {
+		status = run_once(options, &run, taken);
+	} while (!status && !run.finished && !signals_interrupted());
+
+	if (run.repeats.nr_samplings && run.repeats.done < run.repeats.wanted)
+		say("stopped after %u of %u runs", run.repeats.done, run.repeats.wanted);
+	if (run.repeats.nr_samplings && !run.finished) {
+		int finishing = finish_sink(&run, 0);
+
+		status = status ?: finishing;
+	}
+	repeats_free(&run.repeats);
+	return status;
 }

@@ -13,6 +13,13 @@
 static struct gpuperf_source *_Atomic waiting_source;
 static _Atomic pid_t command_pid;
 static atomic_bool stop, snapshot, child_ended;
+static _Atomic uint64_t last_ns;
+
+/* What gpuperf was given, for the commands of later runs. */
+static const int inherited[] = { SIGHUP, SIGUSR2, SIGPIPE, SIGXFSZ };
+static struct sigaction given_actions[ARRAY_SIZE(inherited)];
+static sigset_t given_mask;
+static bool catching;
 
 /*
  * The first Ctrl-C goes to the command, which is measured until it ends. A later signal stops
@@ -20,7 +27,6 @@ static atomic_bool stop, snapshot, child_ended;
  */
 static void escalate_signal(int number)
 {
-	static _Atomic uint64_t last_ns;
 	uint64_t now = monotonic_ns();
 	bool first = !last_ns, insists = !first && now - last_ns > PATIENCE_NS;
 
@@ -52,6 +58,23 @@ static void handle_signal(int number, siginfo_t *info, void *context)
 	errno = saved;
 }
 
+static void keep_given_signals(void)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(inherited); i++)
+		sigaction(inherited[i], NULL, &given_actions[i]);
+	sigprocmask(SIG_SETMASK, NULL, &given_mask);
+	catching = true;
+}
+
+void signals_restore(void)
+{
+	if (!catching)
+		return;
+	for (size_t i = 0; i < ARRAY_SIZE(inherited); i++)
+		sigaction(inherited[i], &given_actions[i], NULL);
+	sigprocmask(SIG_SETMASK, &given_mask, NULL);
+}
+
 void signals_catch(struct gpuperf_source *source, pid_t command)
 {
 	static const int numbers[] = { SIGINT, SIGTERM, SIGHUP, SIGUSR2, SIGCHLD };
@@ -61,6 +84,8 @@ void signals_catch(struct gpuperf_source *source, pid_t command)
 	};
 	sigset_t caught;
 
+	if (!catching)
+		keep_given_signals();
 	waiting_source = source;
 	command_pid = command;
 	sigemptyset(&caught);
@@ -76,6 +101,11 @@ void signals_catch(struct gpuperf_source *source, pid_t command)
 	/* A closed pipe or a size limit becomes a plain error. */
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGXFSZ, SIG_IGN);
+}
+
+bool signals_interrupted(void)
+{
+	return last_ns;
 }
 
 struct signals signals_take(void)

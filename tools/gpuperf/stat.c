@@ -25,9 +25,10 @@ const struct verb stat_verb = {
 		    "  gpuperf stat -s RenderBasic,ComputeBasic -d 5s --format json\n"
 		    "  gpuperf stat --per-process -d 5s\n"
 		    "  gpuperf stat --regions -m gpu.busy -- ./game\n"
+		    "  gpuperf stat -r 5 -m 'gpu.*' -- ./bench\n"
 		    "  gpuperf stat -u stall -d 2s\n"
 		    "  gpuperf stat -D all -I 15s --yield --format openmetrics -o gpuperf.prom\n",
-	.options = OPTS_LIVE | OPTS_RESULTS,
+	.options = OPTS_LIVE | OPTS_RESULTS | OPT(REPEAT),
 	.takes_command = true,
 	.run = run_stat,
 };

@@ -15,11 +15,12 @@
 #include "each.h"
 #include "metrics/wanted.h"
 #include "processes.h"
+#include "runs.h"
 
 #define KNOWN_FLAGS (GPUPERF_QUERY_EACH | GPUPERF_QUERY_PER_CONTEXT | GPUPERF_QUERY_PER_INSTANCE | \
 		     GPUPERF_QUERY_REGIONS | GPUPERF_QUERY_TIME_ONLY | GPUPERF_QUERY_REQUESTED | \
 		     GPUPERF_QUERY_PER_PROCESS | GPUPERF_QUERY_BY_NAME | GPUPERF_QUERY_SUMMARY | \
-		     GPUPERF_QUERY_PER_REGION)
+		     GPUPERF_QUERY_PER_REGION | GPUPERF_QUERY_MEAN)
 
 #define OTHER_ROWS (GPUPERF_QUERY_EACH | GPUPERF_QUERY_PER_CONTEXT)
 #define NOT_WITH_REGIONS (OTHER_ROWS | GPUPERF_QUERY_PER_PROCESS | GPUPERF_QUERY_REGIONS)
@@ -32,6 +33,7 @@ struct stream {
 	struct gp_evaluator **evaluators;
 	struct gp_account account;
 	struct gp_context_names context_names;
+	struct gp_runs runs;
 	struct gp_processes *processes;		/* NULL unless it has rows for them */
 };
 
@@ -167,13 +169,14 @@ static void tell_of_missing_metrics(struct gpuperf_analysis *analysis, struct st
 }
 
 int gp_analysis_find_metrics(const struct gpuperf_analysis *analysis,
-			     const struct gpuperf_analysis *other)
+			     const struct gpuperf_analysis *other,
+			     bool (*excused)(const char *name))
 {
 	for (size_t i = 0; i < analysis->names.count; i++) {
 		struct gp_lack lack = { analysis->names.items[i] };
 
 		if (!strcmp(lack.name, GP_OWN_METRICS) || has_metric(analysis, &lack) ||
-		    has_metric(other, &lack))
+		    has_metric(other, &lack) || (excused && excused(lack.name)))
 			continue;
 		offer_metrics(analysis, &lack);
 		offer_metrics(other, &lack);
@@ -197,7 +200,7 @@ static int check_for_processes(const struct gpuperf_analysis *analysis)
 static int check_metric_names(struct gpuperf_analysis *analysis)
 {
 	int err = analysis->names_checked ? 0 :
-		  gp_analysis_find_metrics(analysis, NULL) ?: check_for_processes(analysis);
+		  gp_analysis_find_metrics(analysis, NULL, NULL) ?: check_for_processes(analysis);
 
 	if (err || analysis->names_checked)
 		return err;
@@ -229,6 +232,9 @@ static int call_handler(const struct gpuperf_result *result, void *data)
 	int err = check_metric_names(analysis);
 	struct gpuperf_result split;
 
+	if (!err && stream && result->run && !result->profile &&
+	    gp_query_has_means(&analysis->query))
+		return gp_runs_add(&stream->runs, &results_of(stream)->columns, result);
 	if (!err && stream && stream->processes) {
 		split = *result;
 		result = &split;
@@ -347,7 +353,7 @@ bool gp_analysis_passes_over(const struct gpuperf_analysis *analysis,
 static int feed_stream(struct gpuperf_analysis *analysis, const struct gpuperf_event *event)
 {
 	struct stream *stream = find_stream(analysis, event->sampling->stream);
-	const struct gp_results *results;
+	struct gp_results *results;
 	size_t i = 0;
 	int err = 0;
 
@@ -363,8 +369,12 @@ static int feed_stream(struct gpuperf_analysis *analysis, const struct gpuperf_e
 		err = gp_context_names_feed(&stream->context_names, event);
 	if (!err && stream->processes && event->type == GPUPERF_EVENT_FACTS)
 		err = gp_processes_feed(stream->processes, event, stream->account.until_ns);
-	return err ?: gp_account_feed(&stream->account, stream->evaluators[i], event,
-				      &analysis->origin_ns);
+	err = err ?: gp_account_feed(&stream->account, stream->evaluators[i], event,
+				     &analysis->origin_ns);
+	/* The run before has had its result by now. */
+	if (event->type == GPUPERF_EVENT_BEGIN)
+		results->run = event->tag;
+	return err;
 }
 
 int gpuperf_analysis_feed(struct gpuperf_analysis *analysis, const struct gpuperf_event *event)
@@ -383,7 +393,9 @@ int gpuperf_analysis_flush(struct gpuperf_analysis *analysis)
 
 		if (!results_of(stream)->nr_samplings)
 			continue;
-		err = gp_account_flush(&stream->account, stream->evaluators[0]);
+		err = gp_account_flush(&stream->account, stream->evaluators[0]) ?:
+		      gp_runs_deliver(&stream->runs, &results_of(stream)->columns, call_handler,
+				      analysis);
 		gp_results_summarise(results_of(stream));
 	}
 	return err;
@@ -438,6 +450,7 @@ void gpuperf_analysis_free(struct gpuperf_analysis *analysis)
 		gp_processes_free(stream->processes);
 		gp_context_names_release(&stream->context_names);
 		gp_account_release(&stream->account);
+		gp_runs_release(&stream->runs);
 		free(stream);
 	}
 	free((void *)analysis->streams);

@@ -7,9 +7,13 @@
 /* Call it before the first event. */
 void gp_analysis_watch(struct gpuperf_analysis *analysis, struct gp_watcher watcher);
 
-/* Fails unless each metric of the query is in a set of @analysis, or of @other if there is one. */
+/*
+ * Fails unless each metric of the query is in a set of @analysis or of @other, or is
+ * @excused. Those two may be NULL.
+ */
 int gp_analysis_find_metrics(const struct gpuperf_analysis *analysis,
-			     const struct gpuperf_analysis *other);
+			     const struct gpuperf_analysis *other,
+			     bool (*excused)(const char *name));
 
 /* Whether a sampling is only beside another, for processes that the query does not ask for. */
 bool gp_analysis_passes_over(const struct gpuperf_analysis *analysis,

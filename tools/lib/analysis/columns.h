@@ -24,4 +24,10 @@ int gp_columns_bind(struct gp_columns *columns, struct gp_evaluator *evaluator,
 void gp_columns_show(const struct gp_columns *columns, struct gpuperf_result *result);
 void gp_columns_release(struct gp_columns *columns);
 
+static inline double gp_column_real(const struct gpuperf_column *column, size_t row)
+{
+	return column->metric->flags & GPUPERF_METRIC_REAL ? column->values[row].real :
+							     (double)column->values[row].integer;
+}
+
 #endif /* LIB_ANALYSIS_COLUMNS_H */

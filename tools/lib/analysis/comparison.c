@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* The totals of two sources, side by side. */
+/* The figures of two sides, paired, and the change in each. */
 
 #include <math.h>
 #include <stdio.h>
@@ -9,156 +9,25 @@
 
 #include "analysis.h"
 #include "base/array.h"
+#include "base/error.h"
 #include "base/sized.h"
-#include "stretch.h"
+#include "figures.h"
 #include "words.h"
 
-#define MAX_UNITS 64
-
-/* Counts from a side that missed more than this part of its time say little about the work. */
-#define MAX_MISSING_PART 0.01
-
-struct figure {
-	const struct gpuperf_metric *metric;
-	union gpuperf_value value;
-	uint8_t state;
-	uint64_t covered_ns;
-	bool paired;
-};
-
-struct unit {
-	const struct gpuperf_sampling *sampling;
-	struct figure *figures;
-	size_t nr_figures;
-	/* The same figures, sorted by symbol and units. */
-	struct figure **sorted;
-	struct gpuperf_metric reasons[GPUPERF_STALL_REASONS];
-	/* The cause that took most of the missing time, and whether that is too much. */
-	unsigned int cause;
-	bool incomplete;
-	struct unit *partner;
-	/* Its partner is of another GPU, since each side has only one unit. */
-	bool stranger;
-	char title[2 * sizeof(struct gpuperf_text) + 4];
-};
-
-struct side {
-	struct gpuperf_analysis *analysis;
-	struct unit units[MAX_UNITS];
-	size_t nr_units;
-	bool measured;
-};
+#define KEY_FLAGS (GPUPERF_QUERY_PER_REGION | GPUPERF_QUERY_PER_PROCESS)
 
 struct gpuperf_diff {
-	struct side sides[2];
+	struct gp_side sides[2];
 	struct gpuperf_change *changes;
 	size_t nr_changes;
 };
 
-/* Every unit has these, before its metrics. */
-static const struct gpuperf_metric facts[] = {
-	{ .symbol = "elapsed_ns", .units = "ns" },
-	{ .symbol = "reports", .units = "reports" },
-	{ .symbol = "lost", .units = "reports" },
-	{ .symbol = "gaps", .units = "gaps" },
-	{ .symbol = "measured_ns", .units = "ns" },
+/* What is being compared, on one side. Any of these may be NULL, and then so are the later. */
+struct operand {
+	struct gp_compared_unit *unit;
+	struct gp_group *group;
+	struct gp_figure *figure;
 };
-
-/* Addresses change from build to build, so only the sums over them are compared. */
-static void add_stall_figures(struct unit *unit, const struct gpuperf_result *result)
-{
-	const struct gpuperf_profile *profile = result->profile;
-
-	for (unsigned int reason = 0; reason < GPUPERF_STALL_REASONS; reason++) {
-		struct figure figure = {
-			.metric = &unit->reasons[reason],
-			.covered_ns = result->rows->measured_ns,
-		};
-
-		if (!(profile->reasons >> reason & 1))
-			continue;
-		unit->reasons[reason] = (struct gpuperf_metric){
-			.symbol = gpuperf_stall_name(reason),
-			.units = "samples",
-			.flags = GPUPERF_METRIC_ADDITIVE,
-		};
-		if (!result->rows->measured_ns && !result->rows->reports)
-			figure.state = GPUPERF_VALUE_UNMEASURED;
-		for (size_t i = 0; i < profile->nr_hotspots; i++)
-			figure.value.integer += profile->hotspots[i].counts[reason];
-		unit->figures[unit->nr_figures++] = figure;
-	}
-}
-
-static void note_missing_time(struct unit *unit, const struct gpuperf_result *result)
-{
-	/* If the other sets of a rotation are left out, no scaling makes up for their turns. */
-	unsigned int routine = result->nr_samplings > 1 ? GP_ROUTINE_CAUSES : GPUPERF_GAP_EDGE;
-	uint64_t most_ns = 0, missing_ns = 0;
-
-	for (size_t i = 0; i < result->nr_unmeasured; i++) {
-		const struct gpuperf_unmeasured *part = &result->unmeasured[i];
-
-		if (part->cause & routine)
-			continue;
-		missing_ns += part->ns;
-		if (part->ns > most_ns) {
-			most_ns = part->ns;
-			unit->cause = part->cause;
-		}
-	}
-	unit->incomplete = (double)missing_ns > MAX_MISSING_PART * (double)result->rows->elapsed_ns;
-}
-
-static int compare_figures(const void *left, const void *right)
-{
-	const struct gpuperf_metric *a = (*(struct figure *const *)left)->metric;
-	const struct gpuperf_metric *b = (*(struct figure *const *)right)->metric;
-
-	return strcmp(a->symbol, b->symbol) ?: strcmp(a->units, b->units);
-}
-
-static int keep_totals(const struct gpuperf_result *result, void *data)
-{
-	const struct gpuperf_row *row = result->rows;
-	const uint64_t values[GP_COUNT(facts)] = {
-		row->elapsed_ns, row->reports, row->lost, row->gaps, row->measured_ns
-	};
-	size_t room = GP_COUNT(facts) + result->nr_columns + GPUPERF_STALL_REASONS;
-	struct side *side = data;
-	struct unit *unit;
-
-	if (side->nr_units == MAX_UNITS)
-		return gp_fail(E2BIG,
-			       "at most %d units can be compared; choose with request.devices and request.units",
-			       MAX_UNITS);
-
-	unit = &side->units[side->nr_units++];
-	unit->sampling = result->samplings[0];
-	unit->figures = calloc(room, sizeof(*unit->figures));
-	unit->sorted = (struct figure **)calloc(room, sizeof(*unit->sorted));
-	if (!unit->figures || !unit->sorted)
-		return gp_no_memory();
-
-	for (size_t i = 0; i < GP_COUNT(facts); i++)
-		unit->figures[unit->nr_figures++] = (struct figure){ &facts[i], { values[i] } };
-	for (size_t i = 0; i < result->nr_columns; i++) {
-		const struct gpuperf_column *column = &result->columns[i];
-
-		unit->figures[unit->nr_figures++] = (struct figure){
-			column->metric, column->values[0], column->states[0], column->covered_ns[0]
-		};
-	}
-	if (result->profile)
-		add_stall_figures(unit, result);
-
-	for (size_t i = 0; i < unit->nr_figures; i++)
-		unit->sorted[i] = &unit->figures[i];
-	qsort((void *)unit->sorted, unit->nr_figures, sizeof(*unit->sorted), compare_figures);
-	note_missing_time(unit, result);
-	side->measured |= row->measured_ns || row->problems || (result->profile && row->reports);
-	return 0;
-}
 
 int gpuperf_diff_new(const struct gpuperf_query *query, struct gpuperf_diff **diff)
 {
@@ -168,7 +37,7 @@ int gpuperf_diff_new(const struct gpuperf_query *query, struct gpuperf_diff **di
 
 	if (ret)
 		return ret;
-	if (copy.flags || copy.interval_ns)
+	if (copy.flags & ~KEY_FLAGS || copy.interval_ns)
 		return gp_fail(EINVAL, "only totals can be compared");
 
 	new = calloc(1, sizeof(*new));
@@ -177,9 +46,13 @@ int gpuperf_diff_new(const struct gpuperf_query *query, struct gpuperf_diff **di
 
 	copy.size = sizeof(copy);
 	/* A metric need be on only one side, so the names are checked once both are known. */
-	copy.flags = GPUPERF_QUERY_REQUESTED;
-	for (struct side *side = new->sides; side < new->sides + 2 && !ret; side++)
-		ret = gpuperf_analysis_new(&copy, keep_totals, side, &side->analysis);
+	copy.flags |= GPUPERF_QUERY_REQUESTED;
+	if (copy.flags & GPUPERF_QUERY_PER_PROCESS)
+		copy.flags |= GPUPERF_QUERY_BY_NAME;
+	for (struct gp_side *side = new->sides; side < new->sides + 2 && !ret; side++) {
+		side->flags = copy.flags;
+		ret = gpuperf_analysis_new(&copy, gp_side_keep, side, &side->analysis);
+	}
 	if (ret)
 		gpuperf_diff_free(new);
 	else
@@ -196,7 +69,8 @@ int gpuperf_diff_add(struct gpuperf_diff *diff, unsigned int side,
 /* How closely two units must match. A GPU's number is ignored: it can change at each boot. */
 enum likeness { SAME_ADDRESS, SAME_DEVICE };
 
-static bool are_alike(const struct unit *a, const struct unit *b, enum likeness likeness)
+static bool are_alike(const struct gp_compared_unit *a, const struct gp_compared_unit *b,
+		      enum likeness likeness)
 {
 	const struct gpuperf_device_info *x = a->sampling->gpu->info, *y = b->sampling->gpu->info;
 
@@ -207,8 +81,8 @@ static bool are_alike(const struct unit *a, const struct unit *b, enum likeness 
 }
 
 /* Sets *@first to the first of them. */
-static size_t count_alike(struct side *side, const struct unit *unit, enum likeness likeness,
-			  struct unit **first)
+static size_t count_alike(struct gp_side *side, const struct gp_compared_unit *unit,
+			  enum likeness likeness, struct gp_compared_unit **first)
 {
 	size_t count = 0;
 
@@ -222,7 +96,7 @@ static size_t count_alike(struct side *side, const struct unit *unit, enum liken
 }
 
 /* An IGT file has no address. */
-static bool is_another_gpu(const struct unit *a, const struct unit *b)
+static bool is_another_gpu(const struct gp_compared_unit *a, const struct gp_compared_unit *b)
 {
 	const struct gpuperf_device_info *x = a->sampling->gpu->info, *y = b->sampling->gpu->info;
 
@@ -230,10 +104,10 @@ static bool is_another_gpu(const struct unit *a, const struct unit *b)
 	       (*x->address && *y->address && strcmp(x->address, y->address) != 0);
 }
 
-static void pair_units(struct side *a, struct side *b, enum likeness likeness)
+static void pair_units(struct gp_side *a, struct gp_side *b, enum likeness likeness)
 {
-	for (struct unit *unit = a->units; unit < a->units + a->nr_units; unit++) {
-		struct unit *partner = b->units, *twin;
+	for (struct gp_compared_unit *unit = a->units; unit < a->units + a->nr_units; unit++) {
+		struct gp_compared_unit *partner = b->units, *twin;
 		size_t count = count_alike(b, unit, likeness, &partner);
 
 		/* Identical cards that moved cannot be told apart, and are not guessed at. */
@@ -248,82 +122,133 @@ static void pair_units(struct side *a, struct side *b, enum likeness likeness)
 }
 
 /* A long double holds any count exactly, so the difference of two is exact too. */
-static long double value_of(const struct figure *figure)
+static long double value_of(const struct gp_figure *figure)
 {
 	if (!figure || !GPUPERF_HAS_VALUE(figure->state))
 		return NAN;
-	return figure->metric->flags & GPUPERF_METRIC_REAL ? figure->value.real :
-							     (long double)figure->value.integer;
+	if (figure->spread.count > 1 || figure->metric->flags & GPUPERF_METRIC_REAL)
+		return figure->spread.mean;
+	return figure->value.integer;
 }
 
-static long double rate_of(const struct figure *figure)
+static long double rate_of(const struct gp_figure *figure)
 {
 	return figure && figure->metric->flags & GPUPERF_METRIC_ADDITIVE ?
-	       value_of(figure) / figure->covered_ns : NAN;
+	       value_of(figure) * figure->spread.count / figure->covered_ns : NAN;
 }
 
-static double percent_change(long double a, long double b)
+static double percent_of(long double part, long double whole)
 {
-	double change = a == b ? 0 : (double)(100 * (b - a) / fabsl(a));
+	double percent = part == 0 ? 0 : (double)(100 * part / fabsl(whole));
 
-	return isfinite(change) ? change : NAN;
+	return isfinite(percent) ? percent : NAN;
 }
 
-static bool is_fact(const struct figure *figure)
+/* The 97.5th percentile of Student's t distribution. The series is within 0.1% of it. */
+static double student_t(uint64_t freedom)
 {
-	return (uintptr_t)figure->metric - (uintptr_t)facts < sizeof(facts);
+	static const double first[] = { 12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365 };
+	double n = (double)freedom;
+
+	return freedom <= GP_COUNT(first) ? first[freedom - 1] : 1.96 + 2.372 / n + 3.1 / (n * n);
 }
 
-static void append_note(char *note, size_t size, char side, const char *text)
+/* The variances are pooled, so that one side's runs can speak for another with a single run. */
+static double noise_between(const struct gpuperf_spread *a, const struct gpuperf_spread *b)
+{
+	double x = (double)a->count, y = (double)b->count, squares;
+
+	if (a->count + b->count < 3)
+		return NAN;
+	squares = (x - 1) * a->stddev * a->stddev + (y - 1) * b->stddev * b->stddev;
+	return student_t(a->count + b->count - 2) * sqrt(squares / (x + y - 2) * (1 / x + 1 / y));
+}
+
+static void append_note(char *note, size_t size, size_t side, const char *text)
 {
 	size_t used = strlen(note);
 
-	snprintf(note + used, size - used, "%s%c: %s", used ? ", " : "", side, text);
+	snprintf(note + used, size - used, "%s%c: %s", used ? ", " : "", "ab"[side], text);
 }
 
-/* Either of @figures may be NULL, and then its unit may be too. */
-static int add_change(struct gpuperf_diff *diff, struct unit *const units[2],
-		      struct figure *const figures[2])
+static void note_operand(const struct operand *operand, size_t side, bool paired, char *note,
+			 size_t size)
 {
-	long double a = value_of(figures[0]), b = value_of(figures[1]);
-	struct gpuperf_change change = {
-		.unit = (units[0] ?: units[1])->title,
-		.states = { GPUPERF_VALUE_UNMEASURED, GPUPERF_VALUE_UNMEASURED },
-		.rate_percent = percent_change(rate_of(figures[0]), rate_of(figures[1])),
-	};
-	char note[128] = "";
+	const struct gp_figure *figure = operand->figure;
 
-	for (size_t i = 0; i < 2; i++) {
-		struct figure *figure = figures[i];
-
-		if (!figure) {
-			append_note(note, sizeof(note), "ab"[i], "absent");
-			continue;
-		}
-		figure->paired = true;
-		change.metric = change.metric ?: figure->metric;
-		change.states[i] = figure->state;
-		change.values[i] = figure->value;
-		if (change.metric->flags & ~figure->metric->flags & GPUPERF_METRIC_REAL)
-			change.values[i].real = (double)figure->value.integer;
-		/* A count and a real under one symbol are both shown as reals. */
-		if (figure->metric->flags & ~change.metric->flags & GPUPERF_METRIC_REAL) {
-			change.metric = figure->metric;
-			change.values[0].real = (double)change.values[0].integer;
-		}
-
-		if (units[i]->stranger && figures[0])
-			append_note(note, sizeof(note), "ab"[i], "another GPU or address");
-		if (figure->state)
-			append_note(note, sizeof(note), "ab"[i], gpuperf_state_name(figure->state));
-		if (is_fact(figure) || !GPUPERF_HAS_VALUE(figure->state) || !units[i]->cause)
-			continue;
-		append_note(note, sizeof(note), "ab"[i], gpuperf_gap_name(units[i]->cause));
-		if (units[i]->incomplete && figure->metric->flags & GPUPERF_METRIC_ADDITIVE)
-			a = NAN;
+	if (!figure) {
+		append_note(note, size, side, "absent");
+		return;
 	}
-	change.change = (double)(b - a);
-	change.percent = percent_change(a, b);
+	if (operand->unit->stranger && paired)
+		append_note(note, size, side, "another GPU or address");
+	if (operand->group->runs < operand->unit->runs)
+		append_note(note, size, side, "not in every run");
+	if (figure->state)
+		append_note(note, size, side, gpuperf_state_name(figure->state));
+	if (!figure->fact && GPUPERF_HAS_VALUE(figure->state) && operand->group->cause)
+		append_note(note, size, side, operand->group->cause);
+}
+
+static bool is_whole(const struct operand *operand)
+{
+	return operand->figure && (!operand->group->incomplete || operand->figure->fact ||
+				   !(operand->figure->metric->flags & GPUPERF_METRIC_ADDITIVE));
+}
+
+static bool is_sure(const struct operand *operand)
+{
+	return is_whole(operand) && operand->figure->state <= GPUPERF_VALUE_SCALED &&
+	       operand->group->runs == operand->unit->runs;
+}
+
+/* A count and a real under one symbol are both shown as reals. */
+static void fill_values(struct gpuperf_change *change, const struct operand operands[2])
+{
+	for (size_t i = 0; i < 2; i++) {
+		const struct gp_figure *figure = operands[i].figure;
+
+		if (figure && (!change->metric || figure->metric->flags & ~change->metric->flags &
+						  GPUPERF_METRIC_REAL))
+			change->metric = figure->metric;
+	}
+	for (size_t i = 0; i < 2; i++) {
+		const struct gp_figure *figure = operands[i].figure;
+
+		change->states[i] = figure ? figure->state : GPUPERF_VALUE_UNMEASURED;
+		if (!figure)
+			continue;
+		change->runs[i] = operands[i].group->runs;
+		change->values[i] = figure->value;
+		if (change->metric->flags & GPUPERF_METRIC_REAL)
+			change->values[i].real = figure->spread.mean;
+	}
+}
+
+static int add_change(struct gpuperf_diff *diff, const struct operand operands[2])
+{
+	const struct operand *a = &operands[0], *b = &operands[1];
+	long double before = value_of(a->figure);
+	long double rate = rate_of(a->figure);
+	long double gain = is_whole(a) && is_whole(b) ? value_of(b->figure) - before : NAN;
+	const char *name = (a->group ?: b->group)->name;
+	uint32_t flags = diff->sides[0].flags;
+	struct gpuperf_change change = {
+		.unit = (a->unit ?: b->unit)->title,
+		.change = (double)gain,
+		.percent = percent_of(gain, before),
+		.rate_percent = percent_of(rate_of(b->figure) - rate, rate),
+		.noise = isnan(gain) ? NAN : noise_between(&a->figure->spread, &b->figure->spread),
+		.comparable = is_sure(a) && is_sure(b),
+		.region = flags & GPUPERF_QUERY_PER_REGION ? name : NULL,
+		.process = flags & GPUPERF_QUERY_PER_PROCESS ? name : NULL,
+	};
+	char note[192] = "";
+
+	change.noise_percent = percent_of(change.noise, before);
+	fill_values(&change, operands);
+	for (size_t i = 0; i < 2; i++)
+		note_operand(&operands[i], i, a->figure, note, sizeof(note));
 
 	if (!gp_extend(&diff->changes, diff->nr_changes))
 		return gp_no_memory();
@@ -332,40 +257,83 @@ static int add_change(struct gpuperf_diff *diff, struct unit *const units[2],
 	return *note && !change.note ? gp_no_memory() : 0;
 }
 
-static struct figure *find_figure(const struct unit *unit, struct figure *like)
+static int compare_figures(const void *left, const void *right)
 {
-	struct figure **found;
+	const struct gpuperf_metric *a = (*(struct gp_figure *const *)left)->metric;
+	const struct gpuperf_metric *b = (*(struct gp_figure *const *)right)->metric;
 
-	if (!unit)
+	return strcmp(a->symbol, b->symbol) ?: strcmp(a->units, b->units);
+}
+
+/* Take from @count figures, sorted by symbol and units, the one that is like @figure. */
+static struct gp_figure *take_partner(struct gp_figure **sorted, size_t count,
+				      struct gp_figure *figure)
+{
+	struct gp_figure **found = (struct gp_figure **)bsearch((const void *)&figure,
+								(const void *)sorted, count,
+								sizeof(*sorted), compare_figures);
+
+	if (!found || (*found)->paired)
 		return NULL;
-	found = (struct figure **)bsearch((const void *)&like, (const void *)unit->sorted,
-					  unit->nr_figures, sizeof(*unit->sorted), compare_figures);
-	return found && !(*found)->paired ? *found : NULL;
+	(*found)->paired = true;
+	return *found;
+}
+
+static int compare_groups(struct gpuperf_diff *diff, struct operand operands[2])
+{
+	struct gp_group *a = operands[0].group, *b = operands[1].group;
+	size_t count = b ? b->nr_figures : 0;
+	struct gp_figure **sorted = (struct gp_figure **)calloc(count + 1, sizeof(*sorted));
+	int err = 0;
+
+	if (!sorted)
+		return gp_no_memory();
+	for (size_t i = 0; i < count; i++)
+		sorted[i] = &b->figures[i];
+	qsort((void *)sorted, count, sizeof(*sorted), compare_figures);
+
+	for (size_t i = 0; !err && a && i < a->nr_figures; i++) {
+		operands[0].figure = &a->figures[i];
+		operands[1].figure = take_partner(sorted, count, &a->figures[i]);
+		err = add_change(diff, operands);
+	}
+	operands[0].figure = NULL;
+	for (size_t i = 0; !err && i < count; i++) {
+		operands[1].figure = &b->figures[i];
+		err = b->figures[i].paired ? 0 : add_change(diff, operands);
+	}
+	free((void *)sorted);
+	return err;
 }
 
 /* One of @a and @b may be NULL. */
-static int compare_units(struct gpuperf_diff *diff, struct unit *a, struct unit *b)
+static int compare_units(struct gpuperf_diff *diff, struct gp_compared_unit *a,
+			 struct gp_compared_unit *b)
 {
-	struct unit *const units[] = { a, b }, *first = a ?: b;
+	struct gp_compared_unit *first = a ?: b;
 	struct gpuperf_text title = gp_stream_title(first->sampling);
 	struct gpuperf_text other = gp_stream_title((b ?: a)->sampling);
+	struct operand operands[2] = { { a }, { b } };
 	bool same = !strcmp(title.text, other.text);
 	int err = 0;
 
 	snprintf(first->title, sizeof(first->title), "%s%s%s", title.text, same ? "" : " / ",
 		 same ? "" : other.text);
 
-	for (size_t i = 0; !err && a && i < a->nr_figures; i++)
-		err = add_change(diff, units, (struct figure *[]){
-			&a->figures[i], find_figure(b, &a->figures[i])
-		});
-	for (size_t i = 0; !err && b && i < b->nr_figures; i++)
-		if (!b->figures[i].paired)
-			err = add_change(diff, units, (struct figure *[]){ NULL, &b->figures[i] });
+	for (size_t i = 0; !err && a && i < a->nr_groups; i++) {
+		operands[0].group = a->groups[i];
+		operands[1].group = gp_find_group(b, a->groups[i]->name);
+		err = compare_groups(diff, operands);
+	}
+	operands[0].group = NULL;
+	for (size_t i = 0; !err && b && i < b->nr_groups; i++) {
+		operands[1].group = b->groups[i];
+		err = gp_find_group(a, b->groups[i]->name) ? 0 : compare_groups(diff, operands);
+	}
 	return err;
 }
 
-static int judge_side(const struct side *side, const char *name)
+static int judge_side(const struct gp_side *side, const char *name)
 {
 	if (!gpuperf_analysis_verdict(side->analysis) && side->measured)
 		return 0;
@@ -379,8 +347,8 @@ static int judge_side(const struct side *side, const char *name)
 int gpuperf_diff_finish(struct gpuperf_diff *diff, const struct gpuperf_change **changes,
 			size_t *count)
 {
-	struct side *a = &diff->sides[0], *b = &diff->sides[1];
-	int err = gp_analysis_find_metrics(a->analysis, b->analysis) ?:
+	struct gp_side *a = &diff->sides[0], *b = &diff->sides[1];
+	int err = gp_analysis_find_metrics(a->analysis, b->analysis, gp_is_fact_or_reason) ?:
 		  gpuperf_analysis_flush(a->analysis) ?: gpuperf_analysis_flush(b->analysis);
 
 	*changes = NULL;
@@ -410,13 +378,8 @@ void gpuperf_diff_free(struct gpuperf_diff *diff)
 	if (!diff)
 		return;
 
-	for (struct side *side = diff->sides; side < diff->sides + 2; side++) {
-		for (size_t i = 0; i < side->nr_units; i++) {
-			free(side->units[i].figures);
-			free((void *)side->units[i].sorted);
-		}
-		gpuperf_analysis_free(side->analysis);
-	}
+	gp_side_release(&diff->sides[0]);
+	gp_side_release(&diff->sides[1]);
 	for (size_t i = 0; i < diff->nr_changes; i++)
 		free((void *)diff->changes[i].note);
 	free(diff->changes);

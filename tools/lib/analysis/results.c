@@ -60,6 +60,7 @@ int gp_results_deliver(struct gp_results *results, struct gpuperf_result *result
 	result->samplings = results->samplings;
 	result->nr_samplings = results->nr_samplings;
 	result->origin_ns = results->origin_ns;
+	result->run = results->run;
 	gp_columns_show(&results->columns, result);
 	result->total = total;
 	explain_unknown_busy_time(results, result);

@@ -29,6 +29,7 @@ struct gp_results {
 	struct gp_code *code;
 	struct gp_placed_profile placed;
 	uint64_t origin_ns;
+	uint64_t run;
 	char *region;
 
 	/* Every stretch that has gone into a result, or is about to. */

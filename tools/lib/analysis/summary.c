@@ -11,6 +11,7 @@
 #include "advice.h"
 #include "base/array.h"
 #include "base/names.h"
+#include "columns.h"
 #include "metrics/common.h"
 #include "metrics/variables.h"
 
@@ -54,10 +55,7 @@ struct figures {
 /* A count that saturated is too low to judge by. */
 static double basis_value(const struct gpuperf_column *column, size_t row)
 {
-	if (column->states[row] > GPUPERF_VALUE_SCALED)
-		return NAN;
-	return column->metric->flags & GPUPERF_METRIC_REAL ? column->values[row].real :
-							     (double)column->values[row].integer;
+	return column->states[row] <= GPUPERF_VALUE_SCALED ? gp_column_real(column, row) : NAN;
 }
 
 static double count_cores(const struct gpuperf_sampling *sampling)
@@ -112,10 +110,9 @@ static void list_parts(const struct figures *f, struct gpuperf_summary *summary)
 	qsort(summary->parts, summary->nr_parts, sizeof(*summary->parts), compare_parts);
 }
 
-/* Rounded down, so that a figure never seems to break the rule that it met. */
 static long whole(double percent)
 {
-	return (long)fmin(percent + 0.001, 1e9);
+	return lround(fmin(percent, 1e9));
 }
 
 #define conclude(summary, kind, ...) ({ \

@@ -9,7 +9,6 @@
 
 #include "array.h"
 #include "common/c_locale.h"
-#include "quantity.h"
 
 /* From here, four digits round up to the next prefix. */
 #define MOST_BEFORE_PREFIX	999.95
@@ -54,9 +53,9 @@ static const struct symbol *find_symbol(const char *units)
 	return NULL;
 }
 
-bool gp_has_unit_symbol(const char *units)
+const char *gpuperf_quantity_units(const char *units)
 {
-	return find_symbol(units);
+	return find_symbol(units) || !gp_casecmp(units, "percent") ? units : "";
 }
 
 /* Scale *@value to lie from 1 to 1,000, as far as the prefixes go. */

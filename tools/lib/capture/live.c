@@ -563,6 +563,14 @@ int gpuperf_live_stop(struct gpuperf_source *source)
 	return 0;
 }
 
+void gpuperf_live_release(struct gpuperf_source *source)
+{
+	struct live *live = live_of(source);
+
+	for (size_t i = 0; live && i < live->nr_samplers; i++)
+		gp_rotation_close(gp_sampler_rotation(live->samplers[i]));
+}
+
 void gpuperf_live_interrupt(struct gpuperf_source *source)
 {
 	struct live *live = (struct live *)source;

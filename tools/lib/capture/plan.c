@@ -251,6 +251,22 @@ static int place_sets_called(struct planner *planner, size_t index)
 	return ret;
 }
 
+/* A profiler needs the figures for a verdict. A monitor runs for long, and takes less data. */
+static int load_default_set(const struct planner *planner, struct gpuperf_set **set)
+{
+	size_t cursor = 0;
+	int ret = 0;
+
+	if (planner->device->gpu.info->vendor_id == GP_AMD_VENDOR_ID &&
+	    !gpuperf_catalog_path(planner->catalog) &&
+	    !(planner->request->flags & GPUPERF_REQUEST_YIELD))
+		ret = gp_catalog_next_named(planner->catalog, "Overview", unit_id(planner), &cursor,
+					    set);
+	if (ret)
+		return ret < 0 ? ret : 0;
+	return gpuperf_catalog_default(planner->catalog, unit_id(planner), set);
+}
+
 static int place_named_sets(struct planner *planner)
 {
 	size_t first = planner->plan->nr_rotations;
@@ -263,7 +279,7 @@ static int place_named_sets(struct planner *planner)
 		ret = place_sets_called(planner, i);
 	if (!ret && planner->plan->nr_rotations == first &&
 	    !(planner->request->flags & GPUPERF_REQUEST_ATTACH)) {
-		ret = gpuperf_catalog_default(planner->catalog, unit_id(planner), &set);
+		ret = load_default_set(planner, &set);
 		if (!ret)
 			snprintf(outcome, sizeof(outcome), ", so it samples its default set, %s",
 				 gpuperf_set_describe(set)->symbol);

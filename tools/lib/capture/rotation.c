@@ -40,12 +40,18 @@ void gp_rotation_set_catalog(struct gp_rotation *rotation, struct gpuperf_catalo
 	rotation->catalog = catalog;
 }
 
+void gp_rotation_close(struct gp_rotation *rotation)
+{
+	if (rotation->stream)
+		rotation->device->backend->close(rotation->stream);
+	rotation->stream = NULL;
+}
+
 void gp_rotation_free(struct gp_rotation *rotation)
 {
 	struct gp_config *config;
 
-	if (rotation->stream)
-		rotation->device->backend->close(rotation->stream);
+	gp_rotation_close(rotation);
 	gp_rotation_set_catalog(rotation, NULL);
 	while ((config = STAILQ_FIRST(&rotation->configs))) {
 		STAILQ_REMOVE_HEAD(&rotation->configs, link);

@@ -38,6 +38,8 @@ struct gp_rotation {
 struct gp_rotation *gp_rotation_new(const struct gpuperf_request *request,
 				    struct gp_notices *notices, const struct gpuperf_device *device,
 				    const struct gpuperf_unit_info *unit);
+/* Close the stream, and keep the configs. */
+void gp_rotation_close(struct gp_rotation *rotation);
 void gp_rotation_free(struct gp_rotation *rotation);
 /* Takes @set, which is NULL for EU stall sampling, even if it fails. */
 int gp_rotation_add(struct gp_rotation *rotation, struct gpuperf_set *set);

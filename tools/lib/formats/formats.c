@@ -49,7 +49,7 @@ int gpuperf_output_open(const struct gpuperf_output_options *given, struct gpupe
 		return gp_fail(EOPNOTSUPP, "the output's format or flags are unknown");
 
 	query = (struct gpuperf_query){
-		.flags = options.flags,
+		.flags = options.flags | GPUPERF_QUERY_MEAN,
 		.metrics = options.metrics,
 		.interval_ns = options.interval_ns,
 		.from_ns = options.from_ns,

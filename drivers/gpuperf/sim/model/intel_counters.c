@@ -67,9 +67,10 @@ static u64 eu_rate(const struct intel *gpu, unsigned int event)
 {
 	const struct usage *usage = usage_of(gpu);
 
-	/* Hardware adds up thread slots in eights. */
+	/* Before Xe3, hardware adds up thread slots in eights. */
 	if (event == EU_OCCUPIED)
-		return usage->occupied * gpu->eus * gpu->platform->threads / 8;
+		return usage->occupied * gpu->eus * gpu->platform->threads /
+		       (intel_is(gpu, GEN_XE3) ? 1 : 8);
 	return (event == EU_ACTIVE ? usage->active : usage->stalled) * gpu->eus;
 }
 

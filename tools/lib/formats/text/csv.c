@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "analysis/runs.h"
 #include "base/array.h"
 #include "common/c_locale.h"
 #include "metrics/wanted.h"
@@ -26,6 +27,8 @@ struct csv {
 	size_t nr_headings;
 	bool has_header;
 	bool has_shares;
+	bool has_runs;
+	bool has_means;
 	bool has_stalls;
 	bool has_places;
 	struct gp_writer lines;		/* room in which to build the values of LINES rows */
@@ -135,6 +138,10 @@ static void write_header(struct csv *csv)
 		write_headings(csv, "share");
 	if (csv->sink.query.flags & GPUPERF_QUERY_PER_REGION)
 		gp_write_region_headings(out, csv->headings, csv->nr_headings);
+	if (csv->has_runs)
+		gp_write_text(out, ",run");
+	if (csv->has_means)
+		gp_write_runs_headings(out, csv->headings, csv->nr_headings);
 	if (csv->has_stalls)
 		gp_write_text(out, ",ip,samples,percent");
 	for (unsigned int reason = 0; csv->has_stalls && reason < GPUPERF_STALL_REASONS; reason++)
@@ -164,6 +171,8 @@ static int csv_columns(struct gpuperf_sink *sink, struct gp_sink_stream *base,
 
 		if (ret)
 			return ret;
+		csv->has_runs = result->run || result->runs;
+		csv->has_means = csv->has_runs && gp_query_has_means(&sink->query);
 		write_header(csv);
 	}
 	if (result->profile && !csv->has_stalls)
@@ -354,6 +363,12 @@ static void write_csv_row(struct csv *csv, const struct csv_stream *stream,
 		if (result->regions)
 			gp_write_region_csv(out, &result->regions[row], stream->slots,
 					    csv->nr_headings);
+		if (csv->has_runs && result->run)
+			gp_write_count(out, ",", result->run);
+		else if (csv->has_runs)
+			gp_write_text(out, ",");
+		if (csv->has_means)
+			gp_write_runs_csv(out, result, stream->slots, csv->nr_headings);
 		if (csv->has_stalls)
 			write_hot_spot(out, profile, spots ? &profile->hotspots[i] : NULL);
 		if (csv->has_stalls && csv->has_places)

@@ -170,6 +170,7 @@ static int json_result(struct gpuperf_sink *sink, struct gp_sink_stream *base,
 			write_json_metrics(&sink->out, stream, result, row);
 		if (result->regions)
 			gp_write_region_json(&sink->out, stream, result, row);
+		gp_write_runs_json(&sink->out, stream, result);
 		gp_write_text(&sink->out, "}\n");
 	}
 	return 0;

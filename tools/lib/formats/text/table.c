@@ -7,7 +7,6 @@
 
 #include <gpuperf/device.h>
 
-#include "base/quantity.h"
 #include "table.h"
 
 #define END_WIDTH	11
@@ -27,6 +26,7 @@ struct table {
 struct table_stream {
 	struct gp_text_stream text;
 	uint64_t row_reports;
+	uint64_t run;			/* of its latest result */
 	bool series;			/* it gets a line for each row */
 };
 
@@ -57,16 +57,17 @@ static void put_word(struct gp_writer *out, const char *word, size_t width)
 	put_right(out, word, strlen(word), width);
 }
 
-/* A cell has no room for a word of units, or for spaces. */
+/* A cell has no room for a word of units, a space or a percent sign. */
 static void put_cell(struct gp_writer *out, const struct gpuperf_column *column, size_t row,
 		     size_t width)
 {
-	const char *units = gp_has_unit_symbol(column->metric->units) ? column->metric->units : "";
+	const char *units = gpuperf_quantity_units(column->metric->units);
 	struct gpuperf_text value = gp_table_value(column, row, units);
 	char *space = strchr(value.text, ' ');
 
 	if (space)
 		memmove(space, space + 1, strlen(space));
+	*strchrnul(value.text, '%') = '\0';
 	put_word(out, value.text, width);
 }
 
@@ -242,6 +243,11 @@ static void put_row_heading(struct gpuperf_sink *sink, const struct gpuperf_resu
 		gp_write_real(out, "", gp_round_for_table(gp_percent(row->elapsed_ns, all)));
 		gp_write_text(out, "% of the time: ");
 	}
+	if (result->runs)
+		gp_write_format(out, "mean of %" PRIu64 " run%s, %s%s; reports and loss are sums\n",
+				result->runs->count, result->runs->count == 1 ? "" : "s",
+				gpuperf_quantity_text(result->runs->elapsed.mean, "ns").text,
+				gp_table_spread(&result->runs->elapsed, " ").text);
 	gp_write_format(out, "%s, ", gpuperf_duration_text(row->elapsed_ns).text);
 	put_loss(out, row, "report");
 	put_account(out, result, index);
@@ -320,6 +326,11 @@ static int table_result(struct gpuperf_sink *sink, struct gp_sink_stream *base,
 	bool series = ((struct table_stream *)base)->series;
 	bool titled = put_title((struct table *)sink, stream);
 
+	if (result->run != ((struct table_stream *)base)->run) {
+		((struct table_stream *)base)->run = result->run;
+		gp_write_format(&sink->out, "%srun %" PRIu64 "\n", titled ? "" : "\n", result->run);
+		titled = true;
+	}
 	if (series && titled)
 		put_series_heading(sink, stream, result);
 	if (result->regions)

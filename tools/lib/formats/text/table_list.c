@@ -1,15 +1,17 @@
 // SPDX-License-Identifier: MIT
 /* A row's metrics as a list: name, value and units, and for a count its rate. */
 
+#include <math.h>
 #include <stdio.h>
 #include <sys/param.h>
 
+#include "analysis/columns.h"
 #include "table.h"
 
 #define NS_PER_SECOND	1e9
 #define INDENT		2
 
-enum list_field { NUMBER, UNITS, RATE_NUMBER, RATE_UNITS, SHARE, STATE, FIELDS };
+enum list_field { NUMBER, UNITS, SPREAD, RATE_NUMBER, RATE_UNITS, SHARE, STATE, FIELDS };
 
 static const struct {
 	int spaces;
@@ -17,6 +19,7 @@ static const struct {
 } layout[FIELDS] = {
 	[NUMBER] = { 2, true },
 	[UNITS] = { 1 },
+	[SPREAD] = { 2, true },
 	[RATE_NUMBER] = { 2, true },
 	[RATE_UNITS] = { 1 },
 	[SHARE] = { 2, true },
@@ -29,12 +32,6 @@ struct list_line {
 
 #define set_field(line, field, ...) \
 	snprintf((line)->fields[field], sizeof(*((struct list_line *)0)->fields), __VA_ARGS__)
-
-static double real_value(const struct gpuperf_column *column, size_t row)
-{
-	return column->metric->flags & GPUPERF_METRIC_REAL ? column->values[row].real :
-							     (double)column->values[row].integer;
-}
 
 struct gpuperf_text gp_table_value(const struct gpuperf_column *column, size_t row,
 				   const char *units)
@@ -49,7 +46,18 @@ struct gpuperf_text gp_table_value(const struct gpuperf_column *column, size_t r
 	if (GPUPERF_HAS_VALUE(column->states[row]))
 		snprintf(out.text, sizeof(out.text), "%s%.100s",
 			 marks[column->states[row]] ?: "",
-			 gpuperf_quantity_text(real_value(column, row), units).text);
+			 gpuperf_quantity_text(gp_column_real(column, row), units).text);
+	return out;
+}
+
+struct gpuperf_text gp_table_spread(const struct gpuperf_spread *spread, const char *before)
+{
+	double percent = spread->stddev ? 100 * spread->stddev / fabs(spread->mean) : 0;
+	struct gpuperf_text out = { "" };
+
+	if (spread->count > 1 && isfinite(percent))
+		snprintf(out.text, sizeof(out.text), "%s+-%.16s", before,
+			 gp_percent_text(percent).text);
 	return out;
 }
 
@@ -90,9 +98,12 @@ static void spell_line(const struct gpuperf_result *result, size_t index, size_t
 	if (!GPUPERF_HAS_VALUE(state))
 		return;
 
+	if (result->runs)
+		set_field(line, SPREAD, "%.24s",
+			  gp_table_spread(&result->runs->spreads[index], "").text);
 	if (rate && column->covered_ns[row])
 		split_quantity(line, RATE_NUMBER,
-			       gpuperf_quantity_text(real_value(column, row) * NS_PER_SECOND /
+			       gpuperf_quantity_text(gp_column_real(column, row) * NS_PER_SECOND /
 						     (double)column->covered_ns[row], rate).text);
 	if (result->nr_samplings > 1)
 		set_field(line, SHARE, "%.16s", gp_percent_text(100 * column->shares[row]).text);
@@ -143,5 +154,5 @@ void gp_table_list(struct gpuperf_sink *sink, const struct gp_text_stream *strea
 	}
 	if (widths[SHARE])
 		gp_write_text(&sink->out,
-			      "\nThe sets took turns: each % is the part of the time that was measured.\n");
+			      "\nThe sets took turns: the last % is the part of the time that was measured.\n");
 }

@@ -4,7 +4,6 @@
 #include <inttypes.h>
 #include <sys/param.h>
 
-#include "base/quantity.h"
 #include "table.h"
 
 #define CELL_WIDTH	9
@@ -108,7 +107,7 @@ void gp_table_region_list(struct gpuperf_sink *sink, const struct gp_text_stream
 		size_t width = gp_text_width(stream->symbols[i]);
 
 		/* A cell has no room for a word of units, and a long name takes its own line. */
-		units = gp_has_unit_symbol(units) ? units : "";
+		units = gpuperf_quantity_units(units);
 		gp_write_format(out, "  %s%s%*s", stream->symbols[i], width > names ? "\n" : "",
 				(int)(width > names ? 2 + names : names - width), "");
 		put_figure(out, gp_table_value(column, row, units));

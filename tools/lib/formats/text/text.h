@@ -50,11 +50,16 @@ void gp_write_csv_heading(struct gp_writer *out, const char *symbol, const char 
 void gp_write_profile_json(struct gpuperf_sink *sink, const struct gpuperf_result *result);
 void gp_write_region_json(struct gp_writer *out, const struct gp_text_stream *stream,
 			  const struct gpuperf_result *result, size_t row);
+void gp_write_runs_json(struct gp_writer *out, const struct gp_text_stream *stream,
+			const struct gpuperf_result *result);
 
 /* Cells, each after a comma. @columns gives the column, if any, of each of @count symbols. */
 void gp_write_region_headings(struct gp_writer *out, const char *const *symbols, size_t count);
 void gp_write_region_csv(struct gp_writer *out, const struct gpuperf_region *region,
 			 const size_t *columns, size_t count);
+void gp_write_runs_headings(struct gp_writer *out, const char *const *symbols, size_t count);
+void gp_write_runs_csv(struct gp_writer *out, const struct gpuperf_result *result,
+		       const size_t *columns, size_t count);
 
 static inline const struct gpuperf_spread *gp_region_spread(const struct gpuperf_region *region,
 							    size_t column)

@@ -45,6 +45,8 @@ struct gpuperf_analysis;
  *	first, and one for the unattributed rest. Other units keep their one row
  * @GPUPERF_QUERY_BY_NAME: with that, processes of one name share a row, which has no pid
  * @GPUPERF_QUERY_SUMMARY: also work out what gpuperf_summarize() needs
+ * @GPUPERF_QUERY_MEAN: give the totals of several runs as one result, at a flush. Results
+ *	that divide a run, and EU stall profiles, still come for each
  */
 enum gpuperf_query_flags {
 	GPUPERF_QUERY_EACH = 1 << 0,
@@ -56,6 +58,7 @@ enum gpuperf_query_flags {
 	GPUPERF_QUERY_PER_REGION = 1 << 6,
 	GPUPERF_QUERY_PER_PROCESS = 1 << 7,
 	GPUPERF_QUERY_SUMMARY = 1 << 8,
+	GPUPERF_QUERY_MEAN = 1 << 9,
 	GPUPERF_QUERY_BY_NAME = 1 << 12,
 };
 
@@ -184,6 +187,20 @@ struct gpuperf_unmeasured {
 };
 
 /**
+ * struct gpuperf_runs - the runs behind a result of means
+ * @count: how many there were
+ * @elapsed: their lengths, in nanoseconds
+ * @spreads: for each column, its values
+ *
+ * The row's times are means too. Its counts of reports, loss and gaps are sums.
+ */
+struct gpuperf_runs {
+	uint64_t count;
+	struct gpuperf_spread elapsed;
+	const struct gpuperf_spread *spreads;
+};
+
+/**
  * struct gpuperf_result - a table for one unit; valid until the handler returns
  * @samplings: the unit's samplings so far; more than one if sets rotate
  * @nr_samplings: their count, at least 1
@@ -203,6 +220,8 @@ struct gpuperf_unmeasured {
  * @regions: with %GPUPERF_QUERY_PER_REGION, one for each row; else NULL
  * @context_processes: for each row the process behind its context or NULL, if the unit has
  *	%GPUPERF_UNIT_NAMED_CONTEXTS and rows for them; else NULL. Only its pid and name are known
+ * @run: the number of its run, from 1; 0 if the work was not repeated, and for a mean
+ * @runs: for a mean of runs, their spread; else NULL
  */
 struct gpuperf_result {
 	const struct gpuperf_sampling *const *samplings;
@@ -221,6 +240,8 @@ struct gpuperf_result {
 	const struct gpuperf_process *const *processes;
 	const struct gpuperf_region *regions;
 	const struct gpuperf_process *const *context_processes;
+	uint64_t run;
+	const struct gpuperf_runs *runs;
 };
 
 /**

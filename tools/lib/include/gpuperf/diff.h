@@ -16,6 +16,8 @@ extern "C" {
  * or else the only such device that each side has left. If each source has one
  * unit, those two are paired. Metrics are paired by symbol. What only one side
  * measured is shown, with no change.
+ *
+ * A source of several runs gives their means, and their spread gives the noise.
  */
 
 struct gpuperf_diff;
@@ -31,6 +33,14 @@ struct gpuperf_diff;
  * @percent: the same as a percentage of A, or NAN
  * @rate_percent: for a count, the change in its rate over measured time, or NAN
  * @note: what is amiss on each side, such as "b: not counting", or NULL
+ * @runs: how many runs each of @values is the mean of
+ * @noise: the size of @change that runs of the same work would exceed one time in
+ *	twenty, by Student's t-test; NAN unless a side has several runs
+ * @noise_percent: the same as a percentage of A, or NAN
+ * @region: with %GPUPERF_QUERY_PER_REGION, the regions' name; else NULL
+ * @process: with %GPUPERF_QUERY_PER_PROCESS, the processes' name; else NULL
+ * @comparable: non-zero if every run of both sides gave a whole value that is no
+ *	mere bound, as a saturated count is. Only then can a gate rely on @change
  */
 struct gpuperf_change {
 	const char *unit;
@@ -41,11 +51,18 @@ struct gpuperf_change {
 	double percent;
 	double rate_percent;
 	const char *note;
+	uint32_t runs[2];
+	double noise;
+	double noise_percent;
+	const char *region;
+	const char *process;
+	uint32_t comparable;
 };
 
 /**
  * gpuperf_diff_new() - start a comparison
- * @query: NULL, or the metrics and time range; it takes no flags or interval
+ * @query: NULL, or the metrics and time range. It takes no interval, and of the flags
+ *	only %GPUPERF_QUERY_PER_REGION or %GPUPERF_QUERY_PER_PROCESS
  * @diff: set to the comparison
  *
  * Return: 0 or a negative errno.

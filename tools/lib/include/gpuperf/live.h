@@ -157,6 +157,14 @@ uint64_t gpuperf_live_flush(struct gpuperf_source *source);
 int gpuperf_live_stop(struct gpuperf_source *source);
 
 /**
+ * gpuperf_live_release() - give up the units, but keep the samplings and notices
+ * @source: a live source, which can then only be closed
+ *
+ * Another source can then sample those units while a sink still holds these samplings.
+ */
+void gpuperf_live_release(struct gpuperf_source *source);
+
+/**
  * gpuperf_live_interrupt() - make the current or next wait fail with -EINTR
  * @source: a live source
  *

@@ -280,7 +280,8 @@ enum gpuperf_span_cause {
  * @gap: &enum gpuperf_gap_cause bits of that gap, or 0. With BEGIN, those of a
  *	gap that the span starts in; with PROGRESS and END, of one since the last report
  * @flags: &enum gpuperf_record_flags of all the reports
- * @tag: a marker's tag
+ * @tag: a marker's tag. With BEGIN, the number of the run from 1, if spans repeat the
+ *	same work; else 0
  * @name: a marker's name
  * @facts: @count facts. Each has its own time, so @gpu_ticks and @time_ns are NULL
  */

@@ -63,6 +63,14 @@ struct gpuperf_text gpuperf_size_text(uint64_t bytes);
 struct gpuperf_text gpuperf_quantity_text(double value, const char *units);
 
 /**
+ * gpuperf_quantity_units() - the units to write where there is no room for a word
+ * @units: as for gpuperf_quantity_text()
+ *
+ * Return: @units if they are written as a symbol, such as "%" or "ms"; else "".
+ */
+const char *gpuperf_quantity_units(const char *units);
+
+/**
  * gpuperf_printable() - copy text so that a terminal can only display it
  * @buffer: where to put the copy, which is cut to fit
  * @size: bytes in @buffer; at least 1

@@ -57,7 +57,7 @@ test_a_line_tells_of_all_that_is_left_out() {
 	lacks err gpuperf0
 
 	run 0 gpuperf stat -D 0,2 -s RenderBasic -m VsThreads "${step_all[@]}"
-	has err 'navi31\) has no set RenderBasic, so it samples its default set, Cache'
+	has err 'navi31\) has no set RenderBasic, so it samples its default set, Overview'
 	has err 'navi31\) has no metric VsThreads in the sets that it samples'
 	run 0 gpuperf record -D 0,2 -o rec "${step_all[@]}"
 	run 0 gpuperf report rec -m VsThreads

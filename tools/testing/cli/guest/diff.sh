@@ -54,4 +54,32 @@ test_identical_gpus_are_told_apart_by_address() {
 	holds_true '.[0] | map(select(.metric == "GpuBusy") | .percent) == [0, 0]'
 }
 
+# The command takes 100, 110 and 120 ms of the model's time, or half as much again.
+test_a_command_is_repeated_and_gated() {
+	plug dg2
+	cat >work <<-EOF
+		echo >>ran
+		grep ^Sig[BI] /proc/self/status >>signals
+		echo step=\$((\$1 * (9 + \$(wc -l <ran))))ms >$sims/gpu0/control
+		[ \$(wc -l <ran) != "\${2-}" ]
+	EOF
+
+	run 0 gpuperf stat -r 3 -m GpuCoreClocks --format json -- sh work 10
+	holds_true 'length == 1 and (.[0] | .runs == 3 and .gaps == 0 and (.spread.GpuCoreClocks |
+		[.min, .mean, .max, .stddev] | map(. / 1e6 | round)) == [100, 110, 120, 10])'
+	equal "$(sort -u signals | wc -l)" 2
+
+	rm ran
+	run 0 gpuperf record -r 3 -o a -- sh work 10
+	rm ran
+	run 0 gpuperf record -r 3 -o b -- sh work 15
+	run 3 gpuperf diff a b --fail-if 'total.busy_time>40%'
+	run 0 gpuperf diff a b --fail-if 'total.busy_time>60%'
+
+	rm ran
+	run 1 gpuperf stat -r 5 -m GpuBusy -- sh work 10 2
+	has err 'stopped after 2 of 5 runs'
+	has out '^mean of 2 runs'
+}
+
 tap_main

@@ -44,4 +44,14 @@ test_mark_drops_privilege_before_it_asks_for_the_buffer() {
 	kill -KILL "$sampler" "$(<pid)" $!
 }
 
+test_each_run_has_its_regions() {
+	plug_real dg2,load=40
+	run 0 gpuperf record -r 2 -s Basic -p 1ms -o rec -- sh -c '
+		gpuperf mark --begin nap; sleep 0.05; gpuperf mark --end nap'
+	run 0 gpuperf report rec --regions -m GpuBusy --format json
+	holds_true 'map([.run, .region, .count]) == [[1, "nap", 1], [2, "nap", 1]]'
+	run 0 gpuperf diff rec rec --regions --fail-if 'gpu.busy>1%' --format json
+	holds_true '.[0] | all(.region == "nap" and .runs_a == 2)'
+}
+
 tap_main
