@@ -8,9 +8,10 @@
 
 #define SPM_CUS_PER_WGP		2
 #define SPM_WGP_CUS(wgp)	(3U << (wgp) * SPM_CUS_PER_WGP)
-/* As many as GRBM_GFX_INDEX, and GFX10's segment sizes, have room for. */
+/* As many as GRBM_GFX_INDEX, GFX10's segment sizes and a muxsel have room for. */
 #define SPM_MAX_WGPS		8
 #define SPM_MAX_PACKED_SES	4
+#define SPM_MAX_L2_SLICES	32
 
 /**
  * enum spm_scope - what a block's instances are repeated for

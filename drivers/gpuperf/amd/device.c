@@ -16,11 +16,13 @@
 static int describe_gpu(struct gpuperf_device *gdev, const struct spm *spm)
 {
 	const struct spm_gpu *gpu = &spm->gpu;
-	u16 from_table = spm->host->amd.ses ? 0 : GPUPERF_PROPERTY_ASSUMED;
+	const struct gpuperf_amd_facts *facts = &spm->host->amd;
+	bool board_clock = gpu->chip->max_mhz == DIV_ROUND_UP(facts->max_khz, 1000);
 	struct gpuperf_property properties[NR_CHIP_PROPERTIES + GPUPERF_BLOCK_LIMIT] = {
 		{ .id = GPUPERF_PROP_MAX_FREQUENCY, .value = gpu->chip->max_mhz * 1000000ULL,
-		  .flags = from_table },
-		{ .id = GPUPERF_PROP_SA_PER_SE, .value = gpu->chip->sas, .flags = from_table },
+		  .flags = board_clock ? 0 : GPUPERF_PROPERTY_ASSUMED },
+		{ .id = GPUPERF_PROP_SA_PER_SE, .value = gpu->chip->sas,
+		  .flags = facts->ses ? 0 : GPUPERF_PROPERTY_ASSUMED },
 		{ .id = GPUPERF_PROP_SE_MASK, .value = gpu->se_mask },
 		{ .id = GPUPERF_PROP_COMPUTE_UNITS, .value = spm->compute_units },
 	};

@@ -123,7 +123,7 @@ void spm_memory_unimport(struct spm_memory *memory)
 /* Every job that lists the buffer leaves its fence there. Returns whether all have ended. */
 bool spm_memory_await_jobs(const struct spm_memory *memory, u32 timeout_ms)
 {
-	return dma_resv_wait_timeout(memory->attachment->dmabuf->resv, DMA_RESV_USAGE_BOOKKEEP,
+	return dma_resv_wait_timeout(memory->attachment->dmabuf->resv, DMA_RESV_USAGE_READ,
 				     false, msecs_to_jiffies(timeout_ms)) > 0;
 }
 

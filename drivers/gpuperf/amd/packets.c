@@ -132,7 +132,7 @@ static void put_window_opening(struct packet_buffer *buffer)
 
 /**
  * spm_packets_build() - encode a job that programs the unit and starts it
- * @program: built, with &spm_program.by_job
+ * @program: built, for a GPU with &spm_gpu.by_job
  * @words: room for the job, or NULL to count it only
  *
  * Return: its length in words, a multiple of %SPM_FETCH_WORDS.

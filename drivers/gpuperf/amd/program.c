@@ -126,7 +126,7 @@ void spm_program_build(struct spm_program *program)
 	const struct spm_layout *layout = program->config->program;
 	unsigned int se;
 
-	if (program->by_job && gen->sqg_events.reg == SPI_CONFIG_CNTL)
+	if (program->gpu->by_job && gen->sqg_events.reg == SPI_CONFIG_CNTL)
 		program->found.sqg_events = SPI_CONFIG_PRIORITIES;
 
 	program->nr_writes = 0;

@@ -34,9 +34,8 @@ struct spm_found {
  * struct spm_program - everything to write before starting, in order
  * @gpu: in: the GPU
  * @config: in: the configuration
- * @by_job: in: it will run as packets, and not by MMIO
- * @found: in: the values to add bits to. Packets cannot read, so with @by_job it is
- *	output: the values after a reset
+ * @found: in: the values to add bits to. Packets cannot read, so with &spm_gpu.by_job
+ *	it is output: the values after a reset
  * @ring_address: in: GPU virtual address of the ring
  * @ring_size: in: its bytes, header included
  * @writes: in: room for the list, or NULL to count it only
@@ -45,7 +44,6 @@ struct spm_found {
 struct spm_program {
 	const struct spm_gpu *gpu;
 	const struct gpuperf_unit_config *config;
-	bool by_job;
 	struct spm_found found;
 	u64 ring_address;
 	u32 ring_size;
@@ -56,7 +54,7 @@ struct spm_program {
 /* From GFX11 on no packet may write that register, and the stable power state sets it. */
 static inline bool spm_program_sets_clock(const struct spm_program *program)
 {
-	return !program->by_job || program->gpu->chip->gen->gfx < GFX11;
+	return !program->gpu->by_job || program->gpu->chip->gen->gfx < GFX11;
 }
 
 void spm_program_build(struct spm_program *program);

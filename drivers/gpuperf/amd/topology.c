@@ -72,9 +72,13 @@ static int find_facts(struct gpuperf_host *host, const struct spm_chip *chip,
 static bool adopt_shape(struct spm_chip *chip, const struct gpuperf_amd_facts *facts)
 {
 	u32 most_ses = chip->gen->packed ? SPM_MAX_PACKED_SES : SPM_MAX_SES;
+	u32 mhz = DIV_ROUND_UP(facts->max_khz, 1000);
 
 	chip->tick_khz = facts->tick_khz;
-	chip->max_mhz = DIV_ROUND_UP(facts->max_khz, 1000);
+	/* Van Gogh reports no clock, and Raphael its lowest. That would make the ring too small. */
+	if (mhz >= chip->max_mhz / 2)
+		chip->max_mhz = mhz;
+	chip->gl2cs = facts->l2_slices ?: chip->gl2cs;
 	chip->ses = facts->ses;
 	for (u32 se = 0; se < facts->ses; se++) {
 		const u32 *cus = facts->cus[se];
@@ -85,7 +89,8 @@ static bool adopt_shape(struct spm_chip *chip, const struct gpuperf_amd_facts *f
 		if (cus[1])
 			chip->sas = SPM_MAX_SAS;
 	}
-	return chip->ses <= most_ses && chip->wgps <= SPM_MAX_WGPS;
+	return chip->ses <= most_ses && chip->wgps <= SPM_MAX_WGPS &&
+	       facts->l2_slices <= SPM_MAX_L2_SLICES;
 }
 
 static unsigned long active_engines(const struct spm_chip *chip,
@@ -115,7 +120,7 @@ int spm_topology_find(struct spm *spm, const char **why)
 	if (err)
 		return err;
 	if (facts.ses && !adopt_shape(chip, &facts)) {
-		*why = "amdgpu describes more engines or compute units than SPM can address";
+		*why = "amdgpu describes more engines, units or L2 slices than SPM can address";
 		return -ENODEV;
 	}
 	if (!active_engines(chip, &facts)) {

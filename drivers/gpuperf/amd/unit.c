@@ -92,7 +92,6 @@ static int spm_open(void *data, const struct gpuperf_unit_config *config,
 	*program = (struct spm_program){
 		.gpu = &spm->gpu,
 		.config = config,
-		.by_job = by_job,
 		.ring_size = SPM_HEADER_SIZE + spm_ring_bytes(&spm->ring),
 	};
 	spm_use_memory(spm);

@@ -167,7 +167,7 @@ static void publish_reports(struct gpuperf_stream *stream, const struct gpuperf_
 static bool job_has_run(const struct gpuperf_stream *stream)
 {
 	return !stream->submission.claimer &&
-	       dma_resv_test_signaled(stream->unit->handles.ring->resv, DMA_RESV_USAGE_BOOKKEEP);
+	       dma_resv_test_signaled(stream->unit->handles.ring->resv, DMA_RESV_USAGE_READ);
 }
 
 /* One look at the hardware. Returns whether another would find more. */

@@ -102,7 +102,8 @@ enum gpuperf_owner {
 /**
  * struct gpuperf_amd_facts - a GPU as amdgpu describes it, which takes no register access
  * @tick_khz: rate of its timestamps
- * @max_khz: its highest shader clock
+ * @max_khz: its highest shader clock, which some APUs give as 0 or far too low
+ * @l2_slices: its L2 slices, with those that are fused off; 0 if that is not known
  * @l2_disabled: its L2 slices that are fused off
  * @ses: its shader engines, with those that are fused off; 0 if amdgpu was not asked
  * @cus: the working compute units of each physical shader engine and array
@@ -110,6 +111,7 @@ enum gpuperf_owner {
 struct gpuperf_amd_facts {
 	u32 tick_khz;
 	u32 max_khz;
+	u32 l2_slices;
 	u64 l2_disabled;
 	u32 ses;
 	u32 cus[GPUPERF_AMD_MAX_SES][GPUPERF_AMD_MAX_SAS];
@@ -125,7 +127,7 @@ struct gpuperf_amd_facts {
  * @gc_version: AMD: the graphics core's major, minor and revision, a byte each; or 0
  * @mmio_size: bytes of register space
  * @owner: who else drives it
- * @amd: beside amdgpu, what that says of the GPU
+ * @amd: beside amdgpu, what that says of the GPU. Otherwise only its L2 mask is set
  * @simulated: for the device query alone; no back end may look
  * @keeps: the host outlives its device, and will call &gpuperf_backend.forget
  * @kept: the back end's, from one device of a host that @keeps to the next

@@ -40,14 +40,14 @@ bool gpuperf_pci_parse_amd_facts(const char *text, struct gpuperf_host *host)
 	int length = 0;
 
 	*facts = (struct gpuperf_amd_facts){};
-	if (sscanf(text, "gc=%3u.%3u.%3u tick_khz=%9u max_khz=%9u l2_disabled=%llx cus=%n", &major,
-		   &minor, &revision, &facts->tick_khz, &facts->max_khz, &facts->l2_disabled,
-		   &length) != 6 || !length)
+	if (sscanf(text,
+		   "gc=%3u.%3u.%3u tick_khz=%9u max_khz=%9u l2_slices=%3u l2_disabled=%llx cus=%n",
+		   &major, &minor, &revision, &facts->tick_khz, &facts->max_khz, &facts->l2_slices,
+		   &facts->l2_disabled, &length) != 7 || !length)
 		return false;
 
 	host->gc_version = major << 16 | minor << 8 | revision;
-	return max3(major, minor, revision) <= U8_MAX &&
-	       min(facts->tick_khz, facts->max_khz) >= MIN_KHZ &&
+	return max3(major, minor, revision) <= U8_MAX && facts->tick_khz >= MIN_KHZ &&
 	       max(facts->tick_khz, facts->max_khz) <= MAX_KHZ && parse_cus(text + length, facts);
 }
 
@@ -66,6 +66,8 @@ int gpuperf_pci_clocks_pinned(struct gpuperf_host *host)
 		return 0;
 	attribute = container_of(node->priv, struct device_attribute, attr);
 	sysfs_put(node);
+	if (!attribute->show)
+		return 0;
 
 	text = (char *)get_zeroed_page(GFP_KERNEL | __GFP_NOFAIL);
 	ret = attribute->show(host->dev, attribute, text);

@@ -213,6 +213,7 @@ static void sim_gpu_present(struct sim_gpu *gpu)
 	gpu->host.device_id = id->device_id;
 	gpu->host.revision = id->revision;
 	gpu->host.gc_version = id->gc_version;
+	model_value(gpu->model, "l2_disabled", &gpu->host.amd.l2_disabled);
 	gpu->host.mmio_size = id->mmio_size;
 	gpu->host.owner = sim_owners[id->owner];
 	gpu->ops.request_irq = shared ? NULL : sim_request_irq;

@@ -28,6 +28,7 @@ void native_plug(struct native_gpu *gpu)
 	gpu->host.device_id = id->device_id;
 	gpu->host.revision = id->revision;
 	gpu->host.gc_version = id->gc_version;
+	model_value(gpu->model, "l2_disabled", &gpu->host.amd.l2_disabled);
 	gpu->host.mmio_size = id->mmio_size;
 	static_assert((int)MODEL_OWNER_XE == (int)GPUPERF_OWNER_XE);
 	gpu->host.owner = (enum gpuperf_owner)id->owner;

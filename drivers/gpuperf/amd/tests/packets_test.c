@@ -69,7 +69,6 @@ static void build_job(struct kunit *test, u16 block, u16 instance, u16 event)
 	f->program = (struct spm_program){
 		.gpu = &f->gpu,
 		.config = &f->config,
-		.by_job = true,
 		.ring_address = 0xa12345600000,
 	};
 	spm_program_build(&f->program);

@@ -18,6 +18,11 @@ test_a_fused_off_instance_is_left_out() {
 	jq -e '.metrics | length == 1 + 30 and all(. > 0) and add == 2 * .L0Requests' out
 }
 
+test_so_is_a_fused_off_l2_slice() {
+	run 0 on navi33,l2_disabled=0xc0 stat -m L2Requests -n 2 --per-instance --format json
+	jq -e '.metrics | length == 1 + 6 and all(. > 0)' out
+}
+
 test_a_fused_off_instance_that_is_named_has_no_value() {
 	run 0 on "$harvested" stat -m 'TCP:9[1],TCP:9[2]' -n 2 --format json
 	jq -e '[.metrics[]] | .[0] > 0 and .[1] == null' out

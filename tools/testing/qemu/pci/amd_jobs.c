@@ -302,7 +302,8 @@ static int attach_with(struct _test_data_jobs *self, const char *facts)
 	return error;
 }
 
-#define CLOCKS	" gc=11.0.0 tick_khz=100000 max_khz=2371000 l2_disabled=0"
+#define L2	" l2_slices=24 l2_disabled=0"
+#define CLOCKS	" gc=11.0.0 tick_khz=100000 max_khz=2371000" L2
 
 TEST_F_TIMEOUT(jobs, attaching_needs_a_sound_description, TIMEOUT_S)
 {
@@ -316,9 +317,11 @@ TEST_F_TIMEOUT(jobs, attaching_needs_a_sound_description, TIMEOUT_S)
 		{ CLOCKS " cus=ff,ff,", EINVAL },
 		{ CLOCKS " cus=ff,ff junk", EINVAL },
 		{ CLOCKS " cus=1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1", EINVAL },
-		{ " gc=11.0.256 tick_khz=100000 max_khz=2371000 l2_disabled=0 cus=ff,ff", EINVAL },
-		{ " gc=11.0.0 tick_khz=0 max_khz=2371000 l2_disabled=0 cus=ff,ff", EINVAL },
-		{ " gc=11.0.0 tick_khz=100000 max_khz=0 l2_disabled=0 cus=ff,ff", EINVAL },
+		{ " gc=11.0.256 tick_khz=100000 max_khz=2371000" L2 " cus=ff,ff", EINVAL },
+		{ " gc=11.0.0 tick_khz=0 max_khz=2371000" L2 " cus=ff,ff", EINVAL },
+		{ " gc=11.0.0 tick_khz=100000 max_khz=999999999" L2 " cus=ff,ff", EINVAL },
+		{ " gc=11.0.0 tick_khz=100000 max_khz=0 l2_slices=33 l2_disabled=0 cus=3,3",
+		  ENODEV },
 		{ CLOCKS " cus=1,1,1,1,1,1,1,1,1,1,1,1,1,1", ENODEV },
 		{ CLOCKS " cus=ffffffff,ff", ENODEV },
 		{ CLOCKS " cus=0,0", EIO },
@@ -331,6 +334,39 @@ TEST_F_TIMEOUT(jobs, attaching_needs_a_sound_description, TIMEOUT_S)
 			TH_LOG("'%s'", cases[i].facts);
 	}
 	EXPECT_EQ(1, sim_get(self->sim, "core_off"));
+}
+
+static __u64 property_of(struct _test_data_jobs *self, __u16 id, __u16 index)
+{
+	struct gpuperf_property properties[64];
+	struct gpuperf_topology topology = {
+		sizeof(topology), ARRAY_SIZE(properties), (uintptr_t)properties
+	};
+	int fd = sim_open(self->sim, 0);
+
+	REQUIRE(!ioctl(fd, GPUPERF_IOC_TOPOLOGY, &topology));
+	close(fd);
+	for (__u32 i = 0; i < topology.nr_properties; i++)
+		if (properties[i].id == id && properties[i].index == index)
+			return properties[i].value;
+	return 0;
+}
+
+/* In Mesa's dumps of real boards, Van Gogh's highest clock is 0 and Raphael's 200 MHz. */
+TEST_F_TIMEOUT(jobs, the_boards_figures_count_unless_they_are_absurd, TIMEOUT_S)
+{
+	static const __u32 khz[][2] = { { 0, 2371000 }, { 200000, 2371000 }, { 2025000, 2025000 } };
+	char facts[128];
+
+	for (size_t i = 0; i < ARRAY_SIZE(khz); i++) {
+		snprintf(facts, sizeof(facts),
+			 " gc=11.0.0 tick_khz=100000 max_khz=%u l2_slices=20 l2_disabled=0 cus=3,3",
+			 khz[i][0]);
+		pci_write(self->address.text, PCI_DRIVERS "gpuperf/detach");
+		ASSERT_EQ(0, attach_with(self, facts));
+		EXPECT_EQ(khz[i][1] * 1000ULL, property_of(self, GPUPERF_PROP_MAX_FREQUENCY, 0));
+		EXPECT_EQ(20, property_of(self, GPUPERF_PROP_BLOCK_INSTANCES, GPUPERF_BLOCK_GL2C));
+	}
 }
 
 TEST_HARNESS_MAIN

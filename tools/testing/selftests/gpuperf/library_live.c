@@ -321,13 +321,30 @@ TEST_F(unprivileged, sets_of_one_layout_still_take_turns)
 	EXPECT_EQ(3, seen.samplings);
 }
 
-TEST_F(unprivileged, a_set_that_needs_a_new_file_loses_its_turn_with_a_notice)
+TEST_F(unprivileged, so_do_amd_sets_of_two_sizes)
 {
 	const struct gpuperf_request request = { .flags = GPUPERF_REQUEST_EVERY_SAMPLE,
 						 .sets = "Cache,Full", .rotation_ns = SIM_MS };
 	struct seen seen = {};
 
 	ASSERT_EQ(0, open_and_drop_privilege(self, "navi10", request));
+	EXPECT_EQ(0, step_and_take(self, &seen));
+	EXPECT_EQ(3, seen.samplings);
+	EXPECT_EQ(NULL, gpuperf_source_notice(self->source, 0));
+}
+
+TEST_F(unprivileged, a_set_that_needs_a_new_file_loses_its_turn_with_a_notice)
+{
+	const struct gpuperf_request request = { .metrics_file = "/tmp/two-layouts.xml",
+						 .sets = "Long,Short", .rotation_ns = SIM_MS };
+	FILE *file = fopen(request.metrics_file, "w");
+	struct seen seen = {};
+
+	ASSERT_NE(NULL, file);
+	fputs("<m><set symbol_name='Long'/><set symbol_name='Short' oa_format='A12'/></m>", file);
+	fclose(file);
+	ASSERT_EQ(0, open_and_drop_privilege(self, "tgl", request));
+	unlink(request.metrics_file);
 	EXPECT_EQ(0, step_and_take(self, &seen));
 	EXPECT_EQ(1, seen.samplings);
 	EXPECT_EQ(sim_get(self->sim, "reports"), seen.reports);

@@ -94,8 +94,9 @@ static int describe_version(const char *address, FILE *out)
 
 static void describe_shape(const struct drm_amdgpu_info_device *info, FILE *out)
 {
-	fprintf(out, " tick_khz=%u max_khz=%llu l2_disabled=%llx", info->gpu_counter_freq,
-		info->max_engine_clock, info->tcc_disabled_mask);
+	fprintf(out, " tick_khz=%u max_khz=%llu l2_slices=%u l2_disabled=%llx",
+		info->gpu_counter_freq, info->max_engine_clock, info->num_tcc_blocks,
+		info->tcc_disabled_mask);
 
 	/* The bitmap has rows for four engines, and keeps the next four beside them. */
 	for (uint32_t se = 0; se < info->num_shader_engines && se < MAX_ENGINES; se++) {

@@ -17,13 +17,13 @@ void gpuperf_build_job(struct job *job, u32 gc_version, u32 se_mask)
 	struct spm_program program = {
 		.gpu = &gpu,
 		.config = &config,
-		.by_job = true,
 		.ring_address = JOB_RING_ADDRESS,
 		.ring_size = job->ring_size,
 	};
 	const char *unknown;
 
 	spm_gpu_init(&gpu, spm_chip_find(gc_version, &unknown), se_mask);
+	gpu.by_job = true;
 	if (spm_config_validate(&gpu, &config, &why))
 		abort();
 
