@@ -35,7 +35,7 @@ static __u32 contend(void *data, __u32 offset, __u32 value)
 static __u64 drain_beside(unsigned int delay, __u64 *gaps)
 {
 	struct gpuperf_config config = { .size = sizeof(config), .unit = GPUPERF_UNIT_STALL };
-	struct native_gpu *gpu = native_create("bmg:0xe220");
+	struct native_gpu *gpu = native_create("bmg:0xe220,stall_samples=20");
 	struct gpuperf_stats stats = { .size = sizeof(stats) };
 	struct neighbour neighbour = { delay };
 	struct file *file = native_open(gpu);
@@ -44,6 +44,12 @@ static __u64 drain_beside(unsigned int delay, __u64 *gaps)
 
 	assert_int_equal(native_ioctl(file, GPUPERF_IOC_CONFIG, &config), 0);
 	assert_int_equal(native_ioctl(file, GPUPERF_IOC_START, NULL), 0);
+	/* Each core writes 100 records in 2 ms, and gets its space back at the third drain. */
+	for (int drains = 0; drains < 2; drains++) {
+		native_advance(gpu, 2000 * US);
+		while (native_read(file, record, sizeof(record)) > 0)
+			;
+	}
 	native_advance(gpu, 2000 * US);
 
 	native_hook(gpu, &(struct native_hooks){ &neighbour, .read = contend });

@@ -111,8 +111,10 @@ static void no_format_follows_the_locale(void **state)
 
 	for (unsigned int format = 0; gpuperf_output_name(format); format++)
 		expect_same_in_locale(format, false);
+	/* Folded stacks are made of stall samples, and hold only whole numbers. */
 	for (unsigned int format = 0; gpuperf_export_name(format); format++)
-		expect_same_in_locale(format, true);
+		if (format != GPUPERF_EXPORT_FOLDED)
+			expect_same_in_locale(format, true);
 }
 
 static void a_silent_stream_is_not_served_beside_a_live_one(void **state)
