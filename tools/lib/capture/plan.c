@@ -150,7 +150,10 @@ static int place_set(struct planner *planner, struct gpuperf_set *set)
 	struct gp_rotation *rotation;
 	int ret;
 
-	if (!unit || GPUPERF_UNIT_TYPE(unit->id) != GPUPERF_UNIT_TYPE(info->unit))
+	if (!unit && device->missing_units)
+		ret = gp_fail(ENOENT, "set %s is for a unit that gpuperf%u lacks, because %s",
+			      info->symbol, device->gpu.index, device->missing_units);
+	else if (!unit || GPUPERF_UNIT_TYPE(unit->id) != GPUPERF_UNIT_TYPE(info->unit))
 		ret = gp_fail(ENOENT,
 			      "set %s is not for %s%s of gpuperf%u; 'gpuperf list sets' shows each set's unit",
 			      info->symbol, unit ? "unit " : "any unit", unit ? unit->name : "",

@@ -192,6 +192,8 @@ if [[ $driver == xe && ! $is_newest ]]; then
 	test_refused_on_an_old_kernel() {
 		run 1 gpuperf stat -u stall -d 100ms
 		has err "this kernel's xe is too old for EU stall sampling.*boot a newer kernel"
+		run 1 gpuperf stat -s MediaClocks -d 100ms
+		has err 'too old for .* the media units'
 	}
 elif [[ $driver == xe ]]; then
 	test_stalls_equal_the_truth() {

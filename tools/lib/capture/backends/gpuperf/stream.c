@@ -19,9 +19,14 @@ static_assert(sizeof(struct gpuperf_register) == sizeof(struct gpuperf_counter),
 
 int gpuperf_stream_open(const struct gpuperf_device *device, struct gpuperf_stream **stream)
 {
-	int fd = gp_node_open(device->gpu.index);
 	struct gp_node_stream *node;
+	int fd;
 
+	if (device->backend != &gp_gpuperf_backend)
+		return gp_fail(EOPNOTSUPP,
+			       "gpuperf%u: a raw stream needs the gpuperf driver; attach the GPU, or use gpuperf_live_open()",
+			       device->gpu.index);
+	fd = gp_node_open(device->gpu.index);
 	if (fd < 0)
 		return fd;
 	node = malloc(sizeof(*node));
