@@ -41,6 +41,34 @@ test_1_a_radeon_is_attached_and_sampled_through_its_render_node() {
 	equal "$(</sys/bus/pci/devices/0000:02:00.0/power_dpm_force_performance_level)" auto
 }
 
+test_1_top_leaves_a_radeon_its_clocks() {
+	local gpu=/sys/kernel/config/gpuperf-pci/0000:02:00.0 before
+
+	echo jobs >"$gpu/query"
+	before=$(<"$gpu/query")
+	run 0 gpuperf top -D amdgpu -I 100ms -n 1
+	has out '^gpuperf1 \(simulated amdgpu\) drm: Usage'
+	lacks out spm
+	echo jobs >"$gpu/query"
+	equal "$(<"$gpu/query")" "$before"
+}
+
+test_2_all_and_names_reach_gpus_with_no_node() {
+	run 0 gpuperf detach all
+	run 0 gpuperf list --format csv
+	has out "^0,amdgpu,.*,0000:02:00.0,true,true,drm,drm,card0,amdgpu,.*gpuperf attach card0'"
+	has out "^,dg2,.*,0000:01:00.0,.*gpuperf attach 0000:01:00.0'"
+	run 1 gpuperf stat -s Cache
+	has err "need the gpuperf driver: run 'sudo gpuperf attach card0'"
+	run 0 gpuperf stat -m gpu.busy,gpu.frequency -d 100ms --format csv
+	has out '^0,drm,true,.*,0,[0-9]*$'
+
+	run 0 gpuperf attach DG2
+	equal "$(<out)" /dev/gpuperf0
+	run 0 gpuperf attach all
+	equal "$(<out)" /dev/gpuperf1
+}
+
 test_2_detach_and_attach() {
 	run 0 gpuperf detach 01:00.0
 	run 1 gpuperf stat -D 01:00.0 -n 1
