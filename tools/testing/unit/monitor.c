@@ -38,7 +38,8 @@ const struct gp_system gp_system = { "proc", "dri", 1, 1 };
 
 static char folder[PATH_MAX];
 static const char *driver;
-static uint64_t now_ns;
+/* Each reading of the clock moves it on by a tick. */
+static uint64_t now_ns, tick_ns;
 static struct gpuperf_monitor *monitor;
 static const struct gpuperf_usage *usage;
 
@@ -52,7 +53,7 @@ int gp_cards_find(struct gp_card **cards)
 
 int clock_gettime(clockid_t clock, struct timespec *time)
 {
-	uint64_t ns = clock == CLOCK_THREAD_CPUTIME_ID ? 0 : now_ns;
+	uint64_t ns = clock == CLOCK_THREAD_CPUTIME_ID ? 0 : (now_ns += tick_ns);
 
 	*time = (struct timespec){ (time_t)(ns / 1000000000), (long)(ns % 1000000000) };
 	return 0;
@@ -169,6 +170,7 @@ static int make_machine(void **state)
 	if (!mkdtemp(folder) || chdir(folder))
 		return -1;
 	now_ns = 100000 * MS;
+	tick_ns = 0;
 	monitor = NULL;
 	driver = "i915";
 	put("dri/renderD128", "node");
@@ -223,6 +225,23 @@ static void xe_cycles_go_by_their_measured_rate(void **state)
 	put_xe_client(10, 5500);
 	refresh();
 	assert_in_range(process_of(10)->engine_ns[RENDER], 500 * MS - 1, 500 * MS);
+}
+
+/* The first reading is dated 100 ms late, so that cycles at first seem shorter than they are. */
+static void xe_time_catches_up_as_the_rate_improves(void **state)
+{
+	put_xe_client(10, 0);
+	now_ns += 100 * MS;
+	tick_ns = MS / 10;
+	watch("xe");
+	now_ns += 100 * MS;
+	put_xe_client(10, 50);
+	refresh();
+	assert_in_range(process_of(10)->engine_ns[RENDER], 20 * MS, 30 * MS);
+	now_ns += 10000 * MS;
+	put_xe_client(10, 50);
+	refresh();
+	assert_in_range(process_of(10)->engine_ns[RENDER], 49 * MS, 50 * MS);
 }
 
 static void amdgpu_leaves_out_unused_engines_and_has_sensors(void **state)
@@ -586,6 +605,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		test(i915_time_is_the_mean_of_a_class),
 		test(xe_cycles_go_by_their_measured_rate),
+		test(xe_time_catches_up_as_the_rate_improves),
 		test(amdgpu_leaves_out_unused_engines_and_has_sensors),
 		test(any_driver_that_follows_the_document_works),
 		test(a_shared_client_counts_once_and_never_falls),

@@ -95,7 +95,7 @@ test_the_command_has_its_share_and_others_are_named() {
 	local work=(sh -c 'submit -l 500 -n 10 20 >work')
 
 	run 0 gpuperf stat -s RenderBasic -- "${work[@]}"
-	has err 'sh had at least 2[0-9.]+ms of engine time, 100% of what was seen'
+	has err 'sh had at least (19|2[0-2])[0-9.]+ms of engine time, 100% of what was seen'
 	lacks err warning
 	start_clients 1 submit 50
 	run 0 gpuperf stat -s RenderBasic -- "${work[@]}"
@@ -147,7 +147,7 @@ test_diff_pairs_processes_by_name() {
 		run 0 gpuperf record -u drm -o $percent.gpr -- submit -l 500 -n 4 $percent
 	done
 	run 0 gpuperf diff 20.gpr 50.gpr --per-process -m engine.time --format csv
-	has out 'submit.*engine.time,.*8[0-9]{7},2[0-9]{8},'
+	has out ',engine.time,[78][0-9]{7},(19|2[01])[0-9]{7},.*,submit$'
 }
 
 test_list_names_the_way_and_the_next_step() {

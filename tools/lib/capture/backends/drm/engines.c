@@ -35,15 +35,19 @@ static void measure_cycle(struct gp_engine *engine, uint64_t cycles, struct gp_b
 {
 	uint64_t least_ns = read.before_ns - MIN(read.before_ns, engine->first.after_ns);
 	uint64_t most_ns = read.after_ns - engine->first.before_ns;
+	bool follows = engine->first_cycles && cycles >= engine->last_cycles;
 
-	if (!engine->first_cycles || cycles < engine->last_cycles) {
-		engine->first_cycles = cycles;
-		engine->first = read;
-	} else if (!engine->rate_settled && cycles > engine->first_cycles) {
+	if (follows && !engine->rate_settled && cycles > engine->first_cycles) {
 		double ns = (double)least_ns / (double)(cycles - engine->first_cycles);
 
 		engine->ns_per_cycle = MAX(engine->ns_per_cycle, ns);
 		engine->rate_settled = most_ns - least_ns <= least_ns / RATE_PRECISION;
+	}
+	/* A first reading that was interrupted would spoil every figure. */
+	if (!follows || read.after_ns - read.before_ns <
+			(engine->first.after_ns - engine->first.before_ns) / 4) {
+		engine->first_cycles = cycles;
+		engine->first = read;
 	}
 	engine->last_cycles = cycles;
 }
@@ -74,10 +78,11 @@ static uint64_t count_engine(struct gp_client_time *time, size_t index, uint64_t
 		time->base[index] = total;
 		time->highest[index] = total;
 	}
-	if (total <= time->highest[index] || each_ns <= 0)
+	total = MAX(total, time->highest[index]);
+	time->highest[index] = total;
+	if (each_ns <= 0)
 		return 0;
 
-	time->highest[index] = total;
 	ns = MIN((double)(total - time->base[index]) * each_ns, 0x1p62);
 	/* More than it can have had: it is older than it seemed, so count from here. */
 	if (!before_ns && time->opened_after_ns && ns > (double)(now_ns - time->opened_after_ns))

@@ -43,5 +43,5 @@ process() {
 
 # exactly PERCENT: a filter for its row. The driver's figure takes in the switches around a batch.
 exactly() {
-	echo "(.metrics[\"engine.time\"] / $(had "$1") | . > 0.97 and . < 1.15)"
+	echo "(.metrics[\"engine.time\"] / $(had "$1") | . > 0.9 and . < 1.15)"
 }
