@@ -170,7 +170,7 @@ static void a_refused_description_replaces_nothing(void **state)
 	const char *path = in_folder("kept");
 
 	synth_record(&gpu, path, 0, 7);
-	format.report_size = GP_MAX_REPORT_SIZE + 8;
+	format.report_size = GPUPERF_MAX_REPORT_SIZE + 8;
 	huge.format = &format;
 	huge.id = 1;
 	for (int run = 0; run < 2; run++) {
