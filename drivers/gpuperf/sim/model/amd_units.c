@@ -85,6 +85,9 @@ bool amd_unit_works(const struct amd *amd, const struct amd_unit *unit)
 {
 	if (unit->block->scope != AMD_GLOBAL && !has_se(amd, unit->se))
 		return false;
+	if (unit->block->scope == AMD_PER_SA &&
+	    amd->knobs.fused_wgps[unit->se][unit->sa] == MODEL_BIT(amd->chip->wgps) - 1)
+		return false;
 	if (amd->knobs.l2_disabled & MODEL_BIT(unit->local) &&
 	    model_same(unit->block->name, "GL2C"))
 		return false;
