@@ -208,11 +208,10 @@ int open_live(const struct options *options, struct gpuperf_source **source)
 /* The last run's results are written at once, as its command may go on after the sampling. */
 static int sample_run(struct run *run, const struct command *command)
 {
-	int ret = carry_live_events(run, command), status;
+	int ret = carry_live_events(run, command), status = EXIT_SUCCESS;
 
-	if (!ret && run->repeats.done + 1 < run->repeats.wanted && !signals_interrupted())
-		return EXIT_SUCCESS;
-	status = finish_sink(run, ret);
+	if (ret || run->repeats.done + 1 >= run->repeats.wanted || signals_interrupted())
+		status = finish_sink(run, ret);
 	if (!status && command->argv)
 		share_tell(run->share, command->argv[0]);
 	return status;

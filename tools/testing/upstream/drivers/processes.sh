@@ -17,8 +17,8 @@ test_a_recording_has_processes_beside_its_counters() {
 		sh -c 'submit -s -l 500 -p 20 -n 10 20 50 >clients'
 	run 0 gpuperf report run.gpr --per-process --format json
 	for percent in 20 50; do
-		holds_true "$(process "$(pid_of $percent)") | .process == \"submit\" and
-			$(exactly $percent) and .states[\"engine.time\"] == \"at least\")"
+		holds_true "$(process "$(pid_of "$percent")") | .process == \"submit\" and
+			$(exactly "$percent") and .states[\"engine.time\"] == \"at least\")"
 	done
 	holds_true 'map(select(.pid)) | length == 2'
 	holds_true 'map(select(.process == "all")) | map(.unit) == ["oag", "drm"] and

@@ -10,11 +10,11 @@
 
 gputop=$("$top/tools/testing/upstream/igt/gputop")
 device=/sys/bus/pci/devices/0000:01:00.0
-driver=$(basename "$(readlink $device/driver)")
+driver=$(basename "$(readlink "$device/driver")")
 as_nobody=(setpriv --reuid 65534 --regid 65534 --clear-groups)
 
 is_suspended() {
-	[[ $(<$device/power/runtime_status) == suspended ]]
+	[[ $(<"$device/power/runtime_status") == suspended ]]
 }
 
 chmod 666 /dev/dri/renderD*
@@ -24,7 +24,7 @@ has_rc6=true
 if [[ $driver == xe ]]; then
 	rc6=$device/tile0/gt0/gtidle/idle_residency_ms
 	await is_suspended
-	[[ $(<$rc6) != "$(sleep 0.3 && cat $rc6)" ]] || has_rc6=false
+	[[ $(<"$rc6") != "$(sleep 0.3 && cat "$rc6")" ]] || has_rc6=false
 fi
 
 term() {
@@ -37,7 +37,7 @@ shows() {
 
 start_top() {
 	trap 'term kill-server; stop_clients' EXIT
-	term new-session -d -x 110 -y 30 "gpuperf top $* 2>top.err; sleep 600"
+	term new-session -d -x 110 -y 30 'gpuperf top 2>top.err; sleep 600'
 }
 
 # within MARGIN PERCENT: a filter for a row.
@@ -65,10 +65,10 @@ test_shares_agree_with_gputop() {
 	run 0 gpuperf stat --per-process -d 4s --format json
 	wait $!
 	for percent in 20 50; do
-		theirs=$(grep -aE "^ *$(pid_of $percent) .*submit" gputop.out | tail -n 1 |
+		theirs=$(grep -aE "^ *$(pid_of "$percent") .*submit" gputop.out | tail -n 1 |
 			grep -aoE '[0-9.]+%' | head -n 1)
-		holds_true "$(process "$(pid_of $percent)") | .process == \"submit\" and
-			$(within 6 $percent) and $(within 8 "${theirs%\%}") and .metrics[\"gpu.memory\"] > 0)"
+		holds_true "$(process "$(pid_of "$percent")") | .process == \"submit\" and
+			$(within 6 "$percent") and $(within 8 "${theirs%\%}") and .metrics[\"gpu.memory\"] > 0)"
 	done
 	holds_true ".[0] | .unit == \"drm\" and .simulated and $(within 15 75) and
 		(.metrics[\"gpu.frequency\"] / 1e9 - 1 | fabs < 0.01)"
@@ -144,7 +144,7 @@ test_diff_pairs_processes_by_name() {
 	local percent
 
 	for percent in 20 50; do
-		run 0 gpuperf record -u drm -o $percent.gpr -- submit -l 500 -n 4 $percent
+		run 0 gpuperf record -u drm -o "$percent.gpr" -- submit -l 500 -n 4 "$percent"
 	done
 	run 0 gpuperf diff 20.gpr 50.gpr --per-process -m engine.time --format csv
 	has out ',engine.time,[78][0-9]{7},(19|2[01])[0-9]{7},.*,submit$'
@@ -161,8 +161,8 @@ test_list_names_the_way_and_the_next_step() {
 test_under_top_an_idle_gpu_sleeps_and_stays_asleep() {
 	local name=$'a\e[2J\nb' pid active
 
-	echo 1000 >$device/power/autosuspend_delay_ms
-	echo auto >$device/power/control
+	echo 1000 >"$device/power/autosuspend_delay_ms"
+	echo auto >"$device/power/control"
 	cp "$(command -v submit)" "$name"
 	start_clients 1 "./$name" 50
 	pid=$(pid_of 50)
@@ -173,11 +173,11 @@ test_under_top_an_idle_gpu_sleeps_and_stays_asleep() {
 	kill -STOP "$pid"
 	await is_suspended
 	await shows 'drm: Usage +asleep'
-	active=$(<$device/power/runtime_active_time)
+	active=$(<"$device/power/runtime_active_time")
 	has screen "^ +$pid +root "
 	run 0 gpuperf top -D card0 -I 500ms -n 4
 	has out "$pid"
-	equal "$(<$device/power/runtime_active_time)" "$active"
+	equal "$(<"$device/power/runtime_active_time")" "$active"
 
 	kill -CONT "$pid"
 	await shows "^ +$pid +root +>?[45][0-9]\.[0-9] "
