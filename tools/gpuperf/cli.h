@@ -41,6 +41,8 @@ enum option_id {
 	OPT_CODE,
 	OPT_TIME,
 	OPT_FAIL_IF,
+	OPT_WALL_CLOCK,
+	OPT_HEADER,
 	OPT_FORMAT,
 	OPT_OUTPUT,
 	OPT_TO,
@@ -74,7 +76,7 @@ enum option_id {
 	 OPT(EVERY_SAMPLE) | OPT(QUIET))
 #define OPTS_RESULTS \
 	(OPT(INTERVAL) | OPT(EACH) | OPT(PER_CONTEXT) | OPT(PER_INSTANCE) | OPT(HOT_SPOTS) | \
-	 OPT(PER_PROCESS) | OPT(REGIONS) | OPT(CODE) | OPT(FORMAT) | OPT(OUTPUT))
+	 OPT(PER_PROCESS) | OPT(REGIONS) | OPT(CODE) | OPT(WALL_CLOCK) | OPT(FORMAT) | OPT(OUTPUT))
 
 struct options {
 	uint64_t given;				/* OPT() bits */
@@ -151,6 +153,9 @@ size_t table_width(const struct options *options);
 double column_value(const struct gpuperf_column *column, size_t row);
 /* Write a sheet to standard output in the chosen format, and free it. */
 int show_sheet(const struct options *options, struct sheet *sheet);
+
+/* header.c: say where a recording comes from. Returns the exit status. */
+int show_header(const struct options *options, const char *path);
 
 /* list.c: NULL if the device has no such unit. */
 const struct gpuperf_unit_info *find_unit_by_id(const struct gpuperf_device *device, uint32_t id);

@@ -5,6 +5,7 @@
 #include <search.h>
 #include <string.h>
 #include <strings.h>
+#include <unistd.h>
 
 #include "cli.h"
 
@@ -361,7 +362,7 @@ static int choose_topic(struct options *options)
 	return topic;
 }
 
-static int run_list(struct options *options)
+static int list_topic(struct options *options)
 {
 	int topic = choose_topic(options);
 	const char *devices = options->request.devices ?: topic == DEVICES ? "all" : NULL;
@@ -407,10 +408,25 @@ static int run_list(struct options *options)
 	return status;
 }
 
+static bool names_a_recording(const char *word)
+{
+	for (const char *const *topic = topics; *topic; topic++)
+		if (!strcasecmp(word, *topic))
+			return false;
+	return !strcmp(word, "-") || strpbrk(word, "./") || !access(word, F_OK);
+}
+
+static int run_list(struct options *options)
+{
+	if (options->nr_args == 1 && names_a_recording(options->args[0]))
+		return show_header(options, options->args[0]);
+	return list_topic(options);
+}
+
 const struct verb list_verb = {
 	.name = "list",
-	.operands = "[devices|sets|metrics] [NAMES]",
-	.summary = "Show what can be measured",
+	.operands = "[devices|sets|metrics] [NAMES] | FILE",
+	.summary = "Show what can be measured, or what a recording holds",
 	.examples = "  gpuperf list\n"
 		    "  gpuperf list sets -D 1\n"
 		    "  gpuperf list metrics 'gpu.*,*L3*'\n"

@@ -158,6 +158,8 @@ static const struct row rows[NR_OPTIONS] = {
 	[OPT_TIME] = { "time", 0, "FROM,TO",
 		       "only this part, such as 2s,3.5s; either may be empty" },
 	[OPT_FAIL_IF] = { "fail-if", 0, "TEST", "exit with 3 if so, such as 'GpuTime>5%'" },
+	[OPT_WALL_CLOCK] = { "wall-clock", 0, NULL, "give each result its date and time, in UTC" },
+	[OPT_HEADER] = { "header", 0, NULL, "show only when, where and what was recorded" },
 	[OPT_FORMAT] = { "format", 0, "FORM", "table, csv, json or, for results, openmetrics",
 			 parse_format, AT(output.format), .narrow = true },
 	[OPT_OUTPUT] = { "output", 'o', "FILE", "write to FILE; '-' is standard output",
@@ -167,7 +169,7 @@ static const struct row rows[NR_OPTIONS] = {
 	[OPT_LAST] = { "last", 0, "SIZE",
 		       "keep only the newest SIZE; write it on SIGUSR2 or at exit",
 		       parse_size, AT(last) },
-	[OPT_COMPRESS] = { "compress", 'z', NULL, "compress with zstd" },
+	[OPT_COMPRESS] = { "compress", 'z', NULL, "compress further, with zstd" },
 	[OPT_YIELD] = { "yield", 0, NULL, "give way to any profiler, and resume afterwards" },
 	[OPT_ATTACH] = { "attach", 0, NULL, "read whatever another program is sampling" },
 	[OPT_ROTATE] = { "rotate", 0, "TIME", "length of each set's turn",
@@ -330,7 +332,10 @@ static void apply_flags(struct options *options)
 		options->request.flags |= GPUPERF_REQUEST_REGIONS;
 		options->output.flags |= GPUPERF_OUTPUT_PER_REGION;
 	}
+	if (given & OPT(WALL_CLOCK))
+		options->output.flags |= GPUPERF_OUTPUT_WALL_CLOCK;
 	options->output.metrics = options->request.metrics;
+	options->request.program = options->command ? options->command[0] : NULL;
 	if (given & OPT(QUIET))
 		progress_disable();
 }

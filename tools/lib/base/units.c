@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
+#include <time.h>
 
 #include <gpuperf/text.h>
 
@@ -100,4 +101,16 @@ struct gpuperf_text gpuperf_duration_text(uint64_t ns)
 struct gpuperf_text gpuperf_size_text(uint64_t bytes)
 {
 	return quantity_text(bytes, sizes);
+}
+
+struct gpuperf_text gpuperf_date_text(uint64_t wall_ns)
+{
+	time_t seconds = (time_t)(wall_ns / 1000000000);
+	struct gpuperf_text out;
+	struct tm date;
+	size_t length = strftime(out.text, sizeof(out.text), "%FT%T", gmtime_r(&seconds, &date));
+
+	snprintf(out.text + length, sizeof(out.text) - length, ".%06uZ",
+		 (unsigned int)(wall_ns / 1000 % 1000000));
+	return out;
 }

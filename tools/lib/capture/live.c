@@ -21,6 +21,7 @@
 #include "collector.h"
 #include "marks.h"
 #include "namer.h"
+#include "origin.h"
 #include "plan.h"
 #include "sampler.h"
 #include "summer.h"
@@ -47,6 +48,7 @@ struct live {
 	struct gp_collector *collector;
 	struct gp_namer *namers[GPUPERF_MAX_LIVE_UNITS];
 	size_t nr_namers;
+	struct gp_origin origins[GPUPERF_MAX_LIVE_UNITS];
 	size_t nr_samplers;
 	size_t nr_main;			/* those that are beside no other, which come first */
 	size_t nr_failed;
@@ -77,6 +79,7 @@ static bool announce_sampling(struct live *live, struct gpuperf_event *event)
 			config->announced = true;
 			config->sampling.id = live->nr_samplings++;
 			config->sampling.stream = i;
+			config->sampling.origin = &live->origins[i].told;
 			event->type = GPUPERF_EVENT_SAMPLING;
 			event->sampling = &config->sampling;
 			if (live->summers[i])
@@ -175,9 +178,13 @@ static bool take_any_event(struct live *live, struct gpuperf_event *event)
 		if (announce_sampling(live, event) || take_collected_event(live, event))
 			return true;
 		stream = live->next_sampler++ % live->nr_samplers;
-		ret = next_of_stream(live, stream, event);
-		if (ret == 1)
+		if (gp_origin_take_held(&live->origins[stream], event))
 			return true;
+		ret = next_of_stream(live, stream, event);
+		if (ret == 1) {
+			gp_origin_follow_wall_clock(&live->origins[stream], event);
+			return true;
+		}
 
 		idle = ret ? 0 : idle + 1;
 		live->all_announced = ret != GP_SAMPLER_NEW_CONFIG;
@@ -436,6 +443,7 @@ static int start_samplers(struct live *live)
 	for (size_t i = 0; i < live->nr_samplers; i++) {
 		uint64_t period_ns = gp_sampler_rotation(live->samplers[i])->summed_period_ns;
 
+		gp_origin_find(&live->origins[i], gp_sampler_rotation(live->samplers[i]));
 		live->summers[i] = period_ns ? gp_summer_new(period_ns) : NULL;
 		if (period_ns && !live->summers[i])
 			return gp_no_memory();

@@ -41,10 +41,16 @@ int gpuperf_output_open(const struct gpuperf_output_options *given, struct gpupe
 {
 	struct gpuperf_output_options options;
 	struct gpuperf_query query;
+	bool wall_clock;
 	int ret = gp_copy_sized(&options, sizeof(options), given, "gpuperf_output_options");
 
 	if (ret)
 		return ret;
+	wall_clock = options.flags & GPUPERF_OUTPUT_WALL_CLOCK;
+	options.flags &= ~GPUPERF_OUTPUT_WALL_CLOCK;
+	if (wall_clock && options.format == GPUPERF_OUTPUT_OPENMETRICS)
+		return gp_fail(EINVAL,
+			       "whoever collects OpenMetrics dates them; for wall-clock time, choose another format");
 	if (options.format >= GP_COUNT(outputs) || options.flags & ~OUTPUT_FLAGS)
 		return gp_fail(EOPNOTSUPP, "the output's format or flags are unknown");
 
@@ -60,6 +66,7 @@ int gpuperf_output_open(const struct gpuperf_output_options *given, struct gpupe
 	if (ret)
 		return ret;
 	(*sink)->hot_spots = options.hot_spots;
+	(*sink)->wall_clock = wall_clock;
 	(*sink)->width = options.width ?: GPUPERF_TABLE_WIDTH;
 	return 0;
 }

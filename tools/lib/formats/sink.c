@@ -97,6 +97,9 @@ static int add_stream(struct gpuperf_sink *sink, const struct gpuperf_sampling *
 	    sampling->unit->flags & GPUPERF_UNIT_NAMED_CONTEXTS)
 		sink->query.flags |= GP_KEY_CONTEXT_NAMES;
 	stream->sampling = sampling;
+	if (sink->wall_clock && !sampling->origin && !sampling->stream)
+		gp_notice_add(&sink->notices,
+			      "the file does not say when it was recorded, so its results have no wall-clock time");
 	sink->streams[sampling->stream] = stream;
 	return 0;
 }
@@ -116,7 +119,8 @@ static int pass_event(struct gpuperf_sink *sink, const struct gpuperf_event *eve
 		return ret;
 
 	sink->streams[index]->nr_samplings += event->type == GPUPERF_EVENT_SAMPLING;
-	ret = ops->event ? ops->event(sink, sink->streams[index], event) : 0;
+	ret = gp_wall_clock_follow(&sink->streams[index]->wall_clock, event) ?:
+	      ops->event ? ops->event(sink, sink->streams[index], event) : 0;
 	if (ret || !sink->analysis)
 		return ret;
 
@@ -211,6 +215,8 @@ void gpuperf_sink_close(struct gpuperf_sink *sink)
 	for (size_t i = 0; i < sink->nr_streams; i++) {
 		if (sink->streams[i] && sink->ops->free_stream)
 			sink->ops->free_stream(sink->streams[i]);
+		if (sink->streams[i])
+			gp_wall_clock_release(&sink->streams[i]->wall_clock);
 		free(sink->streams[i]);
 	}
 	if (sink->ops->free)

@@ -16,11 +16,13 @@
 #include "base/input.h"
 #include "base/notices.h"
 #include "base/writer.h"
+#include "wall_clock.h"
 
 /* One stream of the source. A format's own state for a stream starts with this. */
 struct gp_sink_stream {
 	const struct gpuperf_sampling *sampling;	/* its first */
 	size_t nr_samplings;				/* announced so far */
+	struct gp_wall_clock wall_clock;
 	/* From its latest result. */
 	struct gpuperf_row total;
 	size_t nr_columns;
@@ -34,6 +36,7 @@ struct gpuperf_sink {
 	struct gpuperf_query query;
 	size_t hot_spots;		/* how many EU stall addresses were asked for, or 0 */
 	size_t width;			/* columns that a table may take */
+	bool wall_clock;		/* results are to be dated */
 	struct gp_notices notices;
 	/* By &gpuperf_sampling.stream; NULL where there has been no event. */
 	struct gp_sink_stream **streams;
@@ -110,6 +113,13 @@ struct gpuperf_text gp_gap_text(unsigned int causes, const struct gpuperf_row *r
 /* The parts of a row's time that were not measured, and in @count how many they are. */
 const struct gpuperf_unmeasured *gp_unmeasured_in(const struct gpuperf_result *result, size_t row,
 						  size_t *count);
+
+/* The date of a result's moment, or "". */
+static inline struct gpuperf_text gp_stream_date(const struct gp_sink_stream *stream,
+						 uint64_t time_ns)
+{
+	return gp_wall_clock_text(&stream->wall_clock, time_ns);
+}
 
 /* The formats. */
 

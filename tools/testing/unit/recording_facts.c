@@ -87,11 +87,43 @@ static void a_flight_recorder_keeps_the_facts_that_still_hold(void **state)
 	expect_facts(path, facts + 2, 4);
 }
 
+/* Report 100 comes after an hour's suspend, which the stream's clock does not count. */
+static void dates_follow_a_jump_of_the_wall_clock(void **state)
+{
+	const struct gpuperf_origin origin = { 86400 * DESK_HZ, SYNTH_START_NS };
+	const struct gpuperf_fact jump = {
+		synth_time_ns(&gpu, 100), GPUPERF_FACT_WALL_CLOCK,
+		.values = { origin.wall_ns + 3600 * DESK_HZ + 100 * 640000ULL },
+	};
+	const struct gpuperf_output_options options = {
+		sizeof(options), GPUPERF_OUTPUT_JSON, GPUPERF_OUTPUT_WALL_CLOCK,
+		.path = scratch_file(), .interval_ns = 150 * 640000ULL,
+	};
+	struct gpuperf_sink *output;
+	struct bytes text;
+
+	gpu.sampling.origin = &origin;
+	assert_ok(gpuperf_output_open(&options, &output));
+	synth_announce(&gpu, output);
+	synth_reports(&gpu, output, 0, 100, (struct gpuperf_event){});
+	add_facts(output, &jump, 1);
+	synth_reports(&gpu, output, 100, 100, (struct gpuperf_event){ .gap = GPUPERF_GAP_SUSPEND });
+	synth_finish(output);
+	gpu.sampling.origin = NULL;
+
+	text = file_bytes(options.path);
+	bytes_append(&text, "", 1);
+	assert_non_null(strstr((char *)text.data, "\"time\":\"1970-01-02T00:00:00.000000Z\""));
+	assert_non_null(strstr((char *)text.data, "\"time\":\"1970-01-02T01:00:00.096000Z\""));
+	free(text.data);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(facts_of_any_kind_come_back_in_order),
 		cmocka_unit_test(a_flight_recorder_keeps_the_facts_that_still_hold),
+		cmocka_unit_test(dates_follow_a_jump_of_the_wall_clock),
 	};
 	int failed;
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /*
- * The payload of a sampling block: eight lists of items. The tables below are
+ * The payload of a sampling block: nine lists of items. The tables below are
  * part of the format, so add members only at their ends. A reader skips those
  * that it does not know, and takes those that are absent as zero.
  */
@@ -74,6 +74,13 @@ static const struct member placement_members[] = {
 	M(offset), M(high_offset), {}
 };
 
+#undef TYPE
+#define TYPE struct gpuperf_origin
+static const struct member origin_members[] = {
+	M(wall_ns), M(time_ns), M(host), M(kernel), M(backend), M(driver), M(program), M(version),
+	{}
+};
+
 struct list_head {
 	uint32_t count;
 	uint32_t item_size;
@@ -142,6 +149,7 @@ ssize_t gp_sampling_write(const struct gpuperf_sampling *sampling, uint8_t *payl
 	put_bytes(payload, &cursor, &(struct list_head){ size, 1 }, sizeof(struct list_head));
 	put_bytes(payload, &cursor, text, size);
 	free(text);
+	put_list(payload, &cursor, origin_members, sampling->origin, 0, !!sampling->origin);
 
 	if (cursor.overrun || sampling->format->report_size > GPUPERF_MAX_REPORT_SIZE)
 		return gp_fail(E2BIG,
@@ -164,7 +172,7 @@ static struct list get_list(const uint8_t *payload, struct cursor *cursor, uint3
 
 	memcpy(&list.head, payload + cursor->at - sizeof(list.head), sizeof(list.head));
 	list.data = payload + cursor->at;
-	cursor->overrun = list.head.count > most || !list.head.item_size;
+	cursor->overrun |= list.head.count > most || !list.head.item_size;
 	if (!advance_cursor(cursor, (uint64_t)list.head.count * list.head.item_size))
 		list.head.count = 0;
 	return list;
@@ -219,7 +227,7 @@ static int read_description(struct gp_sampling *new, const uint8_t *payload, siz
 {
 	struct gpuperf_sampling *sampling = &new->sampling;
 	struct stored_gpu gpu = { .info.size = sizeof(gpu.info) };
-	struct list properties, placements, text;
+	struct list properties, placements, text, origin = {};
 	struct cursor cursor = { .size = size };
 	int ret;
 
@@ -232,6 +240,11 @@ static int read_description(struct gp_sampling *new, const uint8_t *payload, siz
 	properties = get_list(payload, &cursor, MAX_ITEMS);
 	placements = get_list(payload, &cursor, MAX_ITEMS);
 	text = get_list(payload, &cursor, GP_BLOCK_MAX);
+	/* Version 1 ends here. */
+	if (cursor.at < size)
+		origin = get_list(payload, &cursor, 1);
+	unpack_list(origin, origin_members, &new->origin, 0);
+	sampling->origin = origin.head.count ? &new->origin : NULL;
 
 	/* Refuse short items, with which a small file could make us allocate much memory. */
 	if (cursor.overrun || properties.head.item_size < 16 || placements.head.item_size < 16)

@@ -13,6 +13,7 @@ struct gp_sampling {
 	struct gpuperf_device_info info;
 	struct gpuperf_unit_info unit;
 	struct gpuperf_format format;
+	struct gpuperf_origin origin;
 	struct gpuperf_property *properties;
 	struct gpuperf_placement *placements;
 	struct gpuperf_set *set;

@@ -132,6 +132,7 @@ static void write_header(struct csv *csv)
 			"start_ns,elapsed_ns,reports,lost,estimated,gap,problems",
 			csv->has_shares ? ",scaled_ns" : "",
 			csv->sink.query.flags & GPUPERF_QUERY_EACH ? ",trigger" : "");
+	gp_write_text(out, csv->sink.wall_clock ? ",time" : "");
 	write_csv_key(csv, NULL, 0);
 	write_headings(csv, "");
 	if (csv->has_shares)
@@ -254,6 +255,8 @@ static void write_facts(struct csv *csv, const struct csv_stream *stream,
 		gp_write(out, ",", 1);
 		gp_write_text(out, gpuperf_trigger_name(row->trigger));
 	}
+	if (csv->sink.wall_clock)
+		gp_write_format(out, ",%s", gp_stream_date(&stream->text.base, row->start_ns).text);
 	write_csv_key(csv, result, index);
 }
 

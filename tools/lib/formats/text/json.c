@@ -156,6 +156,14 @@ static void write_json_metrics(struct gp_writer *out, const struct gp_text_strea
 	gp_write_text(out, "}");
 }
 
+static void write_json_time(struct gp_writer *out, const char *date)
+{
+	if (*date)
+		write_word(out, ",\"time\":\"", date);
+	else
+		gp_write_text(out, ",\"time\":null");
+}
+
 static int json_result(struct gpuperf_sink *sink, struct gp_sink_stream *base,
 		       const struct gpuperf_result *result)
 {
@@ -163,6 +171,9 @@ static int json_result(struct gpuperf_sink *sink, struct gp_sink_stream *base,
 
 	for (size_t row = 0; row < result->nr_rows; row++) {
 		gp_write(&sink->out, stream->label.data, stream->label.used);
+		if (sink->wall_clock)
+			write_json_time(&sink->out,
+					gp_stream_date(base, result->rows[row].start_ns).text);
 		write_json_facts(sink, result, row);
 		if (result->profile)
 			gp_write_profile_json(sink, result);

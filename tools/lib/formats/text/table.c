@@ -9,6 +9,7 @@
 
 #include "table.h"
 
+#define DATE_WIDTH	28
 #define END_WIDTH	11
 #define REPORTS_WIDTH	7
 #define LOST_WIDTH	4
@@ -224,11 +225,15 @@ static void put_row_heading(struct gpuperf_sink *sink, const struct gpuperf_resu
 			    size_t index)
 {
 	const struct gpuperf_row *row = &result->rows[index];
+	const struct gpuperf_text date = gp_stream_date(sink->streams[result->samplings[0]->stream],
+							row->start_ns);
 	struct gp_writer *out = &sink->out;
 	size_t start = out->used;
 	uint64_t all = 0;
 
-	if (sink->query.interval_ns || sink->query.flags & GPUPERF_QUERY_EACH)
+	if (sink->wall_clock && *date.text)
+		gp_write_format(out, "from %s: ", date.text);
+	else if (sink->query.interval_ns || sink->query.flags & GPUPERF_QUERY_EACH)
 		gp_write_format(out, "at %s: ",
 				gpuperf_duration_text(since_origin(result, row->start_ns)).text);
 	if (result->regions) {
@@ -274,6 +279,8 @@ static void put_series_heading(struct gpuperf_sink *sink, const struct gp_text_s
 {
 	struct gp_writer *out = &sink->out;
 
+	if (sink->wall_clock)
+		gp_write_format(out, "%-*s", DATE_WIDTH, "start");
 	gp_write_format(out, "%*s", END_WIDTH, "end");
 	put_word(out, "reports", REPORTS_WIDTH);
 	put_word(out, "lost", LOST_WIDTH);
@@ -296,6 +303,9 @@ static void put_series_row(struct gpuperf_sink *sink, const struct gp_text_strea
 	struct gp_writer *out = &sink->out;
 	size_t start = out->used, marks;
 
+	if (sink->wall_clock)
+		gp_write_format(out, "%-*s", DATE_WIDTH,
+				gp_stream_date(&stream->base, row->start_ns).text);
 	gp_write_format(out, "%3" PRIu64 ".%06" PRIu64 "s", time / 1000000000,
 			time / 1000 % 1000000);
 	put_count(out, row->reports, REPORTS_WIDTH);

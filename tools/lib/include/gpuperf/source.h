@@ -52,6 +52,28 @@ struct gpuperf_gpu {
  */
 struct gpuperf_text gpuperf_gpu_title(const struct gpuperf_gpu *gpu);
 
+/**
+ * struct gpuperf_origin - where and when a stream was sampled. Text is "" where it is not known
+ * @wall_ns: the wall clock as sampling started, in nanoseconds since 1970
+ * @time_ns: the stream's clock at that moment
+ * @host: the machine's name
+ * @kernel: its kernel's release
+ * @backend: the way to the counters, such as "gpuperf" or "xe"
+ * @driver: the GPU's graphics driver
+ * @program: the measured program's name, without its folder. Arguments may be secret
+ * @version: the library's
+ */
+struct gpuperf_origin {
+	uint64_t wall_ns;
+	uint64_t time_ns;
+	char host[72];
+	char kernel[72];
+	char backend[32];
+	char driver[32];
+	char program[256];
+	char version[64];
+};
+
 /* The largest report that a recording can hold. */
 #define GPUPERF_MAX_REPORT_SIZE		(32U << 10)
 
@@ -102,6 +124,7 @@ struct gpuperf_text gpuperf_gpu_title(const struct gpuperf_gpu *gpu);
  * @set: the metrics that the reports give; NULL for EU stall samples
  * @sample_period_ns: the unit's own period, if each report stands for several of its samples;
  *	otherwise 0. Losses are counted in those samples
+ * @origin: where and when; NULL if a file does not say
  *
  * It stays valid until its source is closed.
  */
@@ -118,6 +141,7 @@ struct gpuperf_sampling {
 	size_t nr_placements;
 	const struct gpuperf_set *set;
 	uint64_t sample_period_ns;
+	const struct gpuperf_origin *origin;
 };
 
 /**

@@ -44,6 +44,14 @@ int gpuperf_parse_size(const char *text, uint64_t *bytes);
 struct gpuperf_text gpuperf_duration_text(uint64_t ns);
 
 /**
+ * gpuperf_date_text() - write a moment of the wall clock
+ * @wall_ns: nanoseconds since 1970
+ *
+ * Return: the time in UTC, such as "2025-03-09T14:05:00.250000Z".
+ */
+struct gpuperf_text gpuperf_date_text(uint64_t wall_ns);
+
+/**
  * gpuperf_size_text() - write a size in its most natural unit
  * @bytes: the size
  *

@@ -75,6 +75,14 @@ test_several_units_of_both_vendors_go_in_one_file() {
 	equal "$(field igt 'unit reports')" "oam0 $(truth reports.oam0)"
 }
 
+test_the_header_names_the_program_but_not_its_arguments() {
+	plug tgl
+	gpuperf record -o rec -- /bin/sh -c "echo step=20ms >$sims/gpu0/control" top-secret
+	run 0 gpuperf list rec
+	has out '^  program +sh$'
+	lacks rec top-secret
+}
+
 test_kill_9_leaves_what_had_arrived() {
 	plug tgl
 	start rec -p 1ms -n 1000000
