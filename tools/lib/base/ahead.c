@@ -5,15 +5,13 @@
  * to wait for it reads one too. Neither sleeps while there is a chunk to read.
  */
 
-#include <pthread.h>
-#include <sched.h>
-#include <signal.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "ahead.h"
+#include "thread.h"
 
 #define CHUNK		(128UL << 10)
 #define CHUNKS		16
@@ -76,11 +74,8 @@ static void *read_ahead_thread(void *data)
 struct gp_ahead *gp_ahead_start(int fd, off_t offset)
 {
 	struct gp_ahead *ahead;
-	sigset_t all, old;
-	cpu_set_t cpus;
-	int error;
 
-	if (!sched_getaffinity(0, sizeof(cpus), &cpus) && CPU_COUNT(&cpus) < 2)
+	if (!gp_has_second_processor())
 		return NULL;
 	ahead = aligned_alloc(__alignof__(*ahead), sizeof(*ahead));
 	if (!ahead)
@@ -96,14 +91,10 @@ struct gp_ahead *gp_ahead_start(int fd, off_t offset)
 	pthread_cond_init(&ahead->room, NULL);
 	pthread_cond_init(&ahead->data, NULL);
 
-	/* The caller's signals are for its own threads. */
-	sigfillset(&all);
-	pthread_sigmask(SIG_SETMASK, &all, &old);
-	error = pthread_create(&ahead->thread, NULL, read_ahead_thread, ahead);
-	pthread_sigmask(SIG_SETMASK, &old, NULL);
-	if (error)
-		free(ahead);
-	return error ? NULL : ahead;
+	if (gp_thread_start(&ahead->thread, read_ahead_thread, ahead))
+		return ahead;
+	free(ahead);
+	return NULL;
 }
 
 void gp_ahead_stop(struct gp_ahead *ahead)

@@ -11,7 +11,41 @@
 #include "analysis/analysis.h"
 #include "analysis/key.h"
 #include "base/array.h"
+#include "relay.h"
 #include "sink.h"
+
+/* Fewer reports in an event are a live source's trickle, which is not worth a thread. */
+#define MIN_RELAYED 256
+
+/* Take the writer and the format's state back. */
+static int end_relay(struct gpuperf_sink *sink)
+{
+	bool running = sink->relayed;
+
+	sink->relayed = NULL;
+	return running ? gp_relay_wait(sink->relay) : 0;
+}
+
+static bool can_relay(const struct gpuperf_sink *sink, const struct gpuperf_event *event)
+{
+	const uint32_t harmless = GPUPERF_QUERY_PER_INSTANCE | GPUPERF_QUERY_REQUESTED;
+
+	return sink->ops->flags & GP_SINK_RELAYED && event->type == GPUPERF_EVENT_REPORTS &&
+	       event->count >= MIN_RELAYED && event->sampling->set &&
+	       (sink->query.flags & ~harmless) == GPUPERF_QUERY_EACH;
+}
+
+static int choose_relay(struct gpuperf_sink *sink, const struct gpuperf_event *event)
+{
+	bool wanted = can_relay(sink, event);
+	int ret = wanted && sink->relayed == event->sampling ? 0 : end_relay(sink);
+
+	if (wanted && !sink->relay)
+		sink->relay = gp_relay_start(sink);
+	if (wanted && sink->relay)
+		sink->relayed = event->sampling;
+	return ret;
+}
 
 static int pass_result(const struct gpuperf_result *result, void *data)
 {
@@ -21,10 +55,12 @@ static int pass_result(const struct gpuperf_result *result, void *data)
 
 	if (sink->ops->columns && (stream->nr_columns != result->nr_columns ||
 				   stream->nr_result_samplings != result->nr_samplings))
-		ret = sink->ops->columns(sink, stream, result);
+		ret = end_relay(sink) ?: sink->ops->columns(sink, stream, result);
 	stream->total = *result->total;
 	stream->nr_columns = result->nr_columns;
 	stream->nr_result_samplings = result->nr_samplings;
+	if (sink->relayed)
+		return gp_relay_write(sink->relay, stream, result);
 	return ret ?: sink->ops->result(sink, stream, result) ?: gp_writer_spill(&sink->out);
 }
 
@@ -108,12 +144,13 @@ static int pass_event(struct gpuperf_sink *sink, const struct gpuperf_event *eve
 {
 	unsigned int index = event->sampling->stream;
 	const struct gp_sink_ops *ops = sink->ops;
-	int ret = 0;
+	int ret;
 
 	if (!(ops->flags & GP_SINK_BESIDE) && sink->analysis &&
 	    gp_analysis_passes_over(sink->analysis, event->sampling))
 		return 0;
-	if (index >= sink->nr_streams || !sink->streams[index])
+	ret = choose_relay(sink, event);
+	if (!ret && (index >= sink->nr_streams || !sink->streams[index]))
 		ret = add_stream(sink, event->sampling);
 	if (ret)
 		return ret;
@@ -126,6 +163,8 @@ static int pass_event(struct gpuperf_sink *sink, const struct gpuperf_event *eve
 
 	ret = gpuperf_analysis_feed(sink->analysis, event);
 	collect_notices(sink);
+	if (sink->relayed)
+		return ret ?: gp_relay_publish(sink->relay);
 	if (!ret && ops->flags & GP_SINK_PROGRESSIVE && (sink->out.used || sink->out.written))
 		return gp_writer_publish(&sink->out);
 	return ret ?: gp_writer_spill(&sink->out);
@@ -146,6 +185,7 @@ int gpuperf_sink_note(struct gpuperf_sink *sink, const char *text)
 int gpuperf_sink_flush(struct gpuperf_sink *sink)
 {
 	return gp_failure_raise(&sink->failure) ?:
+	       gp_failure_keep(&sink->failure, end_relay(sink)) ?:
 	       sink->ops->flush ? gp_failure_keep(&sink->failure, sink->ops->flush(sink)) : 0;
 }
 
@@ -168,7 +208,7 @@ static int finish_sink(struct gpuperf_sink *sink)
 	if (!sink->nr_streams)
 		return gp_fail(ENODATA, "there are no reports");
 
-	ret = gpuperf_analysis_flush(sink->analysis);
+	ret = end_relay(sink) ?: gpuperf_analysis_flush(sink->analysis);
 	collect_notices(sink);
 	return ret ?: complete_file(sink) ?: gpuperf_analysis_verdict(sink->analysis);
 }
@@ -210,6 +250,7 @@ void gpuperf_sink_close(struct gpuperf_sink *sink)
 	if (!sink)
 		return;
 
+	gp_relay_stop(sink->relay);
 	if (is_salvageable(sink))
 		gp_writer_flush(&sink->out);
 	for (size_t i = 0; i < sink->nr_streams; i++) {

@@ -46,6 +46,8 @@ struct gpuperf_sink {
 	struct gpuperf_analysis *analysis;
 	size_t analysis_notices;
 	struct gp_failure failure;
+	struct gp_relay *relay;
+	const struct gpuperf_sampling *relayed;	/* whose results the relay may be writing */
 };
 
 enum gp_sink_flags {
@@ -55,6 +57,11 @@ enum gp_sink_flags {
 	GP_SINK_SALVAGED = 1 << 1,
 	/* It takes the events of a unit with %GPUPERF_UNIT_BESIDE, though that has no results. */
 	GP_SINK_BESIDE = 1 << 2,
+	/*
+	 * Another thread may write the rows of each report. So the format does nothing at an event
+	 * of reports, and for a result looks at no sampling, and no text of a metric.
+	 */
+	GP_SINK_RELAYED = 1 << 3,
 };
 
 /* Each operation is optional, writes to sink->out, and returns 0 or a negative errno. */

@@ -426,7 +426,7 @@ static void csv_free(struct gpuperf_sink *sink)
 
 const struct gp_sink_ops gp_csv_ops = {
 	.name = "csv",
-	.flags = GP_SINK_PROGRESSIVE,
+	.flags = GP_SINK_PROGRESSIVE | GP_SINK_RELAYED,
 	.max_streams = GP_TEXT_STREAMS,
 	.sink_size = sizeof(struct csv),
 	.stream_size = sizeof(struct csv_stream),

@@ -189,7 +189,7 @@ static int json_result(struct gpuperf_sink *sink, struct gp_sink_stream *base,
 
 const struct gp_sink_ops gp_json_ops = {
 	.name = "json",
-	.flags = GP_SINK_PROGRESSIVE,
+	.flags = GP_SINK_PROGRESSIVE | GP_SINK_RELAYED,
 	.max_streams = GP_TEXT_STREAMS,
 	.sink_size = sizeof(struct gpuperf_sink),
 	.stream_size = sizeof(struct gp_text_stream),

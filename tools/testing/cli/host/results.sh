@@ -98,4 +98,24 @@ test_a_mistyped_name_beside_a_right_one_is_an_error() {
 	has err "no 'oma0'; it holds .*-u oag"
 }
 
+# With a second processor, another thread spells the rows of a long run of reports.
+test_each_report_is_the_same_on_one_processor_and_two() {
+	local each=(gpuperf report rec --each -m "GpuCoreClocks,Busy" --format) format cpu
+
+	synth_record 9a49 "$top/tools/testing/data/synth.xml" Work rec \
+		busy=3000 lost=5 idle=1500 mark=here busy=10 switch=Plain busy=2000 reset=9 busy=900
+	cpu=$(awk '/^Cpus_allowed_list/ { print $2 + 0 }' /proc/self/status)
+	for format in json csv; do
+		taskset -c "$cpu" "${each[@]}" "$format" >one
+		"${each[@]}" "$format" >two
+		(($(wc -l <one) > 4500))
+		same two one
+	done
+
+	(trap '' XFSZ && ulimit -f 300 && run 1 gpuperf report rec --each --format json -o cut)
+	has err 'cannot write cut: File too large'
+	gpuperf report rec --each --format json 2>err | head -n 1 >/dev/null || equal $? 141
+	lacks err 'pipe'
+}
+
 tap_main
