@@ -33,8 +33,7 @@ static int format_of_file(const char *path)
 		if (length >= size && !strcasecmp(path + length - size, usual_endings[i].ending))
 			return usual_endings[i].format;
 	}
-	say("export needs --to FORM, since the name '%s' tells no format as game.html or game.pftrace would",
-	    path);
+	say("export needs --to FORM, or a name such as game.html: '%s' tells no format", path);
 	return -1;
 }
 

@@ -9,7 +9,7 @@ static int run_report(struct options *options)
 	int status;
 
 	if (options->given & OPT(HEADER) && options->given & (OPTS_RESULTS & ~OPT(FORMAT)))
-		return fail_usage("--header shows no results, and writes to standard output; leave out the options for results");
+		return fail_usage("--header prints no results; leave out the options for those");
 	if (options->given & OPT(HEADER))
 		return show_header(options, options->args[0]);
 

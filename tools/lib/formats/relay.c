@@ -120,7 +120,10 @@ static void *copy_array(char **to, const void *from, size_t size)
 	return copy;
 }
 
-#define COPY(to, array, count) copy_array(to, array, (count) * sizeof(*(array)))
+#define COPY(to, array, count) ({ \
+	__auto_type array_ = (array); \
+	copy_array(to, array_, (count) * sizeof(*array_)); \
+})
 
 /* The caller may close the source at any moment, so the copy leads to nothing of that. */
 static int copy_result(struct job *job, const struct gpuperf_result *result)

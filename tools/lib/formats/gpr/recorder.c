@@ -72,9 +72,9 @@ struct recorded_stream {
 };
 
 static int emit_sealed(struct recorder *recorder, const struct gp_block_header *header,
-		       struct gp_block_about about)
+		       bool worth_zstd, struct gp_block_about about)
 {
-	if (recorder->compress || (header->type != GP_BLOCK_REPORTS && header->size >= WORTH_ZSTD))
+	if (recorder->compress || worth_zstd)
 		header = gp_block_compress(recorder->zstd, header, &recorder->compressed);
 	if (recorder->flight)
 		return gp_flight_add(recorder->flight, header, &about);
@@ -88,7 +88,7 @@ static int emit_block(struct recorder *recorder, enum gp_block_type type, size_t
 		      struct gp_block_about about)
 {
 	gp_block_seal(&recorder->block.header, type, 0, size);
-	return emit_sealed(recorder, &recorder->block.header, about);
+	return emit_sealed(recorder, &recorder->block.header, size >= WORTH_ZSTD, about);
 }
 
 /*
@@ -136,20 +136,25 @@ static int emit_batch(struct recorder *recorder)
 	size_t count = recorder->head.count;
 	uint8_t *at = recorder->block.payload;
 	struct gp_block_about about;
+	bool slow;
 
 	if (!sampling)
 		return 0;
 
+	/* Few sums come between two flushes, and a block's first report is not packed. */
+	slow = sampling->format->id == GPUPERF_FORMAT_SPM_SUMS &&
+	       sampling->period_ns >= NS_PER_MS && !recorder->flight;
 	about = about_batch(recorder);
 	recorder->batch = NULL;
 	if (should_pack(recorder, sampling->format) && pack_batch(recorder, sampling->format))
-		return emit_sealed(recorder, &recorder->by_column.header, about);
+		return emit_sealed(recorder, &recorder->by_column.header, slow, about);
 
 	at = mempcpy(at, &recorder->head, sizeof(recorder->head));
 	at += count * sampling->format->report_size;
 	at = mempcpy(at, recorder->gpu_ticks, count * sizeof(uint64_t));
 	at = mempcpy(at, recorder->time_ns, count * sizeof(uint64_t));
-	return emit_block(recorder, GP_BLOCK_REPORTS, at - recorder->block.payload, about);
+	gp_block_seal(&recorder->block.header, GP_BLOCK_REPORTS, 0, at - recorder->block.payload);
+	return emit_sealed(recorder, &recorder->block.header, slow, about);
 }
 
 static void begin_batch(struct recorder *recorder, const struct gpuperf_event *event,

@@ -74,15 +74,14 @@ static bool read_last_section(struct gp_slice *slice, struct gp_input *input)
 
 	while (end && file_size - end < MAX_SEARCH) {
 		uint64_t start = end - MIN(end, SEARCH_STEP);
-		const uint8_t *data, *found;
+		const uint8_t *data;
 
 		gp_input_seek(input, start);
 		if (gp_input_peek(input, end - start, &data) < (ssize_t)(end - start))
 			return false;
-		found = memmem(data, end - start, &mark, mark_size);
-		if (found)
-			return read_section(slice, input, start + (found - data));
-		end = start;
+		for (; end > start; end -= mark_size)
+			if (!memcmp(data + (end - start) - mark_size, &mark, mark_size))
+				return read_section(slice, input, end - mark_size);
 	}
 	return false;
 }

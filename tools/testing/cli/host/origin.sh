@@ -46,9 +46,9 @@ test_results_can_have_wall_clock_time() {
 
 	gpuperf report rec --wall-clock -I 1s --format json | jq -r .time >dates
 	equal "$(sort -u dates | wc -l)" 3
-	gpuperf report rec --wall-clock -I 1s --format csv -m GpuBusy >csv
-	has csv ',time,GpuBusy$'
-	equal "$(awk -F , 'NR > 1 { print $(NF - 1) }' csv)" "$(<dates)"
+	gpuperf report rec --wall-clock -I 1s --format csv -m GpuBusy >rows
+	has rows ',time,GpuBusy$'
+	equal "$(awk -F , 'NR > 1 { print $(NF - 1) }' rows)" "$(<dates)"
 	gpuperf report rec --wall-clock -I 1s -m GpuBusy >table
 	has table "^$(tail -n 1 dates) "
 	gpuperf report rec --wall-clock >table

@@ -100,7 +100,7 @@ test_a_mistyped_name_beside_a_right_one_is_an_error() {
 
 # With a second processor, another thread spells the rows of a long run of reports.
 test_each_report_is_the_same_on_one_processor_and_two() {
-	local each=(gpuperf report rec --each -m "GpuCoreClocks,Busy" --format) format cpu
+	local each=(gpuperf report rec --each -m "Busy,Bytes" --format) format cpu
 
 	synth_record 9a49 "$top/tools/testing/data/synth.xml" Work rec \
 		busy=3000 lost=5 idle=1500 mark=here busy=10 switch=Plain busy=2000 reset=9 busy=900

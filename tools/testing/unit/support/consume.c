@@ -16,6 +16,8 @@ static const struct gpuperf_output_options reports[] = {
 	{ .format = GPUPERF_OUTPUT_JSON, .flags = GPUPERF_OUTPUT_PER_CONTEXT,
 	  .interval_ns = 1000000 },
 	{ .format = GPUPERF_OUTPUT_JSON, .flags = GPUPERF_OUTPUT_PER_INSTANCE, .from_ns = 1000 },
+	{ .format = GPUPERF_OUTPUT_CSV, .flags = GPUPERF_OUTPUT_WALL_CLOCK, .from_ns = 100000000,
+	  .to_ns = 200000000 },
 };
 
 #define NR_REPORTS (sizeof(reports) / sizeof(*reports))
@@ -58,6 +60,10 @@ static int consume_file(const char *path, unsigned int way)
 	if (way > NR_REPORTS)
 		return synth_export(path, SYNTH_XML, way - NR_REPORTS - 1, SINK);
 
+	if (way < NR_REPORTS) {
+		request.from_ns = reports[way].from_ns;
+		request.to_ns = reports[way].to_ns;
+	}
 	ret = gpuperf_recording_open(path, &request, &source);
 	if (ret)
 		return ret;
