@@ -112,8 +112,9 @@ static void draw_value(const struct gauge *gauge, double value)
 	if (!isnan(value) && !strcmp(gauge->metric->units, "percent"))
 		snprintf(shown.text, sizeof(shown.text), "%.1f %%", value);
 	else if (!isnan(value))
-		shown = gpuperf_quantity_text(value, gauge->metric->units);
-	digits = (int)strcspn(shown.text, " ");
+		shown = gpuperf_quantity_text(value, gpuperf_rate_units(gauge->metric) ?:
+						     gauge->metric->units);
+	digits = (int)strcspn(shown.text, " /");
 	draw_text(isnan(value) ? A_NORMAL : A_BOLD, "%c%7.*s ", mark, digits, shown.text);
 	draw_text(A_NORMAL, "%-10.10s", shown.text + digits + (shown.text[digits] == ' '));
 }

@@ -63,6 +63,8 @@ static int keep_result(const struct gpuperf_result *result, void *data)
 		struct gauge *gauge = &view->gauges[gauge_place(result, i)];
 		double value = column_value(column, 0);
 
+		if (gpuperf_rate_units(column->metric))
+			value *= column->covered_ns[0] ? 1e9 / (double)column->covered_ns[0] : NAN;
 		gauge->highest = fmax(gauge->metric ? gauge->highest : NAN, value);
 		gauge->metric = column->metric;
 		gauge->state = column->states[0];

@@ -77,14 +77,29 @@ static uint16_t caveats_of(const struct gp_program *program, const struct gp_rea
 	return 0;
 }
 
+static const struct input_node *find_input_node(const struct gp_program *program,
+						const struct gp_read *input)
+{
+	void *found = tfind(input, &program->input_nodes, compare_inputs);
+
+	return found ? *(struct input_node **)found : NULL;
+}
+
+size_t gp_find_input(const struct gp_program *program, const struct gp_read *input)
+{
+	const struct input_node *found = find_input_node(program, input);
+
+	return found && found->node >= 0 ? (size_t)program->nodes[found->node].a : SIZE_MAX;
+}
+
 int gp_node_input(struct gp_program *program, const struct gp_read *input)
 {
 	struct gp_node node = { .op = GP_INPUT, .degree = 1, .block = (int16_t)input->block };
-	void *found = tfind(input, &program->input_nodes, compare_inputs);
+	const struct input_node *found = find_input_node(program, input);
 	struct input_node *entry;
 
 	if (found)
-		return (*(struct input_node **)found)->node;
+		return found->node;
 
 	entry = gp_extend(&program->inputs, program->nr_inputs) ? malloc(sizeof(*entry)) : NULL;
 	if (entry)

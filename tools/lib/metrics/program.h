@@ -96,6 +96,9 @@ int gp_node_input(struct gp_program *program, const struct gp_read *input);
 int gp_node_convert(struct gp_program *program, int node, bool real);
 int gp_node_operator(struct gp_program *program, enum gp_op op, int a, int b);
 
+/* The index of an input, or SIZE_MAX if the program does not read it. */
+size_t gp_find_input(const struct gp_program *program, const struct gp_read *input);
+
 /* Copy the next word of *@text, and step over it. Returns its length, which may exceed the copy. */
 size_t gp_next_token(const char **text, char token[GP_MAX_TOKEN_SIZE]);
 

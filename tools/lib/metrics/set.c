@@ -9,6 +9,7 @@
 #include <gpuperf/intel_formats.h>
 
 #include "amd_events.h"
+#include "base/array.h"
 #include "common/c_locale.h"
 #include "common/hint.h"
 #include "set.h"
@@ -128,21 +129,28 @@ static int compile_metrics(struct gpuperf_set *set, struct gp_program *program)
 	return err;
 }
 
-/* Whether another input's event covers this one's: it is the same and earlier, or wider. */
-static bool is_covered(const struct gpuperf_set *set, const struct gp_read *input)
+/* Whether the set reads the same event in an earlier input, or for all instances. */
+static bool is_covered(const struct gpuperf_set *set, const struct gp_program *program,
+		       size_t index)
 {
-	for (const struct gp_read *other = set->inputs; other < set->inputs + set->nr_inputs;
-	     other++)
-		if (other->block == input->block && other->number == input->number &&
-		    (other->instance == input->instance ? other < input :
-		     other->instance == GPUPERF_ALL_INSTANCES))
-			return true;
+	struct gp_read other = set->inputs[index];
+	const uint16_t instances[] = { other.instance, GPUPERF_ALL_INSTANCES };
+
+	for (size_t i = 0; i < GP_COUNT(instances); i++) {
+		size_t before = instances[i] == instances[0] ? index : set->nr_inputs;
+
+		other.instance = instances[i];
+		for (other.largest = 0; other.largest < 2; other.largest++)
+			if (gp_find_input(program, &other) < before)
+				return true;
+	}
 	return false;
 }
 
 /* An SPM set's configuration is whatever its equations read. */
-static int list_events(struct gpuperf_set *set, const struct gpuperf_gpu *gpu)
+static int list_events(struct gpuperf_set *set, const struct gp_program *program)
 {
+	const struct gpuperf_gpu *gpu = program->target.gpu;
 	size_t per_block[UINT8_MAX] = { 0 }, count = 0;
 
 	set->events = calloc(set->nr_inputs + 1, sizeof(*set->events));
@@ -152,7 +160,7 @@ static int list_events(struct gpuperf_set *set, const struct gpuperf_gpu *gpu)
 	for (size_t i = 0; i < set->nr_inputs; i++) {
 		const struct gp_read *input = &set->inputs[i];
 
-		if (!input->block || is_covered(set, input))
+		if (!input->block || is_covered(set, program, i))
 			continue;
 		per_block[input->block]++;
 		set->events[count++] = (struct gpuperf_counter){
@@ -184,9 +192,10 @@ static int resolve_for_gpu(struct gpuperf_set *set, const struct gp_target *targ
 	if (err)
 		return err;
 	err = compile_metrics(set, &program);
+	if (!err && set->def->format == GPUPERF_FORMAT_SPM)
+		err = list_events(set, &program);
 	gp_program_release(&program);
-
-	return err || set->def->format != GPUPERF_FORMAT_SPM ? err : list_events(set, target->gpu);
+	return err;
 }
 
 int gp_set_new(struct gp_definition *def, const struct gp_target *target, struct gpuperf_set **out)
@@ -262,6 +271,14 @@ int gp_set_lookup(const struct gpuperf_set *set, const char *symbol)
 			found = (int)i;
 	}
 	return found;
+}
+
+const char *gpuperf_rate_units(const struct gpuperf_metric *metric)
+{
+	if (!(metric->flags & GPUPERF_METRIC_ADDITIVE) || !strcmp(metric->units, "ns") ||
+	    !strcmp(metric->units, "us"))
+		return NULL;
+	return strcmp(metric->units, "bytes") ? "/s" : "bytes/s";
 }
 
 int gpuperf_set_find(const struct gpuperf_set *set, const char *symbol)

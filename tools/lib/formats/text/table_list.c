@@ -71,20 +71,11 @@ static void split_quantity(struct list_line *line, enum list_field field, const 
 	set_field(line, field + 1, "%.32s", strcmp(units, "%") ? units : "percent");
 }
 
-/* The units of a count stand beside it already, unless they are as short as "B". */
-static const char *rate_units(const struct gpuperf_metric *metric)
-{
-	if (!(metric->flags & GPUPERF_METRIC_ADDITIVE) || !strcmp(metric->units, "ns") ||
-	    !strcmp(metric->units, "us"))
-		return NULL;
-	return strcmp(metric->units, "bytes") ? "/s" : "bytes/s";
-}
-
 static void spell_line(const struct gpuperf_result *result, size_t index, size_t row,
 		       struct list_line *line)
 {
 	const struct gpuperf_column *column = &result->columns[index];
-	const char *rate = rate_units(column->metric);
+	const char *rate = gpuperf_rate_units(column->metric);
 	unsigned int state = column->states[row];
 
 	*line = (struct list_line){ 0 };

@@ -236,6 +236,15 @@ const struct gpuperf_set_info *gpuperf_set_describe(const struct gpuperf_set *se
 const struct gpuperf_metric *gpuperf_set_metric(const struct gpuperf_set *set, size_t index);
 
 /**
+ * gpuperf_rate_units() - the units in which to show a metric's rate
+ * @metric: the metric
+ *
+ * Return: units for gpuperf_quantity_text(), such as "bytes/s", or just "/s" in place of
+ * a word; or NULL if the metric is no count, or is itself a time.
+ */
+const char *gpuperf_rate_units(const struct gpuperf_metric *metric);
+
+/**
  * gpuperf_set_find() - look up a metric
  * @set: the set
  * @symbol: the metric's symbol

@@ -53,7 +53,7 @@ test_every_gpu_is_drawn_and_profilers_come_first() {
 	rmdir "$sims/gpu1"
 	shows 'Cache +removed'
 	term send-keys NPage NPage NPage NPage NPage
-	shows ' GtiWriteThroughput '
+	shows ' GtiWriteThroughput +[.0-9]+ [kMG]B/s '
 	term resize-window -x 20 -y 3
 	shows '^gpuperf0 \(simulated$'
 	term send-keys q

@@ -61,6 +61,29 @@ test_parts_come_first_and_highest_first() {
 	lacks out 'ALU'
 }
 
+# verdict_at KEYS VERDICT. A7, A8 and A9 count the active, stalled and occupied of dg2's 512 EUs.
+verdict_at() {
+	run 0 on "dg2,load=100,$1" stat -d 2ms
+	has out "^$2"
+}
+
+test_each_rule_turns_at_its_threshold() {
+	local percent=$((512 * 2 ** 32 / 100))
+
+	verdict_at load=49 'The GPU is mostly idle'
+	verdict_at load=51 'The limit is unclear'
+	verdict_at "rate.A7=$((71 * percent)),load=60" 'ALU-bound'
+	verdict_at "rate.A7=$((69 * percent))" 'The limit is unclear'
+	verdict_at "workload=latency,rate.A9=$((39 * percent))" 'Latency-bound'
+	verdict_at "workload=latency,rate.A9=$((41 * percent))" 'The limit is unclear'
+	verdict_at "workload=memory,rate.A8=$((51 * percent))" 'Memory-bound'
+	verdict_at "workload=memory,rate.A8=$((49 * percent))" 'The limit is unclear'
+	verdict_at "workload=memory,rate.A9=$((59 * percent))" 'The limit is unclear'
+	# Waiting that moves no data, and few threads that move much.
+	verdict_at workload=memory,rate.A36=0 'The limit is unclear'
+	verdict_at "workload=latency,rate.A36=$((2 ** 32))" 'The limit is unclear'
+}
+
 test_a_verdict_without_its_figures_is_unclear() {
 	run 0 on navi31,workload=memory stat -s Cache -d 1ms
 	says 'unclear: there is no figure for busy time, ALU use.* Try set Overview'
