@@ -12,6 +12,7 @@
 
 /* At once, that is in one result. */
 #define MAX_PROCESSES		65536
+#define MAX_VALUES		(64UL * MAX_PROCESSES)
 #define MAX_WAITING_FACTS	(16 * MAX_PROCESSES)
 
 #define ENGINE_PREFIX "engine."
@@ -490,6 +491,9 @@ int gp_processes_add_rows(struct gp_processes *processes, struct gpuperf_result 
 	release_table(table);
 	table->shown = calloc(processes->count + 1, sizeof(*table->shown));
 	height = table->shown ? choose_processes(processes, table->shown) + 2 : 0;
+	if (height * result->nr_columns > MAX_VALUES)
+		return gp_fail(E2BIG, "the processes have more than %lu values; name some metrics",
+			       MAX_VALUES);
 	if (!height || !allocate_table(table, result->nr_columns, height))
 		return gp_no_memory();
 
