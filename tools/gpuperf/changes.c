@@ -161,7 +161,7 @@ static void print_percent(double percent, bool sign)
 	char text[32] = "-";
 
 	if (fabs(percent) >= 9999.5)
-		strcpy(text, percent > 0 ? ">9999%" : "<-9999%");
+		stpcpy(text, percent > 0 ? ">9999%" : "<-9999%");
 	else if (!isnan(percent))
 		snprintf(text, sizeof(text), sign && percent != 0 ? "%+.*f%%" : "%.*f%%",
 			 fabs(percent) < 999.95, percent);

@@ -154,14 +154,17 @@ static double student_t(uint64_t freedom)
 }
 
 /* The variances are pooled, so that one side's runs can speak for another with a single run. */
-static double noise_between(const struct gpuperf_spread *a, const struct gpuperf_spread *b)
+static double noise_between(const struct gp_figure *a, const struct gp_figure *b)
 {
-	double x = (double)a->count, y = (double)b->count, squares;
+	uint64_t runs = a && b ? a->spread.count + b->spread.count : 0;
+	double x, y, squares;
 
-	if (a->count + b->count < 3)
+	if (runs < 3)
 		return NAN;
-	squares = (x - 1) * a->stddev * a->stddev + (y - 1) * b->stddev * b->stddev;
-	return student_t(a->count + b->count - 2) * sqrt(squares / (x + y - 2) * (1 / x + 1 / y));
+	x = (double)a->spread.count;
+	y = (double)b->spread.count;
+	squares = (x - 1) * pow(a->spread.stddev, 2) + (y - 1) * pow(b->spread.stddev, 2);
+	return student_t(runs - 2) * sqrt(squares / (x + y - 2) * (1 / x + 1 / y));
 }
 
 static void append_note(char *note, size_t size, size_t side, const char *text)
@@ -176,7 +179,7 @@ static void note_operand(const struct operand *operand, size_t side, bool paired
 {
 	const struct gp_figure *figure = operand->figure;
 
-	if (!figure) {
+	if (!operand->unit || !figure) {
 		append_note(note, size, side, "absent");
 		return;
 	}
@@ -198,8 +201,8 @@ static bool is_whole(const struct operand *operand)
 
 static bool is_sure(const struct operand *operand)
 {
-	return is_whole(operand) && operand->figure->state <= GPUPERF_VALUE_SCALED &&
-	       operand->group->runs == operand->unit->runs;
+	return operand->unit && operand->figure && operand->figure->state <= GPUPERF_VALUE_SCALED &&
+	       is_whole(operand) && operand->group->runs == operand->unit->runs;
 }
 
 /* A count and a real under one symbol are both shown as reals. */
@@ -238,7 +241,7 @@ static int add_change(struct gpuperf_diff *diff, const struct operand operands[2
 		.change = (double)gain,
 		.percent = percent_of(gain, before),
 		.rate_percent = percent_of(rate_of(b->figure) - rate, rate),
-		.noise = isnan(gain) ? NAN : noise_between(&a->figure->spread, &b->figure->spread),
+		.noise = isnan(gain) ? NAN : noise_between(a->figure, b->figure),
 		.comparable = is_sure(a) && is_sure(b),
 		.region = flags & GPUPERF_QUERY_PER_REGION ? name : NULL,
 		.process = flags & GPUPERF_QUERY_PER_PROCESS ? name : NULL,
