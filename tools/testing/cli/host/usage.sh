@@ -80,7 +80,7 @@ test_a_full_disk_is_an_error() {
 
 test_completion() {
 	equal "$(offers re)" "record report"
-	equal "$(offers stat --per-)" "--per-context --per-instance"
+	equal "$(offers stat --per-)" "--per-context --per-instance --per-process"
 	equal "$(offers stat --format o)" "openmetrics"
 	empty "$(offers stat -d '')"
 	equal "$(offers list '')" "devices metrics sets"
