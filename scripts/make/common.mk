@@ -23,7 +23,7 @@ needs_nothing := clean help uninstall \
 		 $(if $(KDIR)$(wildcard /lib/modules/$(shell uname -r)/build),modules modules_install)
 ifneq ($(filter-out $(needs_nothing),$(or $(MAKECMDGOALS),all)),)
 $(shell command -v protoc >/dev/null && \
-	$(PKG_CONFIG) --exists $(call deps,tools/lib tools/gpuperf) 2>/dev/null || \
+	$(PKG_CONFIG) --exists $(call deps,tools/lib tools/gpuperf tools/http) 2>/dev/null || \
 	scripts/prerequisites build >&2)
 $(if $(filter-out 0,$(.SHELLSTATUS)),$(error a library is missing))
 endif

@@ -92,8 +92,51 @@ static int detach_gpu(const char *address)
 	return gpuperf_pci_detach(address) ? fail_library() : EXIT_SUCCESS;
 }
 
+struct candidate {
+	struct gpuperf_pci_gpu gpu;
+	bool listed;
+};
+
+/* Numbers, such as that of card0, can change from boot to boot. An address may omit its domain. */
+static int match_listed_name(const char *name, void *data)
+{
+	struct candidate *candidate = data;
+	const struct gpuperf_pci_gpu *gpu = &candidate->gpu;
+
+	if (!strncasecmp(name, "card", 4) || !strncasecmp(name, "render", 6) || strchr(name, '/') ||
+	    !name[strspn(name, "0123456789")])
+		return fail("'%s' can change at boot; list an address, PCI id, platform or all",
+			    name);
+	candidate->listed |= !strcasecmp(name, "all") || !strcasecmp(name, gpu->address) ||
+			     (!strncmp(gpu->address, "0000:", 5) &&
+			      !strcasecmp(name, gpu->address + 5)) ||
+			     !strcasecmp(name, pci_id_text(gpu->vendor_id, gpu->device_id).text) ||
+			     !strcasecmp(name, gpu->platform);
+	return EXIT_SUCCESS;
+}
+
+static int attach_if_listed(const char *address, const char *path)
+{
+	struct gpuperf_pci_gpu gpus[GPUPERF_MAX_DEVICES];
+	int count = gpuperf_pci_gpus(gpus), status;
+	struct candidate candidate;
+
+	while (count > 0 && strcasecmp(gpus[count - 1].address, address) != 0)
+		count--;
+	if (count <= 0)
+		return fail("--if-listed takes a GPU's full PCI address, not '%s'", address);
+
+	candidate = (struct candidate){ gpus[count - 1] };
+	status = read_listed_names(path, match_listed_name, &candidate);
+	if (candidate.listed && !(candidate.gpu.flags & GPUPERF_PCI_ATTACHED))
+		status |= attach_gpu(address);
+	return status;
+}
+
 static int run_attach(struct options *options)
 {
+	if (options->list_file)
+		return attach_if_listed(options->args[0], options->list_file);
 	return change_gpus(options->args[0], GPUPERF_PCI_KNOWN, attach_gpu);
 }
 
@@ -109,6 +152,7 @@ const struct verb attach_verb = {
 	.examples = "  sudo gpuperf attach all\n"
 		    "  sudo gpuperf attach card0\n"
 		    "  sudo gpuperf attach 03:00.0\n",
+	.options = OPT(IF_LISTED),
 	.min_args = 1,
 	.max_args = 1,
 	.run = run_attach,

@@ -58,6 +58,9 @@ enum option_id {
 	OPT_STATS,
 	OPT_BEGIN,
 	OPT_END,
+	OPT_LISTEN,
+	OPT_COUNTERS,
+	OPT_IF_LISTED,
 	OPT_ALL_SETS,
 	OPT_SAMPLE,
 	OPT_SEED,
@@ -90,6 +93,8 @@ struct options {
 	const char *to;
 	const char *begin;
 	const char *end;
+	const char *listen;
+	const char *list_file;
 	uint64_t last;
 	uint64_t sample;
 	uint64_t seed;
@@ -112,7 +117,8 @@ struct verb {
 };
 
 extern const struct verb list_verb, stat_verb, top_verb, record_verb, report_verb, diff_verb,
-			 export_verb, mark_verb, sim_verb, attach_verb, detach_verb, doctor_verb;
+			 export_verb, mark_verb, serve_verb, sim_verb, attach_verb, detach_verb,
+			 doctor_verb;
 
 /* options.c: returns 0 or EXIT_USAGE. */
 int parse_options(const struct verb *verb, int argc, char **argv, struct options *options);
@@ -163,5 +169,8 @@ const struct gpuperf_unit_info *find_unit_by_id(const struct gpuperf_device *dev
 struct gpuperf_text pci_id_text(uint16_t vendor_id, uint16_t device_id);
 /* For a GPU that no back end reaches: a sentence, valid until the next call, or NULL. */
 const char *pci_next_step(const struct gpuperf_pci_gpu *gpu);
+
+/* listed.c: pass each name in a file to @take. Both return an exit status. */
+int read_listed_names(const char *path, int (*take)(const char *name, void *data), void *data);
 
 #endif /* CLI_H */

@@ -65,7 +65,7 @@ _gpuperf() {
 	--format) _gpuperf_offer "table csv json openmetrics" ;;
 	--to) _gpuperf_offer "perfetto html folded i915-perf xe-perf" ;;
 	--clock) _gpuperf_offer "monotonic boottime raw" ;;
-	-o | --output | --metrics-file | --code) _filedir ;;
+	-o | --output | --metrics-file | --code | --if-listed) _filedir ;;
 	*)
 		# Nothing can be offered for a number or a time.
 		[[ $split == true || $help =~ ("$prev, --"[a-z-]+|" $prev")\ [A-Z] ]] && return

@@ -19,6 +19,7 @@ static const struct verb *const verbs[] = {
 	&diff_verb,
 	&export_verb,
 	&mark_verb,
+	&serve_verb,
 	&sim_verb,
 	&attach_verb,
 	&detach_verb,

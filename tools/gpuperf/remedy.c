@@ -20,6 +20,7 @@ static const struct {
 	{ "request.metrics", "-m" },
 	{ "request.period_ns", "-p" },
 	{ "request.ring_size", "--ring-size" },
+	{ "collector.counters", "--counters" },
 	{ "query.metrics", "-m" },
 	{ "query.code", "--code" },
 	{ "GPUPERF_REQUEST_REGIONS", "--regions" },

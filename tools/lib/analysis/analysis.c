@@ -384,7 +384,7 @@ int gpuperf_analysis_feed(struct gpuperf_analysis *analysis, const struct gpuper
 	return feed_stream(analysis, event);
 }
 
-int gpuperf_analysis_flush(struct gpuperf_analysis *analysis)
+static int flush_streams(struct gpuperf_analysis *analysis, bool summarise)
 {
 	int err = check_metric_names(analysis);
 
@@ -396,9 +396,20 @@ int gpuperf_analysis_flush(struct gpuperf_analysis *analysis)
 		err = gp_account_flush(&stream->account, stream->evaluators[0]) ?:
 		      gp_runs_deliver(&stream->runs, &results_of(stream)->columns, call_handler,
 				      analysis);
-		gp_results_summarise(results_of(stream));
+		if (summarise)
+			gp_results_summarise(results_of(stream));
 	}
 	return err;
+}
+
+int gpuperf_analysis_flush(struct gpuperf_analysis *analysis)
+{
+	return flush_streams(analysis, true);
+}
+
+int gp_analysis_deliver(struct gpuperf_analysis *analysis)
+{
+	return flush_streams(analysis, false);
 }
 
 const char *gpuperf_analysis_notice(const struct gpuperf_analysis *analysis, size_t index)

@@ -7,6 +7,9 @@
 /* Call it before the first event. */
 void gp_analysis_watch(struct gpuperf_analysis *analysis, struct gp_watcher watcher);
 
+/* As gpuperf_analysis_flush(), without the notices of loss, for a caller that never ends. */
+int gp_analysis_deliver(struct gpuperf_analysis *analysis);
+
 /*
  * Fails unless each metric of the query is in a set of @analysis or of @other, or is
  * @excused. Those two may be NULL.

@@ -70,6 +70,14 @@ uint16_t gp_loss_present_gap(const struct gp_loss_account *loss)
 	return loss->stats.state <= GPUPERF_STATE_UNSUBMITTED ? causes[loss->stats.state] : 0;
 }
 
+/* The reports that a switch of sets or a yield displaces, with its job, are not lost. */
+static bool is_planned(uint16_t gap)
+{
+	const uint16_t planned = GPUPERF_GAP_SWITCH | GPUPERF_GAP_YIELD;
+
+	return gap & planned && !(gap & ~(planned | GPUPERF_GAP_SUBMIT));
+}
+
 void gp_loss_tell(struct gp_loss_account *loss, const struct gpuperf_record *record,
 		  struct gpuperf_event *event)
 {
@@ -79,9 +87,8 @@ void gp_loss_tell(struct gp_loss_account *loss, const struct gpuperf_record *rec
 		return;
 
 	event->lost = record->lost;
-	/* A switch of sets is planned, with its job, so the reports it displaces are not lost. */
 	event->gap = record->gap == SWITCH_BY_JOB ? GPUPERF_GAP_SWITCH : record->gap;
-	event->missed = event->gap == GPUPERF_GAP_SWITCH ? 0 : record->missed;
+	event->missed = is_planned(record->gap) ? 0 : record->missed;
 	loss->overrun += record->lost;
 	if (record->gap & GPUPERF_GAP_OVERFLOW)
 		loss->overrun += MAX(record->missed, 1);

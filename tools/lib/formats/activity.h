@@ -19,6 +19,15 @@ struct gp_activity {
 	uint64_t end_ns;
 	/* A process's engine time. The others are active throughout. */
 	uint64_t active_ns;
+	/* A region's place among the others. */
+	const struct gpuperf_fact *region;
+	/* If not NULL, this is no activity, but tells whose the context is from now on. */
+	const char *owner;
+};
+
+struct gp_process_name {
+	uint32_t id;
+	char text[48];
 };
 
 struct gp_activities {
@@ -34,6 +43,14 @@ struct gp_activities {
 	uint32_t context;
 	uint64_t run_start_ns;
 	uint64_t run_end_ns;
+
+	/* The sink's time range, once the span has begun. */
+	uint64_t from_ns;
+	uint64_t to_ns;
+	/* The time that the usage facts in hand cover, and the processes' names, sorted by id. */
+	uint64_t usage_ns;
+	struct gp_process_name *names;
+	size_t nr_names;
 };
 
 int gp_activities_feed(struct gp_activities *activities, const struct gpuperf_event *event);

@@ -99,7 +99,6 @@ int gp_sink_open(const struct gp_sink_ops *ops, const char *path, const struct g
 /* For formats of timelines, in timeline.c. */
 
 #define GP_TIMELINE_STREAMS 64
-#define GP_NO_STALL_TIMELINE "stall samples have no times, and so no timeline; report them instead"
 
 /* Without an interval, ask for a row from each report to the next. */
 void gp_timeline_query(struct gpuperf_query *query);

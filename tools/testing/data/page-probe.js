@@ -124,6 +124,14 @@ async function probePage(name) {
       return {scope, inGap: [(hover(canvasOf('Bytes'), 0.5), value()), ...textsOn(canvasOf('Bytes'))]};
     },
 
+    answers: () => ({
+      first: document.querySelector('section:not(#pinned) > :nth-child(2) > *').className,
+      verdict: all('.summary p').map(line => line.textContent),
+      parts: all('.part').map(part => part.firstChild.textContent),
+      lanes: Object.fromEntries(all('tr.lane').map(row => [nameOf(row), row.cells[1].textContent])),
+      spots: all('.spots tr').map(row => [...row.cells].map(cell => cell.textContent)),
+    }),
+
     million: () => ({readings: fifths.map(part => hover(canvasOf('Busy'), part))}),
 
     rotation() {

@@ -55,14 +55,14 @@ def from_openmetrics(text):
     row = Row(None, rounding=1e-4)
     for family, labels, value in re.findall(r'^gpuperf_(\w+)\{(.*)\} (\S+)$', text, re.M):
         labels, value = dict(re.findall(r'(\w+)="([^"]*)"', labels)), float(value)
-        if family in ('elapsed_seconds', 'measured_seconds'):
+        if family in ('elapsed_seconds_total', 'measured_seconds_total'):
             setattr(row, family.split('_')[0], value * 1e9)
-        elif family == 'unmeasured_seconds':
+        elif family == 'unmeasured_seconds_total':
             row.unmeasured = {**(row.unmeasured or {}), labels['cause']: value * 1e9}
             row.marks.add(labels['cause'])
-        elif family == 'value' and labels['metric'] in METRICS:
+        elif family in ('value', 'count_total') and labels['metric'] in METRICS:
             row.values[labels['metric']] = value
-        elif family == 'lost_reports':
+        elif family == 'lost_reports_total':
             row.lost = value
     return [row]
 

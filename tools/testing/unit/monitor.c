@@ -1,132 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The drm back end, on a machine that is made of files in a folder and has a clock that is
- * stepped. The texts follow each driver's source. upstream/drivers/ has the real i915 and xe.
+ * The drm back end, on a machine that is made of files. The texts follow each driver's source.
+ * upstream/drivers/ has the real i915 and xe.
  */
 
-#include <errno.h>
-#include <fcntl.h>
-#include <ftw.h>
-#include <limits.h>
 #include <math.h>
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/inotify.h>
-#include <sys/stat.h>
-#include <sys/sysmacros.h>
-#include <time.h>
-#include <unistd.h>
 
-#include <cmocka.h>
+#include "support/machine.h"
 
-#include <gpuperf/gpuperf.h>
-
-#include "capture/backends/cards.h"
-
-#define MS 1000000ULL
-#define ADDRESS "0000:03:00.0"
 #define DEVICE "card0/device/"
 #define RENDER GPUPERF_ENGINE_RENDER
 
 #define assert_near(value, expected) assert_true(fabs((double)(value) - (expected)) < 0.001)
 
-/* /dev/null stands for the GPU's node, and /proc, whose inode is 1, for the first namespace. */
-const struct gp_system gp_system = { "proc", "dri", 1, 1 };
-
-static char folder[PATH_MAX];
-static const char *driver;
-/* Each reading of the clock moves it on by a tick. */
-static uint64_t now_ns, tick_ns;
 static struct gpuperf_monitor *monitor;
 static const struct gpuperf_usage *usage;
-
-int gp_cards_find(struct gp_card **cards)
-{
-	*cards = calloc(1, sizeof(**cards));
-	**cards = (struct gp_card){ ADDRESS, "", "card0", "card0", .nodes[1] = makedev(1, 3) };
-	snprintf((*cards)->driver, sizeof((*cards)->driver), "%s", driver);
-	return !access("card0", F_OK);
-}
-
-int clock_gettime(clockid_t clock, struct timespec *time)
-{
-	uint64_t ns = clock == CLOCK_THREAD_CPUTIME_ID ? 0 : (now_ns += tick_ns);
-
-	*time = (struct timespec){ (time_t)(ns / 1000000000), (long)(ns % 1000000000) };
-	return 0;
-}
-
-static const char *make_folders(const char *path)
-{
-	for (const char *slash = path; (slash = strchr(slash + 1, '/'));)
-		mkdir(strndupa(path, slash - path), 0755);
-	return path;
-}
-
-__attribute__((format(__printf__, 2, 3)))
-static void put(const char *path, const char *format, ...)
-{
-	FILE *file = fopen(make_folders(path), "w");
-	va_list args;
-
-	assert_non_null(file);
-	va_start(args, format);
-	vfprintf(file, format, args);
-	va_end(args);
-	fputc('\n', file);
-	fclose(file);
-}
-
-static const char *in_proc(int pid, const char *name, int fd)
-{
-	static char path[64];
-
-	snprintf(path, sizeof(path), fd < 0 ? "proc/%d/%s" : "proc/%d/%s/%d", pid, name, fd);
-	return path;
-}
-
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
-{
-	return remove(path);
-}
-
-static void remove_tree(const char *path)
-{
-	assert_int_equal(nftw(path, remove_entry, 8, FTW_DEPTH | FTW_PHYS), 0);
-}
-
-static void start_process(int pid, int parent, const char *name)
-{
-	put(in_proc(pid, "stat", -1),
-	    "%d (%s) S %d 1 1 0 -1 4194304 1 0 0 0 0 0 0 0 20 0 1 0 %llu 9",
-	    pid, name, parent, now_ns / (10 * MS));
-	put(in_proc(pid, "cgroup", -1), "1:cpu:/\n0::/user.slice/app-%d.scope", pid);
-}
-
-static void hold_node(int pid, int fd)
-{
-	assert_int_equal(symlink("/dev/null", make_folders(in_proc(pid, "fd", fd))), 0);
-}
-
-static void open_node(int pid, int fd)
-{
-	hold_node(pid, fd);
-	close(open("dri/renderD128", O_RDONLY));
-}
-
-#define put_client(pid, fd, id, format, ...) \
-	put(in_proc(pid, "fdinfo", fd), \
-	    "pos:\t0\ndrm-driver:\t%s\ndrm-client-id:\t%d\ndrm-pdev:\t" ADDRESS "\n" format, \
-	    driver, id, ##__VA_ARGS__)
-
-static void put_render_ms(int pid, int fd, int id, uint64_t ms)
-{
-	put_client(pid, fd, id, "drm-resident-system0:\t4 MiB\ndrm-engine-render:\t%llu ns",
-		   ms * MS);
-}
 
 /* At 19.2 MHz. */
 static void put_xe_client(int pid, uint64_t ms)
@@ -164,29 +53,11 @@ static const struct gpuperf_process *process_of(int pid)
 	return NULL;
 }
 
-static int make_machine(void **state)
-{
-	snprintf(folder, sizeof(folder), "%s/monitor.XXXXXX", getenv("TMPDIR") ?: "/tmp");
-	if (!mkdtemp(folder) || chdir(folder))
-		return -1;
-	now_ns = 100000 * MS;
-	tick_ns = 0;
-	monitor = NULL;
-	driver = "i915";
-	put("dri/renderD128", "node");
-	put(DEVICE "vendor", "0");
-	start_process(1, 0, "init");
-	start_process(10, 1, "old");
-	hold_node(10, 3);
-	now_ns += 1000 * MS;
-	return symlink("/proc", make_folders("proc/1/ns/pid")) || symlink("5", "proc/self");
-}
-
-static int remove_machine(void **state)
+static int close_monitor(void **state)
 {
 	gpuperf_monitor_close(monitor);
-	remove_tree(folder);
-	return chdir("/");
+	monitor = NULL;
+	return remove_machine(state);
 }
 
 static void i915_time_is_the_mean_of_a_class(void **state)
@@ -591,14 +462,32 @@ static void a_recording_has_the_gpu_its_processes_and_the_rest(void **state)
 	options.format = GPUPERF_OUTPUT_TABLE;
 	assert_line(report(options), " 10  old", ">20");
 	options.format = GPUPERF_OUTPUT_OPENMETRICS;
-	assert_line(report(options), "pid=\"10\",process=\"old\"", "} 20");
+	assert_line(report(options), "pid=\"10\",process=\"old\"", "} 0.2");
 
 	options.format = GPUPERF_OUTPUT_JSON;
 	options.flags = GPUPERF_OUTPUT_EACH;
 	assert_line(report(options), "\"gpu.busy\":80,", "\"gpu.power\":\"not measured\"");
 }
 
-#define test(name) cmocka_unit_test_setup_teardown(name, make_machine, remove_machine)
+/* The second process had half of the first second. */
+static void a_page_has_a_lane_for_each_process(void **state)
+{
+	static const char check_lanes[] =
+		"grep 'id=.data.' page | sed 's/^[^{]*//; s/<.script>//' | jq -e '.lanes[0] | map([.kind, .name[-4:], ([.spans[][2]] | add)]) == [[\"process\", \"(30)\", 5e8], [\"process\", \"(10)\", 4e8]]' >&2";
+	struct gpuperf_source *source;
+	struct gpuperf_sink *page;
+
+	record_two_processes();
+	assert_int_equal(gpuperf_recording_open("run.gpr", NULL, &source), 0);
+	assert_int_equal(gpuperf_export_open(GPUPERF_EXPORT_HTML, "page", NULL, &page), 0);
+	drain(source, page);
+	assert_int_equal(gpuperf_sink_finish(page), 0);
+	gpuperf_sink_close(page);
+	gpuperf_source_close(source);
+	assert_int_equal(system(check_lanes), 0);
+}
+
+#define test(name) cmocka_unit_test_setup_teardown(name, make_machine, close_monitor)
 
 int main(void)
 {
@@ -616,6 +505,7 @@ int main(void)
 		test(a_gt_that_is_kept_out_of_rc6_is_not_busy),
 		test(totals_outlive_a_rebind),
 		test(a_recording_has_the_gpu_its_processes_and_the_rest),
+		test(a_page_has_a_lane_for_each_process),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

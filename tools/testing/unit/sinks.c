@@ -124,6 +124,8 @@ static void a_silent_stream_is_not_served_beside_a_live_one(void **state)
 	struct synth second = gpu;
 
 	second.gpu.index = 1;
+	second.gpu.info = &second.info;
+	second.info.address[0] = '2';
 	second.sampling.gpu = &second.gpu;
 	second.sampling.id = 1;
 	second.sampling.stream = 1;
@@ -131,12 +133,12 @@ static void a_silent_stream_is_not_served_beside_a_live_one(void **state)
 	synth_announce(&second, sink);
 	synth_reports(&gpu, sink, 0, 15, NO_LOSS);
 	synth_reports(&second, sink, 0, 15, NO_LOSS);
-	assert_non_null(strstr(text_of(path), "gpuperf_value{device=\"1\""));
+	assert_non_null(strstr(text_of(path), "gpuperf_value{address=\"2"));
 
 	synth_reports(&gpu, sink, 15, 40, NO_LOSS);
-	assert_non_null(strstr(text_of(path), "gpuperf_value{device=\"0\""));
-	assert_null(strstr(text_of(path), "gpuperf_value{device=\"1\""));
-	assert_non_null(strstr(text_of(path), "gpuperf_updated_timestamp_seconds{device=\"1\""));
+	assert_non_null(strstr(text_of(path), "gpuperf_value{address=\"synth"));
+	assert_null(strstr(text_of(path), "gpuperf_value{address=\"2"));
+	assert_non_null(strstr(text_of(path), "gpuperf_updated_timestamp_seconds{address=\"2"));
 	gpuperf_sink_close(sink);
 }
 
@@ -326,7 +328,7 @@ static void a_rotation_gives_the_time_that_counts_stand_for(void **state)
 		[GPUPERF_OUTPUT_CSV] =
 			",17280000,reset=6400000+switch=1280000+edge=640000,19200000,",
 		[GPUPERF_OUTPUT_JSON] = "\"measured_ns\":17280000,\"scaled_ns\":19200000,",
-		[GPUPERF_OUTPUT_OPENMETRICS] = "unit=\"oag\"} 0.0192\n",
+		[GPUPERF_OUTPUT_OPENMETRICS] = "units=\"bytes\"} 0.0192\n",
 	};
 
 	for (int format = GPUPERF_OUTPUT_CSV; format <= GPUPERF_OUTPUT_OPENMETRICS; format++) {

@@ -28,6 +28,7 @@ struct page {
 	/* That of the first result. Every time in the page counts from it. */
 	uint64_t origin_ns;
 	bool has_origin;
+	bool has_hot_spots;
 	json_t *sections;
 	/* The elements of the sections' sums, until the page is written. */
 	struct gp_writer sums;
@@ -66,6 +67,7 @@ static int add_section(const struct gpuperf_result *totals, void *data)
 	struct gp_ledger *ledger = &stream_of(page, totals->samplings[0]->stream)->ledger;
 
 	note_origin(page, totals);
+	page->has_hot_spots |= totals->profile && totals->profile->total;
 	if (ledger->nr_entries) {
 		gp_element_open(&page->sums, "sums-%zu", json_array_size(page->sections));
 		gp_element_put_sums(&page->sums, ledger);
@@ -107,6 +109,17 @@ static int add_marker(struct page *page, const struct gpuperf_event *event)
 	return json_array_append_new(page->markers, marker) ? gp_no_memory() : 0;
 }
 
+/* A unit that was sampled only for its processes has no section, so they go with their GPU's. */
+static struct gp_lanes *lanes_for(const struct page *page, const struct gpuperf_sampling *sampling)
+{
+	size_t i = sampling->unit->flags & GPUPERF_UNIT_BESIDE ? 0 : sampling->stream;
+
+	while (!stream_of(page, i) ||
+	       stream_of(page, i)->base.sampling->gpu->index != sampling->gpu->index)
+		i++;
+	return &stream_of(page, i)->lanes;
+}
+
 static int page_event(struct gpuperf_sink *sink, struct gp_sink_stream *base,
 		      const struct gpuperf_event *event)
 {
@@ -114,7 +127,9 @@ static int page_event(struct gpuperf_sink *sink, struct gp_sink_stream *base,
 	struct page *page = (struct page *)sink;
 
 	if (!stream->activities.sink)
-		stream->activities = (struct gp_activities){ sink, gp_lanes_add, &stream->lanes };
+		stream->activities = (struct gp_activities){
+			sink, gp_lanes_add, lanes_for(page, event->sampling)
+		};
 	return (event->type == GPUPERF_EVENT_MARKER ? add_marker(page, event) : 0) ?:
 	       gp_activities_feed(&stream->activities, event) ?:
 	       gpuperf_analysis_feed(page->totals, event);
@@ -215,7 +230,7 @@ static int page_finish(struct gpuperf_sink *sink)
 	struct gp_writer *out = &sink->out;
 	const char *html;
 	int ret = gpuperf_analysis_flush(page->totals) ?: finish_lanes(page) ?:
-		  gp_timeline_check(sink);
+		  (page->has_hot_spots ? 0 : gp_timeline_check(sink));
 
 	if (ret)
 		return ret;
@@ -235,6 +250,7 @@ static int page_open(struct gpuperf_sink *sink)
 	int ret;
 
 	totals.interval_ns = 0;
+	totals.flags |= GPUPERF_QUERY_SUMMARY;
 	gp_timeline_query(&sink->query);
 	page->sections = json_array();
 	page->markers = json_array();
@@ -267,6 +283,7 @@ static void page_free(struct gpuperf_sink *sink)
 
 const struct gp_sink_ops gp_html_ops = {
 	.name = "html",
+	.flags = GP_SINK_BESIDE,
 	.file_flags = GP_FILE_NO_TERMINAL,
 	.max_streams = GP_TIMELINE_STREAMS,
 	.sink_size = sizeof(struct page),

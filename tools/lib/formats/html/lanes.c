@@ -20,6 +20,8 @@ struct lane_span {
 struct gp_lane {
 	enum gp_activity_kind kind;
 	char *name;
+	/* A context's process, or NULL. */
+	char *owner;
 	struct lane_span *spans;
 	size_t nr_spans;
 	/* Spans that start closer together than this are one. */
@@ -101,6 +103,11 @@ int gp_lanes_add(const struct gp_activity *activity, void *lanes)
 
 	if (err || !lane)
 		return err;
+	if (activity->owner) {
+		free(lane->owner);
+		lane->owner = strdup(activity->owner);
+		return lane->owner ? 0 : gp_no_memory();
+	}
 	if (lane->nr_spans == MAX_SPANS)
 		make_room_for_spans(lane);
 	if (!gp_extend(&lane->spans, lane->nr_spans))
@@ -118,14 +125,16 @@ static json_t *describe_lane(struct gp_lane *lane, uint64_t origin_ns)
 	json_t *spans = json_array();
 	int failed = 0;
 
-	merge_spans(lane);
+	if (lane->nr_spans)
+		merge_spans(lane);
 	for (struct lane_span *span = lane->spans; span < lane->spans + lane->nr_spans; span++)
 		failed |= json_array_append_new(spans,
 						json_pack("[ooII]",
 							  gp_page_time(span->start_ns, origin_ns),
 							  gp_page_time(span->end_ns, origin_ns),
 							  span->active_ns, span->count));
-	return json_pack("{so,ss,so}", "spans", spans, "kind", kinds[lane->kind],
+	return json_pack("{so,ss,so,so}", "spans", spans, "kind", kinds[lane->kind],
+			 "owner", gp_page_text(lane->owner),
 			 "name", failed ? NULL : gp_page_text(lane->name));
 }
 
@@ -145,6 +154,7 @@ void gp_lanes_free(struct gp_lanes *lanes)
 {
 	for (size_t i = 0; i < lanes->count; i++) {
 		free(lanes->items[i].name);
+		free(lanes->items[i].owner);
 		free(lanes->items[i].spans);
 	}
 	free(lanes->items);

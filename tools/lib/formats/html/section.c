@@ -1,9 +1,13 @@
 // SPDX-License-Identifier: MIT
 
+#include <gpuperf/summary.h>
+
 #include "analysis/words.h"
 #include "element.h"
 #include "section.h"
 #include "series.h"
+
+#define MAX_HOT_SPOTS 50
 
 static json_t *describe_metric(const struct gpuperf_column *column)
 {
@@ -53,6 +57,73 @@ static int add_account(json_t *section, const struct gpuperf_result *totals)
 			  "planned", gp_gap_is_planned(row->gap, row)));
 }
 
+static int add_summary(json_t *section, const struct gpuperf_result *totals)
+{
+	struct gpuperf_summary summary;
+	json_t *parts;
+	int failed = 0;
+
+	if (!totals->rows->measured_ns || !gpuperf_summarize(totals, 0, &summary))
+		return 0;
+
+	parts = json_array();
+	for (const struct gpuperf_part *part = summary.parts; summary.nr_parts--; part++)
+		failed |= json_array_append_new(parts, json_pack("{ss,ss,sf}", "name", part->name,
+								 "symbol", part->symbol,
+								 "percent", part->percent));
+	return failed | json_object_set_new(section, "summary",
+					    json_pack("{so,so,so}", "parts", parts,
+						      "verdict", gp_page_text(summary.verdict),
+						      "advice", gp_page_text(summary.advice)));
+}
+
+static json_t *describe_hot_spot(const struct gpuperf_hotspot *spot)
+{
+	const struct gpuperf_place *place = spot->place ?: &(struct gpuperf_place){ 0 };
+	json_t *counts = json_array();
+	int failed = 0;
+
+	for (unsigned int i = 0; i < GPUPERF_STALL_REASONS; i++)
+		failed |= json_array_append_new(counts, json_real((double)spot->counts[i]));
+	return json_pack("{so,so,so,so,so,so,sI,so}", "counts", counts,
+			 "samples", gp_page_count(spot->total),
+			 "kernel", gp_page_text(place->kernel), "file", gp_page_text(place->file),
+			 "function", gp_page_text(place->function),
+			 "instruction", gp_page_text(place->instruction),
+			 "line", (json_int_t)place->line,
+			 "address", failed ? NULL : json_sprintf("0x%jx", spot->address));
+}
+
+static json_t *describe_hot_spots(const struct gpuperf_hotspot *spots, size_t count)
+{
+	json_t *list = json_array();
+
+	for (size_t i = 0; i < count && i < MAX_HOT_SPOTS; i++)
+		if (json_array_append_new(list, describe_hot_spot(&spots[i]))) {
+			json_decref(list);
+			return NULL;
+		}
+	return list;
+}
+
+static int add_profile(json_t *section, const struct gpuperf_profile *profile)
+{
+	json_t *reasons = json_array();
+	int failed = 0;
+
+	for (unsigned int i = 0; i < GPUPERF_STALL_REASONS; i++)
+		failed |= json_array_append_new(reasons,
+						json_pack("{ss,ss}", "name", gpuperf_stall_name(i),
+							  "meaning", gpuperf_stall_meaning(i)));
+	return failed | json_object_set_new(section, "profile",
+		json_pack("{so,so,so,so,so,so}", "reasons", reasons,
+			  "samples", gp_page_count(profile->total),
+			  "addresses", gp_page_count(profile->nr_hotspots),
+			  "spots", describe_hot_spots(profile->hotspots, profile->nr_hotspots),
+			  "kernels", describe_hot_spots(profile->kernels, profile->nr_kernels),
+			  "lines", describe_hot_spots(profile->lines, profile->nr_lines)));
+}
+
 json_t *gp_section_describe(const struct gpuperf_result *totals, uint64_t origin_ns)
 {
 	json_t *metrics = json_array(), *sets = json_array(), *advice = json_array(), *section;
@@ -76,7 +147,8 @@ json_t *gp_section_describe(const struct gpuperf_result *totals, uint64_t origin
 			    "start", gp_page_time(row->start_ns ?: origin_ns, origin_ns),
 			    "end", gp_page_time(row->end_ns ?: origin_ns, origin_ns),
 			    "advice", advice, "metrics", metrics);
-	if (!failed && !add_account(section, totals))
+	if (!failed && !add_account(section, totals) && !add_summary(section, totals) &&
+	    !(totals->profile && add_profile(section, totals->profile)))
 		return section;
 	json_decref(section);
 	return NULL;

@@ -11,6 +11,7 @@
 #include "common/c_locale.h"
 #include "element.h"
 #include "formats/text/text.h"
+#include "metrics/common.h"
 
 /* JavaScript reads a larger number exactly only from a string. */
 #define MAX_EXACT ((__int128_t)1 << 53)
@@ -94,15 +95,22 @@ static void put_node(struct gp_writer *out, const struct gp_node *node)
 
 static void put_config(struct gp_writer *out, const struct gp_evaluator *evaluator)
 {
+	const char *separator = "";
+
 	gp_write_format(out, "\"%u\":{\"nodes\":[", evaluator->sampling->id);
 	for (size_t i = 0; i < evaluator->program.nr_nodes; i++) {
 		gp_write_text(out, i ? "," : "");
 		put_node(out, &evaluator->program.nodes[i]);
 	}
 	gp_write_text(out, "],\"bindings\":[");
-	for (size_t i = 0; i < evaluator->nr_bindings; i++)
-		gp_write_format(out, "%s[%zu,%d]", i ? "," : "", evaluator->bindings[i].column,
-				evaluator->bindings[i].node);
+	/* The page's totals have a summary, whose columns come first and are not shown. */
+	for (size_t i = 0; i < evaluator->nr_bindings; i++) {
+		if (evaluator->bindings[i].column < GP_BASIS)
+			continue;
+		gp_write_format(out, "%s[%zu,%d]", separator,
+				evaluator->bindings[i].column - GP_BASIS, evaluator->bindings[i].node);
+		separator = ",";
+	}
 	gp_write_text(out, "]}");
 }
 

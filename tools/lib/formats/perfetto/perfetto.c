@@ -15,7 +15,8 @@
 #include <string.h>
 
 #include "analysis/words.h"
-#include "formats/sink.h"
+#include "base/array.h"
+#include "formats/activity.h"
 #include "perfetto.pb-c.h"
 
 #define SEQUENCE		0x3770
@@ -30,10 +31,18 @@ enum { CLOCK_ID_MONOTONIC = 3, CLOCK_ID_RAW = 5, CLOCK_ID_BOOTTIME = 6 };
 #define VALUE_ROOM	64
 #define NAME_SIZE	512
 
+#define MAX_REGION_TRACKS 4096
+
 struct counter {
 	uint32_t uuid;
 	/* Its last value was a number, which holds until something replaces it. */
 	bool holding;
+};
+
+/* Slices on one track must nest. Regions need not, but those of one depth never overlap. */
+struct region_track {
+	uint64_t place[GPUPERF_REGION_DEPTH + 1];
+	uint32_t uuid;
 };
 
 struct trace_stream {
@@ -43,6 +52,10 @@ struct trace_stream {
 	struct counter *counters;	/* for each column */
 	uint64_t end_ns;		/* of its last row */
 	char slice[NAME_SIZE];		/* the name of the slice that is open, or "" */
+	struct gp_activities activities;
+	uint32_t context_track;
+	struct region_track *region_tracks;
+	size_t nr_region_tracks;
 };
 
 struct trace {
@@ -127,15 +140,30 @@ static uint32_t put_track(struct trace *trace, const struct trace_stream *stream
 	return trace->nr_tracks;
 }
 
-static void put_slice(struct trace *trace, const struct trace_stream *stream, uint32_t type,
-		      uint64_t time_ns, const char *text)
+/* A track of slices below the stream's. Returns its uuid. */
+static uint32_t put_slice_track(struct trace *trace, const struct trace_stream *stream, char *name)
+{
+	Gp__Packet packet = GP__PACKET__INIT;
+	Gp__Track track = GP__TRACK__INIT;
+
+	track.uuid = ++trace->nr_tracks;
+	track.name = name;
+	track.has_parent_uuid = true;
+	track.parent_uuid = stream->uuid;
+	packet.track_descriptor = &track;
+	put_packet(trace, &packet);
+	return trace->nr_tracks;
+}
+
+static void put_slice(struct trace *trace, uint32_t track, uint32_t type, uint64_t time_ns,
+		      const char *text)
 {
 	Gp__Packet packet = GP__PACKET__INIT;
 	Gp__Event event = GP__EVENT__INIT;
 	char name[NAME_SIZE];
 
 	event.type = type;
-	event.track_uuid = stream->uuid;
+	event.track_uuid = track;
 	event.name = text ? gpuperf_printable(name, sizeof(name), text) : NULL;
 	packet.has_timestamp = true;
 	packet.timestamp = time_ns;
@@ -207,9 +235,9 @@ static void switch_slice(struct trace *trace, struct trace_stream *stream, uint6
 	if (!strcmp(name, stream->slice))
 		return;
 	if (*stream->slice)
-		put_slice(trace, stream, SLICE_END, time_ns, NULL);
+		put_slice(trace, stream->uuid, SLICE_END, time_ns, NULL);
 	if (*name)
-		put_slice(trace, stream, SLICE_BEGIN, time_ns, name);
+		put_slice(trace, stream->uuid, SLICE_BEGIN, time_ns, name);
 	snprintf(stream->slice, sizeof(stream->slice), "%s", name);
 }
 
@@ -317,6 +345,64 @@ static int trace_result(struct gpuperf_sink *sink, struct gp_sink_stream *stream
 	return 0;
 }
 
+/* Sets *@uuid to 0 if there is no room for another. */
+static int find_region_track(struct trace *trace, struct trace_stream *stream,
+			     const struct gpuperf_fact *region, uint32_t *uuid)
+{
+	const uint64_t thread = region->values[GPUPERF_REGION_THREAD];
+	struct region_track *track;
+	char name[64];
+
+	*uuid = 0;
+	for (size_t i = stream->nr_region_tracks; i-- && !*uuid;)
+		if (!memcmp(stream->region_tracks[i].place, region->values, sizeof(track->place)))
+			*uuid = stream->region_tracks[i].uuid;
+	if (*uuid)
+		return 0;
+	if (stream->nr_region_tracks == MAX_REGION_TRACKS) {
+		gp_notice_add(&trace->sink.notices,
+			      "the trace has only the first %d tracks of regions; export a shorter time range",
+			      MAX_REGION_TRACKS);
+		return 0;
+	}
+	if (!gp_extend(&stream->region_tracks, stream->nr_region_tracks))
+		return gp_no_memory();
+
+	snprintf(name, sizeof(name), thread ? "regions of thread %ju" : "regions of scripts",
+		 thread);
+	track = &stream->region_tracks[stream->nr_region_tracks++];
+	memcpy(track->place, region->values, sizeof(track->place));
+	track->uuid = put_slice_track(trace, stream, name);
+	*uuid = track->uuid;
+	return 0;
+}
+
+static int put_activity(const struct gp_activity *activity, void *data)
+{
+	struct trace_stream *stream = data;
+	struct trace *trace = (struct trace *)stream->activities.sink;
+	char text[NAME_SIZE];
+	uint32_t track = 0;
+	int ret = 0;
+
+	if (activity->kind == GP_ACTIVITY_REGION)
+		ret = find_region_track(trace, stream, activity->region, &track);
+	if (activity->kind == GP_ACTIVITY_CONTEXT && !activity->owner) {
+		stream->context_track = stream->context_track ?:
+					put_slice_track(trace, stream, "contexts");
+		track = stream->context_track;
+	}
+	if (track) {
+		put_slice(trace, track, SLICE_BEGIN, activity->start_ns, activity->name);
+		put_slice(trace, track, SLICE_END, activity->end_ns, NULL);
+	}
+	if (activity->owner && *activity->owner) {
+		snprintf(text, sizeof(text), "%s is %s", activity->name, activity->owner);
+		put_slice(trace, stream->uuid, SLICE_INSTANT, activity->start_ns, text);
+	}
+	return ret;
+}
+
 static int trace_event(struct gpuperf_sink *sink, struct gp_sink_stream *base,
 		       const struct gpuperf_event *event)
 {
@@ -324,22 +410,32 @@ static int trace_event(struct gpuperf_sink *sink, struct gp_sink_stream *base,
 	struct trace *trace = (struct trace *)sink;
 
 	if (event->type == GPUPERF_EVENT_SAMPLING && !event->sampling->set)
-		gp_notice_add(&sink->notices, GP_NO_STALL_TIMELINE);
+		gp_notice_add(&sink->notices,
+			      "stall samples have no times, and so no timeline; report them instead");
 	if (event->type == GPUPERF_EVENT_CLOCK ||
 	    (event->count && !event->facts && !trace->has_clock))
 		put_snapshot(trace, event);
 	stream->uuid = stream->uuid ?: put_track(trace, stream, NULL);
 	if (event->type == GPUPERF_EVENT_MARKER)
-		put_slice(trace, stream, SLICE_INSTANT, *event->time_ns, event->name);
-	return 0;
+		put_slice(trace, stream->uuid, SLICE_INSTANT, *event->time_ns, event->name);
+	if (!stream->activities.sink)
+		stream->activities = (struct gp_activities){ sink, put_activity, stream };
+	return gp_activities_feed(&stream->activities, event);
 }
 
 static int trace_finish(struct gpuperf_sink *sink)
 {
-	for (size_t i = 0; i < sink->nr_streams; i++)
-		if (sink->streams[i])
-			end_rows((struct trace *)sink, (struct trace_stream *)sink->streams[i]);
-	return gp_timeline_check(sink);
+	int ret = 0;
+
+	for (size_t i = 0; !ret && i < sink->nr_streams; i++) {
+		struct trace_stream *stream = (struct trace_stream *)sink->streams[i];
+
+		if (!stream)
+			continue;
+		end_rows((struct trace *)sink, stream);
+		ret = gp_activities_flush(&stream->activities);
+	}
+	return ret ?: gp_timeline_check(sink);
 }
 
 static int trace_open(struct gpuperf_sink *sink)
@@ -348,9 +444,13 @@ static int trace_open(struct gpuperf_sink *sink)
 	return 0;
 }
 
-static void trace_free_stream(struct gp_sink_stream *stream)
+static void trace_free_stream(struct gp_sink_stream *base)
 {
-	free(((struct trace_stream *)stream)->counters);
+	struct trace_stream *stream = (struct trace_stream *)base;
+
+	free(stream->counters);
+	free(stream->region_tracks);
+	gp_activities_release(&stream->activities);
 }
 
 const struct gp_sink_ops gp_perfetto_ops = {

@@ -3,6 +3,7 @@
 #define LIBGPUPERF_GPUPERF_H
 
 #include <gpuperf/analysis.h>
+#include <gpuperf/collector.h>
 #include <gpuperf/device.h>
 #include <gpuperf/diff.h>
 #include <gpuperf/error.h>

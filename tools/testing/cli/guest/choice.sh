@@ -106,9 +106,9 @@ serves() {
 	control step=100ms 0
 	control step=100ms 1
 	if [[ $2 == nothing ]]; then
-		grep -q '^gpuperf_value' g.prom && ! grep -q "^gpuperf_value{device=\"$1\"" g.prom
+		grep -q '^gpuperf_value' g.prom && ! grep -q "^gpuperf_value{address=\"gpuperf-sim.$1" g.prom
 	else
-		grep -qE "^gpuperf_value\{device=\"$1\".*\} ($2|$(($2 - 1))\.9)" g.prom
+		grep -qE "^gpuperf_value\{address=\"gpuperf-sim.$1.*\} ($2|$(($2 - 1))\.9)" g.prom
 	fi
 }
 

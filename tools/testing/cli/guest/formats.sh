@@ -59,13 +59,13 @@ test_the_others_go_on_and_nothing_stale_is_served() {
 	await grep 'gpuperf_value.*tgl' gpu.prom
 
 	gpuperf stat -D tgl -s ComputeBasic -d 1h >/dev/null &
-	await grep 'unmeasured_seconds.*tgl.*yield.* 0.2$' gpu.prom
+	await grep 'unmeasured_seconds.*tgl.*yield.* \(0\.[4-9]\|[1-9]\)' gpu.prom
 	lacks gpu.prom 'gpuperf_value.*tgl'
 	kill $!
 	await grep 'gpuperf_value.*tgl' gpu.prom
 
 	gpuperf sim remove 0
-	await grep 'unmeasured_seconds.*dg2.*gone.* 0.2$' gpu.prom
+	await grep 'unmeasured_seconds.*dg2.*gone.* \(0\.[4-9]\|[1-9]\)' gpu.prom
 	lacks gpu.prom 'gpuperf_value.*dg2'
 	rm gpu.prom
 	await grep 'gpuperf_value.*tgl' gpu.prom

@@ -101,7 +101,7 @@ test_the_hottest_address_comes_first() {
 	holds_true ".[0] | .hotspots[0].ip == \"0x1000\" and .hotspots[0].address == \"0x8000\" and
 		.metrics.sbid == $(truth total.stall.sbid)"
 	during step=20ms -u stall --format openmetrics
-	has out "^gpuperf_stall_samples.*ip=.0x1000.,reason=.sbid.} [1-9]"
+	has out "^gpuperf_hot_spot_samples.*ip=.0x1000.,reason=.sbid.} [1-9]"
 	during step=20ms -u STALL --hot-spots 3
 	has out 'overhead +samples +main reasons +address'
 	has out ' 0x8000$'

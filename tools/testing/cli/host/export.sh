@@ -53,6 +53,27 @@ test_a_trace_gives_each_value_the_interval_that_it_measured() {
 	lacks named '^ *[0-9]'
 }
 
+# slices TRACK: from "lines", the name and the nanoseconds of each slice on the tracks of that name.
+slices() {
+	sed -n "s/.* 60 { 1: \([0-9]*\) 2: \"$1\" 5: 1 }.*/\1/p" lines | while read -r uuid; do
+		grep " 11: $uuid " lines
+	done | awk '{ time = $4; sub(/.* 23: "/, ""); sub(/".*/, "") }
+		NR % 2 { name = $0; start = time; next } { print name, time - start }'
+}
+
+test_a_trace_has_contexts_and_regions() {
+	record Work rec busy=10 context=7 busy=5 context=9 busy=3
+	gpuperf export rec --to perfetto -o trace
+	packets trace >lines
+	equal "$(slices contexts | xargs)" 'context 0x80 6400000 context 0x7 3200000 context 0x9 1280000'
+
+	DRIVER_CLI_INSTANT=1 driver_regions dg2 rec 8 3>/dev/null >truth
+	gpuperf export rec -m GpuBusy --to perfetto -o trace
+	packets trace >lines
+	equal "$(slices 'regions of thread [0-9]*' | awk '{ ns[$1] += $2 } END { for (n in ns) print n, ns[n] }' |
+		sort | xargs)" "$(jq -r '"\(.region) \(.ns)"' truth | sort | xargs)"
+}
+
 test_hostile_names_stay_text() {
 	local format
 

@@ -66,7 +66,21 @@ test_a_page_is_used_as_a_person_would() {
 	record Hostile - busy=3 $'mark=</script><script>document.title="ran"</script>\e[2J\xff' busy=3 |
 		gpuperf export - --to html -o hostile.html
 	gpuperf export "$data/version-1.gpr" --to html -o gpus.html
-	browse drawing input part million rotation hostile gpus
+	export DRIVER_CLI_INSTANT=1
+	driver_regions dg2,workload=alu regions.gpr 8 3>/dev/null >truth
+	gpuperf export regions.gpr --to html -o answers1.html
+	# The model's instructions are 16 bytes long.
+	driver_cli pvc,stall_ips=2,workload=1ms:100:1:0x200 record -u stall -d 10ms -o stalls 3>/dev/null
+	gpuperf export stalls --to html -o answers2.html
+	browse drawing input part million rotation hostile gpus answers{1,2}
+
+	saw answers1 '[.first, .parts[0]]' summary,ALU
+	jq -e '.verdict[0] | test("ALU")' answers1
+	jq -es --slurpfile page answers1 'length > 0 and all(.ns as $ns | $page[0].lanes[.region] |
+		capture("^(?<n>[0-9.]+) (?<unit>.)") | (.n | tonumber) * {m: 1e6, "µ": 1e3}[.unit] / $ns |
+		. > 0.999 and . < 1.001)' truth
+	saw answers2 '[.first, .spots[0][], (.spots[1:] | map(.[2]) | sort[])]' \
+		'spots,Share,Samples,Address,Main reasons,0x1000,0x1010'
 
 	saw drawing '.readings | map(split("\n")[1])' '50 %,0 %,50 %,not measured,50 %'
 	saw drawing .inks half,zero,half,gap,half
@@ -128,7 +142,7 @@ test_the_totals_of_a_range_are_those_of_a_report() {
 	done
 	synth_record 9a49 "$build/metrics/igt/i915" RenderBasic ranges2.gpr span=begin "${steps[@]}" \
 		busy=5 span=end
-	driver_cli navi31,noise=20 record -s Full -p 20us -d 20ms -o ranges3.gpr 3>figures
+	driver_cli navi31,noise=20 record -s Full -p 100us -d 20ms -o ranges3.gpr 3>figures
 	for name in ranges{1..3}; do
 		gpuperf export "$name.gpr" --to html -o "$name.html"
 	done

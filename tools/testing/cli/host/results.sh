@@ -13,7 +13,7 @@ test_promtool_accepts_openmetrics() {
 	record busy=100 lost=7 idle=100
 	run 0 gpuperf report rec --format openmetrics -o gpu.prom
 	"$top/tools/testing/cli/promtool" check metrics <gpu.prom
-	has gpu.prom '^gpuperf_lost_reports\{.*simulated="true".*\} 7$'
+	has gpu.prom '^gpuperf_lost_reports_total\{.*simulated="true".*\} 7$'
 	equal "$(stat -c %a gpu.prom)" "$(printf %o $((0666 & ~$(umask))))"
 	run 3 "$top/tools/testing/cli/promtool" check metrics < <(grep -v HELP gpu.prom)
 }
@@ -55,7 +55,8 @@ test_every_format_gives_the_measured_time_and_the_rest_by_cause() {
 	run 0 gpuperf report rec --format openmetrics -m GpuCoreClocks
 	"$top/tools/testing/cli/promtool" check metrics <out
 	has out '^gpuperf_unmeasured_seconds.*cause="yield"\} 0.00576$'
-	equal "$(awk '/^gpuperf_value/ { clocks = $2 } /^gpuperf_measured/ { printf "%.0f", clocks / $2 }' out)" \
+	equal "$(awk '/^gpuperf_count_total/ { clocks = $2 } /^gpuperf_count_measured/ { seconds = $2 }
+		END { printf "%.0f", clocks / seconds }' out)" \
 		768000000
 }
 
@@ -67,8 +68,20 @@ test_an_interval_in_a_gap_has_no_values() {
 	run 0 gpuperf report rec -I 6400us -m GpuBusy
 	has out ' 0ns +-  gap: yield$'
 	run 0 gpuperf report rec -I 6400us --format openmetrics -o gpu.prom
-	lacks gpu.prom '^gpuperf_value'
-	has gpu.prom '^gpuperf_measured_seconds.* 0$'
+	lacks gpu.prom '^gpuperf_(value|count)'
+	has gpu.prom '^gpuperf_measured_seconds_total.* 0.0064$'
+}
+
+# 30 periods of 640 us at 768 MHz, in three intervals.
+test_openmetrics_counts_add_up_over_intervals() {
+	record span=begin busy=31 span=end
+	run 0 gpuperf report rec -I 6400us -m 'GpuCoreClocks,gpu.*,total.*' --format openmetrics -o gpu.prom
+	"$top/tools/testing/cli/promtool" check metrics <gpu.prom
+	has gpu.prom '^# TYPE gpuperf_count_total counter$'
+	has gpu.prom '^gpuperf_count_total.*"GpuCoreClocks".* 14745600$'
+	has gpu.prom '^gpuperf_cycles_total.*vendor="intel",model="tgl".*tile="0".* 14745600$'
+	has gpu.prom '^gpuperf_cycles_measured_seconds_total.* 0.0192$'
+	has gpu.prom '^gpuperf_frequency_hertz.* 768000000$'
 }
 
 test_a_failed_run_leaves_the_old_file() {

@@ -35,7 +35,8 @@ offers() {
 test_every_verb_and_option_is_in_help_and_the_man_page() {
 	local verb option
 
-	equal "$(verbs | sort | xargs)" "attach detach diff doctor export list mark record report sim stat top"
+	equal "$(verbs | sort | xargs)" \
+		"attach detach diff doctor export list mark record report serve sim stat top"
 	for page in "$top"/tools/gpuperf/man/*; do
 		empty "$(groff -man -ww -z "$page" 2>&1)"
 	done

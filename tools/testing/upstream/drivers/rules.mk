@@ -16,3 +16,8 @@ $(B)/tests/helpers/submit: $(client_objects) $(B)/obj/libselftest.a
 
 $(B)/tests/upstream/drivers/%: $(B)/obj/$(client_dir)/%.o $(client_objects) $(B)/obj/libselftest.a
 	$(call link,obj,-lm)
+
+# A guest can reach no mirror, so Prometheus is unpacked beforehand.
+.PHONY: prometheus
+prometheus:
+	$(Q)tools/testing/cli/promtool --version >/dev/null 2>&1

@@ -63,7 +63,7 @@ function addMetric(section, metric, index) {
 }
 
 function addLane(section, lane, index) {
-  lane.row = addRow(section, {key: 'lane' + index, name: lane.name, detail: lane.kind},
+  lane.row = addRow(section, {key: 'lane' + index, name: lane.name, detail: lane.owner || lane.kind, words: lane.kind},
     {lane, paint: paintLane, read: readLane});
   lane.row.element.classList.add('lane');
 }
@@ -71,23 +71,42 @@ function addLane(section, lane, index) {
 function addSummary(parent, {summary}) {
   const card = add(parent, 'div', '', 'summary');
   add(card, 'p', summary.verdict);
-  for (const {name, percent, detail} of summary.parts) {
+  add(card, 'small', summary.advice);
+  for (const {name, percent, symbol} of summary.parts) {
     const part = add(card, 'div', '', 'part');
-    add(part, 'span', name).title = detail;
+    add(part, 'span', name).title = symbol;
     add(add(part, 'span', '', 'meter'), 'span').style.width = Math.min(percent, 100) + '%';
-    add(part, 'span', digits(percent, 3) + ' %', 'total');
+    add(part, 'span', digits(percent, 3) + ' % of peak', 'total');
   }
 }
 
-function addHotSpots(parent, {caption, headings, spots}) {
+function addHotSpots(parent, caption, profile, spots, columns) {
+  if (!spots.length)
+    return;
   const table = add(add(parent, 'div', '', 'spots'), 'table');
+  const share = (part, total) => digits(100 * part / total, 3) + ' %';
+  const cells = Object.entries({Share: spot => share(spot.samples, profile.samples), Samples: spot => whole64(spot.samples), ...columns})
+    .filter(([, text]) => spots.some(text));
+  const mainReasons = spot => profile.reasons.map((reason, i) => ({...reason, count: spot.counts[i]}))
+    .filter(({count}) => count).sort((a, b) => b.count - a.count).slice(0, 3);
+
   add(table, 'caption', caption);
   const head = add(table, 'tr');
-  headings.forEach(text => add(head, 'th', text));
+  [...cells.map(([heading]) => heading), 'Main reasons'].forEach(heading => add(head, 'th', heading));
   for (const spot of spots) {
     const row = add(table, 'tr');
-    spot.forEach(text => add(row, 'td', text));
+    cells.forEach(([, text]) => add(row, 'td', text(spot) ?? ''));
+    add(row, 'td', mainReasons(spot).map(({name, meaning, count}, i) =>
+      `${share(count, spot.samples)} ${name}` + (i ? '' : ` (${meaning})`)).join(', '));
   }
+}
+
+function addProfile(parent, {profile}) {
+  const Kernel = spot => spot.kernel, Line = spot => spot.file && `${spot.file}:${spot.line}`;
+  addHotSpots(parent, 'Stalls by kernel', profile, profile.kernels, {Kernel: spot => spot.kernel ?? 'unknown'});
+  addHotSpots(parent, 'Stalls by source line', profile, profile.lines, {Line, Function: spot => spot.function});
+  addHotSpots(parent, `Hot spots: ${profile.spots.length} of ${whole64(profile.addresses)} addresses`, profile, profile.spots,
+    {Address: spot => spot.address, Kernel, Line, Instruction: spot => spot.instruction});
 }
 
 function addSection(section, index) {
@@ -108,12 +127,13 @@ function addSection(section, index) {
   addFacts(bar, section);
   if (section.summary)
     addSummary(about, section);
+  if (section.profile)
+    addProfile(about, section);
   if (section.timeline?.rowsPerCell > 1)
     add(about, 'small', `Each step is the mean and range of ${digits(section.timeline.rowsPerCell, 21)} ` +
       'intervals. For every report, export a shorter time range.', 'remark');
   const advice = add(about, 'ul', '', 'notes');
   section.advice.forEach(text => add(advice, 'li', text));
-  section.hotSpots?.forEach(table => addHotSpots(about, table));
   section.bounds = add(element, 'p', '', 'bounds');
 
   section.table = add(add(element, 'table', '', 'rows'), 'tbody');
@@ -144,7 +164,7 @@ function showLaneTotal(lane) {
     sum += overlap > 0 ? active * overlap / (end - start) : 0;
     exact &&= overlap <= 0 || overlap === end - start || active === end - start;
   }
-  lane.row.total.textContent = (lane.atLeast ? 'at least ' : exact ? '' : 'about ') + duration(Math.round(sum));
+  lane.row.total.textContent = (lane.kind === 'process' ? 'at least ' : exact ? '' : 'about ') + duration(Math.round(sum));
 }
 
 function showTotals(section) {

@@ -65,6 +65,7 @@ struct radeon {
 	void __iomem *mailbox;
 	enum model_kernel kernel;
 	struct kobject *folders[RADEON_SYSFS_DEPTH];
+	struct kobject *hwmon;
 
 	struct mutex lock; /* see above */
 	struct list_head resident;

@@ -106,8 +106,22 @@ static struct attribute *version_files[] = {
 
 static const struct attribute_group version_group = { .attrs = version_files };
 
+/* The model has no sensors, so these never change: microwatts, and thousandths of a degree. */
+static ssize_t show_sensor(struct kobject *kobj, struct kobj_attribute *attr, char *text)
+{
+	return sysfs_emit(text, "%d\n", attr->attr.name[0] == 'p' ? 150000000 : 61500);
+}
+
+static struct kobj_attribute power_attr = __ATTR(power1_average, 0444, show_sensor, NULL);
+static struct kobj_attribute temperature_attr = __ATTR(temp1_input, 0444, show_sensor, NULL);
+
+static struct attribute *sensor_files[] = { &power_attr.attr, &temperature_attr.attr, NULL };
+
+static const struct attribute_group sensor_group = { .name = "hwmon0", .attrs = sensor_files };
+
 static void remove_folders(struct radeon *gpu)
 {
+	kobject_put(gpu->hwmon);
 	for (unsigned int i = RADEON_SYSFS_DEPTH; i--;)
 		kobject_put(gpu->folders[i]);
 }
@@ -122,8 +136,10 @@ int radeon_sysfs_add(struct radeon *gpu)
 		parent = kobject_create_and_add(path[i], parent);
 		gpu->folders[i] = parent;
 	}
-	if (parent)
+	gpu->hwmon = kobject_create_and_add("hwmon", &gpu->drm.dev->kobj);
+	if (parent && gpu->hwmon)
 		err = sysfs_create_group(parent, &version_group) ?:
+		      sysfs_create_group(gpu->hwmon, &sensor_group) ?:
 		      device_add_group(gpu->drm.dev, &device_group);
 	if (err)
 		remove_folders(gpu);
