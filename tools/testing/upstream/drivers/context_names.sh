@@ -2,8 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # Under Debian's own xe, a context gets its process's name only if fdinfo bears that out.
 #
-# slow vm: --no-modules --pci lnl,driver=xe
-# slow vm: --pci lnl,driver=xe --kernel newest
+# slow vm: --pci lnl,driver=xe
+# slow vm: --no-modules --pci lnl,driver=xe --kernel newest
 
 # shellcheck source=tools/testing/upstream/drivers/lib/processes.sh
 . "$(dirname "$0")/lib/processes.sh"
