@@ -115,9 +115,8 @@ static void keep_lasting_fact(struct gp_flight *flight, struct held *held)
 	flight->lasting_size += held_size(held->header);
 }
 
-static void drop_oldest(struct gp_flight *flight)
+static void drop_block(struct gp_flight *flight, struct held *held)
 {
-	struct held *held = TAILQ_FIRST(&flight->recent);
 	typeof(*flight->streams) *stream = &flight->streams[held->about.stream];
 
 	TAILQ_REMOVE(&flight->recent, held, link);
@@ -150,8 +149,11 @@ int gp_flight_add(struct gp_flight *flight, const struct gp_block_header *header
 	}
 
 	flight->used += held_size(header);
-	while (flight->used > flight->limit && !TAILQ_EMPTY(&flight->recent))
-		drop_oldest(flight);
+	for (struct held *oldest = TAILQ_FIRST(&flight->recent), *next;
+	     oldest && flight->used > flight->limit; oldest = next) {
+		next = TAILQ_NEXT(oldest, link);
+		drop_block(flight, oldest);
+	}
 	TAILQ_INSERT_TAIL(&flight->recent, held, link);
 	return 0;
 }
