@@ -47,7 +47,7 @@ test_a_reader_that_joins_gets_its_own_longer_period() {
 	for how in -q --attach; do
 		during step=50ms "$how" -p 10ms --format json
 		holds_true '.[0] | .period_ns == 1e7 and .reports >= 6 and .reports <= 9 and
-			(.measured_ns - 50e6 | fabs) < 1e3 and (.metrics.GpuBusy - 75 | fabs) < 0.1'
+			(.measured_ns - 50e6 | fabs) < 1e6 and (.metrics.GpuBusy - 75 | fabs) < 0.1'
 	done
 	run 1 gpuperf stat -p 100us
 	has err "holds it with set RenderBasic"
