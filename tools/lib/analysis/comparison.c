@@ -228,12 +228,16 @@ static void fill_values(struct gpuperf_change *change, const struct operand oper
 	}
 }
 
+static long double gain_between(const struct operand *a, const struct operand *b)
+{
+	return is_whole(a) && is_whole(b) ? value_of(b->figure) - value_of(a->figure) : NAN;
+}
+
 static int add_change(struct gpuperf_diff *diff, const struct operand operands[2])
 {
+	long double before = value_of(operands->figure), rate = rate_of(operands->figure);
+	long double gain = gain_between(&operands[0], &operands[1]);
 	const struct operand *a = &operands[0], *b = &operands[1];
-	long double before = value_of(a->figure);
-	long double rate = rate_of(a->figure);
-	long double gain = is_whole(a) && is_whole(b) ? value_of(b->figure) - before : NAN;
 	const char *name = (a->group ?: b->group)->name;
 	uint32_t flags = diff->sides[0].flags;
 	struct gpuperf_change change = {
