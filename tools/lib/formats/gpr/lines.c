@@ -9,60 +9,77 @@
 
 #include "lines.h"
 
-static void survey_lines(const struct gp_lines *lines, struct gp_line_survey *survey)
+/* Each loop works on copies of its arguments, which no store through a pointer can change. */
+
+static void survey_lines(const struct gp_lines *given, struct gp_line_survey *result)
 {
-	for (size_t c = 0; c < GP_LINE_COLUMNS; c++) {
-		survey->least[c] = INT32_MAX;
-		survey->most[c] = INT32_MIN;
-		survey->repeats[c] = 0;
-	}
-	for (size_t i = 0; i < lines->count; i++) {
-		const uint32_t *word = (const uint32_t *)(lines->first + i * lines->stride);
-		const uint32_t *above = word - lines->stride / sizeof(*word);
+	const struct gp_lines lines = *given;
+	struct gp_line_survey survey = {
+		.least = { [0 ... GP_LINE_COLUMNS - 1] = INT32_MAX },
+		.most = { [0 ... GP_LINE_COLUMNS - 1] = INT32_MIN },
+	};
+
+	for (size_t i = 0; i < lines.count; i++) {
+		const uint32_t *word = (const uint32_t *)(lines.first + i * lines.stride);
+		const uint32_t *above = word - lines.stride / sizeof(*word);
 
 		for (size_t c = 0; c < GP_LINE_COLUMNS; c++) {
-			int32_t value = (int32_t)(word[c] - (above[c] & lines->above));
+			int32_t value = (int32_t)(word[c] - (above[c] & lines.above));
 
-			survey->least[c] = MIN(survey->least[c], value);
-			survey->most[c] = MAX(survey->most[c], value);
-			survey->repeats[c] += word[c] == above[c];
+			survey.least[c] = MIN(survey.least[c], value);
+			survey.most[c] = MAX(survey.most[c], value);
+			survey.repeats[c] += word[c] == above[c];
 		}
 	}
+	*result = survey;
 }
 
-static void pack_lines(const struct gp_lines *lines, const struct gp_line_layout *layout,
+static void pack_lines(const struct gp_lines *given, const struct gp_line_layout *given_layout,
 		       uint8_t *to)
 {
-	for (size_t i = 0; i < lines->count; i++, to += layout->size) {
-		const uint32_t *word = (const uint32_t *)(lines->first + i * lines->stride);
-		const uint32_t *above = word - lines->stride / sizeof(*word);
-		uint32_t bits = 0, byte = 0;
+	const struct gp_line_layout layout = *given_layout;
+	const struct gp_lines lines = *given;
+	uint32_t steps[GP_LINE_COLUMNS], scales[GP_LINE_COLUMNS];
 
+	for (size_t c = 0; c < GP_LINE_COLUMNS; c++) {
+		steps[c] = c ? 8 * (layout.byte[c] - layout.byte[c - 1]) : 0;
+		scales[c] = 1U << layout.shift[c];
+	}
+
+	for (size_t i = 0; i < lines.count; i++, to += layout.size) {
+		const uint32_t *word = (const uint32_t *)(lines.first + i * lines.stride);
+		const uint32_t *above = word - lines.stride / sizeof(*word);
+		uint32_t fields[GP_LINE_COLUMNS], bits = 0;
+
+		for (size_t c = 0; c < GP_LINE_COLUMNS; c++)
+			fields[c] = (word[c] - (above[c] & lines.above) - layout.base[c]) &
+				    layout.mask[c];
+#pragma GCC unroll 8
 		for (size_t c = 0; c < GP_LINE_COLUMNS; c++) {
-			uint32_t field = word[c] - (above[c] & lines->above) - layout->base[c];
-
 			/* The fields before may have begun this one's first byte. */
-			bits = (uint64_t)bits >> 8 * (layout->byte[c] - byte);
-			bits |= (field & layout->mask[c]) << layout->shift[c];
-			byte = layout->byte[c];
-			memcpy(to + byte, &bits, sizeof(bits));
+			bits = (uint64_t)bits >> steps[c] | (uint32_t)(fields[c] * scales[c]);
+			memcpy(to + layout.byte[c], &bits, sizeof(bits));
 		}
 	}
 }
 
-static void unpack_lines(const struct gp_lines *lines, const struct gp_line_layout *layout,
+static void unpack_lines(const struct gp_lines *given, const struct gp_line_layout *given_layout,
 			 const uint8_t *from)
 {
-	for (size_t i = 0; i < lines->count; i++, from += layout->size) {
-		uint32_t *word = (uint32_t *)(lines->first + i * lines->stride);
-		const uint32_t *above = word - lines->stride / sizeof(*word);
+	const struct gp_line_layout layout = *given_layout;
+	const struct gp_lines lines = *given;
 
+	for (size_t i = 0; i < lines.count; i++, from += layout.size) {
+		uint32_t *word = (uint32_t *)(lines.first + i * lines.stride);
+		const uint32_t *above = word - lines.stride / sizeof(*word);
+
+#pragma GCC unroll 8
 		for (size_t c = 0; c < GP_LINE_COLUMNS; c++) {
 			uint32_t bits;
 
-			memcpy(&bits, from + layout->byte[c], sizeof(bits));
-			word[c] = (bits >> layout->shift[c] & layout->mask[c]) + layout->base[c] +
-				  (above[c] & lines->above);
+			memcpy(&bits, from + layout.byte[c], sizeof(bits));
+			word[c] = (bits >> layout.shift[c] & layout.mask[c]) + layout.base[c] +
+				  (above[c] & lines.above);
 		}
 	}
 }
