@@ -124,6 +124,13 @@ test_systemd_rates_the_unit_ok() {
 	empty "$(grep gpuperf err)"
 	run 0 systemd-analyze security --offline=true ./gpuperf-serve.service
 	has out 'Overall exposure level.*: [0-4]\.[0-9] (OK|SAFE|PERFECT)'
+	has out 'CAP_SYS_ADMIN .*has no administrator'
+
+	install -D -t gpuperf-serve.service.d "$top/packaging/monitoring/radeon.conf"
+	run 0 systemd-analyze security --offline=true ./gpuperf-serve.service
+	has out 'Overall exposure level.*: [0-4]\.[0-9] (OK|SAFE|PERFECT)'
+	has out 'CAP_SYS_ADMIN .*has administrator'
+	has out 'CAP_SYS_PTRACE .*has ptrace'
 }
 
 test_the_alerts_fire_for_loss_and_not_for_a_yield() {
