@@ -32,12 +32,19 @@ static void publish_snapshot(struct gpuperf_collector *collector, const struct s
 		server_publish(server, text, size, 3 * interval_ns + GRACE_NS);
 }
 
+/* Each wait starts after a snapshot, or a late one would leave the next with no report. */
+static int set_timer(int fd, uint64_t wait_ns)
+{
+	const struct itimerspec wait = {
+		.it_value = { (time_t)(wait_ns / NS_PER_S), (long)(wait_ns % NS_PER_S) },
+	};
+
+	return timerfd_settime(fd, 0, &wait, NULL);
+}
+
 static int collect_until_signal(struct gpuperf_collector *collector, const struct server *server,
 				const sigset_t *signals, uint64_t interval_ns)
 {
-	const struct itimerspec ticks = {
-		{ (time_t)(interval_ns / NS_PER_S), (long)(interval_ns % NS_PER_S) }, { 0, 1 }
-	};
 	struct pollfd wakes[NR_WAKES] = {
 		[WAKE_SIGNAL] = { signalfd(-1, signals, SFD_CLOEXEC), POLLIN },
 		[WAKE_SERVER] = { server->channel },
@@ -45,19 +52,18 @@ static int collect_until_signal(struct gpuperf_collector *collector, const struc
 		[WAKE_REPORTS] = { gpuperf_collector_fd(collector), POLLIN },
 	};
 
-	if (wakes[WAKE_SIGNAL].fd < 0 || timerfd_settime(wakes[WAKE_TIMER].fd, 0, &ticks, NULL))
+	if (wakes[WAKE_SIGNAL].fd < 0 || set_timer(wakes[WAKE_TIMER].fd, 1))
 		return fail("cannot set a timer: %m");
 
 	while (!wakes[WAKE_SIGNAL].revents) {
-		uint64_t count;
-
 		if (wakes[WAKE_SERVER].revents)
 			return fail("the HTTP server has ended");
 		if (wakes[WAKE_REPORTS].revents)
 			gpuperf_collector_drain(collector);
-		if (wakes[WAKE_TIMER].revents &&
-		    read(wakes[WAKE_TIMER].fd, &count, sizeof(count)) > 0)
+		if (wakes[WAKE_TIMER].revents) {
 			publish_snapshot(collector, server, interval_ns);
+			set_timer(wakes[WAKE_TIMER].fd, interval_ns);
+		}
 		for (const char *notice; (notice = gpuperf_collector_notice(collector));)
 			say("%s", notice);
 		if (poll(wakes, NR_WAKES, -1) < 0)

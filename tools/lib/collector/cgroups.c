@@ -151,7 +151,10 @@ static void expose_cgroup(struct gp_watched_gpu *gpu, struct gp_cgroup *cgroup)
 
 void gp_expose_cgroups(struct gp_watched_gpu *gpu)
 {
-	for (size_t i = 0; gpu->usage && i < gpu->usage->nr_processes; i++)
+	if (!gpu->usage)
+		return;
+
+	for (size_t i = 0; i < gpu->usage->nr_processes; i++)
 		if (!(gpu->usage->processes[i]->flags & GPUPERF_PROCESS_SELF))
 			add_process(gpu, gpu->usage->processes[i]);
 

@@ -71,7 +71,8 @@ static void expose_state(struct gp_watched_gpu *gpu)
 	if (!gpu->present)
 		return;
 
-	gp_write_format(&exposition->labels, ",device=\"%u\"", gpu->index);
+	gp_write_format(&exposition->labels, ",pci_id=\"%04x:%04x\",device=\"%u\"",
+			gpu->info.vendor_id, gpu->info.device_id, gpu->index);
 	gp_label(&exposition->labels, "driver", gpu->driver);
 	gp_label(&exposition->labels, "attached", gpu->has_node ? "true" : "false");
 	gp_series_set(exposition, &gpu->group, &info_family, 1);

@@ -9,7 +9,7 @@
 
 #include "analysis/analysis.h"
 #include "base/clock.h"
-#include "base/names.h"
+#include "capture/backends/backend.h"
 #include "collector.h"
 
 #define COMMON_METRICS	"gpu.*,total.*"
@@ -28,6 +28,10 @@ static int expose_unit(const struct gpuperf_result *result, void *data)
 	struct gp_watched_gpu *gpu = data;
 	struct gp_counted_unit *unit = gpu->counters.units;
 
+	/* The monitor gives this unit's series, and both would add to the same counters. */
+	if (GPUPERF_UNIT_TYPE(info->id) == GPUPERF_UNIT_DRM)
+		return 0;
+
 	while (unit && strcmp(unit->name, info->name) != 0)
 		unit = unit->next;
 	if (!unit) {
@@ -37,6 +41,7 @@ static int expose_unit(const struct gpuperf_result *result, void *data)
 		memcpy(unit->name, info->name, sizeof(unit->name));
 		gp_label_gpu(&unit->group.labels, &gpu->info);
 		gp_label_unit(&unit->group.labels, info);
+		gp_expose_causes(&gpu->collector->exposition, &unit->group);
 		unit->next = gpu->counters.units;
 		gpu->counters.units = unit;
 	}
@@ -170,6 +175,20 @@ static int open_source(struct gp_watched_gpu *gpu, const char *units)
 	return MIN(ret, 0);
 }
 
+/* A node that cannot be opened, as before udev has set its group, is no proof of none. */
+static void judge_lack_of_units(struct gp_watched_gpu *gpu, const struct gpuperf_device *device)
+{
+	const char *why = gpuperf_device_next_step(device) ?: "its driver offers none";
+	int error = device->shortfall.error;
+
+	if (error && (gpu->has_node || (error != -ENODEV && error != -EOPNOTSUPP))) {
+		fail_counters(gpu, why);
+		return;
+	}
+	gp_notice_add(&gpu->collector->notices, "%s has no counters; %s", gpu->info.address, why);
+	gpu->wanted = false;
+}
+
 static void start_counters(struct gp_watched_gpu *gpu)
 {
 	struct gpuperf_device *device;
@@ -180,16 +199,16 @@ static void start_counters(struct gp_watched_gpu *gpu)
 		return;
 	}
 	list_main_units(device, units, sizeof(units));
-	if (!*units) {
-		gp_notice_add(&gpu->collector->notices, "%s has no counters; %s", gpu->info.address,
-			      gpuperf_device_next_step(device) ?: "its driver offers none");
-		gpu->wanted = false;
-	}
+	if (!*units)
+		judge_lack_of_units(gpu, device);
 	gpuperf_device_close(device);
-	if (!gpu->wanted)
+	if (!*units)
 		return;
 
 	if (open_source(gpu, units)) {
+		if (gpuperf_error_reason() == GPUPERF_REASON_ADMIN)
+			gp_set_error("%s; run as root, or add radeon.conf to gpuperf-serve.service",
+				     gpuperf_error());
 		fail_counters(gpu, gpuperf_error());
 		return;
 	}

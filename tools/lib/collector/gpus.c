@@ -8,6 +8,7 @@
 
 #include "base/array.h"
 #include "base/clock.h"
+#include "base/names.h"
 #include "capture/backends/machine.h"
 #include "collector.h"
 
@@ -120,18 +121,33 @@ static struct gp_watched_gpu *watch_gpu(struct gpuperf_collector *collector,
 	return gpu;
 }
 
-static bool is_chosen(const struct gpuperf_collector *collector, unsigned int index)
+static bool is_named(struct gpuperf_collector *collector, const char *name, unsigned int index)
 {
 	unsigned int indices[GPUPERF_MAX_DEVICES];
-	int count;
+	int count = gpuperf_device_select(name, indices);
 
-	if (!collector->counts || !collector->request.devices)
-		return collector->counts;
-	count = gpuperf_device_select(collector->request.devices, indices);
+	if (count < 0)
+		gp_notice_add(&collector->notices, "request.devices: %s", gpuperf_error());
 	while (count > 0)
 		if (indices[--count] == index)
 			return true;
 	return false;
+}
+
+/* Each name is looked up alone, since another may be that of a GPU which is not here now. */
+static bool is_chosen(struct gpuperf_collector *collector, unsigned int index)
+{
+	struct gp_names names;
+	bool chosen = false;
+
+	if (!collector->counts || !collector->request.devices)
+		return collector->counts;
+	if (gp_names_split(collector->request.devices, &names))
+		gp_notice_add(&collector->notices, "request.devices: %s", gpuperf_error());
+	for (size_t i = 0; i < names.count; i++)
+		chosen |= is_named(collector, names.items[i], index);
+	gp_names_free(&names);
+	return chosen;
 }
 
 static void note_sighting(struct gp_watched_gpu *gpu, const struct gp_machine_gpu *found,

@@ -179,6 +179,32 @@ static void cgroups_past_the_limit_are_summed(void **state)
 	assert_serves("cgroup=\"other\"} 10\n");
 }
 
+/* The card is made of files, so a stock driver's render node cannot be opened. */
+static bool is_up_with_counters(const char *its_driver, const char *devices)
+{
+	const struct gpuperf_request request = { .size = sizeof(request), .devices = devices };
+
+	driver = its_driver;
+	gpuperf_collector_close(collector);
+	assert_int_equal(gpuperf_collector_open(&request, &collector), 0);
+	scrape_after(0);
+	scrape_after(2000);
+	return !strncmp(strchr(strstr(page, "\ngpuperf_up{"), '}'), "} 1\n", 4);
+}
+
+static void counters_that_cannot_be_opened_take_a_gpu_down(void **state)
+{
+	card_ids[0] = 0x8086;
+	card_ids[1] = 0x64a0;
+	assert_false(is_up_with_counters("xe", NULL));
+	assert_serves("pci_id=\"8086:64a0\"");
+	assert_true(is_up_with_counters("nouveau", NULL));
+
+	/* The name of a GPU that is not here neither chooses this one nor excuses it. */
+	assert_true(is_up_with_counters("xe", "0000:7f:00.0"));
+	assert_false(is_up_with_counters("xe", "0000:7f:00.0," ADDRESS));
+}
+
 #define test(name) cmocka_unit_test_setup_teardown(name, make_radeon, close_collector)
 
 int main(void)
@@ -188,6 +214,7 @@ int main(void)
 		test(a_gpu_that_goes_has_no_values_and_then_goes_on),
 		test(cgroups_have_ids_and_stay_text),
 		test(cgroups_past_the_limit_are_summed),
+		test(counters_that_cannot_be_opened_take_a_gpu_down),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -142,6 +142,27 @@ static void a_silent_stream_is_not_served_beside_a_live_one(void **state)
 	gpuperf_sink_close(sink);
 }
 
+static void a_context_that_has_long_gone_is_not_served(void **state)
+{
+	const struct gpuperf_output_options options = {
+		sizeof(options), GPUPERF_OUTPUT_OPENMETRICS, GPUPERF_QUERY_PER_CONTEXT,
+		.path = in_folder("contexts.prom"), .interval_ns = PERIOD_NS,
+	};
+	struct gpuperf_sink *sink;
+	struct synth later = gpu;
+
+	assert_int_equal(gpuperf_output_open(&options, &sink), 0);
+	synth_announce(&later, sink);
+	synth_reports(&later, sink, 0, 5, NO_LOSS);
+	later.context = 0x100;
+	synth_reports(&later, sink, 5, 95, NO_LOSS);
+	assert_non_null(strstr(text_of(options.path), "context=\"0x80\""));
+	synth_reports(&later, sink, 100, 15, NO_LOSS);
+	assert_null(strstr(text_of(options.path), "context=\"0x80\""));
+	assert_non_null(strstr(text_of(options.path), "context=\"0x100\""));
+	gpuperf_sink_close(sink);
+}
+
 static void expect_no_values_after(uint16_t gap, const char *cause)
 {
 	const char *path = in_folder("gone.prom");
@@ -411,6 +432,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(no_format_follows_the_locale),
 		cmocka_unit_test(a_silent_stream_is_not_served_beside_a_live_one),
+		cmocka_unit_test(a_context_that_has_long_gone_is_not_served),
 		cmocka_unit_test(the_last_values_of_a_dead_stream_are_not_served),
 		cmocka_unit_test(a_refused_description_replaces_nothing),
 		cmocka_unit_test(a_finished_sink_refuses_more),

@@ -8,6 +8,8 @@
 #include "exposition.h"
 #include "formats/text/text.h"
 
+#define MAX_IDLE_ROUNDS 100
+
 struct gp_exposed_series {
 	/* Such as name{label="value"}. Sorting by it keeps each family together. */
 	const char *key;
@@ -17,6 +19,7 @@ struct gp_exposed_series {
 	struct gp_exposed_series *next;
 	/* This holds any 64-bit count exactly. */
 	long double value;
+	unsigned int idle_rounds;
 	bool counter;
 	bool lasting;
 	bool touched;
@@ -58,11 +61,19 @@ static void remove_series(struct gp_exposition *exposition, struct gp_exposed_se
 	free(series);
 }
 
+static bool has_expired(const struct gp_exposed_series *series)
+{
+	if (!series->counter && !series->lasting)
+		return series->idle_rounds;
+	return series->group->forgets && series->idle_rounds >= MAX_IDLE_ROUNDS;
+}
+
 void gp_group_renew(struct gp_exposition *exposition, struct gp_group *group)
 {
 	group->hidden = false;
 	for (struct gp_exposed_series **link = &group->first, *series; (series = *link);) {
-		if (!series->touched && !series->counter && !series->lasting) {
+		series->idle_rounds = series->touched ? 0 : series->idle_rounds + 1;
+		if (has_expired(series)) {
 			remove_series(exposition, link);
 			continue;
 		}

@@ -34,6 +34,8 @@ struct gp_group {
 	struct gp_writer labels;
 	struct gp_exposed_series *first;
 	bool hidden;
+	/* Its series come and go without end, so even a counter is dropped once it is long idle. */
+	bool forgets;
 	/* The total of its analysis, as far as the series have it. */
 	struct gpuperf_row told;
 };
@@ -79,6 +81,9 @@ void gp_expose_metric(struct gp_exposition *exposition, struct gp_group *group,
 
 /* Add "tile" and "unit". */
 void gp_label_unit(struct gp_writer *labels, const struct gpuperf_unit_info *unit);
+
+/* Start each cause of unmeasured time at 0. Prometheus sees no increase in a first value. */
+void gp_expose_causes(struct gp_exposition *exposition, struct gp_group *group);
 
 /* A round for the result of a query with @flags. A stall unit shows @hot_spots addresses. */
 void gp_expose_result(struct gp_exposition *exposition, struct gp_group *group, uint32_t flags,

@@ -223,12 +223,21 @@ void gp_label_unit(struct gp_writer *labels, const struct gpuperf_unit_info *uni
 	gp_label(labels, "unit", unit->name);
 }
 
+void gp_expose_causes(struct gp_exposition *exposition, struct gp_group *group)
+{
+	for (unsigned int bit = 0; bit < GP_CAUSES; bit++) {
+		gp_label(&exposition->labels, "cause", gpuperf_gap_name(1U << bit));
+		gp_series_increase(exposition, group, &families[UNMEASURED], 0);
+	}
+}
+
 void gp_expose_result(struct gp_exposition *exposition, struct gp_group *group, uint32_t flags,
 		      const struct gpuperf_result *result, size_t hot_spots)
 {
 	const struct gpuperf_row *total = result->total, *told = &group->told;
 	struct exposer to = { exposition, group };
 
+	group->forgets = flags & (GPUPERF_QUERY_PER_CONTEXT | GPUPERF_QUERY_PER_PROCESS);
 	gp_group_renew(exposition, group);
 	for (size_t row = 0; row < result->nr_rows; row++) {
 		struct gp_key key;

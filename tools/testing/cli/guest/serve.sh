@@ -42,18 +42,19 @@ test_by_default_it_touches_no_gpu() {
 	stop_serving
 }
 
-test_counters_outlive_a_profiler_a_reset_and_a_removal() {
+test_counters_outlive_a_profiler_a_reset_a_suspend_and_a_removal() {
 	local before
 
 	plug dg2,load=40
 	trap clean_up EXIT
-	serve -I 100ms --counters
+	serve -I 100ms --counters -D dg2,navi31
 	await serves up dg2 1
 	has log 'keep the GPU awake.*yield to any profiler'
 	await stepping serves busy_ratio 'tile="0",unit="oag"' '0\.4.*|0\.399.*'
+	serves unmeasured_seconds_total 'cause="reset"' 0
 
 	begin -s ComputeBasic
-	await stepping serves unmeasured_seconds_total 'cause="yield"'
+	await stepping serves unmeasured_seconds_total 'cause="yield"' '.*[1-9].*'
 	await stepping serves '(busy_ratio|cycles_total)' '' nothing
 	serves up dg2 1
 	end
@@ -61,7 +62,13 @@ test_counters_outlive_a_profiler_a_reset_and_a_removal() {
 	equal "$(served lost_reports_total dg2)" 0
 
 	control reset
-	await stepping serves unmeasured_seconds_total 'cause="reset"'
+	await stepping serves unmeasured_seconds_total 'cause="reset"' '.*[1-9].*'
+	await stepping serves busy_ratio dg2
+
+	control suspend=1
+	await stepping serves unmeasured_seconds_total 'cause="suspend"' '.*[1-9].*'
+	await stepping serves '(busy_ratio|cycles_total)' '' nothing
+	control suspend=0
 	await stepping serves busy_ratio dg2
 	before=$(served cycles_total dg2)
 

@@ -46,6 +46,8 @@ static const char *driver;
 /* Each reading of the clock moves it on by a tick. */
 static uint64_t now_ns, tick_ns;
 static unsigned int node_minors[MAX_CARDS] = { 3 };
+/* The vendor and device of every card. */
+static uint16_t card_ids[2];
 /* "proc" leads to the real /proc, so other processes' CPU clocks are real too. */
 static bool real_processes;
 
@@ -62,6 +64,8 @@ int gp_cards_find(struct gp_card **cards)
 		snprintf(card->driver, sizeof(card->driver), "%s", driver);
 		snprintf(card->name, sizeof(card->name), "card%d", i);
 		snprintf(card->path, sizeof(card->path), "card%d", i);
+		card->vendor_id = card_ids[0];
+		card->device_id = card_ids[1];
 		card->nodes[1] = makedev(NODE_MAJOR, node_minors[i]);
 		count += !access(card->path, F_OK);
 	}
@@ -155,6 +159,7 @@ static inline int make_machine(void **state)
 		return -1;
 	now_ns = 100000 * MS;
 	tick_ns = 0;
+	memset(card_ids, 0, sizeof(card_ids));
 	driver = "i915";
 	put("dri/renderD128", "node");
 	put("card0/device/vendor", "0");
