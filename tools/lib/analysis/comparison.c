@@ -63,7 +63,11 @@ int gpuperf_diff_new(const struct gpuperf_query *query, struct gpuperf_diff **di
 int gpuperf_diff_add(struct gpuperf_diff *diff, unsigned int side,
 		     const struct gpuperf_event *event)
 {
-	return gpuperf_analysis_feed(diff->sides[!!side].analysis, event);
+	struct gp_side *to = &diff->sides[!!side];
+
+	to->open_spans += event->type == GPUPERF_EVENT_BEGIN;
+	to->open_spans -= event->type == GPUPERF_EVENT_END && to->open_spans;
+	return gpuperf_analysis_feed(to->analysis, event);
 }
 
 /* How closely two units must match. A GPU's number is ignored: it can change at each boot. */
@@ -254,8 +258,13 @@ static int add_change(struct gpuperf_diff *diff, const struct operand operands[2
 
 	change.noise_percent = percent_of(change.noise, before);
 	fill_values(&change, operands);
-	for (size_t i = 0; i < 2; i++)
+	for (size_t i = 0; i < 2; i++) {
 		note_operand(&operands[i], i, a->figure, note, sizeof(note));
+		if (diff->sides[i].open_spans) {
+			append_note(note, sizeof(note), i, "cut short");
+			change.comparable = false;
+		}
+	}
 
 	if (!gp_extend(&diff->changes, diff->nr_changes))
 		return gp_no_memory();

@@ -54,6 +54,8 @@ struct gp_side {
 	struct gp_compared_unit units[GP_MAX_COMPARED_UNITS];
 	size_t nr_units;
 	bool measured;
+	/* If one is left at the end, the recorder died, and the work may have gone on. */
+	size_t open_spans;
 	struct gpuperf_metric reasons[GPUPERF_STALL_REASONS];
 };
 

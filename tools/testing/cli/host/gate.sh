@@ -139,6 +139,14 @@ test_a_value_that_is_missing_never_passes() {
 	has err 'a: yield'
 }
 
+test_a_recording_that_was_cut_short_never_passes() {
+	on tgl record -d 3s -p 1ms -o whole 2>log
+	head -c $(($(stat -c %s whole) * 2 / 3)) whole >short
+	run 3 gpuperf diff whole short --fail-if 'PsThreads>5%,gpu.busy>5%,elapsed_ns>5%'
+	equal "$(grep -c 'cannot pass.*(b: cut short)' err)" 3
+	run 0 gpuperf diff whole whole --time 100ms,200ms --fail-if 'PsThreads>5%'
+}
+
 test_regions_are_compared_by_name() {
 	DRIVER_CLI_INSTANT=1 driver_regions dg2,load=50 a 16 3>/dev/null >log
 	DRIVER_CLI_INSTANT=1 driver_regions dg2,load=60 b 16 3>/dev/null >log
