@@ -8,7 +8,10 @@
 #include <inttypes.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/ioctl.h>
 #include <sys/random.h>
+
+#include <linux/sockios.h>
 
 #include "base/clock.h"
 #include "base/error.h"
@@ -31,6 +34,14 @@ static bool is_password(const struct gp_region_buffer *buffer, const char *given
 	for (size_t i = 0; i < GPMARK_PASSWORD_SIZE; i++)
 		difference = (char)(difference | (password[i] ^ given[i]));
 	return !difference;
+}
+
+/* Answers that lie unread fill the socket's own buffer, so strangers get one at a time. */
+static bool may_refuse(const struct gp_region_buffer *buffer)
+{
+	int unread;
+
+	return !ioctl(buffer->socket_fd, SIOCOUTQ, &unread) && !unread;
 }
 
 /*
@@ -57,6 +68,8 @@ static void *serve_buffer(void *data)
 		if (is_password(buffer, given)) {
 			answer.msg_control = &control;
 			answer.msg_controllen = sizeof(control);
+		} else if (!may_refuse(buffer)) {
+			continue;
 		}
 		sendmsg(buffer->socket_fd, &answer, MSG_DONTWAIT | MSG_NOSIGNAL);
 	}

@@ -265,6 +265,30 @@ static void the_buffer_keeps_its_size_and_needs_the_password(void **state)
 	assert_ptr_equal(gpmark_map_buffer("short"), MAP_FAILED);
 }
 
+static void refusals_that_lie_unread_lock_no_one_out(void **state)
+{
+	static const char wrong[GPMARK_PASSWORD_SIZE] = "";
+	int stranger = socket(AF_UNIX, SOCK_DGRAM, 0), room = 1;
+	struct sockaddr_un name = { AF_UNIX };
+	socklen_t size = sizeof(name);
+	struct gp_region_buffer buffer;
+	void *mapping;
+
+	assert_ok(gp_region_buffer_open(&buffer, CLOCK_MONOTONIC));
+	assert_ok(setsockopt(buffer.socket_fd, SOL_SOCKET, SO_SNDBUF, &room, sizeof(room)));
+	assert_ok(bind(stranger, (struct sockaddr *)&name, sizeof(name.sun_family)));
+	assert_ok(getsockname(buffer.socket_fd, (struct sockaddr *)&name, &size));
+	assert_ok(connect(stranger, (struct sockaddr *)&name, size));
+	for (int i = 0; i < 100; i++)
+		assert_int_equal(send(stranger, wrong, sizeof(wrong), 0), sizeof(wrong));
+
+	mapping = gpmark_map_buffer(buffer.variable + strlen(GPMARK_VARIABLE "="));
+	assert_ptr_not_equal(mapping, MAP_FAILED);
+	munmap(mapping, sizeof(struct gpmark_buffer));
+	close(stranger);
+	gp_region_buffer_close(&buffer);
+}
+
 #define TEST(test) cmocka_unit_test_setup_teardown(test, open_collector, close_collector)
 
 int main(void)
@@ -278,6 +302,7 @@ int main(void)
 		TEST(open_regions_are_limited_and_end_with_the_span),
 		TEST(a_program_may_write_anything_over_the_buffer),
 		cmocka_unit_test(the_buffer_keeps_its_size_and_needs_the_password),
+		cmocka_unit_test(refusals_that_lie_unread_lock_no_one_out),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
