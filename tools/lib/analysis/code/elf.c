@@ -84,6 +84,19 @@ static bool apply_relocation(Elf *elf, const GElf_Ehdr *head, Elf_Data *target, 
 	return true;
 }
 
+/* libelf reads the headers in place, and trusts those that it has checked once. */
+static bool overlaps_headers(Elf *elf, const GElf_Ehdr *head, size_t index)
+{
+	GElf_Shdr about;
+	size_t count;
+
+	if (elf_getshdrnum(elf, &count) || !gelf_getshdr(elf_getscn(elf, index), &about))
+		return true;
+	return about.sh_offset < gelf_fsize(elf, ELF_T_EHDR, 1, EV_CURRENT) ||
+	       (about.sh_offset < head->e_shoff + gelf_fsize(elf, ELF_T_SHDR, count, EV_CURRENT) &&
+		about.sh_offset + about.sh_size > head->e_shoff);
+}
+
 /* libdw relocates only for the processors that it knows. */
 static bool relocate_section(Elf *elf, const GElf_Ehdr *head, Elf_Scn *list, const GElf_Shdr *about)
 {
@@ -92,7 +105,12 @@ static bool relocate_section(Elf *elf, const GElf_Ehdr *head, Elf_Scn *list, con
 	Elf_Data *changes = elf_getdata(list, NULL);
 	bool in_place = about->sh_type == SHT_REL;
 
-	for (int i = 0; target && target->d_buf; i++) {
+	if (!target || !target->d_buf)
+		return true;
+	if (overlaps_headers(elf, head, about->sh_info))
+		return false;
+
+	for (int i = 0;; i++) {
 		GElf_Rela change;
 		GElf_Rel plain;
 

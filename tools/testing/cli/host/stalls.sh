@@ -100,11 +100,18 @@ test_a_zebin_is_relocated() {
 		    for entry in range(start, start + size if kind == 4 else start, 24):
 		        elf[entry + 8] = {1: 1, 10: 2}.get(elf[entry + 8], 0)
 		open("k.zebin", "wb").write(elf)
+		for section in range(table, table + 64 * count, 64):
+		    kind, target = struct.unpack_from("<4xI36xI", elf, section)
+		    if kind == 4:
+		        struct.pack_into("<QQ", elf, table + 64 * target + 24, table, 64 * count)
+		open("onto-headers", "wb").write(elf)
 	END
 	on_pvc 0x2000 8 record -o rec
 	run 0 gpuperf report rec --code k.zebin@wave=0x2000,k.zebin@scale=0x1000 --format json
 	agrees_with_addr2line k.o 0x2000 -j .text.wave
 	has ours ' bend '
+	run 1 gpuperf report rec --code onto-headers@wave=0x2000
+	has err 'damaged or cut short'
 
 	compile --format zebin
 	run 0 gpuperf report rec --code k.bin@wave=0x2000 --format json
