@@ -126,6 +126,7 @@ async function probePage(name) {
 
     answers: () => ({
       first: document.querySelector('section:not(#pinned) > :nth-child(2) > *').className,
+      provenance: all('.provenance').map(line => line.textContent),
       verdict: all('.summary p').map(line => line.textContent),
       parts: all('.part').map(part => part.firstChild.textContent),
       lanes: Object.fromEntries(all('tr.lane').map(row => [nameOf(row), row.cells[1].textContent])),
@@ -156,7 +157,7 @@ async function probePage(name) {
     // Drag over seeded ranges in each section, and read the exact totals and the bounds.
     ranges() {
       const ranges = [];
-      let seed = 1;
+      let seed = 1, strays = 0;
       const random = () => (seed = seed * 48271 % 2147483647) / 2147483647;
 
       for (const section of data.sections.filter(({metrics}) => metrics.length)) {
@@ -166,15 +167,18 @@ async function probePage(name) {
           showAll();
           drag(byId('axis'), partAt(from), partAt(from + 0.05 + 0.6 * random()));
           const rows = [...section.element.querySelectorAll('tr.row:not(.lane)')];
+          strays += data.sections.filter(({start, end, metrics}) => (end <= view.from || start >= view.to) &&
+            metrics.some(({row}) => row.total.title)).length;
           if (!section.bounds.hidden)
             ranges.push({
               device: section.title.match(/\d+/)[0],
-              time: section.bounds.querySelector('code').textContent.split(' ').pop(),
+              run: section.run || 1,
+              options: section.bounds.querySelector('code').textContent.replace('gpuperf report ', ''),
               values: Object.fromEntries(rows.map(row => [nameOf(row), parseFloat(row.cells[1].title.replaceAll(',', ''))])),
             });
         }
       }
-      return {ranges};
+      return {ranges, strays};
     },
   };
 

@@ -28,6 +28,7 @@ void gp_element_close(struct gp_writer *out);
 int gp_element_put_json(struct gp_writer *out, json_t *value);
 
 /* A span's sums and equations, from which script/totals.js works out the totals of a range. */
-void gp_element_put_sums(struct gp_writer *out, const struct gp_ledger *ledger);
+void gp_element_put_sums(struct gp_writer *out, const struct gp_ledger *ledger,
+			 const struct gpuperf_result *totals);
 
 #endif /* LIB_FORMATS_HTML_ELEMENT_H */

@@ -70,7 +70,7 @@ static int add_section(const struct gpuperf_result *totals, void *data)
 	page->has_hot_spots |= totals->profile && totals->profile->total;
 	if (ledger->nr_entries) {
 		gp_element_open(&page->sums, "sums-%zu", json_array_size(page->sections));
-		gp_element_put_sums(&page->sums, ledger);
+		gp_element_put_sums(&page->sums, ledger, totals);
 		gp_element_close(&page->sums);
 	}
 	gp_ledger_clear(ledger);

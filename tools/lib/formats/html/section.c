@@ -57,6 +57,23 @@ static int add_account(json_t *section, const struct gpuperf_result *totals)
 			  "planned", gp_gap_is_planned(row->gap, row)));
 }
 
+static int add_provenance(json_t *section, const struct gpuperf_origin *origin)
+{
+	struct gpuperf_text date = {};
+
+	if (!origin)
+		return 0;
+	if (origin->wall_ns)
+		date = gpuperf_date_text(origin->wall_ns);
+	return json_object_set_new(section, "provenance",
+		json_pack("{so,so,so,so,so,so,so}", "Program", gp_page_text(origin->program),
+			  "Recorded", gp_page_text(date.text), "Host", gp_page_text(origin->host),
+			  "Kernel", gp_page_text(origin->kernel),
+			  "Back end", gp_page_text(origin->backend),
+			  "Driver", gp_page_text(origin->driver),
+			  "gpuperf", gp_page_text(origin->version)));
+}
+
 static int add_summary(json_t *section, const struct gpuperf_result *totals)
 {
 	struct gpuperf_summary summary;
@@ -148,6 +165,7 @@ json_t *gp_section_describe(const struct gpuperf_result *totals, uint64_t origin
 			    "end", gp_page_time(row->end_ns ?: origin_ns, origin_ns),
 			    "advice", advice, "metrics", metrics);
 	if (!failed && !add_account(section, totals) && !add_summary(section, totals) &&
+	    !add_provenance(section, sampling->origin) &&
 	    !(totals->profile && add_profile(section, totals->profile)))
 		return section;
 	json_decref(section);

@@ -93,7 +93,7 @@ static void put_node(struct gp_writer *out, const struct gp_node *node)
 	gp_write_format(out, ",%d]", constant->state);
 }
 
-static void put_config(struct gp_writer *out, const struct gp_evaluator *evaluator)
+static void put_config(struct gp_writer *out, const struct gp_evaluator *evaluator, size_t hidden)
 {
 	const char *separator = "";
 
@@ -103,12 +103,13 @@ static void put_config(struct gp_writer *out, const struct gp_evaluator *evaluat
 		put_node(out, &evaluator->program.nodes[i]);
 	}
 	gp_write_text(out, "],\"bindings\":[");
-	/* The page's totals have a summary, whose columns come first and are not shown. */
 	for (size_t i = 0; i < evaluator->nr_bindings; i++) {
-		if (evaluator->bindings[i].column < GP_BASIS)
+		const struct gp_binding *binding = &evaluator->bindings[i];
+
+		if (binding->column < hidden)
 			continue;
-		gp_write_format(out, "%s[%zu,%d]", separator,
-				evaluator->bindings[i].column - GP_BASIS, evaluator->bindings[i].node);
+		gp_write_format(out, "%s[%zu,%d]", separator, binding->column - hidden,
+				binding->node);
 		separator = ",";
 	}
 	gp_write_text(out, "]}");
@@ -122,8 +123,11 @@ static bool is_first_of_config(const struct gp_ledger *ledger, size_t index)
 	return ledger->entries[index].evaluator;
 }
 
-void gp_element_put_sums(struct gp_writer *out, const struct gp_ledger *ledger)
+void gp_element_put_sums(struct gp_writer *out, const struct gp_ledger *ledger,
+			 const struct gpuperf_result *totals)
 {
+	/* A summary's columns come first, and are not shown. Not every unit has them. */
+	const size_t hidden = totals->basis ? GP_BASIS : 0;
 	const char *separator = "";
 
 	gp_write_count(out, "{\"step\":", ledger->step_ns);
@@ -137,7 +141,7 @@ void gp_element_put_sums(struct gp_writer *out, const struct gp_ledger *ledger)
 		if (!is_first_of_config(ledger, i))
 			continue;
 		gp_write_text(out, separator);
-		put_config(out, ledger->entries[i].evaluator);
+		put_config(out, ledger->entries[i].evaluator, hidden);
 		separator = ",";
 	}
 	gp_write_text(out, "}}");

@@ -52,6 +52,16 @@ test_a_page_divides_by_measured_time() {
 		'["14080000",{"yield":"11520000"}]'
 }
 
+# SPM counts shader clocks, so at a low clock its reports are further apart than was asked.
+test_an_amd_card_has_the_period_of_its_reports() {
+	DRIVER_CLI_INSTANT=1 driver_cli navi31,gpu_mhz=250 record -s Cache -p 7us -d 10ms -o rec 3>/dev/null
+	gpuperf export rec -o page.html
+	gpuperf report rec --each --format json | jq -s '.[5].elapsed_ns' >apart
+	sed -n 's/.*<script type="application.json" id="data">\(.*\)<.script>/\1/p' page.html |
+		jq -e --argjson apart "$(<apart)" '$apart > 20000 and
+			((.sections[0].period | tonumber) / $apart - 1 | fabs) < 0.02'
+}
+
 test_a_page_is_used_as_a_person_would() {
 	record Work rec span=begin mark=start busy=201 idle=200 context=7 busy=200 reset=199 busy=200 \
 		mark=end busy=1
@@ -75,6 +85,7 @@ test_a_page_is_used_as_a_person_would() {
 	browse drawing input part million rotation hostile gpus answers{1,2}
 
 	saw answers1 '[.first, .parts[0]]' summary,ALU
+	jq -e --arg host "Host: $(uname -n) · Kernel: $(uname -r)" '.provenance[0] | contains($host)' answers1
 	jq -e '.verdict[0] | test("ALU")' answers1
 	jq -es --slurpfile page answers1 'length > 0 and all(.ns as $ns | $page[0].lanes[.region] |
 		capture("^(?<n>[0-9.]+) (?<unit>.)") | (.n | tonumber) * {m: 1e6, "µ": 1e3}[.unit] / $ns |
@@ -118,17 +129,20 @@ test_a_page_is_used_as_a_person_would() {
 
 # agrees_with_report PROBE: the ranges that it selected, against reports of PROBE.gpr.
 agrees_with_report() {
-	local range device time
+	local range device run options
 
 	(($(jq '[.ranges[].values[] | values] | length' "$1") > 10))
-	while read -r device time range; do
-		gpuperf report "$1.gpr" -D "$device" --time "$time" --format json >out 2>err || true
-		jq -es --argjson page "$range" 'map(select(.metrics != {} and .metrics))[0].metrics as $report |
+	while read -r device run range options; do
+		# shellcheck disable=SC2086
+		gpuperf report "$1.gpr" -D "$device" $options --format json >out 2>err || true
+		jq -es --argjson page "$range" --argjson run "$run" '
+			map(select(.metrics != {} and .metrics and (.run // 1) == $run))[0].metrics as $report |
 			$page | to_entries | map(select($report[.key] as $value |
 			if $value and .value then ($value - .value | fabs) > 1e-8 + 1e-13 * $value
 			else $value != .value end)) | . == []' out >/dev/null ||
-			fail "$1 $time: the page has $range, and the report $(cat out err)"
-	done < <(jq -r '.ranges[] | "\(.device) \(.time) \(.values | tojson)"' "$1")
+			fail "$1 $options: the page has $range, and the report $(cat out err)"
+	done < <(jq -r '.ranges[] | "\(.device) \(.run) \(.values | tojson) \(.options)"' "$1")
+	saw "$1" .strays 0
 }
 
 test_the_totals_of_a_range_are_those_of_a_report() {
@@ -143,11 +157,13 @@ test_the_totals_of_a_range_are_those_of_a_report() {
 	synth_record 9a49 "$build/metrics/igt/i915" RenderBasic ranges2.gpr span=begin "${steps[@]}" \
 		busy=5 span=end
 	driver_cli navi31,noise=20 record -s Full -p 100us -d 20ms -o ranges3.gpr 3>figures
-	for name in ranges{1..3}; do
+	DRIVER_CLI_INSTANT=1 driver_cli navi31,noise=20 record -r 2 -s Cache -p 10us -d 100ms \
+		-o ranges4.gpr 3>figures
+	for name in ranges{1..4}; do
 		gpuperf export "$name.gpr" --to html -o "$name.html"
 	done
-	browse ranges{1..3}
-	for name in ranges{1..3}; do
+	browse ranges{1..4}
+	for name in ranges{1..4}; do
 		agrees_with_report "$name"
 	done
 }

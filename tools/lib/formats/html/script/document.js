@@ -114,7 +114,8 @@ function addSection(section, index) {
   const within = (start, end) => runs.length === 1 || end >= section.start && start <= section.end;
   section.index = index;
   section.sumsId = 'sums-' + index;
-  section.title += runs.length > 1 ? `, run ${runs.indexOf(section) + 1}` : '';
+  section.run = runs.length > 1 && runs.indexOf(section) + 1;
+  section.title += section.run ? `, run ${section.run}` : '';
   section.timeline = data.timelines[section.stream];
   section.markers = data.markers.filter(({stream, time}) => stream === section.stream && within(time, time));
   section.lanes = (data.lanes[section.stream] ?? [])
@@ -129,6 +130,9 @@ function addSection(section, index) {
     addSummary(about, section);
   if (section.profile)
     addProfile(about, section);
+  if (section.provenance)
+    add(about, 'small', Object.entries(section.provenance).filter(([, text]) => text)
+      .map(([name, text]) => `${name}: ${text}`).join(' · '), 'remark provenance');
   if (section.timeline?.rowsPerCell > 1)
     add(about, 'small', `Each step is the mean and range of ${digits(section.timeline.rowsPerCell, 21)} ` +
       'intervals. For every report, export a shorter time range.', 'remark');
@@ -168,15 +172,20 @@ function showLaneTotal(lane) {
 }
 
 function showTotals(section) {
-  const bounds = boundsOf(section, view), range = bounds && totalsOf(section, bounds);
-  section.metrics.forEach((metric, i) => showTotal(metric, range?.values[i] ?? metric));
+  const outside = !isWhole() && (view.to <= section.start || view.from >= section.end);
+  const bounds = !outside && boundsOf(section, view), range = bounds && totalsOf(section, bounds);
+  section.metrics.forEach((metric, i) => showTotal(metric, outside ? NOT_MEASURED : range?.values[i] ?? metric));
   section.lanes.forEach(showLaneTotal);
   section.bounds.hidden = !bounds;
   if (!bounds)
     return;
+
+  // Without an interval, a report gives the mean of all runs.
+  const [from, to] = [bounds.from, bounds.to].map(timeArgument), each = section.run ? `-I ${to} ` : '';
   section.bounds.textContent = `Totals from ${duration(bounds.from, 12)} to ${duration(bounds.to, 12)}, ` +
-    `with ${duration(range.measured)} measured of ${duration(range.elapsed)}, as given by `;
-  add(section.bounds, 'code', `gpuperf report --time ${timeArgument(bounds.from)},${timeArgument(bounds.to)}`);
+    `with ${duration(range.measured)} measured of ${duration(range.elapsed)}, as given ` +
+    (section.run ? `for run ${section.run} by ` : 'by ');
+  add(section.bounds, 'code', `gpuperf report ${each}--time ${from},${to}`);
 }
 
 // A row must have every word. If none has, any of the words will do.

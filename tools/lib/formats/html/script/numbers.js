@@ -13,13 +13,15 @@ function scaled(value, suffixes, most) {
 
 const duration = (ns, most = 4) => scaled(Number(ns), [' ns', ' µs', ' ms', ' s'], most);
 
+const UNIT_SYMBOLS = new Map([['hz', 'Hz'], ['bytes', 'B'], ['bytes/s', 'B/s']]);
+
 // A value of a metric. A count is shown per second unless it is a total.
 function quantity(value, metric, perSecond = metric.rate) {
   if (metric.units === 'percent')
     return digits(value, 4) + ' %';
   if (metric.units === 'ns')
     return duration(value) + (perSecond ? '/s' : '');
-  const unit = {hz: 'Hz', bytes: 'B'}[metric.units];
+  const unit = UNIT_SYMBOLS.get(metric.units);
   const number = unit ? scaled(value, [' ', ' k', ' M', ' G', ' T'], 4) + unit :
     `${scaled(value, ['', ' k', ' M', ' G', ' T'], 4)} ${metric.units}`;
   return number + (perSecond ? '/s' : '');

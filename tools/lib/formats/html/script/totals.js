@@ -4,6 +4,7 @@
 
 const STATE = Object.fromEntries(data.states.map((name, number) => [name, number]));
 const hasValue = state => state < STATE['not measured'];
+const NOT_MEASURED = {total: null, state: STATE['not measured']};
 const least = (a, b) => a < b ? a : b, greatest = (a, b) => a > b ? a : b;
 const isShift = count => count >= 0n && count <= 126n;
 
@@ -89,7 +90,7 @@ function combineConfigs(cell, metric, rotates, range) {
   if (cell.parts.length === 1 && measured === covered)
     return result;
   if (!measured)
-    return {total: null, state: STATE['not measured']};
+    return NOT_MEASURED;
 
   const number = typeof result.total === 'bigint' ? BigInt : Number;
   const sum = cell.parts.reduce((sum, {value, ns}) => sum + value * number(metric.rate ? covered : ns), number(0));
