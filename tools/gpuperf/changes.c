@@ -168,22 +168,6 @@ static void print_percent(double percent, bool sign)
 	printf("  %*s", PERCENT_WIDTH, text);
 }
 
-/* Break @text at spaces, from column @at on. */
-static void print_wrapped(const char *text, size_t at, size_t indent, size_t width)
-{
-	for (bool first = true; *text; first = false) {
-		size_t length = strcspn(text, " ");
-
-		if (at > indent && at + !first + length > width)
-			at = printf("\n%*s", (int)indent, "") - 1;
-		else if (!first)
-			at += printf(" ");
-		at += printf("%.*s", (int)length, text);
-		text += length + !!text[length];
-	}
-	putchar('\n');
-}
-
 static void print_change(const struct gpuperf_change *change, const struct layout *layout)
 {
 	size_t at = INDENT + layout->names + figures_width(layout), width;
@@ -206,13 +190,13 @@ static void print_change(const struct gpuperf_change *change, const struct layou
 		printf("%s  %s", layout->noise && !marked ? "  " : "", change->note);
 	putchar('\n');
 	if (change->note && at + 2 + strlen(change->note) > layout->width)
-		print_wrapped(change->note, printf("%*s", 2 * INDENT, ""), 2UL * INDENT,
+		write_wrapped(stdout, change->note, printf("%*s", 2 * INDENT, ""), 2UL * INDENT,
 			      layout->width);
 }
 
 static void print_heading(const struct gpuperf_change *change, const struct layout *layout)
 {
-	print_wrapped(change_place(change).text, 0, 0, layout->width);
+	write_wrapped(stdout, change_place(change).text, 0, 0, layout->width);
 	printf("%*s%-*s  %*s  %*s  %*s", INDENT, "", (int)layout->names, "metric", VALUE_WIDTH, "a",
 	       VALUE_WIDTH, "b", PERCENT_WIDTH, "change");
 	if (layout->rates)

@@ -53,7 +53,7 @@ int show_sheet(const struct options *options, struct sheet *sheet)
 	int ret;
 
 	progress_clear();
-	ret = sheet_write(sheet, options->output.format, stdout);
+	ret = sheet_write(sheet, options->output.format, table_width(options), stdout);
 	sheet_free(sheet);
 	if (ret == -EINVAL)
 		return fail("this can be written as table, csv or json");

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/param.h>
 
 #include "common/number.h"
@@ -11,7 +12,17 @@
 #include "sheet.h"
 
 /* One long name should not push every row off the screen. */
-#define MAX_WIDTH 72
+#define MAX_WIDTH		72
+#define MIN_WRAPPED_WIDTH	20
+#define INDENT			8
+#define SPACING			2
+
+struct column {
+	size_t start;
+	size_t width;
+	bool numeric;
+	bool new_line;
+};
 
 struct cell {
 	char *table;
@@ -106,31 +117,74 @@ void sheet_flag(struct sheet *sheet, bool flag)
 	add_spelled(sheet, flag ? "yes" : "no", word, word, false);
 }
 
-static int write_table(const struct sheet *sheet, FILE *file)
+void write_wrapped(FILE *file, const char *text, size_t at, size_t indent, size_t width)
 {
-	size_t columns = sheet->nr_columns;
-	struct {
-		size_t width;
-		bool numeric;
-	} *layout = calloc(columns, sizeof(*layout));
+	for (bool first = true; *text; first = false) {
+		size_t length = strcspn(text, " ");
+		size_t margin = MIN(indent, width - MIN(width, length));
 
-	if (!layout)
+		if (at > margin && at + !first + length > width)
+			at = fprintf(file, "\n%*s", (int)margin, "") - 1;
+		else if (!first)
+			at += fprintf(file, " ");
+		at += fprintf(file, "%.*s", (int)length, text);
+		text += length + !!text[length];
+	}
+	fputc('\n', file);
+}
+
+/* A column that does not fit starts another line of its row. The last can wrap, and needs less. */
+static void place_columns(const struct sheet *sheet, struct column *columns, size_t width)
+{
+	size_t at = 0;
+
+	for (size_t i = 0; i < sheet->count; i++) {
+		struct column *column = &columns[i % sheet->nr_columns];
+
+		column->width = MAX(column->width,
+				    MIN(gp_text_width(sheet->cells[i].table), MAX_WIDTH));
+		column->numeric |= sheet->cells[i].numeric;
+	}
+	for (size_t i = 0; i < sheet->nr_columns; i++) {
+		size_t needed = i + 1 < sheet->nr_columns || columns[i].numeric ? columns[i].width :
+				MIN(columns[i].width, MIN_WRAPPED_WIDTH);
+
+		columns[i].new_line = i && at + needed > width;
+		columns[i].start = columns[i].new_line ? INDENT : at;
+		at = columns[i].start + columns[i].width + SPACING;
+	}
+}
+
+static int write_table(const struct sheet *sheet, size_t width, FILE *file)
+{
+	struct column *columns = calloc(sheet->nr_columns, sizeof(*columns));
+	size_t at = 0;
+
+	if (!columns)
 		return -ENOMEM;
+	place_columns(sheet, columns, width);
 	for (size_t i = 0; i < sheet->count; i++) {
-		size_t width = MIN(gp_text_width(sheet->cells[i].table), MAX_WIDTH);
+		const struct column *column = &columns[i % sheet->nr_columns];
+		const char *text = sheet->cells[i].table;
+		size_t size = gp_text_width(text), start = column->start;
 
-		layout[i % columns].width = MAX(layout[i % columns].width, width);
-		layout[i % columns].numeric |= sheet->cells[i].numeric;
-	}
-	for (size_t i = 0; i < sheet->count; i++) {
-		size_t room = layout[i % columns].width;
-		bool right = layout[i % columns].numeric, last = (i + 1) % columns == 0;
-		int pad = (int)(room - MIN(room, gp_text_width(sheet->cells[i].table)));
+		start += column->numeric ? column->width - MIN(column->width, size) : 0;
+		if (column->new_line) {
+			fputc('\n', file);
+			at = 0;
+		}
+		start = MAX(start, at ? at + SPACING : 0);
+		fprintf(file, "%*s", (int)(start - at), "");
 
-		fprintf(file, "%*s%s%*s%s", right ? pad : 0, "", sheet->cells[i].table,
-			right || last ? 0 : pad, "", last ? "\n" : "  ");
+		if (column == &columns[sheet->nr_columns - 1]) {
+			write_wrapped(file, text, start, start, width);
+			at = 0;
+		} else {
+			fputs(text, file);
+			at = start + size;
+		}
 	}
-	free(layout);
+	free(columns);
 	return 0;
 }
 
@@ -152,7 +206,8 @@ static void write_json(const struct sheet *sheet, FILE *file)
 	fputs(sheet->count > columns ? "}\n]\n" : "]\n", file);
 }
 
-int sheet_write(const struct sheet *sheet, enum gpuperf_output_format format, FILE *file)
+int sheet_write(const struct sheet *sheet, enum gpuperf_output_format format, size_t width,
+		FILE *file)
 {
 	if (!sheet || sheet->failed)
 		return -ENOMEM;
@@ -161,7 +216,7 @@ int sheet_write(const struct sheet *sheet, enum gpuperf_output_format format, FI
 
 	switch (format) {
 	case GPUPERF_OUTPUT_TABLE:
-		return write_table(sheet, file);
+		return write_table(sheet, width, file);
 	case GPUPERF_OUTPUT_CSV:
 		write_csv(sheet, file);
 		return 0;

@@ -25,8 +25,15 @@ void sheet_count(struct sheet *sheet, uint64_t count);
 void sheet_real(struct sheet *sheet, double real);
 void sheet_flag(struct sheet *sheet, bool flag);
 
-/* Returns 0, -ENOMEM, or -EINVAL for another format or an unfinished row. Check @file too. */
-int sheet_write(const struct sheet *sheet, enum gpuperf_output_format format, FILE *file);
+/*
+ * A table is folded to fit @width.
+ * Returns 0, -ENOMEM, or -EINVAL for another format or an unfinished row. Check @file too.
+ */
+int sheet_write(const struct sheet *sheet, enum gpuperf_output_format format, size_t width,
+		FILE *file);
 void sheet_free(struct sheet *sheet);
+
+/* Break @text at spaces, from column @at on, and end its last line. */
+void write_wrapped(FILE *file, const char *text, size_t at, size_t indent, size_t width);
 
 #endif /* SHEET_H */

@@ -15,7 +15,9 @@
 #include <unistd.h>
 
 #include "gpuperf/sheet.h"
-#include "support/synth.h"
+#include "metrics/set.h"
+#include "metrics/usage.h"
+#include "support/replay.h"
 
 #define NASTY "=a\"b,\\<script>\033[2J\n"
 
@@ -32,12 +34,12 @@ static const char *sheet_as(enum gpuperf_output_format format)
 	sheet_real(sheet, NAN);
 	sheet_flag(sheet, 1);
 	sheet_text(sheet, "\u00e9\xff");
-	assert_int_equal(sheet_write(sheet, format, file), -EINVAL);
+	assert_int_equal(sheet_write(sheet, format, 80, file), -EINVAL);
 	sheet_count(sheet, 0);
 	sheet_real(sheet, 1.126);
 	sheet_flag(sheet, 0);
 
-	assert_int_equal(sheet_write(sheet, format, file), 0);
+	assert_int_equal(sheet_write(sheet, format, 80, file), 0);
 	sheet_free(sheet);
 	fclose(file);
 	return text;
@@ -154,6 +156,75 @@ static void options_may_come_from_another_release(void **state)
 	assert_int_equal(gpuperf_output_open(&larger.options, &output), -EINVAL);
 }
 
+/* Three reports of the drm unit, in which each counter gains its number and one. */
+static void add_usage_reports(struct synth *gpu, struct gpuperf_sink *sink)
+{
+	uint64_t report[GP_USAGE_COUNTERS], ticks, time;
+	const struct gpuperf_event event = {
+		GPUPERF_EVENT_REPORTS, &gpu->sampling, 1, &ticks, &time, report, sizeof(report)
+	};
+
+	synth_announce(gpu, sink);
+	for (uint64_t i = 0; i < 3; i++) {
+		ticks = synth_ticks(gpu, i);
+		time = synth_time_ns(gpu, i);
+		for (size_t c = 0; c < GP_USAGE_COUNTERS; c++)
+			report[c] = i * (c + 1);
+		assert_int_equal(gpuperf_sink_add(sink, &event), 0);
+	}
+	synth_finish(sink);
+}
+
+static json_t *page_element(const char *path, const char *start)
+{
+	struct bytes page = file_bytes(path);
+	const char *at = memmem(page.data, page.size, start, strlen(start));
+	json_t *element;
+
+	assert_non_null(at);
+	at += strlen(start);
+	element = json_loadb(at, (char *)page.data + page.size - at, JSON_DISABLE_EOF_CHECK, NULL);
+	free(page.data);
+	return element;
+}
+
+/* The drm unit has no summary, and so no hidden columns. */
+static void a_page_can_total_every_metric_of_the_drm_unit(void **state)
+{
+	const struct gpuperf_format format = {
+		GPUPERF_FORMAT_USAGE, GP_USAGE_COUNTERS * sizeof(uint64_t), GP_USAGE_SET,
+		.fields[0] = { GPUPERF_FIELD_A, .count = GP_USAGE_COUNTERS, .bits = 64,
+			       .bit_stride = 64 },
+	};
+	const char *path = scratch_file();
+	json_t *sums, *bindings, *binding;
+	struct gp_definition *def;
+	struct gpuperf_sink *sink;
+	struct gpuperf_set *set;
+	struct synth gpu;
+	size_t column;
+
+	synth_init(&gpu, SYNTH_TGL, SYNTH_XML, "Work");
+	assert_int_equal(gp_builtin_usage(0, &def), 1);
+	assert_int_equal(gp_set_new(def, &(struct gp_target){ &gpu.gpu }, &set), 0);
+	gpu.unit.id = GPUPERF_UNIT_ID(GPUPERF_UNIT_DRM, 0, 0);
+	gpu.unit.flags = 0;
+	gpu.sampling.set = set;
+	gpu.sampling.format = &format;
+	assert_int_equal(gpuperf_export_open(GPUPERF_EXPORT_HTML, path, NULL, &sink), 0);
+	add_usage_reports(&gpu, sink);
+
+	sums = page_element(path, "id=\"sums-0\">");
+	assert_int_equal(json_unpack(sums, "{s{s{so}}}", "configs", "0", "bindings", &bindings), 0);
+	assert_int_equal(json_array_size(bindings), gpuperf_set_describe(set)->nr_metrics);
+	json_array_foreach(bindings, column, binding)
+		assert_int_equal(json_integer_value(json_array_get(binding, 0)), column);
+	json_decref(sums);
+	gpuperf_set_free(set);
+	gp_definition_put(def);
+	synth_free(&gpu);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -161,6 +232,7 @@ int main(void)
 		cmocka_unit_test(results_keep_text_as_text),
 		cmocka_unit_test(json_totals_have_the_promised_fields),
 		cmocka_unit_test(one_report_measures_nothing),
+		cmocka_unit_test(a_page_can_total_every_metric_of_the_drm_unit),
 		cmocka_unit_test(options_may_come_from_another_release),
 	};
 

@@ -179,4 +179,18 @@ test_tables_are_scaled_and_fit_80_columns() {
 	has out '^  AvgGpuCoreFrequency +1 GHz$'
 }
 
+test_lists_fit_80_columns_and_lose_no_word() {
+	local list
+
+	for list in 'tgl list' 'tgl list sets' 'tgl list metrics -s RenderBasic' 'navi31 list metrics' \
+		'lnl list metrics -s ComputeBasic'; do
+		# shellcheck disable=SC2086
+		driver_cli $list >table 3>/dev/null
+		lacks table '.{81}'
+	done
+	driver_cli lnl list metrics -s ComputeBasic --format json 3>/dev/null |
+		jq -r '(.[0] | keys_unsorted[]), .[][]' >cells
+	equal "$(tr -s ' \n' ' ' <table)" "$(tr -s ' \n' ' ' <cells)"
+}
+
 tap_main
