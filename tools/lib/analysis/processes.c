@@ -355,9 +355,10 @@ static int engine_of_symbol(const char *symbol)
 	return -1;
 }
 
+/* A driver may add a long batch's time all at once, in the interval in which it ends. */
 static long double percent_of_time(const struct gp_processes *processes, uint64_t ns)
 {
-	return 100.0L * ns / processes->read_ns;
+	return 100.0L * MIN(ns, processes->read_ns) / processes->read_ns;
 }
 
 /* Returns the value's state. Sensors and counters are the whole GPU's, and are not shared out. */

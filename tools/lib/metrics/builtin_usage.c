@@ -13,6 +13,8 @@ _Static_assert(GP_USAGE_ASLEEP_NS == 4 && GP_USAGE_MHZ_SUM == 8 && GP_USAGE_ALL_
 #define A(number) "A " #number " READ "
 #define MEAN(sum, time) A(sum) A(time) "FDIV "
 #define IF(time) A(time) "IF"
+/* A long batch's time can come all at once, and amdgpu's jobs overlap. */
+#define PERCENT "100 FMUL 100 FMIN "
 
 /* Two bounds do not add up. So if the GPU's own figure ever failed, the processes' stands. */
 #define BY_THE_GPU A(2) "0 == "
@@ -20,7 +22,7 @@ _Static_assert(GP_USAGE_ASLEEP_NS == 4 && GP_USAGE_MHZ_SUM == 8 && GP_USAGE_ALL_
 
 #define ENGINE(name, work, ns, known) { .real = true, .text = { \
 	"engine." name, work, "Share of the time that processes had on this class of engine.", \
-	"Engines", "percent", MEAN(ns, 15) "100 FMUL 1 AT_LEAST " IF(known), "100" } }
+	"Engines", "percent", MEAN(ns, 15) PERCENT "1 AT_LEAST " IF(known), "100" } }
 
 /* The first two are common metrics, which counters give too. */
 #define COMMON_METRICS 2
@@ -30,7 +32,7 @@ static const struct gp_counter counters[] = {
 		"gpu.busy", "GPU busy",
 		"Share of the time in which the GPU had work. On Intel, a bound from RC6 or the processes.",
 		"GPU", "percent",
-		EITHER(0, 28) EITHER(1, 15) "FDIV 100 FMUL " A(2) "AT_LEAST "
+		EITHER(0, 28) EITHER(1, 15) "FDIV " PERCENT A(2) "AT_LEAST "
 		A(3) BY_THE_GPU "FMUL AT_MOST " EITHER(1, 15) "IF", "100" } },
 	{ .real = true, .text = {
 		"gpu.frequency", "GPU frequency",

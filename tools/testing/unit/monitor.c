@@ -223,6 +223,34 @@ static void a_client_from_another_dev_is_found_by_the_sweep(void **state)
 	assert_int_equal(process_of(20)->engine_ns[RENDER], 0);
 }
 
+static void a_client_in_a_chroot_is_found(void **state)
+{
+	char node[PATH_MAX + 32];
+
+	snprintf(node, sizeof(node), "%s/jail/dev/dri/renderD128", folder);
+	assert_int_equal(symlink("/dev/null", make_folders(node)), 0);
+	start_process(20, 1, "jailed");
+	assert_int_equal(symlink(node, make_folders(in_proc(20, "fd", 3))), 0);
+	put_render_ms(20, 3, 2, 0);
+	watch("i915");
+	assert_non_null(process_of(20));
+}
+
+/* A batch of 5 s ends 100 ms after the first reading, and its time comes all at once. */
+static void time_from_before_the_first_reading_is_left_out(void **state)
+{
+	put_render_ms(10, 3, 1, 0);
+	watch("i915");
+	now_ns += 100 * MS;
+	put_render_ms(10, 3, 1, 5000);
+	refresh();
+	assert_int_equal(process_of(10)->engine_ns[RENDER], 100 * MS);
+	now_ns += 1000 * MS;
+	put_render_ms(10, 3, 1, 5030);
+	refresh();
+	assert_int_equal(process_of(10)->engine_ns[RENDER], 130 * MS);
+}
+
 static void a_partial_scan_gives_no_busy_time(void **state)
 {
 	assert_int_equal(unlink("proc/1/ns/pid"), 0);
@@ -360,25 +388,17 @@ static void drain(struct gpuperf_source *source, struct gpuperf_sink *sink)
 	assert_true(!ret || ret == -EAGAIN);
 }
 
-/* For 2 s the GPU is 80% busy and "old" has 20%. For the first of them, a child has 50%. */
-static void record_two_processes(void)
+/* Record for 2 s, with a sample after each call of @step. */
+static void record_steps(void (*step)(int ms))
 {
 	const struct gpuperf_recorder_options options = { sizeof(options), .path = "run.gpr" };
 	const struct gpuperf_request request = { sizeof(request), GPUPERF_REQUEST_WATCH };
 	struct gpuperf_source *source;
 	struct gpuperf_sink *recorder;
 
-	start_process(30, 5, "=\"a\",\n\033[2J");
-	hold_node(30, 3);
-	put("card0/gt/gt0/rps_act_freq_mhz", "1300");
 	for (int ms = 0; ms <= 2000; ms += 200) {
 		now_ns += 200 * MS;
-		put("card0/gt/gt0/rc6_residency_ms", "%d", ms / 5);
-		put_render_ms(10, 3, 1, ms / 5);
-		if (ms <= 1000)
-			put_render_ms(30, 3, 2, ms / 2);
-		else if (ms == 1200)
-			remove_tree("proc/30");
+		step(ms);
 		if (!ms) {
 			assert_int_equal(gpuperf_live_open(&request, &source), 0);
 			assert_int_equal(gpuperf_recorder_open(&options, &recorder), 0);
@@ -390,6 +410,25 @@ static void record_two_processes(void)
 	assert_int_equal(gpuperf_sink_finish(recorder), 0);
 	gpuperf_sink_close(recorder);
 	gpuperf_source_close(source);
+}
+
+static void step_two_processes(int ms)
+{
+	put("card0/gt/gt0/rc6_residency_ms", "%d", ms / 5);
+	put_render_ms(10, 3, 1, ms / 5);
+	if (ms <= 1000)
+		put_render_ms(30, 3, 2, ms / 2);
+	else if (ms == 1200)
+		remove_tree("proc/30");
+}
+
+/* For 2 s the GPU is 80% busy and "old" has 20%. For the first of them, a child has 50%. */
+static void record_two_processes(void)
+{
+	start_process(30, 5, "=\"a\",\n\033[2J");
+	hold_node(30, 3);
+	put("card0/gt/gt0/rps_act_freq_mhz", "1300");
+	record_steps(step_two_processes);
 }
 
 static const char *report(struct gpuperf_output_options options)
@@ -469,6 +508,29 @@ static void a_recording_has_the_gpu_its_processes_and_the_rest(void **state)
 	assert_line(report(options), "\"gpu.busy\":80,", "\"gpu.power\":\"not measured\"");
 }
 
+/* Its 1.6 s show only when it has ended. */
+static void step_one_long_batch(int ms)
+{
+	put_render_ms(10, 3, 1, ms < 1600 ? 0 : 1600);
+}
+
+static void a_share_is_never_more_than_the_whole(void **state)
+{
+	struct gpuperf_output_options options = {
+		.format = GPUPERF_OUTPUT_JSON,
+		.flags = GPUPERF_OUTPUT_PER_PROCESS,
+		.metrics = "gpu.busy,engine.render",
+	};
+	const char *text;
+
+	record_steps(step_one_long_batch);
+	assert_line(report(options), "\"pid\":10,", "{\"gpu.busy\":80,\"engine.render\":80}");
+	options.interval_ns = 1000 * MS;
+	text = report(options);
+	assert_line(text, "\"pid\":10,", "{\"gpu.busy\":100,\"engine.render\":100}");
+	assert_line(text, "\"process\":\"all\"", "{\"gpu.busy\":100,\"engine.render\":100}");
+}
+
 /* The second process had half of the first second. */
 static void a_page_has_a_lane_for_each_process(void **state)
 {
@@ -500,11 +562,14 @@ int main(void)
 		test(a_shared_client_counts_once_and_never_falls),
 		test(a_reused_pid_is_a_new_process),
 		test(a_client_from_another_dev_is_found_by_the_sweep),
+		test(a_client_in_a_chroot_is_found),
+		test(time_from_before_the_first_reading_is_left_out),
 		test(a_partial_scan_gives_no_busy_time),
 		test(an_idle_gpu_is_left_alone_and_a_sleeping_one_too),
 		test(a_gt_that_is_kept_out_of_rc6_is_not_busy),
 		test(totals_outlive_a_rebind),
 		test(a_recording_has_the_gpu_its_processes_and_the_rest),
+		test(a_share_is_never_more_than_the_whole),
 		test(a_page_has_a_lane_for_each_process),
 	};
 

@@ -69,12 +69,13 @@ static double unit_ns(const struct gp_engine *engine, const struct gp_fdinfo_eng
 
 /* Returns the gain. A total may dip for a while, and then the highest stands. */
 static uint64_t count_engine(struct gp_client_time *time, size_t index, uint64_t total,
-			     double each_ns, uint64_t now_ns)
+			     double each_ns, struct gp_bracket read)
 {
 	uint64_t before_ns = time->counted_ns[index];
-	double ns;
+	uint64_t since_ns = time->opened_after_ns ?: time->first_read_ns ?: read.before_ns;
+	double ns, most_ns = (double)(read.after_ns - since_ns);
 
-	if (!time->started && !time->opened_after_ns) {
+	if (!time->first_read_ns && !time->opened_after_ns) {
 		time->base[index] = total;
 		time->highest[index] = total;
 	}
@@ -84,11 +85,15 @@ static uint64_t count_engine(struct gp_client_time *time, size_t index, uint64_t
 		return 0;
 
 	ns = MIN((double)(total - time->base[index]) * each_ns, 0x1p62);
-	/* More than it can have had: it is older than it seemed, so count from here. */
-	if (!before_ns && time->opened_after_ns && ns > (double)(now_ns - time->opened_after_ns))
-		time->base[index] = total;
-	else
-		time->counted_ns[index] = MAX(before_ns, (uint64_t)ns);
+	/*
+	 * More than it can have had. Either it is older than it seemed, so count from here; or a
+	 * batch that began before the first reading has been added whole.
+	 */
+	if (ns > most_ns) {
+		ns = !before_ns && time->opened_after_ns ? 0 : most_ns;
+		time->base[index] = total - MIN(total, (uint64_t)(ns / each_ns));
+	}
+	time->counted_ns[index] = MAX(before_ns, (uint64_t)ns);
 	return time->counted_ns[index] - before_ns;
 }
 
@@ -114,12 +119,12 @@ bool gp_engines_count(struct gp_engines *engines, struct gp_client_time *time,
 			measure_cycle(engine, given->total_cycles, read);
 		ns = count_engine(time, engine - engines->items,
 				  given->has_ns ? given->ns : given->cycles, unit_ns(engine, given),
-				  read.after_ns);
+				  read);
 		busiest_ns[engine->class] = MAX(busiest_ns[engine->class], ns);
 		has_time = true;
 	}
 	for (int class = 0; class < GPUPERF_ENGINES; class++)
 		gain_ns[class] += busiest_ns[class];
-	time->started = true;
+	time->first_read_ns = time->first_read_ns ?: read.before_ns;
 	return has_time;
 }

@@ -36,7 +36,7 @@ struct gp_client_time {
 	uint64_t counted_ns[GP_MAX_ENGINES];
 	/* If not 0, the client seems to have been opened since then, which its totals must fit. */
 	uint64_t opened_after_ns;
-	bool started;
+	uint64_t first_read_ns;
 };
 
 /*

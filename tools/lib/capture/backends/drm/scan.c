@@ -8,8 +8,10 @@
  */
 
 #include <fcntl.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/inotify.h>
 #include <sys/param.h>
 #include <sys/stat.h>
@@ -114,13 +116,15 @@ static int add_handle(struct gp_scan *next, struct gp_handle handle)
  */
 static int follow_descriptor(int folder, const char *link, dev_t *node)
 {
-	char start[sizeof("/dev/") - 1];
-	ssize_t length = readlinkat(folder, link, start, sizeof(start));
+	char path[PATH_MAX];
+	ssize_t length = readlinkat(folder, link, path, sizeof(path) - 1);
 	struct stat status;
 
 	if (length < 0)
 		return -errno;
-	if (length != sizeof(start) || memcmp(start, "/dev/", sizeof(start)) != 0 ||
+	path[length] = '\0';
+	/* Seen from outside, a chroot's /dev lies in some other folder. */
+	if ((strncmp(path, "/dev/", strlen("/dev/")) != 0 && !strstr(path, "/dev/dri/")) ||
 	    fstatat(folder, link, &status, 0))
 		return 0;
 	*node = status.st_rdev;
