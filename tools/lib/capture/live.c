@@ -68,6 +68,18 @@ struct live {
 	int timer_fd;
 };
 
+static const struct gpuperf_sampling *announce_summed(struct live *live, size_t stream,
+						      const struct gpuperf_sampling *sampled)
+{
+	const struct gpuperf_sampling *summed = gp_summer_announce(live->summers[stream], sampled);
+	const struct gp_rotation *rotation = gp_sampler_rotation(live->samplers[stream]);
+
+	if (sampled->set && sampled->format->id != GPUPERF_FORMAT_SPM &&
+	    summed->period_ns < rotation->summed_period_ns)
+		gp_rotation_tell_of_wrap(rotation, summed->period_ns);
+	return summed;
+}
+
 static bool announce_sampling(struct live *live, struct gpuperf_event *event)
 {
 	struct gp_config *config;
@@ -83,8 +95,7 @@ static bool announce_sampling(struct live *live, struct gpuperf_event *event)
 			event->type = GPUPERF_EVENT_SAMPLING;
 			event->sampling = &config->sampling;
 			if (live->summers[i])
-				event->sampling = gp_summer_announce(live->summers[i],
-								     event->sampling);
+				event->sampling = announce_summed(live, i, event->sampling);
 			return true;
 		}
 	}

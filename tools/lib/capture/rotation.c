@@ -178,7 +178,17 @@ static uint64_t readers_period(const struct gp_rotation *rotation)
 	return request->period_ns ?: is_spm(rotation) ? default_period(rotation, UINT64_MAX) : 0;
 }
 
-static int choose_period(struct gp_rotation *rotation)
+void gp_rotation_tell_of_wrap(const struct gp_rotation *rotation, uint64_t period_ns)
+{
+	gp_rotation_notice(rotation,
+			   "sampling every %s, not %s: counters could wrap unseen at a period above %s",
+			   gpuperf_duration_text(period_ns).text,
+			   gpuperf_duration_text(rotation->request->period_ns).text,
+			   gpuperf_duration_text(gp_rotation_safe_period(rotation)).text);
+}
+
+/* Sets *@shortened if the period that was asked for is not safe. */
+static int choose_period(struct gp_rotation *rotation, bool *shortened)
 {
 	const struct gpuperf_config *first = &rotation->reading->uapi;
 	uint64_t asked = rotation->request->period_ns, safe = gp_rotation_safe_period(rotation);
@@ -191,14 +201,9 @@ static int choose_period(struct gp_rotation *rotation)
 	ret = validate_configs(rotation, asked ?: default_period(rotation, safe));
 
 	/* SPM counters saturate, which shows. Intel's wrap, which would give a wrong count. */
-	if (!ret && first->period_ns > safe && !is_spm(rotation)) {
+	*shortened = !ret && first->period_ns > safe && !is_spm(rotation);
+	if (*shortened)
 		ret = validate_configs(rotation, safe);
-		gp_rotation_notice(rotation,
-				   "sampling every %s, not %s: counters could wrap unseen at a period above %s",
-				   gpuperf_duration_text(first->period_ns).text,
-				   gpuperf_duration_text(asked).text,
-				   gpuperf_duration_text(safe).text);
-	}
 	choose_turn_and_deadline(rotation, first->period_ns);
 	return ret;
 }
@@ -272,6 +277,17 @@ static int program_or_join(struct gp_rotation *rotation)
 	return validate_configs(rotation, period) ?: program_config(rotation, first);
 }
 
+static int configure_unit(struct gp_rotation *rotation)
+{
+	bool shortened;
+	int ret = choose_period(rotation, &shortened) ?: program_or_join(rotation);
+
+	/* The period of a reader that joined is known only once its reports are summed. */
+	if (!ret && shortened && !rotation->summed_period_ns)
+		gp_rotation_tell_of_wrap(rotation, rotation->reading->uapi.period_ns);
+	return ret;
+}
+
 static void tell_of_unmet_period(const struct gp_rotation *rotation)
 {
 	const struct gp_config *theirs = rotation->reading;
@@ -297,7 +313,7 @@ int gp_rotation_open(struct gp_rotation *rotation)
 				   "a stream of %s cannot give way, so other profilers are refused while this runs",
 				   backend->name);
 	if (ret || !(rotation->request->flags & GPUPERF_REQUEST_ATTACH))
-		return ret ?: choose_period(rotation) ?: program_or_join(rotation);
+		return ret ?: configure_unit(rotation);
 
 	ret = backend->attach(rotation->stream, &attach);
 	rotation->record_size = attach.record_size;

@@ -63,6 +63,9 @@ int gp_rotation_switch(struct gp_rotation *rotation);
 /* The same on a stopped and emptied one. Returns 1 if the stream's counts begin anew. */
 int gp_rotation_switch_stopped(struct gp_rotation *rotation);
 
+/* Say that the reader gets @period_ns, since the one that it asked for is not safe. */
+void gp_rotation_tell_of_wrap(const struct gp_rotation *rotation, uint64_t period_ns);
+
 /* Add a notice that starts with the GPU and the unit. */
 #define gp_rotation_notice(rotation, format, ...) ({ \
 	const struct gp_rotation *rotation_ = (rotation); \

@@ -49,6 +49,12 @@ test_a_reader_that_joins_gets_its_own_longer_period() {
 		holds_true '.[0] | .period_ns == 1e7 and .reports >= 6 and .reports <= 9 and
 			(.measured_ns - 50e6 | fabs) < 1e6 and (.metrics.GpuBusy - 75 | fabs) < 0.1'
 	done
+	# A wrap takes 55.924 ms, and the report that is kept may come the holder's 427 us early.
+	for how in -q --attach; do
+		during step=200ms "$how" -p 1s
+		has err "sampling every 55.497ms, not 1s: counters could wrap unseen"
+		has out "RenderBasic, every 55.497ms"
+	done
 	run 1 gpuperf stat -p 100us
 	has err "holds it with set RenderBasic"
 	cd ..
