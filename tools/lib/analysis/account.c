@@ -234,6 +234,8 @@ static int add_counted(struct gp_account *account, struct rest *rest, uint64_t s
 		gp_contexts_confirm(&account->contexts, before.id, &stretch);
 
 	stretch.end_ns = rest->times[stretch.reports.count - 1];
+	if (decoder->spm)
+		account->step_ns = (stretch.end_ns - account->until_ns) / stretch.reports.count;
 	err = add_stretch(account, &stretch);
 	pass_reports(account, rest, stretch.reports.count);
 	return err;
@@ -264,9 +266,9 @@ static bool follows_latest(struct gp_account *account, const struct rest *rest)
 /*
  * When the first report's count started, if nothing came before it. An SPM sample
  * holds a count of its own. Its length follows the shader clock, so the next
- * sample is a better guide than the nominal period.
+ * sample, or else an earlier one, is a better guide than the nominal period.
  */
-static uint64_t lone_start_ns(const struct rest *rest)
+static uint64_t lone_start_ns(const struct gp_account *account, const struct rest *rest)
 {
 	const struct gp_evaluator *evaluator = rest->evaluator;
 	uint64_t ns = evaluator->sampling->period_ns;
@@ -275,13 +277,16 @@ static uint64_t lone_start_ns(const struct rest *rest)
 		return rest->times[0];
 	if (rest->reports.count > 1)
 		ns = rest->times[1] - MIN(rest->times[1], rest->times[0]);
+	else if (account->step_ns && account->evaluator &&
+		 account->evaluator->sampling->period_ns == ns)
+		ns = account->step_ns;
 	return rest->times[0] - MIN(rest->times[0], ns);
 }
 
 static int add_lone_report(struct gp_account *account, struct rest *rest)
 {
 	struct gp_evaluator *evaluator = rest->evaluator;
-	uint64_t start_ns = MAX(lone_start_ns(rest), account->until_ns);
+	uint64_t start_ns = MAX(lone_start_ns(account, rest), account->until_ns);
 	__uint128_t ticks;
 	int err;
 
@@ -372,7 +377,7 @@ static int add_reports(struct gp_account *account, struct gp_evaluator *evaluato
 		.times = event->time_ns,
 		.ticks = event->gpu_ticks,
 	};
-	uint64_t first_ns = lone_start_ns(&rest);
+	uint64_t first_ns = lone_start_ns(account, &rest);
 	int err = 0;
 
 	if (size >= account->report_room) {

@@ -20,6 +20,8 @@ struct gp_account {
 	size_t report_room;
 	uint64_t time_ns;
 	uint64_t ticks;
+	/* The mean length of the reports in the latest stretch that had a count; 0 before one. */
+	uint64_t step_ns;
 	struct gp_contexts contexts;
 
 	/*

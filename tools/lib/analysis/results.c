@@ -102,16 +102,16 @@ void gp_results_summarise(const struct gp_results *results)
 	char text[768];
 	int used;
 
-	tell_of_flagged(results, GPUPERF_METRIC_MAY_BE_LOW,
-			"may be low, since these counters miss work on compute queues, and on GFX12 compute shaders");
+	tell_of_flagged(results, GPUPERF_METRIC_MAY_BE_LOW, GP_MAY_BE_LOW ", since " GP_WHY_LOW);
 	tell_of_flagged(results, GPUPERF_METRIC_FUSED_OFF,
 			"no value, since the instance is fused off on this board");
 
 	/* Reports that were due while sets were switched are no loss. */
 	if (row->lost && (row->lost != row->estimated || row->gap != GPUPERF_GAP_SWITCH)) {
 		snprintf(text, sizeof(text),
-			 "%" PRIu64 " reports were lost, %" PRIu64 " of them by estimate",
-			 row->lost, row->estimated);
+			 "%" PRIu64 " %s were lost, %" PRIu64 " of them by estimate", row->lost,
+			 results->samplings[0]->sample_period_ns ? "samples" : "reports",
+			 row->estimated);
 		gp_results_notice(results, text);
 	}
 	if (!gp_tally_missing_ns(total))

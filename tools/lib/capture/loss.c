@@ -96,13 +96,14 @@ void gp_loss_tell(struct gp_loss_account *loss, const struct gpuperf_record *rec
 		loss->dropped += MAX(record->missed, 1);
 }
 
-void gp_loss_collect_untold(struct gp_loss_account *loss, const struct gpuperf_stream *stream)
+void gp_loss_collect_untold(struct gp_loss_account *loss, const struct gpuperf_stream *stream,
+			    uint64_t room)
 {
 	const struct gpuperf_stats *stats = &loss->stats;
 
 	gp_loss_update(loss, stream);
 	loss->trailing.lost = stats->lost - MIN(stats->lost, loss->lost_told);
-	loss->trailing.missed = stats->missed - MIN(stats->missed, loss->missed_told);
+	loss->trailing.missed = MIN(stats->missed - MIN(stats->missed, loss->missed_told), room);
 	loss->trailing.gap = (stats->trailing_gap & ~GPUPERF_GAP_STOP) |
 			     (stats->published ? 0 : stats->leading_gap);
 }

@@ -29,8 +29,12 @@ uint16_t gp_loss_present_gap(const struct gp_loss_account *loss);
 /* Put the loss before @record into @event, or if that is NULL, pass over it. */
 void gp_loss_tell(struct gp_loss_account *loss, const struct gpuperf_record *record,
 		  struct gpuperf_event *event);
-/* After the last record: loss that only the statistics show becomes trailing loss. */
-void gp_loss_collect_untold(struct gp_loss_account *loss, const struct gpuperf_stream *stream);
+/*
+ * After the last record: loss that only the statistics show becomes trailing loss. Their estimate
+ * runs until the unit stopped, and only @room reports of it were in the span.
+ */
+void gp_loss_collect_untold(struct gp_loss_account *loss, const struct gpuperf_stream *stream,
+			    uint64_t room);
 /* @late is past the span's end. Of the loss before it, only @room reports were in the span. */
 void gp_loss_collect_late(struct gp_loss_account *loss, const struct gpuperf_record *late,
 			  uint64_t room);

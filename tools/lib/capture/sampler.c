@@ -316,9 +316,27 @@ static void finish_reading(struct gp_sampler *sampler)
 	gp_stream_clock_read(&sampler->clock, sampler->rotation);
 }
 
+/* The most whole periods between the latest report and the span's end. */
+static uint64_t periods_left(const struct gp_sampler *sampler)
+{
+	uint64_t period = sampler->rotation->reading->sampling.period_ns;
+	const struct span *span = &sampler->span;
+
+	return period ? (span->end_ns - MIN(span->end_ns, span->last_ns)) / period : UINT64_MAX;
+}
+
+static void collect_untold_loss(struct gp_sampler *sampler)
+{
+	uint64_t periods = periods_left(sampler);
+	/* Stall records do not come one to a period. */
+	bool timed = sampler->rotation->reading->set && periods < UINT64_MAX;
+
+	gp_loss_collect_untold(&sampler->loss, sampler->stream, timed ? periods + 1 : UINT64_MAX);
+}
+
 void gp_sampler_abandon(struct gp_sampler *sampler)
 {
-	gp_loss_collect_untold(&sampler->loss, sampler->stream);
+	collect_untold_loss(sampler);
 	sampler->span.present_gap = present_gap(sampler);
 	if (!sampler->span.over)
 		sampler->span.present_gap = sampler->span.present_gap ?: GPUPERF_GAP_FAULT;
@@ -359,7 +377,7 @@ static int read_batch(struct gp_sampler *sampler)
 	if (count < 0 && count != -EAGAIN)
 		return (int)count;
 
-	gp_loss_collect_untold(&sampler->loss, sampler->stream);
+	collect_untold_loss(sampler);
 	if (sampler->state == SWITCHING)
 		return restart_with_next_config(sampler);
 	sampler->span.present_gap = present_gap(sampler);
@@ -453,7 +471,6 @@ static int take_record(struct gp_sampler *sampler, const struct gpuperf_record *
 		       struct gpuperf_event *event)
 {
 	const struct gp_mark *mark = gp_marks_first(&sampler->marks);
-	uint64_t period = sampler->rotation->reading->sampling.period_ns;
 	struct span *span = &sampler->span;
 
 	span->begin_reached = span->begin_reached ||
@@ -467,9 +484,7 @@ static int take_record(struct gp_sampler *sampler, const struct gpuperf_record *
 		return emit_marker(sampler, record, event);
 
 	if (is_after_span(span, record)) {
-		uint64_t left = span->end_ns - MIN(span->end_ns, span->last_ns);
-
-		gp_loss_collect_late(&sampler->loss, record, period ? left / period : UINT64_MAX);
+		gp_loss_collect_late(&sampler->loss, record, periods_left(sampler));
 		close_span(sampler, span->end_ns);
 		finish_reading(sampler);
 		return 0;

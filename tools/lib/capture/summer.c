@@ -60,6 +60,8 @@ struct gp_summer {
 	uint64_t due_ns;		/* the end of the latest sample's period */
 	uint64_t latest_ns;
 	uint64_t latest_ticks;
+	uint64_t step_ns;		/* the latest sample's length */
+	uint64_t step_period_ns;	/* and its nominal period */
 	uint64_t told_ns;		/* the stream is accounted for up to here */
 	bool open;			/* some samples are in no report yet */
 	bool still;			/* the GPU's clock stood still in those */
@@ -345,15 +347,18 @@ static bool step_intel(struct summed *summed, const uint8_t *report, bool *still
 
 /*
  * An SPM sample with no levels counts from before its own time. Its length follows the shader
- * clock, so the next sample is a better guide than the nominal period.
+ * clock, so the next sample, or else an earlier one, is a better guide than the nominal period.
  */
 static uint64_t spm_start_ns(const struct gp_summer *summer, const struct gpuperf_event *event,
 			     size_t first)
 {
 	const uint64_t *times = event->time_ns + first;
-	uint64_t ns = first + 1 < event->count ? times[1] - MIN(times[1], times[0]) :
-						 event->sampling->period_ns;
+	uint64_t ns = event->sampling->period_ns;
 
+	if (first + 1 < event->count)
+		ns = times[1] - MIN(times[1], times[0]);
+	else if (summer->step_period_ns == ns)
+		ns = summer->step_ns;
 	return MAX(times[0] - MIN(times[0], ns), summer->told_ns);
 }
 
@@ -433,8 +438,10 @@ static size_t add_run(struct gp_summer *summer, struct summed *summed,
 			close_report(summer, summed);
 			first = i + 1;
 		}
+		summer->step_ns = time_ns - previous_ns;
 		previous_ns = time_ns;
 	}
+	summer->step_period_ns = event->sampling->period_ns;
 	add_to_report(summer, summed, event, first, i);
 	return i;
 }

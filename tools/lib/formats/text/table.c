@@ -192,10 +192,15 @@ static void put_account(struct gp_writer *out, const struct gpuperf_result *resu
 				gpuperf_gap_name(parts[i].cause));
 }
 
-static void put_loss(struct gp_writer *out, const struct gpuperf_row *row, const char *noun)
+static void put_loss(struct gp_writer *out, const struct gpuperf_sampling *sampling,
+		     const struct gpuperf_row *row, const char *noun)
 {
-	gp_write_format(out, "%" PRIu64 " %s%s, %" PRIu64 " lost", row->reports, noun,
+	gp_write_format(out, "%" PRIu64 " %s%s, %" PRIu64, row->reports, noun,
 			row->reports == 1 ? "" : "s", row->lost);
+	/* A report may be the sum of thousands. */
+	if (row->lost && sampling->sample_period_ns)
+		gp_write_text(out, row->lost == 1 ? " sample" : " samples");
+	gp_write_text(out, " lost");
 	if (row->estimated)
 		gp_write_format(out, " (%" PRIu64 " of them an estimate)", row->estimated);
 	if (row->gap) {
@@ -254,7 +259,7 @@ static void put_row_heading(struct gpuperf_sink *sink, const struct gpuperf_resu
 				gpuperf_quantity_text(result->runs->elapsed.mean, "ns").text,
 				gp_table_spread(&result->runs->elapsed, " ").text);
 	gp_write_format(out, "%s, ", gpuperf_duration_text(row->elapsed_ns).text);
-	put_loss(out, row, "report");
+	put_loss(out, result->samplings[0], row, "report");
 	put_account(out, result, index);
 	gp_write_text(out, "\n\n");
 	gp_table_wrap(out, start, sink->width);
@@ -390,7 +395,7 @@ static int table_finish(struct gpuperf_sink *sink)
 		/* The first report only starts a row. */
 		if (each)
 			total.reports = ((const struct table_stream *)stream)->row_reports;
-		put_loss(out, &total, each ? "row" : "report");
+		put_loss(out, stream->sampling, &total, each ? "row" : "report");
 		gp_table_wrap(out, start, sink->width);
 	}
 	return 0;

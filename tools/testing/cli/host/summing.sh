@@ -34,4 +34,25 @@ test_the_period_is_the_one_asked_for() {
 	has out 'every [12][.0-9]*us at full clock'
 }
 
+# The span ends just after a switch, so the last turn has one sample, and no next to measure it by.
+test_a_lone_sample_is_as_long_as_the_others() {
+	local option
+
+	for option in --quiet --every-sample; do
+		DRIVER_CLI_INSTANT=1 run 0 driver_cli navi33,gpu_mhz=500 stat -s Cache,Full -d 20ms \
+			-m AvgGpuCoreFrequency --format json "$option" 3>/dev/null
+		jq -e '.metrics.AvgGpuCoreFrequency - 500e6 | fabs < 1e4' out
+	done
+}
+
+test_loss_is_in_samples_and_only_that_of_the_span() {
+	local lost
+
+	DRIVER_CLI_INSTANT=1 run 1 driver_cli navi33,silent stat -s Cache -d 3s 3>/dev/null
+	has out '0 reports, [0-9]+ samples lost'
+	lost=$(sed -n 's/.* \([0-9]*\) samples were lost.*/\1/p' err)
+	# The unit is given up after 4 s. The span holds 3 s / 6.953 us samples.
+	((lost > 0 && lost <= 431469)) || fail "$lost samples were lost"
+}
+
 tap_main
