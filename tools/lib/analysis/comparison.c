@@ -193,6 +193,8 @@ static void note_operand(const struct operand *operand, size_t side, bool paired
 		append_note(note, size, side, "not in every run");
 	if (figure->state)
 		append_note(note, size, side, gpuperf_state_name(figure->state));
+	if (GPUPERF_HAS_VALUE(figure->state) && figure->metric->flags & GPUPERF_METRIC_MAY_BE_LOW)
+		append_note(note, size, side, GP_MAY_BE_LOW);
 	if (!figure->fact && GPUPERF_HAS_VALUE(figure->state) && operand->group->cause)
 		append_note(note, size, side, operand->group->cause);
 }
@@ -254,7 +256,7 @@ static int add_change(struct gpuperf_diff *diff, const struct operand operands[2
 		.region = flags & GPUPERF_QUERY_PER_REGION ? name : NULL,
 		.process = flags & GPUPERF_QUERY_PER_PROCESS ? name : NULL,
 	};
-	char note[192] = "";
+	char note[256] = "";
 
 	change.noise_percent = percent_of(change.noise, before);
 	fill_values(&change, operands);

@@ -6,6 +6,7 @@
 #include <gpuperf/text.h>
 
 #include "results.h"
+#include "words.h"
 
 #define MAX_NAMED 4
 

@@ -7,7 +7,8 @@
 #include "section.h"
 #include "series.h"
 
-#define MAX_HOT_SPOTS 50
+#define MAX_HOT_SPOTS	50
+#define LOW_ADVICE	"marked metrics " GP_MAY_BE_LOW ", since " GP_WHY_LOW
 
 static json_t *describe_metric(const struct gpuperf_column *column)
 {
@@ -17,12 +18,14 @@ static json_t *describe_metric(const struct gpuperf_column *column)
 			metric->flags & GPUPERF_METRIC_REAL ? json_real(value.real) :
 							      gp_page_count(value.integer);
 
-	return json_pack("{so,so,so,so,so,sb,so,si,sf,sf}", "symbol", gp_page_text(metric->symbol),
+	return json_pack("{so,so,so,so,so,sb,so,si,sf,sf,sb}",
+			 "symbol", gp_page_text(metric->symbol),
 			 "name", gp_page_text(metric->name),
 			 "description", gp_page_text(metric->description),
 			 "group", gp_page_text(metric->group), "units", gp_page_text(metric->units),
 			 "rate", gp_plots_rate(metric), "total", total, "state", column->states[0],
-			 "share", column->shares[0], "covered", (double)column->covered_ns[0]);
+			 "share", column->shares[0], "covered", (double)column->covered_ns[0],
+			 "low", metric->flags & GPUPERF_METRIC_MAY_BE_LOW);
 }
 
 /* SPM counts shader clocks, so its period is as asked only at the full clock. */
@@ -146,10 +149,15 @@ json_t *gp_section_describe(const struct gpuperf_result *totals, uint64_t origin
 	json_t *metrics = json_array(), *sets = json_array(), *advice = json_array(), *section;
 	const struct gpuperf_sampling *sampling = totals->samplings[0];
 	const struct gpuperf_row *row = totals->rows;
+	uint32_t flags = 0;
 	int failed = 0;
 
-	for (size_t i = 0; i < totals->nr_columns; i++)
+	for (size_t i = 0; i < totals->nr_columns; i++) {
 		failed |= json_array_append_new(metrics, describe_metric(&totals->columns[i]));
+		flags |= totals->columns[i].metric->flags;
+	}
+	if (flags & GPUPERF_METRIC_MAY_BE_LOW)
+		failed |= json_array_append_new(advice, json_string(LOW_ADVICE));
 	for (size_t i = 0; i < totals->nr_samplings; i++)
 		failed |= json_array_append_new(sets, gp_page_text(totals->samplings[i]->label));
 	for (uint64_t left = row->problems; left; left &= left - 1) {

@@ -110,6 +110,16 @@ static void put_snapshot(struct trace *trace, const struct gpuperf_event *event)
 	put_packet(trace, &packet);
 }
 
+static char *describe_track(char *text, size_t size, const struct gpuperf_metric *metric)
+{
+	size_t used = 0;
+
+	if (metric->flags & GPUPERF_METRIC_MAY_BE_LOW)
+		used = snprintf(text, size, "This " GP_MAY_BE_LOW ", since " GP_WHY_LOW ". ");
+	gpuperf_printable(text + used, size - used, metric->description);
+	return text;
+}
+
 /* The stream's own track, or with a @metric, a counter below it. Returns its uuid. */
 static uint32_t put_track(struct trace *trace, const struct trace_stream *stream,
 			  const struct gpuperf_metric *metric)
@@ -130,8 +140,7 @@ static uint32_t put_track(struct trace *trace, const struct trace_stream *stream
 			       !strcmp(units, "bytes") ? UNIT_BYTES : 0;
 		counter.has_unit = counter.unit;
 		track.counter = &counter;
-		track.description = gpuperf_printable(description, sizeof(description),
-						      metric->description);
+		track.description = describe_track(description, sizeof(description), metric);
 		track.has_parent_uuid = true;
 		track.parent_uuid = stream->uuid;
 	}

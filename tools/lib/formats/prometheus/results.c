@@ -18,7 +18,7 @@
 
 enum {
 	VALUE, COUNT, COUNT_MEASURED, SHARE, HOT_SPOT, STALLS, ELAPSED, MEASURED, UNMEASURED,
-	PROBLEM, REGIONS, REPORTS, LOST, GAPS, UPDATED
+	PROBLEM, MAY_BE_LOW, REGIONS, REPORTS, LOST, GAPS, UPDATED
 };
 
 static const struct gp_family families[] = {
@@ -32,6 +32,7 @@ static const struct gp_family families[] = {
 	[MEASURED] = { "gpuperf_measured_seconds_total", "Time that was measured.", true },
 	[UNMEASURED] = { "gpuperf_unmeasured_seconds_total", "The rest of the time.", true },
 	[PROBLEM] = { "gpuperf_problem", "1 if the problem spoiled part of the latest interval." },
+	[MAY_BE_LOW] = { "gpuperf_may_be_low", "1 for a metric whose counters miss some work." },
 	[REGIONS] = { "gpuperf_regions_total", "Regions of this name, in each state.", true },
 	[REPORTS] = { "gpuperf_reports_total", "Reports read.", true },
 	[LOST] = { "gpuperf_lost_reports_total", "Reports lost, estimates included.", true },
@@ -143,6 +144,10 @@ static void expose_column(const struct exposer *to, const struct gpuperf_column 
 	if (rotates) {
 		gp_label(row_labels(to), "metric", metric->symbol);
 		gp_series_set(to->exposition, to->group, &families[SHARE], column->shares[row]);
+	}
+	if (metric->flags & GPUPERF_METRIC_MAY_BE_LOW) {
+		gp_label(row_labels(to), "metric", metric->symbol);
+		gp_series_set(to->exposition, to->group, &families[MAY_BE_LOW], 1);
 	}
 	if (GPUPERF_HAS_VALUE(column->states[row]))
 		expose_metric(to, &(struct gp_metric_value){

@@ -27,6 +27,7 @@ struct csv {
 	size_t nr_headings;
 	bool has_header;
 	bool has_shares;
+	bool has_low;
 	bool has_runs;
 	bool has_means;
 	bool has_stalls;
@@ -37,12 +38,21 @@ struct csv {
 struct csv_stream {
 	struct gp_text_stream text;
 	size_t *slots;			/* for each heading, a column or NO_COLUMN */
+	char *low;			/* the field of metrics that may be low, quoted */
 };
 
 static int csv_open(struct gpuperf_sink *sink)
 {
 	((struct csv *)sink)->has_places = sink->query.code;
 	return gp_metrics_split(sink->query.metrics, &((struct csv *)sink)->metrics);
+}
+
+static bool has_windowed_counter(const struct gpuperf_sampling *sampling)
+{
+	for (size_t i = 0; i < sampling->nr_placements; i++)
+		if (sampling->placements[i].counter.flags & GPUPERF_COUNTER_WINDOWED)
+			return true;
+	return false;
 }
 
 static int csv_event(struct gpuperf_sink *sink, struct gp_sink_stream *stream,
@@ -56,6 +66,7 @@ static int csv_event(struct gpuperf_sink *sink, struct gp_sink_stream *stream,
 		return gp_no_memory();
 	csv->samplings[csv->nr_samplings++] = event->sampling;
 	csv->has_stalls |= !csv->has_header && !event->sampling->set;
+	csv->has_low |= !csv->has_header && has_windowed_counter(event->sampling);
 	csv->has_shares |= !csv->has_header && stream->nr_samplings > 1 &&
 			   !(sink->query.flags & GPUPERF_QUERY_EACH);
 	return 0;
@@ -133,6 +144,7 @@ static void write_header(struct csv *csv)
 			csv->has_shares ? ",scaled_ns" : "",
 			csv->sink.query.flags & GPUPERF_QUERY_EACH ? ",trigger" : "");
 	gp_write_text(out, csv->sink.wall_clock ? ",time" : "");
+	gp_write_text(out, csv->has_low ? ",may_be_low" : "");
 	write_csv_key(csv, NULL, 0);
 	write_headings(csv, "");
 	if (csv->has_shares)
@@ -158,6 +170,21 @@ static int refuse_late_column(const char *what)
 	return gp_fail(EINVAL,
 		       "%s turned up after the CSV header was written; use JSON, or choose metrics or one GPU",
 		       what);
+}
+
+static int list_low_metrics(struct csv_stream *stream, const struct gpuperf_result *result)
+{
+	struct gp_writer list = { 0 };
+
+	for (size_t i = 0; i < result->nr_columns; i++)
+		if (result->columns[i].metric->flags & GPUPERF_METRIC_MAY_BE_LOW)
+			gp_write_format(&list, "%s%s", list.used ? "+" : "",
+					result->columns[i].metric->symbol);
+	gp_write(&list, "", 1);
+	free(stream->low);
+	stream->low = list.error ? NULL : gp_quote_csv(list.data);
+	gp_writer_close(&list);
+	return stream->low ? 0 : gp_no_memory();
 }
 
 static int csv_columns(struct gpuperf_sink *sink, struct gp_sink_stream *base,
@@ -197,7 +224,7 @@ static int csv_columns(struct gpuperf_sink *sink, struct gp_sink_stream *base,
 	gp_write_count(label, "", base->sampling->gpu->index);
 	gp_write_quoted(label, ",", gp_quote_csv(base->sampling->unit->name));
 	gp_write_format(label, ",%s", gp_simulated_text(base->sampling));
-	return gp_writer_status(label);
+	return gp_writer_status(label) ?: list_low_metrics(stream, result);
 }
 
 static char *put_field(char *end, uint64_t count)
@@ -257,6 +284,10 @@ static void write_facts(struct csv *csv, const struct csv_stream *stream,
 	}
 	if (csv->sink.wall_clock)
 		gp_write_format(out, ",%s", gp_stream_date(&stream->text.base, row->start_ns).text);
+	if (csv->has_low) {
+		gp_write(out, ",", 1);
+		gp_write_text(out, stream->low);
+	}
 	write_csv_key(csv, result, index);
 }
 
@@ -411,6 +442,7 @@ static int csv_result(struct gpuperf_sink *sink, struct gp_sink_stream *base,
 static void csv_free_stream(struct gp_sink_stream *stream)
 {
 	free(((struct csv_stream *)stream)->slots);
+	free(((struct csv_stream *)stream)->low);
 	gp_text_stream_free(stream);
 }
 

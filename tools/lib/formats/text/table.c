@@ -7,6 +7,7 @@
 
 #include <gpuperf/device.h>
 
+#include "analysis/words.h"
 #include "table.h"
 
 #define DATE_WIDTH	28
@@ -279,11 +280,27 @@ static void put_series_key(struct gpuperf_sink *sink, const struct gpuperf_resul
 	}
 }
 
+/* A cell has no room to say it. */
+static void put_low_metrics(struct gpuperf_sink *sink, const struct gp_text_stream *stream,
+			    const struct gpuperf_result *result)
+{
+	struct gp_writer *out = &sink->out;
+	size_t start = out->used;
+
+	for (size_t i = 0; i < result->nr_columns; i++)
+		if (result->columns[i].metric->flags & GPUPERF_METRIC_MAY_BE_LOW)
+			gp_write_format(out, "%s%s", out->used > start ? ", " : GP_MAY_BE_LOW ": ",
+					stream->symbols[i]);
+	gp_write_text(out, out->used > start ? "\n" : "");
+	gp_table_wrap(out, start, sink->width);
+}
+
 static void put_series_heading(struct gpuperf_sink *sink, const struct gp_text_stream *stream,
 			       const struct gpuperf_result *result)
 {
 	struct gp_writer *out = &sink->out;
 
+	put_low_metrics(sink, stream, result);
 	if (sink->wall_clock)
 		gp_write_format(out, "%-*s", DATE_WIDTH, "start");
 	gp_write_format(out, "%*s", END_WIDTH, "end");

@@ -12,6 +12,9 @@ void gp_table_wrap(struct gp_writer *out, size_t start, size_t width);
 struct gpuperf_text gp_table_value(const struct gpuperf_column *column, size_t row,
 				   const char *units);
 
+/* Such as "(scaled, may be low)"; or "" if there is nothing to say of the value. */
+struct gpuperf_text gp_table_remark(const struct gpuperf_column *column, size_t row);
+
 /* @before, and the deviation as a part of the mean, such as "+-1.5%"; or "" if there is none. */
 struct gpuperf_text gp_table_spread(const struct gpuperf_spread *spread, const char *before);
 

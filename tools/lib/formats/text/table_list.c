@@ -6,6 +6,7 @@
 #include <sys/param.h>
 
 #include "analysis/columns.h"
+#include "analysis/words.h"
 #include "table.h"
 
 #define NS_PER_SECOND	1e9
@@ -50,6 +51,21 @@ struct gpuperf_text gp_table_value(const struct gpuperf_column *column, size_t r
 	return out;
 }
 
+struct gpuperf_text gp_table_remark(const struct gpuperf_column *column, size_t row)
+{
+	unsigned int state = column->states[row], flags = column->metric->flags;
+	const char *low = GPUPERF_HAS_VALUE(state) && flags & GPUPERF_METRIC_MAY_BE_LOW ?
+			  GP_MAY_BE_LOW : "";
+	const char *name = flags & GPUPERF_METRIC_FUSED_OFF ? "fused off" :
+			   state == GPUPERF_VALUE_EXACT ? "" : gpuperf_state_name(state);
+	struct gpuperf_text out = { "" };
+
+	if (*name || *low)
+		snprintf(out.text, sizeof(out.text), "(%s%s%s)", name, *name && *low ? ", " : "",
+			 low);
+	return out;
+}
+
 struct gpuperf_text gp_table_spread(const struct gpuperf_spread *spread, const char *before)
 {
 	double percent = spread->stddev ? 100 * spread->stddev / fabs(spread->mean) : 0;
@@ -77,15 +93,11 @@ static void spell_line(const struct gpuperf_result *result, size_t index, size_t
 	const struct gpuperf_column *column = &result->columns[index];
 	const char *rate = gpuperf_rate_units(column->metric);
 	unsigned int state = column->states[row];
+	struct gpuperf_text remark = gp_table_remark(column, row);
 
 	*line = (struct list_line){ 0 };
 	split_quantity(line, NUMBER, gp_table_value(column, row, column->metric->units).text);
-	if (column->metric->flags & GPUPERF_METRIC_FUSED_OFF)
-		set_field(line, STATE, "(%s)", "fused off");
-	else if (state != GPUPERF_VALUE_EXACT)
-		set_field(line, STATE, "(%s)", gpuperf_state_name(state));
-	else if (column->metric->flags & GPUPERF_METRIC_MAY_BE_LOW)
-		set_field(line, STATE, "(%s)", "may be low");
+	set_field(line, STATE, "%.40s", remark.text);
 	if (!GPUPERF_HAS_VALUE(state))
 		return;
 

@@ -104,6 +104,7 @@ void gp_table_region_list(struct gpuperf_sink *sink, const struct gp_text_stream
 	for (size_t i = 0; i < result->nr_columns; i++) {
 		const struct gpuperf_column *column = &result->columns[i];
 		const char *units = column->metric->units;
+		struct gpuperf_text remark = gp_table_remark(column, row);
 		size_t width = gp_text_width(stream->symbols[i]);
 
 		/* A cell has no room for a word of units, and a long name takes its own line. */
@@ -113,7 +114,7 @@ void gp_table_region_list(struct gpuperf_sink *sink, const struct gp_text_stream
 		put_figure(out, gp_table_value(column, row, units));
 		put_spread(out, gp_region_spread(&result->regions[row], i), units);
 		gp_write_text(out, "\n");
-		if (column->states[row] != GPUPERF_VALUE_EXACT)
-			gp_write_format(out, "    (%s)\n", gpuperf_state_name(column->states[row]));
+		if (*remark.text)
+			gp_write_format(out, "    %s\n", remark.text);
 	}
 }

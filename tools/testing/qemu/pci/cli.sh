@@ -25,6 +25,30 @@ test_1_counts_that_may_miss_compute_work_are_marked() {
 	has out 'L2Requests [^(]*$'
 }
 
+test_1_every_format_marks_them() {
+	local metrics=(-m 'L0Requests,L2Requests')
+
+	run 0 gpuperf record -D 02:00.0 -s Cache,Memory -d 100ms -o turns
+	run 0 gpuperf report turns "${metrics[@]}"
+	has out 'L0Requests .*\(scaled, may be low\)$'
+	has out 'L2Requests .*\(scaled\)$'
+	run 0 gpuperf report turns "${metrics[@]}" -I 50ms
+	has out '^may be low: L0Requests$'
+	run 0 gpuperf report turns "${metrics[@]}" --format csv
+	has out ',may_be_low,L0Requests,L2Requests,'
+	has out ',L0Requests,[0-9]+,[0-9]+,'
+	run 0 gpuperf report turns "${metrics[@]}" --format openmetrics
+	has out '^gpuperf_may_be_low.*"L0Requests"} 1$'
+	lacks out '^gpuperf_may_be_low.*L2Requests'
+	run 0 gpuperf diff turns turns "${metrics[@]}" --format csv
+	has out 'L0Requests.*a: may be low.*b: may be low'
+	lacks out 'L2Requests.*may be low'
+	run 0 gpuperf export turns "${metrics[@]}" -o page.html
+	has page.html 'marked metrics may be low'
+	run 0 gpuperf export turns "${metrics[@]}" -o trace.pftrace
+	equal "$(grep -ao 'This may be low' trace.pftrace | wc -l)" 1
+}
+
 test_1_a_radeon_is_attached_and_sampled_through_its_render_node() {
 	local gpu=/sys/kernel/config/gpuperf-pci/0000:02:00.0 before
 

@@ -58,7 +58,8 @@ function addRow(section, {key, name, detail, words = '', title = ''}, plot) {
 
 function addMetric(section, metric, index) {
   const lineId = `line-${section.stream}-${index}`;
-  const names = {key: index, name: metric.symbol, detail: metric.name, words: metric.group, title: metric.description};
+  const detail = metric.name + (metric.low ? ' (may be low)' : '');
+  const names = {key: index, name: metric.symbol, detail, words: metric.group, title: metric.description};
   metric.row = addRow(section, names, byId(lineId) && {lineId, metric, paint: paintTimeline, read: readTimeline});
 }
 
