@@ -97,8 +97,8 @@ static double read_gain(struct gp_usage *usage, unsigned int reading, uint64_t *
 
 /* What RC6 says of the time since the last reading. */
 struct rc6_reading {
-	double awake_ns;	/* that the busiest GT was out of it, or NaN */
-	double work_ns;		/* the same among those that were in it at all, and so can be */
+	double share;		/* for which the busiest GT was out of it, or NaN */
+	double work_ns;		/* the longest that any was, of those that were in it at all */
 };
 
 /*
@@ -123,6 +123,7 @@ static struct rc6_reading read_rc6(struct gp_usage *usage)
 		uint64_t ns;
 		double gain_ns = read_gain(usage, GP_READING_RC6 + gt, &ns);
 		double awake_ns = (double)ns - gain_ns - usage->rc6_excess_ns[gt];
+		double share = awake_ns / (double)ns;
 
 		if (!gt)
 			judge_rc6(usage, gain_ns, ns);
@@ -131,9 +132,9 @@ static struct rc6_reading read_rc6(struct gp_usage *usage)
 			continue;
 		/* A counter that was reset looks as if it had wrapped. */
 		if (isnan(awake_ns) || awake_ns < -(double)NS_PER_S)
-			most.awake_ns = NAN;
-		else if (awake_ns > most.awake_ns)
-			most.awake_ns = awake_ns;
+			most.share = NAN;
+		else if (share > most.share)
+			most.share = share;
 		if (gain_ns > 0)
 			most.work_ns = fmax(most.work_ns, awake_ns);
 		usage->rc6_excess_ns[gt] = fmin(fmax(-awake_ns, 0), RC6_ERROR_NS);
@@ -150,15 +151,18 @@ static void add_busy_time(struct gp_usage *usage, uint64_t busy_ns, uint64_t mea
 	usage->slept = false;
 }
 
-/* RC6 stops or restarts in a suspend. All that is known then is how long the GPU was not asleep. */
-static void count_busy_by_rc6(struct gp_usage *usage, double awake_ns)
+/*
+ * RC6 stops or restarts in a suspend. All that is known then is how long the GPU was not asleep.
+ * It is read some time into a refresh, so its spans are not ours, and only its share carries over.
+ */
+static void count_busy_by_rc6(struct gp_usage *usage, double share)
 {
 	if (usage->slept)
 		add_busy_time(usage, usage->unknown_ns, usage->busy_pending_ns);
-	else if (isnan(awake_ns))
+	else if (isnan(share))
 		add_busy_time(usage, 0, 0);
 	else
-		add_busy_time(usage, (uint64_t)fmin(awake_ns, (double)usage->busy_pending_ns),
+		add_busy_time(usage, llround(share * (double)usage->busy_pending_ns),
 			      usage->busy_pending_ns);
 }
 
@@ -268,7 +272,7 @@ static uint64_t count_busy(struct gp_usage *usage, unsigned int flags, uint64_t 
 		return public->busy_ns - before_ns;
 	}
 	if (public->busy_state == GPUPERF_VALUE_AT_MOST)
-		count_busy_by_rc6(usage, rc6.awake_ns);
+		count_busy_by_rc6(usage, rc6.share);
 	else
 		add_busy_time(usage, 0, 0);
 	return (uint64_t)rc6.work_ns;
