@@ -7,6 +7,8 @@
 #include <strings.h>
 #include <unistd.h>
 
+#include <gpuperf/intel_platforms.h>
+
 #include "cli.h"
 
 #define MAX_NAMED_SETS 4096
@@ -99,6 +101,10 @@ const char *pci_next_step(const struct gpuperf_pci_gpu *gpu)
 {
 	static char step[128];
 
+	/* The gpuperf driver can have an Intel GPU to itself, but needs amdgpu beside it. */
+	if (gpu->flags & GPUPERF_PCI_KNOWN && !gpu->driver[0] &&
+	    gpu->vendor_id != GPUPERF_INTEL_VENDOR_ID)
+		return "it has no graphics driver; run 'sudo modprobe amdgpu'";
 	snprintf(step, sizeof(step), "%s it, or run 'sudo gpuperf attach %s'",
 		 gpu->driver[0] ? "pass its /dev/dri nodes to this container to watch" :
 				  "load a graphics driver for", gpu->address);

@@ -114,6 +114,8 @@ static void draw_value(const struct gauge *gauge, double value)
 	else if (!isnan(value))
 		shown = gpuperf_quantity_text(value, gpuperf_rate_units(gauge->metric) ?:
 						     gauge->metric->units);
+	if (value == 0 && mark != '*')
+		mark = ' ';
 	digits = (int)strcspn(shown.text, " /");
 	draw_text(isnan(value) ? A_NORMAL : A_BOLD, "%c%7.*s ", mark, digits, shown.text);
 	draw_text(A_NORMAL, "%-10.10s", shown.text + digits + (shown.text[digits] == ' '));
@@ -190,7 +192,7 @@ static void draw_unattributed(const struct stream_view *view)
 	draw_text(A_NORMAL, " %7s  %-*s", "-", USER_WIDTH, "-");
 	draw_share('<', view->unattributed);
 	draw_text(A_NORMAL, "%*s  unattributed%s", 8 * __builtin_popcount(view->used_engines) + 10,
-		  "", geteuid() ? ": only root sees other users" : "");
+		  "", geteuid() ? " (root sees more)" : "");
 }
 
 /* Below its heading, a unit has its gauges and then any processes, between two more lines. */

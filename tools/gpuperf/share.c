@@ -120,15 +120,15 @@ static void tell_gpu(const struct gpu_share *gpu, const char *command)
 	char rest[96] = "";
 
 	if (unattributed_ns(gpu))
-		snprintf(rest, sizeof(rest), "; up to %.24s more is unattributed",
-			 gpuperf_duration_text(unattributed_ns(gpu)).text);
+		snprintf(rest, sizeof(rest), "; up to %.24s %sis unattributed",
+			 gpuperf_duration_text(unattributed_ns(gpu)).text,
+			 seen_ns ? "more " : "");
 	if (gpu->command_ns)
 		say("gpuperf%u: %s had at least %s of engine time, %.0f%% of what was seen%s",
 		    gpu->index, command, gpuperf_duration_text(gpu->command_ns).text,
 		    100.0 * (double)gpu->command_ns / (double)seen_ns, rest);
 	else
-		say("gpuperf%u: no engine time of %s was seen; it vanishes as a client closes%s",
-		    gpu->index, command, rest);
+		say("gpuperf%u: %s had no engine time that was seen%s", gpu->index, command, rest);
 
 	if (gpu->others_ns > seen_ns / NEGLIGIBLE)
 		say("gpuperf%u: warning: others used the GPU for at least %s, %s (pid %d) the most",

@@ -19,6 +19,9 @@
 #include "plan.h"
 #include "wishes.h"
 
+/* Without this, the reason reads like a failure. */
+#define WITHOUT_COUNTERS " (going on without counters)"
+
 /* One of the request's lists. */
 struct wanted {
 	enum gp_list list;
@@ -442,13 +445,13 @@ static int open_best_for_request(const struct planner *planner, unsigned int ind
 		return ret;
 
 	if (!wishes.counters && gp_device_check_privilege(*device)) {
-		gp_notice_add(planner->plan->notices, "%s", gpuperf_error());
+		gp_notice_add(planner->plan->notices, "%s" WITHOUT_COUNTERS, gpuperf_error());
 		if (gp_device_open_drm(index, &drm))
 			return 0;
 		gpuperf_device_close(*device);
 		*device = drm;
 	} else if (!wishes.counters && (*device)->shortfall.error) {
-		gp_notice_add(planner->plan->notices, "gpuperf%u: %s", index,
+		gp_notice_add(planner->plan->notices, "gpuperf%u: %s" WITHOUT_COUNTERS, index,
 			      (*device)->shortfall.message);
 	} else if (flags & GPUPERF_REQUEST_ATTACH && (*device)->shortfall.error) {
 		ret = gp_failure_raise(&(*device)->shortfall);

@@ -88,7 +88,7 @@ test_a_second_user_sees_only_their_own_and_the_rest() {
 
 	run 0 "${as_nobody[@]}" gpuperf stat -m gpu.busy,gpu.frequency -d 2s --format json
 	holds_true ".[0] | .unit == \"drm\" and $(from_rc6 75)"
-	has err CAP_PERFMON
+	has err 'CAP_PERFMON.*going on without counters'
 }
 
 test_the_command_has_its_share_and_others_are_named() {
@@ -101,6 +101,8 @@ test_the_command_has_its_share_and_others_are_named() {
 	run 0 gpuperf stat -s RenderBasic -- "${work[@]}"
 	has err "warning: others used the GPU .* submit \(pid $(pid_of 50)\)"
 	lacks out 'drm'
+	run 0 gpuperf stat -m gpu.busy -- true
+	has err 'true had no engine time that was seen'
 }
 
 # It has one batch and closes at once, so its time may be seen or be left unattributed.
@@ -173,6 +175,7 @@ test_under_top_an_idle_gpu_sleeps_and_stays_asleep() {
 	kill -STOP "$pid"
 	await is_suspended
 	await shows 'drm: Usage +asleep'
+	await shows 'gpu.busy +0\.0 %'
 	active=$(<"$device/power/runtime_active_time")
 	has screen "^ +$pid +root "
 	run 0 gpuperf top -D card0 -I 500ms -n 4

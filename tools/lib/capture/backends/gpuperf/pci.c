@@ -52,7 +52,8 @@ static int check_access(const char *verb, const char *name)
 		return 0;
 	if (errno == ENOENT)
 		return gp_fail(ENODEV,
-			       "the PCI host is not loaded: as root, run 'modprobe gpuperf_pci'");
+			       "cannot %s %s: the gpuperf driver is not loaded; with gpuperf-dkms installed, run 'sudo modprobe gpuperf_pci'",
+			       verb, name);
 	return gp_fail(errno, "cannot %s %s: %m; run as root", verb, name);
 }
 
