@@ -69,6 +69,20 @@ int command_prepare(struct command *command, bool stdout_to_stderr)
 	return 0;
 }
 
+/* Such as "game starts". */
+static struct gpuperf_text marker_name(const struct command *command, const char *event)
+{
+	struct gpuperf_text name;
+
+	snprintf(name.text, sizeof(name.text), "%.48s %s", basename(command->argv[0]), event);
+	return name;
+}
+
+void command_mark_end(const struct command *command, struct gpuperf_source *source)
+{
+	gpuperf_live_end(source, marker_name(command, "ends").text);
+}
+
 /*
  * gpuperf may be blocked on its output, or stopped, when the command ends. So a
  * second process waits for that moment and ends the region. It shares gpuperf's
@@ -89,7 +103,7 @@ static int start_watcher(struct command *command, struct gpuperf_source *source)
 		prctl(PR_SET_NAME, "command-watcher");
 		prctl(PR_SET_PDEATHSIG, SIGKILL);
 		if (getppid() == parent && TEMP_FAILURE_RETRY(poll(&ended, 1, -1)) > 0)
-			gpuperf_live_end(source, command->argv[0]);
+			command_mark_end(command, source);
 		_exit(EXIT_SUCCESS);
 	}
 	sigprocmask(SIG_SETMASK, &old, NULL);
@@ -114,7 +128,7 @@ int command_start(struct command *command, struct gpuperf_source *source)
 	if (start_watcher(command, source))
 		say("no helper process: %s; if gpuperf is held up, the end will be late",
 		    strerror(errno));
-	if (gpuperf_live_begin(source, command->argv[0]))
+	if (gpuperf_live_begin(source, marker_name(command, "starts").text))
 		return fail_library();
 
 	/* The socket closes at a successful exec, and else brings the errno. */

@@ -34,6 +34,8 @@ static int format_of_file(const char *path)
 			return usual_endings[i].format;
 	}
 	say("export needs --to FORM, or a name such as game.html: '%s' tells no format", path);
+	if (dot && (!strcasecmp(dot, ".csv") || !strcasecmp(dot, ".json")))
+		say("for results in that format, use 'gpuperf report --format %s'", dot + 1);
 	return -1;
 }
 

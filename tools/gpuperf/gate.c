@@ -89,7 +89,7 @@ static bool passes_gate(const struct gate *gate, const struct gpuperf_change *ch
 		    where.text, symbol, change_percent(change), change->noise_percent);
 		return true;
 	}
-	say("%s: %s changed by %+.4g%s, so %s%c%g%s holds", where.text, symbol, found,
+	say("%s: %s changed by %+.4g%s, and fails the gate %s%c%g%s", where.text, symbol, found,
 	    gate->percent ? "%" : "", gate->metric, gate->direction > 0 ? '>' : '<', gate->limit,
 	    gate->percent ? "%" : "");
 	return false;

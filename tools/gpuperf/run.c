@@ -173,7 +173,7 @@ static int carry_live_events(struct run *run, const struct command *command)
 		if (!stopped && (signals.stop || ended)) {
 			stopped = true;
 			if (command->argv)
-				gpuperf_live_end(run->source, command->argv[0]);
+				command_mark_end(command, run->source);
 			else
 				gpuperf_live_stop(run->source);
 		}

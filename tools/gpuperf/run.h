@@ -37,6 +37,7 @@ struct command {
 int command_prepare(struct command *command, bool stdout_to_stderr);
 int command_start(struct command *command, struct gpuperf_source *source);
 bool command_has_ended(const struct command *command);
+void command_mark_end(const struct command *command, struct gpuperf_source *source);
 /* Wait for the command, or cancel it if it has not started. Returns its exit status. */
 int command_finish(struct command *command);
 /* Call this before the source is closed. */

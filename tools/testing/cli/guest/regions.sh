@@ -19,6 +19,8 @@ test_a_script_and_a_program_of_another_user_reach_the_recording() {
 		(.[1] | .spread.duration_ns.min >= 16e6 and (.metrics.GpuBusy | round) == 40)'
 	has rec loaded
 	has rec 'all done'
+	has rec 'sh starts'
+	has rec 'sh ends'
 }
 
 test_stat_gives_regions_and_tells_of_a_stray_end() {

@@ -93,7 +93,7 @@ test_conditions() {
 	runs a noise=0 1
 	runs b noise=0,load=66 1
 	run 3 gpuperf diff a b --fail-if 'gpu.busy>9%'
-	has err 'gpu.busy changed by \+10%, so gpu.busy>9% holds'
+	has err 'gpu.busy changed by \+10%, and fails the gate gpu.busy>9%'
 	run 0 gpuperf diff a b --fail-if 'gpu.busy > 11%, gpu.busy<-1%' --fail-if 'elapsed_ns>1%'
 	has out 'noise is unknown'
 	run 3 gpuperf diff b a --fail-if 'gputime>1%' --fail-if '*Threads<-5%'

@@ -75,6 +75,8 @@ test_an_export_takes_its_format_from_the_name() {
 		gpuperf export rec --to "${pair#*:}" -o named.html
 		same "${pair%:*}" named.html
 	done
+	run 2 gpuperf export rec -o out.csv
+	has err 'gpuperf report --format csv'
 	run 2 gpuperf export rec -o html
 	has err 'needs --to'
 	[[ ! -e html ]]

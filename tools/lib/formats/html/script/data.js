@@ -9,6 +9,7 @@ const readJson = id => JSON.parse(byId(id).textContent);
 
 // A section is one span of one unit.
 const data = readJson('data');
+data.markers.sort((a, b) => a.time - b.time);
 const spans = data.sections.filter(section => section.elapsed !== '0');
 const whole = {
   from: Math.min(...spans.map(section => section.start)),

@@ -6,6 +6,7 @@ const whole64 = count => BigInt(count).toLocaleString('en');
 
 function scaled(value, suffixes, most) {
   let step = 0;
+  value = Number(value.toPrecision(most));
   while (step < suffixes.length - 1 && Math.abs(value) >= 1000 ** (step + 1))
     step++;
   return digits(value / 1000 ** step, most) + suffixes[step];
