@@ -64,7 +64,7 @@ test_prometheus_gets_the_truth_through_everything() {
 
 	plug_real tgl,load=60,gpu_mhz=1000 dg2,load=40,gpu_mhz=1500
 	serve -I 500ms --counters -D tgl,dg2,mtl,lnl
-	start_clients 1 submit 30
+	start_clients 1 submit -D "/dev/dri/$(basename "/sys/bus/pci/devices/$xe"/drm/renderD*)" 30
 	trap clean_up EXIT
 	start_prometheus
 	await is_true "gpuperf_cycles_total$healthy"
@@ -111,7 +111,10 @@ rebind() {
 	echo "$xe" >/sys/bus/pci/drivers/xe/bind
 }
 
-test_it_outlives_a_rebind_and_an_unload() {
+# It runs last, since it leaves no module loaded.
+test_serve_outlives_a_rebind_and_an_unload() {
+	local module
+
 	trap clean_up EXIT
 	serve -I 200ms --counters -D lnl
 	await serves cycles_total "$xe"
@@ -128,11 +131,14 @@ test_it_outlives_a_rebind_and_an_unload() {
 	await serves info "$xe.*attached=.true"
 	await serves cycles_total "$xe"
 
-	modprobe -r gpuperf_pci
+	gpuperf detach 0000:02:00.0
+	find /sys/kernel/config -mindepth 2 -depth -type d -exec rmdir {} +
+	while read -r module; do
+		await rmmod "$module"
+	done < <(grep -o '^gpuperf[a-z0-9_]*' /proc/modules)
+	lacks /proc/modules '^gpuperf'
 	await serves info "$xe.*attached=.false"
-	modprobe -r gpuperf_sim
 	await serves cycles_total "$xe"
-	lacks /proc/modules '^gpuperf '
 	stop_serving
 }
 
