@@ -67,7 +67,8 @@ static void expose_state(struct gp_watched_gpu *gpu)
 
 	gp_group_renew(exposition, &gpu->group);
 	gp_series_set(exposition, &gpu->group, &up_family,
-		      gpu->present && !gpu->unreadable && (!gpu->wanted || gpu->counters.source));
+		      gpu->present && !gpu->unreadable &&
+		      (!gpu->wanted || (gpu->counters.source && !gpu->counters.partial)));
 	if (!gpu->present)
 		return;
 

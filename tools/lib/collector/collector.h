@@ -20,6 +20,9 @@ struct gp_counters {
 	size_t source_notices;
 	size_t analysis_notices;
 	struct gp_counted_unit *units;
+	/* The units that were asked for, and whether some of them do not run. */
+	size_t nr_units;
+	bool partial;
 	/* When to try again, and how long the last wait was. */
 	uint64_t retry_ns;
 	uint64_t patience_ns;

@@ -164,6 +164,10 @@ static int open_source(struct gp_watched_gpu *gpu, const char *units)
 	request.flags |= gpu->has_node ? GPUPERF_REQUEST_YIELD : 0;
 	request.devices = number;
 	request.units = request.units ?: units;
+	counters->nr_units = 1;
+	for (const char *comma = units; request.units == units && (comma = strchr(comma, ','));
+	     comma++)
+		counters->nr_units++;
 	if (strstr(units, "spm") && !request.sets && !request.metrics)
 		request.sets = SPM_COMMON_SET;
 	/* A snapshot takes in all that has come, so nothing need wake us sooner. */
@@ -189,6 +193,19 @@ static void judge_lack_of_units(struct gp_watched_gpu *gpu, const struct gpuperf
 	gpu->wanted = false;
 }
 
+/* One that was refused, or has failed, does not stop the source while another runs. */
+static bool has_dead_unit(const struct gp_counters *counters)
+{
+	const struct gpuperf_sampling *sampling;
+	struct gpuperf_stats stats;
+	unsigned int count = 0;
+
+	for (; gpuperf_live_stats(counters->source, count, &sampling, &stats) > 0; count++)
+		if (stats.state == GPUPERF_STATE_FAILED || stats.state == GPUPERF_STATE_ENDED)
+			return true;
+	return count < counters->nr_units;
+}
+
 static void start_counters(struct gp_watched_gpu *gpu)
 {
 	struct gpuperf_device *device;
@@ -212,6 +229,8 @@ static void start_counters(struct gp_watched_gpu *gpu)
 		fail_counters(gpu, gpuperf_error());
 		return;
 	}
+	gpu->counters.partial = has_dead_unit(&gpu->counters);
+	gpu->counters.retry_ns = gpu->collector->now_ns + MAX_PATIENCE_NS;
 	tell_cost(gpu, strstr(units, "spm"));
 	pass_notices(gpu);
 }
@@ -237,6 +256,13 @@ void gp_counters_refresh(struct gp_watched_gpu *gpu)
 	pass_notices(gpu);
 	counters->patience_ns = 0;
 	*counters->failure = '\0';
+
+	/* Starting again costs the other units a moment, so it is done seldom. */
+	counters->partial = has_dead_unit(counters);
+	if (counters->partial && gpu->collector->now_ns >= counters->retry_ns) {
+		close_source(gpu);
+		start_counters(gpu);
+	}
 }
 
 void gp_counters_stop(struct gp_watched_gpu *gpu)

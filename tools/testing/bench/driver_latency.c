@@ -106,8 +106,15 @@ int main(void)
 	bench_report("latency_wakeups", ours.wakeups_per_report, xe.wakeups_per_report, 1,
 		     "wake-ups/report");
 
+	/* So many reports take 5 ms, which is how often xe's timer looks. */
+	ours = run(false, FAST_EXPONENT, 47, SECOND * 4 / 10);
+	bench_report("latency_p99_equal_wakeups", ours.p99_us, xe.p99_us, NAN, "us");
+	bench_report("wakeups_equal", ours.wakeups_per_second, xe.wakeups_per_second, NAN,
+		     "wake-ups/s");
+
 	ours = run(false, FAST_EXPONENT, 0, 10 * SECOND);
 	xe = run(true, FAST_EXPONENT, 0, 10 * SECOND);
+	bench_report("latency_p99_default", ours.p99_us, xe.p99_us, NAN, "us");
 	bench_report("wakeups_default", ours.wakeups_per_report, xe.wakeups_per_report, NAN,
 		     "wake-ups/report");
 	bench_report("registers_default", ours.accesses_per_report, xe.accesses_per_report, NAN,

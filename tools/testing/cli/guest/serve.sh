@@ -91,4 +91,17 @@ test_counters_outlive_a_profiler_a_reset_a_suspend_and_a_removal() {
 	stop_serving
 }
 
+test_each_tile_has_series_of_its_own() {
+	plug pvc
+	trap clean_up EXIT
+	begin -u oag@1 -s ComputeBasic
+	serve -I 100ms --counters -m GpuBusy
+	await stepping serves busy_ratio 'tile="0"'
+	serves busy_ratio 'tile="1"' nothing
+	end
+	await stepping serves busy_ratio 'tile="1"'
+	serves up pvc 1
+	stop_serving
+}
+
 tap_main

@@ -71,7 +71,7 @@ test_prometheus_gets_the_truth_through_everything() {
 	scraped_for 3
 
 	control reset 1
-	await is_true 'gpuperf_unmeasured_seconds_total{model="dg2",cause="reset"}'
+	await is_true 'gpuperf_unmeasured_seconds_total{model="dg2",cause="reset"} > 0'
 	run 0 gpuperf stat -D dg2 -s ComputeBasic -d 3s
 	await is_true 'gpuperf_unmeasured_seconds_total{model="dg2",cause="yield"} > 2.9'
 	echo 0 >"$sims/gpu1/live"
