@@ -419,7 +419,8 @@ static bool names_a_recording(const char *word)
 	for (const char *const *topic = topics; *topic; topic++)
 		if (!strcasecmp(word, *topic))
 			return false;
-	return !strcmp(word, "-") || strpbrk(word, "./") || !access(word, F_OK);
+	return !strcmp(word, "-") || !access(word, F_OK) ||
+	       (strpbrk(word, "./") && !strchr(word, '*'));
 }
 
 static int run_list(struct options *options)

@@ -10,7 +10,7 @@
 #include "analysis/words.h"
 #include "table.h"
 
-#define DATE_WIDTH	28
+#define DATE_WIDTH	27
 #define END_WIDTH	11
 #define REPORTS_WIDTH	7
 #define LOST_WIDTH	4
@@ -125,7 +125,7 @@ static uint32_t series_flags(const struct gpuperf_sink *sink)
 static bool fits_a_series(const struct gpuperf_sink *sink, const struct gp_text_stream *stream,
 			  const struct gpuperf_result *result)
 {
-	size_t width = END_WIDTH + 2 + REPORTS_WIDTH + 2 + LOST_WIDTH;
+	size_t width = sink->wall_clock ? DATE_WIDTH : END_WIDTH;
 	struct gp_key key;
 
 	if (result->profile || result->processes ||
@@ -133,6 +133,7 @@ static bool fits_a_series(const struct gpuperf_sink *sink, const struct gp_text_
 		return false;
 
 	gp_row_key(series_flags(sink), NULL, 0, &key);
+	width += 2 + REPORTS_WIDTH + 2 + LOST_WIDTH;
 	width += key.count * (2 + KEY_WIDTH) + (sink->query.interval_ns ? 2 + TIME_WIDTH : 0);
 	for (size_t i = 0; i < result->nr_columns; i++)
 		width += 2 + cell_width(stream->symbols[i]) +
@@ -303,7 +304,8 @@ static void put_series_heading(struct gpuperf_sink *sink, const struct gp_text_s
 	put_low_metrics(sink, stream, result);
 	if (sink->wall_clock)
 		gp_write_format(out, "%-*s", DATE_WIDTH, "start");
-	gp_write_format(out, "%*s", END_WIDTH, "end");
+	else
+		gp_write_format(out, "%*s", END_WIDTH, "end");
 	put_word(out, "reports", REPORTS_WIDTH);
 	put_word(out, "lost", LOST_WIDTH);
 	if (sink->query.interval_ns)
@@ -328,8 +330,9 @@ static void put_series_row(struct gpuperf_sink *sink, const struct gp_text_strea
 	if (sink->wall_clock)
 		gp_write_format(out, "%-*s", DATE_WIDTH,
 				gp_stream_date(&stream->base, row->start_ns).text);
-	gp_write_format(out, "%3" PRIu64 ".%06" PRIu64 "s", time / 1000000000,
-			time / 1000 % 1000000);
+	else
+		gp_write_format(out, "%3" PRIu64 ".%06" PRIu64 "s", time / 1000000000,
+				time / 1000 % 1000000);
 	put_count(out, row->reports, REPORTS_WIDTH);
 	put_count(out, row->lost, LOST_WIDTH);
 	if (sink->query.interval_ns)

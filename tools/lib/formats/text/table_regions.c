@@ -2,11 +2,12 @@
 /* Regions for people: a line for each name, and then each name's metrics with their spread. */
 
 #include <inttypes.h>
+#include <string.h>
 #include <sys/param.h>
 
 #include "table.h"
 
-#define CELL_WIDTH	9
+#define CELL_WIDTH	10
 #define CELLS		5
 #define MAX_INDENT	8
 
@@ -24,7 +25,10 @@ static void put_spread(struct gp_writer *out, const struct gpuperf_spread *sprea
 		       const char *units)
 {
 	put_quantity(out, spread->mean, units, spread->count);
-	put_quantity(out, spread->stddev, units, spread->count > 1);
+	if (!strcmp(units, "percent") && spread->stddev > 0 && spread->stddev < 0.001)
+		put_figure(out, (struct gpuperf_text){ "<0.001%" });
+	else
+		put_quantity(out, spread->stddev, units, spread->count > 1);
 	put_quantity(out, spread->min, units, spread->count);
 	put_quantity(out, spread->max, units, spread->count);
 }

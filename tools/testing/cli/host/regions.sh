@@ -93,4 +93,11 @@ test_mark_does_nothing_outside_gpuperf() {
 	run 2 gpuperf mark
 }
 
+test_a_table_of_regions_keeps_its_columns() {
+	DRIVER_CLI_INSTANT=1 driver_regions dg2,load=47 rec 8 3>/dev/null >truth
+	run 0 gpuperf report rec --regions -m '*,gpu.*,a_name_that_takes_all_the_room[bytes/s]=123.4e9'
+	has out '^  gpu.write_bandwidth +9.4 GB/s'
+	lacks out '.{81}|[0-9]e-[0-9]+%'
+}
+
 tap_main

@@ -156,6 +156,8 @@ test_list_takes_patterns() {
 	equal "$(cut -d , -f 2 out | xargs)" 'set VectorEngineProfile VectorEngineStalls'
 	run 0 on lnl list metrics -s '*Basic' -m gpu.llc_hit_rate --format csv
 	equal "$(cut -d , -f 3 out | xargs)" 'set ComputeBasic'
+	run 0 on lnl list 'gpu.*' --format csv
+	has out '^0,gpu.busy,'
 	run 1 on lnl list 'nothing*'
 	has err "none of the metrics matches 'nothing\*'"
 }
@@ -165,6 +167,7 @@ test_tables_are_scaled_and_fit_80_columns() {
 
 	run 0 on lnl record -s RenderBasic,ComputeBasic,VectorEngineStalls -d 30ms -o rec
 	for options in '' '-I 10ms' '--each --time ,1ms' --per-context '-I 10ms -m gpu.*' \
+		'-I 10ms -m gpu.busy --wall-clock' '-I 10ms -m gpu.busy,GpuTime --wall-clock' \
 		'-I 10ms -m gpu.busy,GpuTime' '--each -m GpuTime,GpuCoreClocks,GPU_BUSY,gpu.alu'; do
 		read -ra options <<<"$options"
 		run 0 gpuperf report rec "${options[@]}"
