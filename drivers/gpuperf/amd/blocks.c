@@ -133,7 +133,7 @@ static const u16 last_events[GPUPERF_BLOCK_LIMIT][SPM_NR_GFX] = {
 #define LEVEL(block, first, last, from, to) \
 	{ GPUPERF_BLOCK_##block, GFX##first, GFX##last, from, to }
 
-/* Events that add an occupancy at every clock. */
+/* Events whose counter goes up and down with the waves or requests in flight. */
 static const struct level_range {
 	u8 block, first, last;
 	u16 from, to;
@@ -229,6 +229,23 @@ struct spm_site spm_locate(const struct spm_gpu *gpu, const struct spm_block *bl
 	if (block->row->scope != SPM_GLOBAL)
 		site.se = find_nth_bit(&gpu->se_mask, SPM_MAX_SES, scope);
 	return site;
+}
+
+bool spm_is_fused_off(const struct spm_gpu *gpu, const struct spm_block *block,
+		      struct spm_site site)
+{
+	const struct spm_chip *chip = gpu->chip;
+	u32 working = ~gpu->cus_disabled[site.se][site.sa];
+
+	/* Each L2 slice has its own EA, its way to memory. */
+	if (block->row->count == GL2CS)
+		return gpu->l2_disabled & BIT_ULL(site.local);
+	if (block->row->count == RBS &&
+	    gpu->rb_disabled & BIT_ULL((site.se * chip->sas + site.sa) * chip->rbs + site.local))
+		return true;
+	if (block->row->quirks & SPM_IN_WGP)
+		working &= SPM_WGP_CUS(site.local * chip->wgps / block->per_scope);
+	return block->row->scope == SPM_PER_SA && !working;
 }
 
 static u32 index_in_wgp(const struct spm_chip *chip, u32 wgp, u32 unit)

@@ -12,6 +12,7 @@
 #define SPM_MAX_WGPS		8
 #define SPM_MAX_PACKED_SES	4
 #define SPM_MAX_L2_SLICES	32
+#define SPM_MAX_RBS		4
 
 /**
  * enum spm_scope - what a block's instances are repeated for
@@ -107,6 +108,7 @@ struct spm_block {
  * @se_mask: its active physical shader engines
  * @cus_disabled: the compute units that each physical engine and array lacks
  * @l2_disabled: the L2 slices that it lacks
+ * @rb_disabled: likewise its render back ends, counted over physical arrays
  * @by_job: a job on amdgpu's queue starts its unit
  * @blocks: by &enum gpuperf_block
  */
@@ -115,6 +117,7 @@ struct spm_gpu {
 	unsigned long se_mask;
 	u32 cus_disabled[SPM_MAX_SES][SPM_MAX_SAS];
 	u64 l2_disabled;
+	u64 rb_disabled;
 	bool by_job;
 	struct spm_block blocks[GPUPERF_BLOCK_LIMIT];
 };
@@ -133,6 +136,8 @@ struct spm_site {
 
 void spm_gpu_init(struct spm_gpu *gpu, const struct spm_chip *chip, unsigned long se_mask);
 struct spm_site spm_locate(const struct spm_gpu *gpu, const struct spm_block *block, u32 instance);
+bool spm_is_fused_off(const struct spm_gpu *gpu, const struct spm_block *block,
+		      struct spm_site site);
 u32 spm_site_index(const struct spm_gpu *gpu, const struct spm_block_row *row,
 		   struct spm_site site);
 u32 spm_select_register(const struct spm_block_row *row, struct spm_site site, u32 n);

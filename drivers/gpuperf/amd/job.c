@@ -6,6 +6,7 @@
  * then hang the GPU. So they are touched only while amdgpu says that a stable power state
  * is in force. Holding the DRM file is no proof of that, since root can end the state.
  * A unit that cannot be stopped for that reason stays &spm.live, and keeps its buffer.
+ * Only when the device goes, and the buffer with it, do we overrule root and wake the core.
  */
 #include <linux/kernel.h>
 #include <linux/time64.h>
@@ -101,26 +102,35 @@ int spm_job_stop(void *data, struct gpuperf_refusal *why)
 	return halt_if_live(spm, why);
 }
 
-bool spm_job_quiesce(void *data)
+static void halt_pinned_unit(void *data)
+{
+	struct gpuperf_refusal ignored;
+
+	halt_if_live(data, &ignored);
+}
+
+bool spm_job_quiesce(void *data, bool last_chance)
 {
 	struct spm *spm = data;
 	struct gpuperf_host *host = spm->host;
-	struct gpuperf_refusal ignored;
-	bool pinned;
+	bool pinned, writing;
 
 	if (!spm->live)
 		return true;
-	if (!spm_memory_await_jobs(&spm->memory, 0))
+	if (!spm_memory_await_jobs(&spm->memory, last_chance ? START_WAIT_MS : 0) && !last_chance)
 		return false;
 
 	/* A unit sleeps and wakes with the core, so its samples show when that is powered. */
 	pinned = clocks_pinned(spm) > 0;
-	if ((!pinned && !spm_is_writing(spm)) || host->ops->power_get(host))
+	writing = !pinned && spm_is_writing(spm);
+	if ((!pinned && !writing && !last_chance) || host->ops->power_get(host))
 		return false;
 	if (pinned)
-		halt_if_live(spm, &ignored);
-	else
+		halt_pinned_unit(spm);
+	else if (writing)
 		spm->live = !spm_stop_at_once(spm);
+	else
+		host->ops->with_clocks_pinned(host, halt_pinned_unit, spm);
 	host->ops->power_put(host);
 	return !spm->live;
 }

@@ -151,18 +151,6 @@ static void record_placement(struct walk *walk, const struct gpuperf_placement *
 		walk->layout->watch[top / sizeof(u64)] |= 0x8000ULL << (top % sizeof(u64) * 8);
 }
 
-static bool is_fused_off(const struct spm_gpu *gpu, const struct spm_block *block,
-			 struct spm_site site)
-{
-	u32 working = ~gpu->cus_disabled[site.se][site.sa];
-
-	if (block->row->block == GPUPERF_BLOCK_GL2C)
-		return gpu->l2_disabled & BIT_ULL(site.local);
-	if (block->row->quirks & SPM_IN_WGP)
-		working &= SPM_WGP_CUS(site.local * gpu->chip->wgps / block->per_scope);
-	return block->row->scope == SPM_PER_SA && !working;
-}
-
 static bool place_counter(struct walk *walk, const struct gpuperf_counter *wanted, u32 entry)
 {
 	const struct spm_block *block = &walk->gpu->blocks[wanted->block];
@@ -173,7 +161,7 @@ static bool place_counter(struct walk *walk, const struct gpuperf_counter *wante
 
 	bank->row = block->row;
 	bank->site = spm_locate(walk->gpu, block, instance);
-	if (is_fused_off(walk->gpu, block, bank->site))
+	if (spm_is_fused_off(walk->gpu, block, bank->site))
 		placement.counter.flags |= GPUPERF_COUNTER_FUSED_OFF;
 	counter = take_counter(bank, wanted);
 	if (counter < 0)
@@ -247,7 +235,7 @@ static u16 applied_flags(const struct spm_gpu *gpu, const struct gpuperf_counter
 
 	if (row->kind == SPM_WIDE_SELECTS)
 		flags |= GPUPERF_COUNTER_32BIT;
-	/* An occupancy cannot clamp, and in 16 bits it would wrap unseen within a sample. */
+	/* A level must not be reset between samples, and the modes that keep it cannot clamp. */
 	if (spm_is_level(gpu, entry->block, entry->event))
 		flags |= GPUPERF_COUNTER_32BIT | GPUPERF_COUNTER_LEVEL;
 	if (row->quirks & SPM_UNVERIFIED)

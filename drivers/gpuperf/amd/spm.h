@@ -75,7 +75,7 @@ int spm_job_import(void *data, struct gpuperf_handles *handles, struct gpuperf_r
 void spm_job_unimport(void *data);
 int spm_job_start(void *data, struct gpuperf_refusal *why);
 int spm_job_stop(void *data, struct gpuperf_refusal *why);
-bool spm_job_quiesce(void *data);
+bool spm_job_quiesce(void *data, bool last_chance);
 void spm_job_inspect(void *data, struct gpuperf_poll *poll);
 
 /* show.c */

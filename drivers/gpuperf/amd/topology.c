@@ -79,6 +79,7 @@ static bool adopt_shape(struct spm_chip *chip, const struct gpuperf_amd_facts *f
 	if (mhz >= chip->max_mhz / 2)
 		chip->max_mhz = mhz;
 	chip->gl2cs = facts->l2_slices ?: chip->gl2cs;
+	chip->rbs = facts->rbs ?: chip->rbs;
 	chip->ses = facts->ses;
 	for (u32 se = 0; se < facts->ses; se++) {
 		const u32 *cus = facts->cus[se];
@@ -90,7 +91,7 @@ static bool adopt_shape(struct spm_chip *chip, const struct gpuperf_amd_facts *f
 			chip->sas = SPM_MAX_SAS;
 	}
 	return chip->ses <= most_ses && chip->wgps <= SPM_MAX_WGPS &&
-	       facts->l2_slices <= SPM_MAX_L2_SLICES;
+	       facts->l2_slices <= SPM_MAX_L2_SLICES && facts->rbs <= SPM_MAX_RBS;
 }
 
 static unsigned long active_engines(const struct spm_chip *chip,
@@ -130,6 +131,7 @@ int spm_topology_find(struct spm *spm, const char **why)
 
 	spm_gpu_init(&spm->gpu, chip, active_engines(chip, &facts));
 	spm->gpu.l2_disabled = facts.l2_disabled;
+	spm->gpu.rb_disabled = facts.rb_disabled;
 	for (u32 se = 0; se < chip->ses; se++) {
 		for (u32 sa = 0; sa < chip->sas; sa++) {
 			spm->gpu.cus_disabled[se][sa] = ~facts.cus[se][sa];

@@ -173,7 +173,8 @@ struct gpuperf_poll {
  *	sleep, and set &gpuperf_poll.restart or &gpuperf_poll.failure
  * @import: for a unit with %GPUPERF_UNIT_NEEDS_HANDLES: map the buffer, before a @start
  * @quiesce: make sure that a stopped unit will never write to that buffer again.
- *	Returns false if that cannot be done yet. The unit may be closed and asleep
+ *	Returns false if that cannot be done yet. The unit may be closed and asleep.
+ *	At the @last_chance, the buffer is about to go whatever the answer
  * @unimport: undo @import
  * @marker: optional: make a started unit write a report now
  * @show: describe an open unit's programming, for debugfs
@@ -200,7 +201,7 @@ struct gpuperf_unit_ops {
 	void (*release)(void *data, u32 offset);
 	void (*inspect)(void *data, struct gpuperf_poll *poll);
 	int (*import)(void *data, struct gpuperf_handles *handles, struct gpuperf_refusal *why);
-	bool (*quiesce)(void *data);
+	bool (*quiesce)(void *data, bool last_chance);
 	void (*unimport)(void *data);
 	int (*marker)(void *data, u32 tag, struct gpuperf_refusal *why);
 	void (*show)(void *data, struct seq_file *m);

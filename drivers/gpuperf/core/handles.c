@@ -86,13 +86,14 @@ int gpuperf_handles_export(struct gpuperf_unit *unit, struct gpuperf_job *job)
 /* Let go of the handles now, or else as soon as the unit is sure to write no more. */
 void gpuperf_handles_release(struct gpuperf_unit *unit)
 {
+	const struct gpuperf_unit_desc *desc = &unit->desc;
 	struct gpuperf_host *host = unit->gdev->host;
 
 	if (!unit->handles.ring)
 		return;
 
-	if ((!unit->suspended && unit->desc.ops->quiesce(unit->desc.data)) || unit->gone) {
-		unit->desc.ops->unimport(unit->desc.data);
+	if ((!unit->suspended && desc->ops->quiesce(desc->data, unit->gone)) || unit->gone) {
+		desc->ops->unimport(desc->data);
 		put_handles(unit);
 		return;
 	}

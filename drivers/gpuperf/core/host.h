@@ -44,6 +44,8 @@ struct gpuperf_timer {
  * @power_put: undo @power_get
  * @clocks_pinned: beside amdgpu: 1 if a stable power state keeps the graphics core
  *	powered, 0 if none does, or a negative errno while amdgpu resets; may sleep
+ * @with_clocks_pinned: likewise: enter such a state, call @action if that worked, and
+ *	put back the level that root had set; may sleep
  * @dma_map: let the device write a page, at a bus address of @bits bits at most
  * @dma_unmap: undo @dma_map
  * @gpu_map: map pages in a row in the GPU's own address space. NULL where another
@@ -68,6 +70,8 @@ struct gpuperf_host_ops {
 	int (*power_get)(struct gpuperf_host *host);
 	void (*power_put)(struct gpuperf_host *host);
 	int (*clocks_pinned)(struct gpuperf_host *host);
+	void (*with_clocks_pinned)(struct gpuperf_host *host, void (*action)(void *data),
+				   void *data);
 	int (*dma_map)(struct gpuperf_host *host, struct page *page, unsigned int bits,
 		       dma_addr_t *address);
 	void (*dma_unmap)(struct gpuperf_host *host, dma_addr_t address);
@@ -105,6 +109,8 @@ enum gpuperf_owner {
  * @max_khz: its highest shader clock, which some APUs give as 0 or far too low
  * @l2_slices: its L2 slices, with those that are fused off; 0 if that is not known
  * @l2_disabled: its L2 slices that are fused off
+ * @rbs: the render back ends of each shader array, with those that are fused off; or 0
+ * @rb_disabled: its render back ends that are fused off, counted over physical arrays
  * @ses: its shader engines, with those that are fused off; 0 if amdgpu was not asked
  * @cus: the working compute units of each physical shader engine and array
  */
@@ -113,6 +119,8 @@ struct gpuperf_amd_facts {
 	u32 max_khz;
 	u32 l2_slices;
 	u64 l2_disabled;
+	u32 rbs;
+	u64 rb_disabled;
 	u32 ses;
 	u32 cus[GPUPERF_AMD_MAX_SES][GPUPERF_AMD_MAX_SAS];
 };
@@ -127,7 +135,7 @@ struct gpuperf_amd_facts {
  * @gc_version: AMD: the graphics core's major, minor and revision, a byte each; or 0
  * @mmio_size: bytes of register space
  * @owner: who else drives it
- * @amd: beside amdgpu, what that says of the GPU. Otherwise only its L2 mask is set
+ * @amd: beside amdgpu, what that says of the GPU. Otherwise only its two masks are set
  * @simulated: for the device query alone; no back end may look
  * @keeps: the host outlives its device, and will call &gpuperf_backend.forget
  * @kept: the back end's, from one device of a host that @keeps to the next

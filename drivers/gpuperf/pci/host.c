@@ -104,6 +104,7 @@ const struct gpuperf_host_ops gpuperf_pci_ops = {
 	.power_get = power_get,
 	.power_put = power_put,
 	.clocks_pinned = gpuperf_pci_clocks_pinned,
+	.with_clocks_pinned = gpuperf_pci_with_clocks_pinned,
 	.dma_map = dma_map,
 	.dma_unmap = dma_unmap,
 	.request_irq = request_vector,

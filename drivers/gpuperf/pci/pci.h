@@ -55,6 +55,8 @@ static inline int gpuperf_pci_refuse(const char **why, int error, const char *se
 /* amdgpu.c */
 bool gpuperf_pci_parse_amd_facts(const char *text, struct gpuperf_host *host);
 int gpuperf_pci_clocks_pinned(struct gpuperf_host *host);
+void gpuperf_pci_with_clocks_pinned(struct gpuperf_host *host, void (*action)(void *data),
+				    void *data);
 
 /* attach.c */
 int gpuperf_pci_attach(struct pci_dev *pdev, const char *facts, const char **why);

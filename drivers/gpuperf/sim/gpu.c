@@ -214,6 +214,7 @@ static void sim_gpu_present(struct sim_gpu *gpu)
 	gpu->host.revision = id->revision;
 	gpu->host.gc_version = id->gc_version;
 	model_value(gpu->model, "l2_disabled", &gpu->host.amd.l2_disabled);
+	model_value(gpu->model, "rb_disabled", &gpu->host.amd.rb_disabled);
 	gpu->host.mmio_size = id->mmio_size;
 	gpu->host.owner = sim_owners[id->owner];
 	gpu->ops.request_irq = shared ? NULL : sim_request_irq;

@@ -29,6 +29,7 @@ void native_plug(struct native_gpu *gpu)
 	gpu->host.revision = id->revision;
 	gpu->host.gc_version = id->gc_version;
 	model_value(gpu->model, "l2_disabled", &gpu->host.amd.l2_disabled);
+	model_value(gpu->model, "rb_disabled", &gpu->host.amd.rb_disabled);
 	gpu->host.mmio_size = id->mmio_size;
 	static_assert((int)MODEL_OWNER_XE == (int)GPUPERF_OWNER_XE);
 	gpu->host.owner = (enum gpuperf_owner)id->owner;

@@ -188,9 +188,23 @@ void native_host_init(struct native_gpu *gpu, const char *name)
 	assert(model_size(name));
 	gpu->model = model_init(calloc(1, model_size(name)), name, &env, START_NS);
 	gpu->ops = (struct gpuperf_host_ops){
-		read32, write32, read64, write64, read_config, NULL, power_get, power_put, NULL,
-		dma_map, dma_unmap, gpu_map, gpu_unmap, request_irq, free_irq, now, delay,
-		timer_start, timer_cancel,
+		.read32 = read32,
+		.write32 = write32,
+		.read64 = read64,
+		.write64 = write64,
+		.read_config = read_config,
+		.power_get = power_get,
+		.power_put = power_put,
+		.dma_map = dma_map,
+		.dma_unmap = dma_unmap,
+		.gpu_map = gpu_map,
+		.gpu_unmap = gpu_unmap,
+		.request_irq = request_irq,
+		.free_irq = free_irq,
+		.now = now,
+		.delay = delay,
+		.timer_start = timer_start,
+		.timer_cancel = timer_cancel,
 	};
 	gpu->host.ops = &gpu->ops;
 	gpu->host.simulated = true;

@@ -173,7 +173,12 @@ static void fused_off_instances_are_marked(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, instances_with(test, GPUPERF_BLOCK_SQ_WGP, off), 0xf40);
 	KUNIT_EXPECT_EQ(test, instances_with(test, GPUPERF_BLOCK_GL1C, off), 0xf00);
 	KUNIT_EXPECT_EQ(test, instances_with(test, GPUPERF_BLOCK_GL2C, off), 0xc00);
+	KUNIT_EXPECT_EQ(test, instances_with(test, GPUPERF_BLOCK_EA, off), 0xc00);
 	KUNIT_EXPECT_EQ(test, instances_with(test, GPUPERF_BLOCK_SPI, off), 0);
+
+	f->gpu.rb_disabled = 0x800002;
+	KUNIT_EXPECT_EQ(test, instances_with(test, GPUPERF_BLOCK_CB, off), 0x800032);
+	KUNIT_EXPECT_EQ(test, instances_with(test, GPUPERF_BLOCK_DB, off), 0x800032);
 }
 
 static void windowed_counts_are_marked_beside_amdgpu(struct kunit *test)

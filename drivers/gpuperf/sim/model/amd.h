@@ -195,6 +195,7 @@ struct amd_knobs {
 	u64 se_mask;
 	u64 fused_wgps[AMD_MAX_SES][AMD_MAX_SAS];
 	u64 l2_disabled;
+	u64 rb_disabled;
 	u64 pstate, vmid, window;
 	u64 spm_space, job_space;
 	u64 kernel, job_time, hold_jobs;

@@ -351,6 +351,7 @@ const struct model_key amd_keys[] = {
 	{ "se_mask", FIELD(knobs.se_mask), .max = 0xff, .set = set_se_mask },
 	{ "fused_wgps", .max = 0xff, .nr_args = 2, .set = set_fused_wgps },
 	{ "l2_disabled", FIELD(knobs.l2_disabled), .max = ~0U },
+	{ "rb_disabled", FIELD(knobs.rb_disabled), .max = ~0U },
 	{ "chip", .nr_args = 1, .get = get_chip },
 	{ "cus", .nr_args = 2, .get = get_cus },
 	{ "pstate", FIELD(knobs.pstate), .max = 1, .set = set_pstate },

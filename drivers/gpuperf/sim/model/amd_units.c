@@ -83,13 +83,17 @@ static u32 wgp_of(const struct amd_unit *unit)
 
 bool amd_unit_works(const struct amd *amd, const struct amd_unit *unit)
 {
+	u32 array = unit->se * amd->chip->sas + unit->sa;
+
 	if (unit->block->scope != AMD_GLOBAL && !has_se(amd, unit->se))
 		return false;
 	if (unit->block->scope == AMD_PER_SA &&
 	    amd->knobs.fused_wgps[unit->se][unit->sa] == MODEL_BIT(amd->chip->wgps) - 1)
 		return false;
-	if (amd->knobs.l2_disabled & MODEL_BIT(unit->local) &&
-	    model_same(unit->block->name, "GL2C"))
+	if (unit->block->population == AMD_GL2CS && amd->knobs.l2_disabled & MODEL_BIT(unit->local))
+		return false;
+	if (unit->block->population == AMD_RBS &&
+	    amd->knobs.rb_disabled & MODEL_BIT(array * amd->chip->rbs + unit->local))
 		return false;
 	return !in_wgp(unit->block) ||
 	       !(amd->knobs.fused_wgps[unit->se][unit->sa] & MODEL_BIT(wgp_of(unit)));

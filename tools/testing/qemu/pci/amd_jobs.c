@@ -11,6 +11,7 @@
 #include <sys/syscall.h>
 
 #include <gpuperf/gpuperf.h>
+#include <gpuperf/pci.h>
 #include <gpuperf/stream.h>
 
 #include <kselftest_harness.h>
@@ -293,6 +294,50 @@ TEST_F_TIMEOUT(jobs, a_shared_vmid_is_told_and_enforced_isolation_refused, TIMEO
 	EXPECT_STREQ("auto", level(self));
 }
 
+TEST_F_TIMEOUT(jobs, detaching_stops_a_unit_that_sleeps_with_the_core, TIMEOUT_S)
+{
+	struct gpuperf_stream *stream = configure(self, 0, 0);
+
+	ASSERT_EQ(0, gpuperf_stream_start(stream));
+	EXPECT_EQ(0, sample_a_stride(self, stream));
+	pci_write("auto", LEVEL_FILE, self->address.text);
+	sim_step(self->sim, A_WHILE);
+	gpuperf_stream_close(stream);
+	ASSERT_EQ(1, sim_get(self->sim, "core_off"));
+	ASSERT_EQ(1, sim_get(self->sim, "running"));
+
+	pci_write(self->address.text, PCI_DRIVERS "gpuperf/detach");
+	EXPECT_EQ(0, sim_get(self->sim, "running"));
+	EXPECT_EQ(0, sim_get(self->sim, "violations"));
+	EXPECT_EQ(0, sim_get(self->sim, "power_refs"));
+	EXPECT_STREQ("auto", level(self));
+}
+
+TEST_F_TIMEOUT(jobs, amdgpu_names_the_render_back_ends_that_are_fused_off, TIMEOUT_S)
+{
+	struct gpuperf_counter counter = { GPUPERF_BLOCK_DB, GPUPERF_ALL_INSTANCES, 1 };
+	struct gpuperf_placement placements[24];
+	struct gpuperf_config config;
+	__u32 fused_off = 0;
+	int fd;
+
+	plug_radeon(self, "7.3,rb_disabled=0x400009");
+	config = stream_config(self->sim, 0);
+	config.entries = (uintptr_t)&counter;
+	config.nr_entries = 1;
+	config.placements = (uintptr_t)placements;
+	config.nr_placements = ARRAY_SIZE(placements);
+	pci_write(self->address.text, PCI_DRIVERS "gpuperf/detach");
+	ASSERT_EQ(sim_index(self->sim), gpuperf_pci_attach(self->address.text));
+
+	fd = sim_open(self->sim, 0);
+	ASSERT_EQ(0, ioctl(fd, GPUPERF_IOC_CONFIG, &config));
+	for (size_t i = 0; i < ARRAY_SIZE(placements); i++)
+		fused_off |= !!(placements[i].counter.flags & GPUPERF_COUNTER_FUSED_OFF) << i;
+	EXPECT_EQ(0x400009, fused_off);
+	close(fd);
+}
+
 static int attach_with(struct _test_data_jobs *self, const char *facts)
 {
 	int fd = open(PCI_DRIVERS "gpuperf/attach", O_WRONLY);
@@ -302,8 +347,10 @@ static int attach_with(struct _test_data_jobs *self, const char *facts)
 	return error;
 }
 
+#define RBS	" rbs=2 rb_disabled=0"
 #define L2	" l2_slices=24 l2_disabled=0"
-#define CLOCKS	" gc=11.0.0 tick_khz=100000 max_khz=2371000" L2
+#define DIE	" gc=11.0.0 tick_khz=100000 max_khz=2371000" L2
+#define CLOCKS	DIE RBS
 
 TEST_F_TIMEOUT(jobs, attaching_needs_a_sound_description, TIMEOUT_S)
 {
@@ -317,11 +364,12 @@ TEST_F_TIMEOUT(jobs, attaching_needs_a_sound_description, TIMEOUT_S)
 		{ CLOCKS " cus=ff,ff,", EINVAL },
 		{ CLOCKS " cus=ff,ff junk", EINVAL },
 		{ CLOCKS " cus=1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1", EINVAL },
-		{ " gc=11.0.256 tick_khz=100000 max_khz=2371000" L2 " cus=ff,ff", EINVAL },
-		{ " gc=11.0.0 tick_khz=0 max_khz=2371000" L2 " cus=ff,ff", EINVAL },
-		{ " gc=11.0.0 tick_khz=100000 max_khz=999999999" L2 " cus=ff,ff", EINVAL },
-		{ " gc=11.0.0 tick_khz=100000 max_khz=0 l2_slices=33 l2_disabled=0 cus=3,3",
+		{ " gc=11.0.256 tick_khz=100000 max_khz=2371000" L2 RBS " cus=ff,ff", EINVAL },
+		{ " gc=11.0.0 tick_khz=0 max_khz=2371000" L2 RBS " cus=ff,ff", EINVAL },
+		{ " gc=11.0.0 tick_khz=100000 max_khz=999999999" L2 RBS " cus=ff,ff", EINVAL },
+		{ " gc=11.0.0 tick_khz=100000 max_khz=0 l2_slices=33 l2_disabled=0" RBS " cus=3,3",
 		  ENODEV },
+		{ DIE " rbs=5 rb_disabled=0 cus=3,3", ENODEV },
 		{ CLOCKS " cus=1,1,1,1,1,1,1,1,1,1,1,1,1,1", ENODEV },
 		{ CLOCKS " cus=ffffffff,ff", ENODEV },
 		{ CLOCKS " cus=0,0", EIO },
@@ -360,8 +408,8 @@ TEST_F_TIMEOUT(jobs, the_boards_figures_count_unless_they_are_absurd, TIMEOUT_S)
 
 	for (size_t i = 0; i < ARRAY_SIZE(khz); i++) {
 		snprintf(facts, sizeof(facts),
-			 " gc=11.0.0 tick_khz=100000 max_khz=%u l2_slices=20 l2_disabled=0 cus=3,3",
-			 khz[i][0]);
+			 " gc=11.0.0 tick_khz=100000 max_khz=%u l2_slices=20 l2_disabled=0%s cus=3,3",
+			 khz[i][0], RBS);
 		pci_write(self->address.text, PCI_DRIVERS "gpuperf/detach");
 		ASSERT_EQ(0, attach_with(self, facts));
 		EXPECT_EQ(khz[i][1] * 1000ULL, property_of(self, GPUPERF_PROP_MAX_FREQUENCY, 0));

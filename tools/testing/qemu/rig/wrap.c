@@ -126,6 +126,7 @@ static void describe_radeon(struct gpuperf_host *host, void __iomem *mailbox)
 		.tick_khz = mailbox_value(mailbox, "chip.tick_khz"),
 		.max_khz = mailbox_value(mailbox, "chip.mhz") * 1000,
 		.l2_disabled = mailbox_value(mailbox, "l2_disabled"),
+		.rb_disabled = mailbox_value(mailbox, "rb_disabled"),
 		.ses = mailbox_value(mailbox, "chip.ses"),
 	};
 	for (u32 se = 0; se < GPUPERF_AMD_MAX_SES; se++) {

@@ -94,9 +94,14 @@ static int describe_version(const char *address, FILE *out)
 
 static void describe_shape(const struct drm_amdgpu_info_device *info, FILE *out)
 {
+	uint32_t nr_arrays = info->num_shader_engines * info->num_shader_arrays_per_engine;
+	uint32_t all_rbs = info->num_rb_pipes < 32 ? (1U << info->num_rb_pipes) - 1 : UINT32_MAX;
+
 	fprintf(out, " tick_khz=%u max_khz=%llu l2_slices=%u l2_disabled=%llx",
 		info->gpu_counter_freq, info->max_engine_clock, info->num_tcc_blocks,
 		info->tcc_disabled_mask);
+	fprintf(out, " rbs=%u rb_disabled=%x", nr_arrays ? info->num_rb_pipes / nr_arrays : 0,
+		all_rbs & ~info->enabled_rb_pipes_mask);
 
 	/* The bitmap has rows for four engines, and keeps the next four beside them. */
 	for (uint32_t se = 0; se < info->num_shader_engines && se < MAX_ENGINES; se++) {

@@ -53,6 +53,8 @@ static int reply_device(struct radeon *gpu, const struct drm_amdgpu_info *info)
 
 	device.num_rb_pipes = device.num_shader_engines * device.num_shader_arrays_per_engine *
 			      radeon_get(gpu, "chip.rbs");
+	device.enabled_rb_pipes_mask = GENMASK(device.num_rb_pipes - 1, 0) &
+				       ~radeon_get(gpu, "rb_disabled");
 	fill_compute_units(gpu, &device);
 	return reply(info, &device, sizeof(device));
 }
