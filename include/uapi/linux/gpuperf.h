@@ -604,8 +604,8 @@ enum gpuperf_block {
  * enum gpuperf_counter_flags - how an SPM counter counts
  * @GPUPERF_COUNTER_32BIT: 32 bits, not 16. Asked for in an entry; a placement
  *	also has it for a level, and where the block has no narrower counter
- * @GPUPERF_COUNTER_LEVEL: placements only: an occupancy, which is not reset
- *	between samples and wraps instead of saturating
+ * @GPUPERF_COUNTER_LEVEL: placements only: not a count, but the waves or requests
+ *	in flight at the moment of the sample
  * @GPUPERF_COUNTER_UNVERIFIED: placements only: sources disagree on its routing
  * @GPUPERF_COUNTER_FUSED_OFF: placements only: the board lacks this instance, so
  *	its value is no count

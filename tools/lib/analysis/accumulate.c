@@ -90,8 +90,6 @@ static void add_summed_report(const struct gp_decoder *decoder, const uint8_t *r
 
 		if (sum & GPUPERF_SUM_SATURATED)
 			worsen_state(&sums->states[i], GPUPERF_VALUE_SATURATED);
-		if (sum & GPUPERF_SUM_WRAPPED)
-			worsen_state(&sums->states[i], GPUPERF_VALUE_WRAPPED);
 		sum &= GPUPERF_SUM_MASK;
 		if (__builtin_add_overflow(sums->values[i], sum, &sums->values[i]))
 			worsen_state(&sums->states[i], GPUPERF_VALUE_RANGE);
@@ -174,7 +172,6 @@ static void instances_column(const struct gp_decoder *decoder, size_t input,
 	const struct gp_slot *slots = decoder->slots + decoder->ranges[input].first;
 	bool largest = decoder->program->inputs[input].largest;
 	size_t count = decoder->ranges[input].count;
-	const uint8_t *previous = reports->previous;
 	/* Only a value this large can be saturated, and the slow path tells. */
 	uint64_t doubtful = decoder->summed ? PLAIN_SUM :
 			    slots->mask == UINT16_MAX ? UINT16_MAX : 0xffff0000;
@@ -185,7 +182,7 @@ static void instances_column(const struct gp_decoder *decoder, size_t input,
 
 		for (size_t s = 0; s < count; s++) {
 			uint64_t value = decoder->summed ? gp_load(report + slots[s].offset, 8) :
-					 gp_slot_count(&slots[s], previous, report);
+					 gp_slot_count(&slots[s], NULL, report);
 
 			sum += value;
 			most = value > most ? value : most;
@@ -193,7 +190,6 @@ static void instances_column(const struct gp_decoder *decoder, size_t input,
 		if (most >= doubtful)
 			redo[i] = 1;
 		column[i].integer = largest ? most : sum;
-		previous = report;
 	}
 }
 

@@ -63,7 +63,6 @@ static int add_slot(struct gp_decoder *decoder, struct gp_slot slot)
 	slot.lane = -1;
 	err = assign_lane(decoder, &slot);
 	decoder->slots[decoder->nr_slots++] = slot;
-	decoder->needs_previous |= slot.running;
 	if (slot.safe_ticks < decoder->safe_ticks)
 		decoder->safe_ticks = slot.safe_ticks;
 	return err;
@@ -107,13 +106,11 @@ static int add_placement(struct gp_decoder *decoder, const struct gpuperf_placem
 		.safe_ticks = UINT64_MAX,
 		.offset = placement->offset,
 		.layout = GP_LAYOUT_16,
-		.running = flags & GPUPERF_COUNTER_LEVEL,
 	};
 
 	if (decoder->summed) {
 		slot.mask = GPUPERF_SUM_MASK;
 		slot.layout = GP_LAYOUT_64;
-		slot.running = false;
 	} else if (flags & GPUPERF_COUNTER_32BIT) {
 		slot.mask = UINT32_MAX;
 		slot.high = placement->high_offset;
@@ -121,11 +118,6 @@ static int add_placement(struct gp_decoder *decoder, const struct gpuperf_placem
 	}
 	if ((slot.offset | slot.high) % 2)
 		return gp_fail(EINVAL, "an SPM counter lies at an odd byte");
-
-	/* Saturation can be seen in the samples, but the wrap of a level cannot. */
-	if (slot.running)
-		slot.safe_ticks = to_ticks(decoder,
-					   gp_spm_safe_ns(&decoder->program->target, flags));
 	return add_slot(decoder, slot);
 }
 

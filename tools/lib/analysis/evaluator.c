@@ -2,8 +2,10 @@
 
 #include <stdlib.h>
 
+#include "base/clock.h"
 #include "evaluator.h"
 #include "metrics/set.h"
+#include "metrics/variables.h"
 
 static int header_offset(const struct gpuperf_format *format, unsigned int kind)
 {
@@ -34,6 +36,10 @@ int gp_evaluator_start(struct gp_evaluator *evaluator, const struct gpuperf_samp
 	err = sampling->set ? gp_program_init(&evaluator->program, sampling->set->def, &target) : 0;
 	evaluator->program.placements = sampling->placements;
 	evaluator->program.nr_placements = sampling->nr_placements;
+	/* An SPM period is given at the highest clock. */
+	evaluator->program.sample_clocks =
+		(__uint128_t)(sampling->sample_period_ns ?: sampling->period_ns) *
+		gp_property(&target, GPUPERF_PROP_MAX_FREQUENCY, 0) / NS_PER_S;
 	return err;
 }
 

@@ -10,15 +10,7 @@
 
 #include "base/word_sums.h"
 #include "metrics/definition.h"
-#include "metrics/variables.h"
 #include "spm_sum.h"
-
-/* A counter that runs on from sample to sample. */
-struct level {
-	const struct gpuperf_placement *placement;
-	uint64_t *total;
-	uint32_t latest;
-};
 
 struct gp_spm_sum {
 	const struct gpuperf_sampling *sampled;
@@ -31,11 +23,6 @@ struct gp_spm_sum {
 	struct gp_word_sums *words;
 	size_t lines;
 	size_t in_words;
-
-	struct level *levels;
-	size_t nr_levels;
-	uint64_t levels_ns;		/* of their latest values */
-	uint64_t levels_safe_ns;	/* in which none can come round */
 };
 
 static uint32_t counter_in(const uint8_t *sample, const struct gpuperf_placement *placement)
@@ -51,9 +38,7 @@ static uint32_t counter_in(const uint8_t *sample, const struct gpuperf_placement
 static void place_sums(struct gp_spm_sum *sum)
 {
 	const struct gpuperf_sampling *sampled = sum->sampled;
-	const struct gp_target target = { sampled->gpu, GPUPERF_UNIT_TILE(sampled->unit->id) };
 
-	sum->levels_safe_ns = UINT64_MAX;
 	for (size_t i = 0; i < sampled->nr_placements; i++) {
 		const struct gpuperf_placement *placement = &sampled->placements[i];
 		const struct gpuperf_counter *counter = &placement->counter;
@@ -64,11 +49,6 @@ static void place_sums(struct gp_spm_sum *sum)
 		if (!sum->clock && counter->block == GP_SPM_CLOCK_BLOCK &&
 		    counter->event == GP_SPM_CLOCK_EVENT)
 			sum->clock = placement;
-		if (!(counter->flags & GPUPERF_COUNTER_LEVEL))
-			continue;
-		sum->levels[sum->nr_levels++] = (struct level){ placement, &sum->report[1 + i] };
-		sum->levels_safe_ns = MIN(sum->levels_safe_ns,
-					  gp_spm_safe_ns(&target, counter->flags));
 	}
 }
 
@@ -85,10 +65,9 @@ struct gp_spm_sum *gp_spm_sum_new(const struct gpuperf_sampling *sampled,
 	sum->format = (struct gpuperf_format){ GPUPERF_FORMAT_SPM_SUMS, size, "spm_sums" };
 	sum->lines = sampled->format->report_size / GP_WORD_LINE;
 	sum->placements = calloc(count + 1, sizeof(*sum->placements));
-	sum->levels = calloc(count + 1, sizeof(*sum->levels));
 	sum->report = calloc(1, size);
 	sum->words = aligned_alloc(GP_WORD_LINE, sum->lines * sizeof(*sum->words));
-	if (!sum->placements || !sum->levels || !sum->report || !sum->words) {
+	if (!sum->placements || !sum->report || !sum->words) {
 		gp_spm_sum_free(sum);
 		return NULL;
 	}
@@ -105,42 +84,14 @@ void gp_spm_sum_free(struct gp_spm_sum *sum)
 	if (!sum)
 		return;
 	free(sum->placements);
-	free(sum->levels);
 	free(sum->report);
 	free(sum->words);
 	free(sum);
 }
 
-bool gp_spm_sum_has_levels(const struct gp_spm_sum *sum)
-{
-	return sum->nr_levels;
-}
-
 bool gp_spm_sum_is_still(const struct gp_spm_sum *sum, const uint8_t *sample)
 {
 	return sum->clock && !counter_in(sample, sum->clock);
-}
-
-void gp_spm_sum_start(struct gp_spm_sum *sum, const uint8_t *sample, uint64_t time_ns)
-{
-	for (size_t i = 0; i < sum->nr_levels; i++)
-		sum->levels[i].latest = counter_in(sample, sum->levels[i].placement);
-	sum->levels_ns = time_ns;
-}
-
-static void advance_levels(struct gp_spm_sum *sum, const uint8_t *sample, uint64_t time_ns)
-{
-	uint64_t doubt = time_ns - sum->levels_ns > sum->levels_safe_ns ? GPUPERF_SUM_WRAPPED : 0;
-
-	for (struct level *level = sum->levels; level < sum->levels + sum->nr_levels; level++) {
-		bool wide = level->placement->counter.flags & GPUPERF_COUNTER_32BIT;
-		uint32_t value = counter_in(sample, level->placement);
-		uint32_t gain = value - level->latest;
-
-		*level->total = (*level->total + (wide ? gain : (uint16_t)gain)) | doubt;
-		level->latest = value;
-	}
-	sum->levels_ns = time_ns;
 }
 
 static void move_words_to_report(struct gp_spm_sum *sum)
@@ -152,8 +103,6 @@ static void move_words_to_report(struct gp_spm_sum *sum)
 		unsigned int flags = placement->counter.flags;
 		bool saturated;
 
-		if (flags & GPUPERF_COUNTER_LEVEL)
-			continue;
 		*total += gp_counter_sum(sum->words, placement->offset, placement->high_offset,
 					 flags & GPUPERF_COUNTER_32BIT, &saturated);
 		*total |= saturated ? GPUPERF_SUM_SATURATED : 0;
@@ -167,7 +116,6 @@ void gp_spm_sum_add(struct gp_spm_sum *sum, const struct gpuperf_event *event, s
 		    size_t count)
 {
 	const uint8_t *samples = (const uint8_t *)event->reports + first * event->stride;
-	const uint64_t *times = event->time_ns + first;
 
 	for (size_t done = 0, part; done < count; done += part) {
 		part = MIN(count - done, GP_MAX_WORD_SAMPLES - sum->in_words);
@@ -177,11 +125,6 @@ void gp_spm_sum_add(struct gp_spm_sum *sum, const struct gpuperf_event *event, s
 		if (sum->in_words == GP_MAX_WORD_SAMPLES)
 			move_words_to_report(sum);
 	}
-
-	/* A level needs looking at only before it could come round, and at the end. */
-	for (size_t i = 0; sum->nr_levels && i < count; i++)
-		if (i + 1 == count || times[i + 1] - sum->levels_ns > sum->levels_safe_ns)
-			advance_levels(sum, samples + i * event->stride, times[i]);
 }
 
 void gp_spm_sum_take(struct gp_spm_sum *sum, uint64_t *report)

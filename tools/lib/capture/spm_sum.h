@@ -17,13 +17,9 @@ struct gp_spm_sum *gp_spm_sum_new(const struct gpuperf_sampling *sampled,
 				  struct gpuperf_sampling *summed);
 void gp_spm_sum_free(struct gp_spm_sum *sum);
 
-/* Whether a sample's count depends on the one before it, as a level's does. */
-bool gp_spm_sum_has_levels(const struct gp_spm_sum *sum);
 /* Whether the shader clock stood still for @sample. */
 bool gp_spm_sum_is_still(const struct gp_spm_sum *sum, const uint8_t *sample);
 
-/* Levels count on from @sample, which is not added. */
-void gp_spm_sum_start(struct gp_spm_sum *sum, const uint8_t *sample, uint64_t time_ns);
 /* Add @count of the event's samples, from @first on. */
 void gp_spm_sum_add(struct gp_spm_sum *sum, const struct gpuperf_event *event, size_t first,
 		    size_t count);

@@ -346,8 +346,8 @@ static bool step_intel(struct summed *summed, const uint8_t *report, bool *still
 }
 
 /*
- * An SPM sample with no levels counts from before its own time. Its length follows the shader
- * clock, so the next sample, or else an earlier one, is a better guide than the nominal period.
+ * An SPM sample counts from before its own time. Its length follows the shader clock, so the
+ * next sample, or else an earlier one, is a better guide than the nominal period.
  */
 static uint64_t spm_start_ns(const struct gp_summer *summer, const struct gpuperf_event *event,
 			     size_t first)
@@ -369,7 +369,7 @@ static size_t start_run(struct gp_summer *summer, struct summed *summed,
 	uint64_t time_ns = event->time_ns[first], ticks = event->gpu_ticks[first];
 	/* A sample from inside a gap that has been told does not end that gap. */
 	bool in_gap = time_ns < summer->told_ns;
-	bool counts = summed->spm && !gp_spm_sum_has_levels(summed->spm) && !in_gap;
+	bool counts = summed->spm && !in_gap;
 	bool still;
 
 	if (counts) {
@@ -379,7 +379,6 @@ static size_t start_run(struct gp_summer *summer, struct summed *summed,
 		ticks = gp_ticks_at(event->sampling->unit, summer->latest_ns, ticks, time_ns);
 		summer->latest_ticks = MAX(ticks, least_ticks);
 	} else if (summed->spm) {
-		gp_spm_sum_start(summed->spm, sample_at(event, first), time_ns);
 		summer->latest_ns = time_ns;
 		summer->latest_ticks = ticks;
 	} else {

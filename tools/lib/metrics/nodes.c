@@ -92,7 +92,7 @@ size_t gp_find_input(const struct gp_program *program, const struct gp_read *inp
 	return found && found->node >= 0 ? (size_t)program->nodes[found->node].a : SIZE_MAX;
 }
 
-int gp_node_input(struct gp_program *program, const struct gp_read *input)
+static int intern_input(struct gp_program *program, const struct gp_read *input)
 {
 	struct gp_node node = { .op = GP_INPUT, .degree = 1, .block = (int16_t)input->block };
 	const struct input_node *found = find_input_node(program, input);
@@ -113,6 +113,30 @@ int gp_node_input(struct gp_program *program, const struct gp_read *input)
 	program->inputs[node.a] = *input;
 	entry->node = append_node(program, &node);
 	return entry->node;
+}
+
+static bool is_level(const struct gp_program *program, const struct gp_read *input)
+{
+	for (size_t i = 0; i < program->nr_placements; i++) {
+		const struct gpuperf_counter *counter = &program->placements[i].counter;
+
+		if (counter->block == input->block && counter->event == input->number)
+			return counter->flags & GPUPERF_COUNTER_LEVEL;
+	}
+	return false;
+}
+
+/* A level is taken to hold for its sample's whole period, which makes it a count. */
+int gp_node_input(struct gp_program *program, const struct gp_read *input)
+{
+	int node = intern_input(program, input), clocks;
+
+	if (node < 0 || !is_level(program, input))
+		return node;
+	if (!program->sample_clocks)
+		return GP_ABSENT;
+	clocks = gp_node_integer(program, program->sample_clocks);
+	return clocks < 0 ? clocks : gp_node_operator(program, GP_UMUL, node, clocks);
 }
 
 static int result_degree(enum gp_op op, int a, int b)

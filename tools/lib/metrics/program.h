@@ -57,6 +57,8 @@ struct gp_program {
 	/* Those of the config that it is compiled for, if that is known. */
 	const struct gpuperf_placement *placements;
 	size_t nr_placements;
+	/* Likewise the shader clocks from one of its samples to the next, or 0. */
+	uint64_t sample_clocks;
 	struct gp_node *nodes;
 	size_t nr_nodes;
 	struct gp_read *inputs;

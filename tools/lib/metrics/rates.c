@@ -9,9 +9,8 @@
 /* For a recording that does not give the GPU's highest clock. */
 #define FASTEST_CLOCK_HZ	3500000000ULL
 
-/* Per shader clock and instance: events, and the waves or requests that a level sums. */
+/* Events in a shader clock, for each instance. */
 #define SPM_EVENT_RATE		4
-#define SPM_LEVEL_RATE		64
 
 /* The A counters that sum an event over all EUs. */
 #define FIRST_EU_COUNTER	7
@@ -69,6 +68,5 @@ uint64_t gp_safe_ns(const struct gp_target *target, const struct gpuperf_format 
 
 uint64_t gp_spm_safe_ns(const struct gp_target *target, unsigned int flags)
 {
-	return time_to_fill(target, flags & GPUPERF_COUNTER_32BIT ? 32 : 16,
-			    flags & GPUPERF_COUNTER_LEVEL ? SPM_LEVEL_RATE : SPM_EVENT_RATE);
+	return time_to_fill(target, flags & GPUPERF_COUNTER_32BIT ? 32 : 16, SPM_EVENT_RATE);
 }

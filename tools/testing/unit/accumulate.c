@@ -210,7 +210,7 @@ static void saturation_marks_only_what_depends_on_it(void **state)
 	gpuperf_set_free(set);
 }
 
-/* Two instances of a level, which wrap at different moments; and a 32-bit count. */
+/* Two instances of a level, one rising and one falling; and a 32-bit count. */
 static void raw_events_levels_and_instances(void **state)
 {
 	struct gpuperf_set *set = amd_set(1100, "gl2c:43,GL2C:0x2B[1],sq_wgp:7");
@@ -224,17 +224,17 @@ static void raw_events_levels_and_instances(void **state)
 		put_event(i, GPUPERF_BLOCK_CPG, 0, 0, 1000);
 		put_event(i, GPUPERF_BLOCK_GL2C, 0x2b, 0, 0x1ffff);
 		put_event(i, GPUPERF_BLOCK_GL2C, 0x2b, 1, 5);
-		put_event(i, GPUPERF_BLOCK_SQ_WGP, 7, 0, i * 30000);
-		put_event(i, GPUPERF_BLOCK_SQ_WGP, 7, 1, i * 50000 + 7);
+		put_event(i, GPUPERF_BLOCK_SQ_WGP, 7, 0, i);
+		put_event(i, GPUPERF_BLOCK_SQ_WGP, 7, 1, 40 - 2 * i);
 	}
 	analyse(11, 0, 4);
-	assert_int_equal(desk_integer(0, "GL2C:0x2b"), 10 * 0x20004);
-	assert_int_equal(desk_integer(0, "GL2C:0x2b[1]"), 50);
-	assert_int_equal(desk_integer(0, "SQ_WGP:0x7"), 800000);
+	assert_int_equal(desk_integer(0, "GL2C:0x2b"), 11 * 0x20004);
+	assert_int_equal(desk_integer(0, "GL2C:0x2b[1]"), 55);
+	assert_int_equal(desk_integer(0, "SQ_WGP:0x7"), (55 + 330) * 1000);
 
 	analyse(11, GPUPERF_QUERY_PER_INSTANCE, 4);
-	assert_int_equal(desk_integer(0, "SQ_WGP:0x7[0]"), 300000);
-	assert_int_equal(desk_integer(0, "SQ_WGP:0x7[1]"), 500000);
+	assert_int_equal(desk_integer(0, "SQ_WGP:0x7[0]"), 55 * 1000);
+	assert_int_equal(desk_integer(0, "SQ_WGP:0x7[1]"), 330 * 1000);
 	gpuperf_set_free(set);
 }
 

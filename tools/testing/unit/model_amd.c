@@ -255,11 +255,20 @@ static void counters_clamp_or_accumulate(void **state)
 {
 	navi31();
 	set("gain=100");
-	WRITES(INDEX, 0x4002010c, 0x36700, 0x200007, 0x36704, 0x100007, INDEX, BROADCAST);
+	WRITES(INDEX, 0x4002010c, 0x36700, 0x200003, 0x36704, 0x100007, INDEX, BROADCAST);
 	run(3);
 	assert_int_equal(at(2, 8), 0xffff);
-	assert_int_equal(at(2, 194), get("total.SQ_WGP.23.7") % 65536);
+	assert_int_equal(at(2, 194), get("total.SQ_WGP.23.3") % 65536);
 	assert_int_not_equal(at(2, 224), 0xffff);
+}
+
+static void a_level_does_not_add_up(void **state)
+{
+	navi31();
+	WRITES(INDEX, 0x4002010c, 0x36700, 0x200007, INDEX, BROADCAST);
+	run(3);
+	assert_int_not_equal(at(0, 194), 0);
+	assert_int_equal(at(0, 194) + at(1, 194) + at(2, 194), get("total.SQ_WGP.23.7"));
 }
 
 static void bad_starts_give_no_samples(void **state)
@@ -559,6 +568,7 @@ int main(void)
 		cmocka_unit_test(wrong_routes_give_wrong_data),
 		cmocka_unit_test(a_foreign_index_misdirects_writes),
 		cmocka_unit_test(counters_clamp_or_accumulate),
+		cmocka_unit_test(a_level_does_not_add_up),
 		cmocka_unit_test(bad_starts_give_no_samples),
 		cmocka_unit_test(bad_writes_are_violations),
 		cmocka_unit_test(the_ring_wraps_splits_and_overruns),

@@ -69,7 +69,6 @@ static void send_moment(enum gpuperf_event_type type, uint16_t gap)
 
 static void fill_spm(uint8_t *sample, uint64_t ns)
 {
-	stream.level += stream.still ? 0 : below(64 * ns);
 	for (size_t i = 0; i < unit.sampling.nr_placements; i++) {
 		const struct gpuperf_placement *p = &unit.placements[i];
 		bool wide = p->counter.flags & GPUPERF_COUNTER_32BIT;
@@ -77,9 +76,9 @@ static void fill_spm(uint8_t *sample, uint64_t ns)
 
 		if (p->counter.block == GPUPERF_BLOCK_CPG)
 			value = ns;
-		value = stream.still ? 0 : value;
 		if (p->counter.flags & GPUPERF_COUNTER_LEVEL)
-			value = stream.level;
+			value = below(64);
+		value = stream.still ? 0 : value;
 		memcpy(sample + p->offset, &value, 2);
 		if (wide)
 			memcpy(sample + p->high_offset, (uint8_t *)&value + 2, 2);
@@ -249,11 +248,6 @@ static void so_do_levels(void **state)
 	struct gpuperf_set *set = sample_spm(GPUPERF_COUNTER_32BIT | GPUPERF_COUNTER_LEVEL);
 
 	compare_streams(GPUPERF_QUERY_PER_INSTANCE);
-	gpuperf_set_free(set);
-
-	/* These fill in a microsecond, so the samples themselves are too far apart. */
-	set = sample_spm(GPUPERF_COUNTER_LEVEL);
-	assert_true(compare_streams(0) & 1 << GPUPERF_VALUE_WRAPPED);
 	gpuperf_set_free(set);
 }
 

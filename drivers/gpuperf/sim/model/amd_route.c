@@ -127,6 +127,7 @@ static struct amd_slot follow_select(struct amd *amd, const struct amd_unit *uni
 	const struct amd_block *block = unit->block;
 	struct amd_slot slot = { .flags = AMD_SLOT_COUNTS };
 	u32 select, event, mode;
+	bool resets, level;
 
 	if (!read_select(block, amd_unit_selects(amd, unit, simd), counter, &select, &event))
 		return (struct amd_slot){ };
@@ -136,10 +137,13 @@ static struct amd_slot follow_select(struct amd *amd, const struct amd_unit *uni
 	    event > amd_last_event(amd->chip, block))
 		return (struct amd_slot){ };
 
-	if (mode == MODE_WRAP16 || mode == MODE_WRAP32)
-		slot.flags |= AMD_SLOT_ACCUMULATES;
-	else if (amd_is_level(amd->chip, block, event))
+	/* These modes do not reset the counter, so a count adds up and a level stays true. */
+	resets = mode != MODE_WRAP16 && mode != MODE_WRAP32;
+	level = amd_is_level(amd->chip, block, event);
+	if (level && resets)
 		return (struct amd_slot){ };
+	if (!level && !resets)
+		slot.flags |= AMD_SLOT_ACCUMULATES;
 	if (is_wide(select))
 		slot.flags |= AMD_SLOT_WIDE | (counter % 2 ? AMD_SLOT_HIGH : 0);
 

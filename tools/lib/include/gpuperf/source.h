@@ -105,8 +105,7 @@ struct gpuperf_origin {
 #define GPUPERF_UNIT_NAMED_CONTEXTS	(1 << 17)
 
 #define GPUPERF_SUM_SATURATED		(1ULL << 63)
-#define GPUPERF_SUM_WRAPPED		(1ULL << 62)
-#define GPUPERF_SUM_MASK		(GPUPERF_SUM_WRAPPED - 1)
+#define GPUPERF_SUM_MASK		(GPUPERF_SUM_SATURATED - 1)
 
 /**
  * struct gpuperf_sampling - one unit under one configuration

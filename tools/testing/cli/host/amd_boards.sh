@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# What an AMD board lacks is no count of zero.
+# What an AMD board lacks is no count of zero, and a level is no count at all.
 
 # shellcheck source=tools/testing/cli/tap.sh
 . "$(dirname "$0")/../tap.sh"
@@ -23,6 +23,13 @@ test_so_is_a_fused_off_l2_slice() {
 	jq -e '.metrics | length == 1 + 6 and all(. > 0)' out
 }
 
+test_so_are_its_way_to_memory_and_a_render_back_end() {
+	run 0 on navi33,l2_disabled=0xc0,rb_disabled=0x12 stat -n 2 --per-instance --format json \
+		-m GCEA_SARB_DRAM_SIZED_REQUESTS,DB_OP_PIPE_BUSY
+	jq -e '.metrics | length == 2 * (1 + 6) and all(. > 0)' out
+	jq -e '.metrics | has("DB_OP_PIPE_BUSY[1]") or has("DB_OP_PIPE_BUSY[4]") | not' out
+}
+
 test_a_fused_off_instance_that_is_named_has_no_value() {
 	run 0 on "$harvested" stat -m 'TCP:9[1],TCP:9[2]' -n 2 --format json
 	jq -e '[.metrics[]] | .[0] > 0 and .[1] == null' out
@@ -30,6 +37,12 @@ test_a_fused_off_instance_that_is_named_has_no_value() {
 	has err 'no value, since the instance is fused off'
 	run 0 on "$harvested" stat -m 'TCP:9[1],TCP:9[2]' -n 2
 	has out 'TCP:.*\[2\].*\(fused off\)'
+}
+
+# The load is steady, so a level that is taken for a running count would gain nothing, or wrap.
+test_a_level_is_integrated_over_time() {
+	run 0 on navi33 stat -m SQ_WGP:7 -d 4ms -I 1ms --format json
+	jq -se '[.[].metrics["SQ_WGP:0x7"]] | min > 0 and max < 1.2 * min' out
 }
 
 tap_main

@@ -235,11 +235,8 @@ static void check_values(struct __test_metadata *_metadata, struct sim *sim, __u
 				      p->counter.event);
 		__u64 total = 0;
 
-		for (ssize_t at = 0; at < size; at += config.record_size) {
-			if (p->counter.flags & GPUPERF_COUNTER_LEVEL)
-				total = 0;
+		for (ssize_t at = 0; at < size; at += config.record_size)
 			total += value_of(p, (__u8 *)records + at + sizeof(struct gpuperf_record));
-		}
 		if (!(p->counter.flags & GPUPERF_COUNTER_32BIT) &&
 		    truth > size / config.record_size * 0xffff * 7ULL / 8)
 			truth = clamped_total(sim, &p->counter, size / config.record_size);
