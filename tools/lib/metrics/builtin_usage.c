@@ -20,6 +20,9 @@ _Static_assert(GP_USAGE_ASLEEP_NS == 4 && GP_USAGE_MHZ_SUM == 8 && GP_USAGE_ALL_
 #define BY_THE_GPU A(2) "0 == "
 #define EITHER(gpu, processes) A(gpu) BY_THE_GPU "UMUL " A(processes) A(2) "0 UGT UMUL UADD "
 
+/* Every reading of the clock may fall between frames, so 0 stands only below 2% of busy time. */
+#define IDLE A(0) "50 UMUL " A(1) "UGT " A(28) "UADD 0 == "
+
 #define ENGINE(name, work, ns, known) { .real = true, .text = { \
 	"engine." name, work, "Share of the time that processes had on this class of engine.", \
 	"Engines", "percent", MEAN(ns, 15) PERCENT "1 AT_LEAST " IF(known), "100" } }
@@ -37,7 +40,7 @@ static const struct gp_counter counters[] = {
 	{ .real = true, .text = {
 		"gpu.frequency", "GPU frequency",
 		"Mean of the readings of the shader clock, but for those that found it stopped.",
-		"GPU", "hz", MEAN(8, 9) "1000000 FMUL " IF(10) } },
+		"GPU", "hz", MEAN(8, 9) "1000000 FMUL " A(10) IDLE "UMUL " A(9) "UADD IF" } },
 	{ .real = true, .text = {
 		"gpu.power", "Power", "Mean power that the GPU drew.", "GPU", "watts",
 		MEAN(6, 7) "1000 FMUL " IF(7) } },

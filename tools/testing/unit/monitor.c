@@ -348,6 +348,24 @@ static void a_gt_that_is_kept_out_of_rc6_is_not_busy(void **state)
 	assert_int_equal(usage->busy_state, GPUPERF_VALUE_UNMEASURED);
 }
 
+/* The GPU never rests, and every other reading of RC6 comes late. */
+static void an_upper_bound_is_not_below_full_load(void **state)
+{
+	assert_int_equal(unlink("proc/1/ns/pid"), 0);
+	put_power("active", 0, 0);
+	put(DEVICE "power/runtime_usage", "1");
+	put(RC6, "7");
+	watch("xe");
+	for (int i = 0; i < 4; i++) {
+		tick_ns = i % 2 ? 0 : 10 * MS;
+		now_ns += 100 * MS;
+		refresh();
+	}
+	assert_int_equal(usage->busy_state, GPUPERF_VALUE_AT_MOST);
+	assert_true(usage->busy_measured_ns >= 400 * MS);
+	assert_int_equal(usage->busy_ns, usage->busy_measured_ns);
+}
+
 static void totals_outlive_a_rebind(void **state)
 {
 	put_render_ms(10, 3, 1, 0);
@@ -531,6 +549,15 @@ static void a_share_is_never_more_than_the_whole(void **state)
 	assert_line(text, "\"process\":\"all\"", "{\"gpu.busy\":100,\"engine.render\":100}");
 }
 
+/* Each reading may fall between two frames. */
+static void a_gpu_at_work_has_no_clock_of_0(void **state)
+{
+	put("card0/gt/gt0/rps_act_freq_mhz", "0");
+	record_steps(step_two_processes);
+	assert_line(report((struct gpuperf_output_options){ .format = GPUPERF_OUTPUT_JSON }),
+		    "\"gpu.busy\":80,", "\"gpu.frequency\":null,");
+}
+
 /* The second process had half of the first second. */
 static void a_page_has_a_lane_for_each_process(void **state)
 {
@@ -567,9 +594,11 @@ int main(void)
 		test(a_partial_scan_gives_no_busy_time),
 		test(an_idle_gpu_is_left_alone_and_a_sleeping_one_too),
 		test(a_gt_that_is_kept_out_of_rc6_is_not_busy),
+		test(an_upper_bound_is_not_below_full_load),
 		test(totals_outlive_a_rebind),
 		test(a_recording_has_the_gpu_its_processes_and_the_rest),
 		test(a_share_is_never_more_than_the_whole),
+		test(a_gpu_at_work_has_no_clock_of_0),
 		test(a_page_has_a_lane_for_each_process),
 	};
 
