@@ -206,6 +206,13 @@ static void print_heading(const struct gpuperf_change *change, const struct layo
 	putchar('\n');
 }
 
+/* A process has no sensors, and few use every class of engine that some GPU has. */
+static bool applies(const struct gpuperf_change *change)
+{
+	return !change->process || GPUPERF_HAS_VALUE(change->states[0]) ||
+	       GPUPERF_HAS_VALUE(change->states[1]);
+}
+
 static void show_as_table(const struct options *options, const struct entry *entries, size_t count)
 {
 	struct layout layout = { table_width(options), strlen("metric") };
@@ -228,7 +235,8 @@ static void show_as_table(const struct options *options, const struct entry *ent
 			fputs(i ? "\n" : "", stdout);
 			print_heading(entries[i].change, &layout);
 		}
-		print_change(entries[i].change, &layout);
+		if (applies(entries[i].change))
+			print_change(entries[i].change, &layout);
 	}
 	if (layout.noise)
 		printf("\nMeans of %u and %u runs. A * marks a change that exceeds the noise.\n",

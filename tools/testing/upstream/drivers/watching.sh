@@ -150,6 +150,9 @@ test_diff_pairs_processes_by_name() {
 	done
 	run 0 gpuperf diff 20.gpr 50.gpr --per-process -m engine.time --format csv
 	has out ',engine.time,[78][0-9]{7},(19|2[01])[0-9]{7},.*,submit$'
+	run 0 gpuperf diff 20.gpr 50.gpr --per-process
+	has out '^  engine.render '
+	lacks out gpu.power
 }
 
 test_list_names_the_way_and_the_next_step() {
