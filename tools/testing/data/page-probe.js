@@ -129,6 +129,9 @@ async function probePage(name) {
       provenance: all('.provenance').map(line => line.textContent),
       verdict: all('.summary p').map(line => line.textContent),
       parts: all('.part').map(part => part.firstChild.textContent),
+      headline: all('.headline').map(line => line.textContent),
+      busiest: all('.part').slice(0, 1).flatMap(part => [...part.querySelectorAll('.total')].map(cell => cell.textContent)),
+      rounded: [quantity(999.99e6, {units: 'hz'}), duration(999999)],
       lanes: Object.fromEntries(all('tr.lane').map(row => [nameOf(row), row.cells[1].textContent])),
       spots: all('.spots tr').map(row => [...row.cells].map(cell => cell.textContent)),
     }),
@@ -151,7 +154,7 @@ async function probePage(name) {
       const filtered = all('tr.row:not([hidden])').map(row => `${row.querySelector('.unit').textContent} ${nameOf(row)}`);
       filter('');
       all('section:not(#pinned)').map(section => section.querySelector('tr:not(.lane) .pin')).forEach(pin => pin?.click());
-      return {filtered, pinned: all('#pinned .unit').map(unit => unit.textContent)};
+      return {filtered, contents: all('#contents button').map(entry => entry.firstChild.data), pinned: all('#pinned .unit').map(unit => unit.textContent)};
     },
 
     // Drag over seeded ranges in each section, and read the exact totals and the bounds.

@@ -15,4 +15,4 @@ EMBED(css, PART("page.css"));
 /* They make one script, in which each part uses those before it. */
 EMBED(js,	PART("script/data.js") PART("script/numbers.js") PART("script/totals.js")
 		PART("script/draw.js") PART("script/readings.js") PART("script/document.js")
-		PART("script/input.js"));
+		PART("script/answers.js") PART("script/input.js"));

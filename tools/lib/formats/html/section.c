@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: MIT
 
+#include <math.h>
+
 #include <gpuperf/summary.h>
 
 #include "analysis/words.h"
@@ -77,6 +79,17 @@ static int add_provenance(json_t *section, const struct gpuperf_origin *origin)
 			  "gpuperf", gp_page_text(origin->version)));
 }
 
+static json_t *describe_figure(double value)
+{
+	return isfinite(value) ? json_real(value) : json_null();
+}
+
+static json_t *describe_part(const struct gpuperf_part *part)
+{
+	return json_pack("{ss,ss,sf,so}", "name", part->name, "symbol", part->symbol,
+			 "percent", part->percent, "busy", describe_figure(part->busy_percent));
+}
+
 static int add_summary(json_t *section, const struct gpuperf_result *totals)
 {
 	struct gpuperf_summary summary;
@@ -88,13 +101,14 @@ static int add_summary(json_t *section, const struct gpuperf_result *totals)
 
 	parts = json_array();
 	for (const struct gpuperf_part *part = summary.parts; summary.nr_parts--; part++)
-		failed |= json_array_append_new(parts, json_pack("{ss,ss,sf}", "name", part->name,
-								 "symbol", part->symbol,
-								 "percent", part->percent));
+		failed |= json_array_append_new(parts, describe_part(part));
 	return failed | json_object_set_new(section, "summary",
-					    json_pack("{so,so,so}", "parts", parts,
-						      "verdict", gp_page_text(summary.verdict),
-						      "advice", gp_page_text(summary.advice)));
+		json_pack("{so,so,so,so,so,so}", "parts", parts,
+			  "busy", describe_figure(summary.busy),
+			  "frequency", describe_figure(summary.frequency),
+			  "bandwidth", describe_figure(summary.bandwidth),
+			  "verdict", gp_page_text(summary.verdict),
+			  "advice", gp_page_text(summary.advice)));
 }
 
 static json_t *describe_hot_spot(const struct gpuperf_hotspot *spot)

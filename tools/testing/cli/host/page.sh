@@ -87,6 +87,10 @@ test_a_page_is_used_as_a_person_would() {
 	saw answers1 '[.first, .parts[0]]' summary,ALU
 	jq -e --arg host "Host: $(uname -n) · Kernel: $(uname -r)" '.provenance[0] | contains($host)' answers1
 	jq -e '.verdict[0] | test("ALU")' answers1
+	# The workload is busy for 98% of the time, and its ALUs for 92% of that.
+	saw answers1 .busiest '90.2 % of peak,92.0 % while busy'
+	jq -e '.headline[0] | test("GPU busy 98 %, clock 1 GHz, memory traffic 39.2 GB/s$")' answers1
+	saw answers1 .rounded '1 GHz,1 ms'
 	jq -es --slurpfile page answers1 'length > 0 and all(.ns as $ns | $page[0].lanes[.region] |
 		capture("^(?<n>[0-9.]+) (?<unit>.)") | (.n | tonumber) * {m: 1e6, "µ": 1e3}[.unit] / $ns |
 		. > 0.999 and . < 1.001)' truth
@@ -124,6 +128,7 @@ test_a_page_is_used_as_a_person_would() {
 	jq -e "any(.names[]; contains(\"</script><script>document.title='ran'</script>\"))" hostile
 
 	saw gpus .filtered 'gpuperf0 lnl oag (simulated) GpuCoreClocks'
+	saw gpus '.contents | [first, last]' 'gpuperf0 lnl oag (simulated),gpuperf1 navi31 spm (simulated)'
 	saw gpus .pinned 'gpuperf0 lnl oag (simulated),gpuperf1 navi31 spm (simulated)'
 }
 

@@ -64,51 +64,13 @@ function addMetric(section, metric, index) {
 }
 
 function addLane(section, lane, index) {
-  lane.row = addRow(section, {key: 'lane' + index, name: lane.name, detail: lane.owner || lane.kind, words: lane.kind},
+  lane.row = addRow(section, {key: 'lane' + index, name: lane.name, detail: lane.owner || (lane.kind === 'context' ? '' : lane.kind), words: lane.kind},
     {lane, paint: paintLane, read: readLane});
   lane.row.element.classList.add('lane');
 }
 
-function addSummary(parent, {summary}) {
-  const card = add(parent, 'div', '', 'summary');
-  add(card, 'p', summary.verdict);
-  add(card, 'small', summary.advice);
-  for (const {name, percent, symbol} of summary.parts) {
-    const part = add(card, 'div', '', 'part');
-    add(part, 'span', name).title = symbol;
-    add(add(part, 'span', '', 'meter'), 'span').style.width = Math.min(percent, 100) + '%';
-    add(part, 'span', digits(percent, 3) + ' % of peak', 'total');
-  }
-}
-
-function addHotSpots(parent, caption, profile, spots, columns) {
-  if (!spots.length)
-    return;
-  const table = add(add(parent, 'div', '', 'spots'), 'table');
-  const share = (part, total) => digits(100 * part / total, 3) + ' %';
-  const cells = Object.entries({Share: spot => share(spot.samples, profile.samples), Samples: spot => whole64(spot.samples), ...columns})
-    .filter(([, text]) => spots.some(text));
-  const mainReasons = spot => profile.reasons.map((reason, i) => ({...reason, count: spot.counts[i]}))
-    .filter(({count}) => count).sort((a, b) => b.count - a.count).slice(0, 3);
-
-  add(table, 'caption', caption);
-  const head = add(table, 'tr');
-  [...cells.map(([heading]) => heading), 'Main reasons'].forEach(heading => add(head, 'th', heading));
-  for (const spot of spots) {
-    const row = add(table, 'tr');
-    cells.forEach(([, text]) => add(row, 'td', text(spot) ?? ''));
-    add(row, 'td', mainReasons(spot).map(({name, meaning, count}, i) =>
-      `${share(count, spot.samples)} ${name}` + (i ? '' : ` (${meaning})`)).join(', '));
-  }
-}
-
-function addProfile(parent, {profile}) {
-  const Kernel = spot => spot.kernel, Line = spot => spot.file && `${spot.file}:${spot.line}`;
-  addHotSpots(parent, 'Stalls by kernel', profile, profile.kernels, {Kernel: spot => spot.kernel ?? 'unknown'});
-  addHotSpots(parent, 'Stalls by source line', profile, profile.lines, {Line, Function: spot => spot.function});
-  addHotSpots(parent, `Hot spots: ${profile.spots.length} of ${whole64(profile.addresses)} addresses`, profile, profile.spots,
-    {Address: spot => spot.address, Kernel, Line, Instruction: spot => spot.instruction});
-}
+// Regions come last, in the order that they first began, so that each follows those around it.
+const regionStart = lane => lane.kind === 'region' ? lane.spans[0][0] : -Number.MAX_VALUE;
 
 function addSection(section, index) {
   const runs = data.sections.filter(other => other.stream === section.stream);
@@ -118,10 +80,13 @@ function addSection(section, index) {
   section.run = runs.length > 1 && runs.indexOf(section) + 1;
   section.title += section.run ? `, run ${section.run}` : '';
   section.timeline = data.timelines[section.stream];
-  section.markers = data.markers.filter(({stream, time}) => stream === section.stream && within(time, time));
+  // Stall samples have no times, so what another section shows of time is not repeated beside them.
+  const timeless = section.profile && data.sections.some(other => other.metrics.length && !other.profile);
+  section.markers = data.markers.filter(({stream, time}) => !timeless && stream === section.stream && within(time, time));
   section.lanes = (data.lanes[section.stream] ?? [])
     .map(lane => ({...lane, spans: lane.spans.filter(([start, end]) => within(start, end))}))
-    .filter(lane => lane.spans.length);
+    .filter(lane => lane.spans.length && !(timeless && lane.kind === 'region'))
+    .sort((a, b) => regionStart(a) - regionStart(b));
 
   const element = section.element = add(document.querySelector('main'), 'section');
   const bar = add(element, 'div', '', 'bar'), about = section.about = add(element, 'div');

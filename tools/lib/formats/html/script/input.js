@@ -200,7 +200,8 @@ addEventListener('resize', redraw);
 matchMedia('(prefers-color-scheme: dark)').addEventListener('change', redraw);
 
 document.title = [...new Set(data.sections.map(section => section.title))].join(', ');
-data.notes.forEach(text => add(byId('notes'), 'li', text));
 data.sections.forEach(addSection);
+addNotices();
+addContents();
 loadAddress();
 draw();
