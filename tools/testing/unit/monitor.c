@@ -558,6 +558,26 @@ static void a_gpu_at_work_has_no_clock_of_0(void **state)
 		    "\"gpu.busy\":80,", "\"gpu.frequency\":null,");
 }
 
+static void step_idle(int ms)
+{
+	put("card0/gt/gt0/rc6_residency_ms", "%d", ms);
+	put_render_ms(10, 3, 1, 0);
+}
+
+static void an_idle_gpu_has_a_table_of_plain_zeros(void **state)
+{
+	const char *text;
+
+	put("card0/gt/gt0/rps_act_freq_mhz", "0");
+	record_steps(step_idle);
+	text = report((struct gpuperf_output_options){ .flags = GPUPERF_OUTPUT_PER_PROCESS });
+	assert_line(text, "gpu.frequency", " 0 Hz");
+	assert_line(text, "gpu.busy", " 0 percent");
+	assert_line(text, "engine.render", " 0 percent  (at least)");
+	assert_line(text, "not measured: ", "gpu.power, gpu.temperature, gpu.memory,");
+	assert_null(strpbrk(text, "<>"));
+}
+
 /* The second process had half of the first second. */
 static void a_page_has_a_lane_for_each_process(void **state)
 {
@@ -599,6 +619,7 @@ int main(void)
 		test(a_recording_has_the_gpu_its_processes_and_the_rest),
 		test(a_share_is_never_more_than_the_whole),
 		test(a_gpu_at_work_has_no_clock_of_0),
+		test(an_idle_gpu_has_a_table_of_plain_zeros),
 		test(a_page_has_a_lane_for_each_process),
 	};
 

@@ -42,12 +42,18 @@ struct gpuperf_text gp_table_value(const struct gpuperf_column *column, size_t r
 		[GPUPERF_VALUE_AT_MOST] = "<",
 		[GPUPERF_VALUE_SATURATED] = "*",
 	};
+	unsigned int state = column->states[row];
 	struct gpuperf_text out = { "-" };
+	double value;
 
-	if (GPUPERF_HAS_VALUE(column->states[row]))
-		snprintf(out.text, sizeof(out.text), "%s%.100s",
-			 marks[column->states[row]] ?: "",
-			 gpuperf_quantity_text(gp_column_real(column, row), units).text);
+	if (!GPUPERF_HAS_VALUE(state))
+		return out;
+	/* "<0" cannot be, and ">0" would claim that there was some. */
+	value = gp_column_real(column, row);
+	if (value == 0 && state != GPUPERF_VALUE_SATURATED)
+		state = GPUPERF_VALUE_EXACT;
+	snprintf(out.text, sizeof(out.text), "%s%.100s", marks[state] ?: "",
+		 gpuperf_quantity_text(value, units).text);
 	return out;
 }
 
@@ -129,6 +135,31 @@ static void put_fields(struct gp_writer *out, const struct list_line *line, cons
 	gp_write_text(out, "\n");
 }
 
+/* The drm unit has a metric for every sensor and engine, and most GPUs lack half of them. */
+static bool is_lacking(const struct gpuperf_result *result, size_t index, size_t row)
+{
+	return GPUPERF_UNIT_TYPE(result->samplings[0]->unit->id) == GPUPERF_UNIT_DRM &&
+	       result->columns[index].states[row] == GPUPERF_VALUE_UNMEASURED;
+}
+
+static void put_lacking(struct gpuperf_sink *sink, const struct gp_text_stream *stream,
+			const struct gpuperf_result *result, size_t row)
+{
+	size_t at = 0;
+
+	for (size_t i = 0; i < result->nr_columns; i++) {
+		size_t width = gp_text_width(stream->symbols[i]);
+		const char *before = !at ? "  not measured: " :
+				     at + width + 3 > sink->width ? ",\n    " : ", ";
+
+		if (!is_lacking(result, i, row))
+			continue;
+		gp_write_format(&sink->out, "%s%s", before, stream->symbols[i]);
+		at = (strchr(before, '\n') ? 2UL * INDENT : at + strlen(before)) + width;
+	}
+	gp_write_text(&sink->out, at ? "\n" : "");
+}
+
 void gp_table_list(struct gpuperf_sink *sink, const struct gp_text_stream *stream,
 		   const struct gpuperf_result *result, size_t row)
 {
@@ -136,6 +167,8 @@ void gp_table_list(struct gpuperf_sink *sink, const struct gp_text_stream *strea
 	struct list_line line;
 
 	for (size_t i = 0; i < result->nr_columns; i++) {
+		if (is_lacking(result, i, row))
+			continue;
 		spell_line(result, i, row, &line);
 		names = MAX(names, gp_text_width(stream->symbols[i]));
 		for (size_t f = 0; f < FIELDS; f++)
@@ -149,12 +182,15 @@ void gp_table_list(struct gpuperf_sink *sink, const struct gp_text_stream *strea
 	for (size_t i = 0; i < result->nr_columns; i++) {
 		size_t width = gp_text_width(stream->symbols[i]);
 
+		if (is_lacking(result, i, row))
+			continue;
 		spell_line(result, i, row, &line);
 		gp_write_format(&sink->out, "%*s%s%s", INDENT, "", stream->symbols[i],
 				width > names ? "\n" : "");
 		put_fields(&sink->out, &line, widths,
 			   width > names ? INDENT + names : names - width);
 	}
+	put_lacking(sink, stream, result, row);
 	if (widths[SHARE])
 		gp_write_text(&sink->out,
 			      "\nThe sets took turns: the last % is the part of the time that was measured.\n");

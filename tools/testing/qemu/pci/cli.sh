@@ -107,7 +107,9 @@ test_3_unloading_detaches_and_the_remedy_is_named() {
 	rmmod gpuperf_rig gpuperf_pci
 	[[ ! -e /sys/bus/pci/devices/0000:01:00.0/driver ]] || fail "still bound"
 	run 1 gpuperf attach 01:00.0
-	has err 'modprobe gpuperf_pci'
+	has err 'cannot attach 0000:01:00.0: .*gpuperf-dkms.*modprobe gpuperf_pci'
+	run 0 gpuperf list
+	has err "0000:02:00.0: .*'sudo modprobe amdgpu'"
 
 	modprobe gpuperf_pci
 	[[ ! -e /sys/bus/pci/devices/0000:01:00.0/driver ]] || fail "bound by itself"
