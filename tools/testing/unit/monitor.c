@@ -578,11 +578,11 @@ static void an_idle_gpu_has_a_table_of_plain_zeros(void **state)
 	assert_null(strpbrk(text, "<>"));
 }
 
+#define CHECK_LANES "grep 'id=.data.' page | sed 's/^[^{]*//; s/<.script>//' | jq -e '.lanes[0] | map([.kind, .name[-4:], ([.spans[][2]] | add)]) == [[\"process\", \"(30)\", 5e8], [\"process\", \"(10)\", 4e8]]' >&2"
+
 /* The second process had half of the first second. */
-static void a_page_has_a_lane_for_each_process(void **state)
+static void a_page_gives_each_process_a_lane(void **state)
 {
-	static const char check_lanes[] =
-		"grep 'id=.data.' page | sed 's/^[^{]*//; s/<.script>//' | jq -e '.lanes[0] | map([.kind, .name[-4:], ([.spans[][2]] | add)]) == [[\"process\", \"(30)\", 5e8], [\"process\", \"(10)\", 4e8]]' >&2";
 	struct gpuperf_source *source;
 	struct gpuperf_sink *page;
 
@@ -593,7 +593,7 @@ static void a_page_has_a_lane_for_each_process(void **state)
 	assert_int_equal(gpuperf_sink_finish(page), 0);
 	gpuperf_sink_close(page);
 	gpuperf_source_close(source);
-	assert_int_equal(system(check_lanes), 0);
+	assert_int_equal(system(CHECK_LANES), 0);
 }
 
 #define test(name) cmocka_unit_test_setup_teardown(name, make_machine, close_monitor)
@@ -620,7 +620,7 @@ int main(void)
 		test(a_share_is_never_more_than_the_whole),
 		test(a_gpu_at_work_has_no_clock_of_0),
 		test(an_idle_gpu_has_a_table_of_plain_zeros),
-		test(a_page_has_a_lane_for_each_process),
+		test(a_page_gives_each_process_a_lane),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
