@@ -187,7 +187,21 @@ test_a_yielding_stream_waits_for_the_unit() {
 	wait $!
 }
 
-if [[ $driver == xe && ! $is_newest ]]; then
+if [[ $driver == i915 ]]; then
+	# The write returns only once the stream is closed, and the command runs on.
+	test_unbinding_ends_the_stream_and_keeps_its_count() {
+		mailbox set load=75 clear_truth
+		begin -s RenderBasic --format json
+		await_reports 30
+		(echo "$address" >/sys/bus/pci/drivers/i915/unbind && : >unbound) &
+		await test -e unbound
+		end
+		has err 'the device was removed'
+		holds_true ".[0] | .gap == [\"gone\"] and (.metrics.$busy | round) == 75"
+		echo "$address" >/sys/bus/pci/drivers/i915/bind
+		run 0 gpuperf stat -s RenderBasic -n 5
+	}
+elif [[ ! $is_newest ]]; then
 	# The tests below follow the other remedy, a newer kernel.
 	test_refused_on_an_old_kernel() {
 		run 1 gpuperf stat -u stall -d 100ms
@@ -195,7 +209,7 @@ if [[ $driver == xe && ! $is_newest ]]; then
 		run 1 gpuperf stat -s MediaClocks -d 100ms
 		has err 'too old for .* the media units'
 	}
-elif [[ $driver == xe ]]; then
+else
 	test_stalls_equal_the_truth() {
 		mailbox set load=0 clear_truth
 		run 0 gpuperf stat -u stall --format json -- "${burst[@]}"

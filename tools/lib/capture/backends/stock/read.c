@@ -25,8 +25,10 @@
 /* xe finds stall records in a worker, whose 5 ms are rounded up to the kernel's ticks. */
 #define STALL_WORKER_NS		(25 * NS_PER_MS)
 
+/* Even a disabled stream holds the unit and keeps the GPU awake, and i915's unbind waits for it. */
 static void fail_stream(struct gp_stock_stream *stream, int error)
 {
+	gp_stock_close_unit(stream);
 	gp_stock_halt(stream, error == -ENODEV ? GPUPERF_STATE_GONE : GPUPERF_STATE_FAILED);
 	stream->stats.failure.reason = gpuperf_error_reason();
 	stream->stats.failure.index = GPUPERF_NO_INDEX;

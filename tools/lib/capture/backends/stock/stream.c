@@ -55,7 +55,7 @@ static uint64_t time_asleep_ns(void)
 	return gp_clock_ns(CLOCK_BOOTTIME) - awake_ns;
 }
 
-static void close_unit(struct gp_stock_stream *stream)
+void gp_stock_close_unit(struct gp_stock_stream *stream)
 {
 	if (stream->fd >= 0)
 		close(stream->fd);
@@ -67,7 +67,7 @@ void gp_stock_drop_unit(struct gp_stock_stream *stream)
 	bool slept = time_asleep_ns() > stream->slept_ns + MIN_SLEEP_NS;
 
 	stream->line.gap |= slept ? GPUPERF_GAP_SUSPEND : GPUPERF_GAP_RESET;
-	close_unit(stream);
+	gp_stock_close_unit(stream);
 }
 
 void gp_stock_halt(struct gp_stock_stream *stream, enum gpuperf_state state)
@@ -136,7 +136,7 @@ void gp_stock_close(struct gpuperf_stream *base)
 {
 	struct gp_stock_stream *stream = gp_stock_stream_of(base);
 
-	close_unit(stream);
+	gp_stock_close_unit(stream);
 	if (stream->timer_fd >= 0)
 		close(stream->timer_fd);
 	if (stream->stop_ns != MAP_FAILED)
@@ -218,7 +218,7 @@ int gp_stock_release(struct gpuperf_stream *base, const struct gpuperf_config *n
 
 	if (ret)
 		return ret;
-	close_unit(stream);
+	gp_stock_close_unit(stream);
 	stream->line = (struct gp_timeline){ 0 };
 	stream->stats = (struct gpuperf_stats){ .state = GPUPERF_STATE_STOPPED };
 	return 0;

@@ -51,6 +51,7 @@ int gp_stock_refuse_busy(const struct gp_stock_stream *stream);
 uint64_t gp_stock_now_ns(const struct gp_stock_stream *stream);
 int gp_stock_read_clock(const struct gp_stock_stream *stream, struct gpuperf_clock_pair *pair);
 void gp_stock_wake_in(const struct gp_stock_stream *stream, uint64_t ns);
+void gp_stock_close_unit(struct gp_stock_stream *stream);
 /* Disable the unit, and enter @state. */
 void gp_stock_halt(struct gp_stock_stream *stream, enum gpuperf_state state);
 /* Open the unit if need be, and enable it; or wait for it, if another program has it. */
