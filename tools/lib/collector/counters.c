@@ -133,7 +133,7 @@ static void tell_cost(const struct gp_watched_gpu *gpu, bool spm)
 {
 	if (!gpu->has_node)
 		gp_notice_add(&gpu->collector->notices,
-			      "%s: %s's own stream cannot yield, so it locks out every other profiler, gpuperf included, and keeps the GPU awake; 'gpuperf attach' lets it yield",
+			      "%s: %s's own stream cannot yield, so it locks out every other profiler, gpuperf included, keeps the GPU awake, and can hang the machine if that is suspended; 'gpuperf attach' lets it yield",
 			      gpu->info.address, gpu->driver);
 	else if (spm)
 		tell_operator(gpu,
