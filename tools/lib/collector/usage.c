@@ -37,8 +37,10 @@ static void expose_busy_time(struct gp_watched_gpu *gpu)
 
 	if (!GPUPERF_HAS_VALUE(usage->busy_state))
 		return;
+	/* The kind of bound changes with the load, so a counter for each would miss a part. */
 	gp_expose_metric(exposition, &gpu->usage_group, &(struct gp_metric_value){
-		"total.busy_time", "ns", true, busy_ns, usage->busy_state, measured_ns
+		"total.busy_time", "ns", true, busy_ns, usage->busy_state, measured_ns,
+		.mixed = usage->busy_state != GPUPERF_VALUE_EXACT
 	});
 	if (measured_ns)
 		gp_expose_metric(exposition, &gpu->usage_group, &(struct gp_metric_value){

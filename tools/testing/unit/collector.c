@@ -6,6 +6,8 @@
 #define GPU "{address=\"" ADDRESS "\",vendor=\"0000\",model=\"amdgpu\",simulated=\"false\""
 #define DRM GPU ",tile=\"0\",unit=\"drm\""
 
+#define RC6 "card0/gt/gt0/rc6_residency_ms"
+
 #define CONTAINER "0123456789abcdef0123456789abcdef0123456789abcdef0123456789abcdef"
 
 static struct gpuperf_collector *collector;
@@ -126,6 +128,24 @@ static void a_gpu_that_goes_has_no_values_and_then_goes_on(void **state)
 	assert_serves("\ngpuperf_busy_measured_seconds_total" DRM "} 3\n");
 }
 
+/* RC6 leaves 100 ms of the first second. It is held off in the next, when a client runs for 600. */
+static void busy_time_is_one_counter_whichever_bound_holds(void **state)
+{
+	driver = "i915";
+	remove("card0/device/gpu_busy_percent");
+	put(RC6, "0");
+	put_client(10, 3, 10, "drm-engine-render:\t0 ns");
+	scrape_after(0);
+	put(RC6, "900");
+	scrape_after(1000);
+	assert_serves("bound=\"upper\"} 0.1");
+	put_client(10, 3, 10, "drm-engine-render:\t%llu ns", 600 * MS);
+	scrape_after(1000);
+	assert_serves("bound=\"lower\"} 0.6\n");
+	assert_serves("bound=\"mixed\"} 0.7");
+	assert_serves("bound=\"mixed\"} 2\n");
+}
+
 static void cgroups_have_ids_and_stay_text(void **state)
 {
 	static const char *const cases[][2] = {
@@ -212,6 +232,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		test(figures_are_in_base_units_and_pass_promtool),
 		test(a_gpu_that_goes_has_no_values_and_then_goes_on),
+		test(busy_time_is_one_counter_whichever_bound_holds),
 		test(cgroups_have_ids_and_stay_text),
 		test(cgroups_past_the_limit_are_summed),
 		test(counters_that_cannot_be_opened_take_a_gpu_down),

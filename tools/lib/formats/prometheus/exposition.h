@@ -73,6 +73,8 @@ struct gp_metric_value {
 	unsigned int state;
 	/* The time that a count stands for. */
 	uint64_t covered_ns;
+	/* The counter sums upper and lower bounds alike, whatever @state is now. */
+	bool mixed;
 };
 
 /* A gauge; or the gain of a counter, and of the counter of measured time beside it. */

@@ -68,7 +68,7 @@ static void label_value(const struct exposer *to, const struct gp_metric_value *
 		gp_label(labels, "metric", metric->symbol);
 		gp_label(labels, "units", metric->units);
 	}
-	gp_write_text(labels, marks[metric->state] ?: "");
+	gp_write_text(labels, metric->mixed ? ",bound=\"mixed\"" : marks[metric->state] ?: "");
 }
 
 static bool ends_with(const char *text, int size, const char *end)
