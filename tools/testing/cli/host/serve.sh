@@ -94,6 +94,27 @@ test_the_collector_goes_on_while_the_server_is_stuck() {
 	stop_serving
 }
 
+# await_status STATUS
+await_status() {
+	for _ in {1..120}; do
+		[[ $(status_of 'GET /metrics HTTP/1.0\r\n\r\n') != "$1" ]] || return 0
+		sleep 0.5
+	done
+	fail "no scrape gave status $1"
+}
+
+test_a_stuck_collector_gives_503_and_no_old_values() {
+	start -I 100ms
+	kill -STOP "$server"
+	await_status 503
+	request 'GET /metrics HTTP/1.0\r\n\r\n' >reply
+	has reply 'no recent snapshot'
+	lacks reply '^# EOF'
+	kill -CONT "$server"
+	await_status 200
+	stop_serving
+}
+
 test_each_half_ends_with_the_other() {
 	start
 	kill -KILL "$http"
