@@ -224,7 +224,7 @@ static void start_counters(struct gp_watched_gpu *gpu)
 
 	if (open_source(gpu, units)) {
 		if (gpuperf_error_reason() == GPUPERF_REASON_ADMIN)
-			gp_set_error("%s; run as root, or add radeon.conf to gpuperf-serve.service",
+			gp_set_error("%s, or add radeon.conf to gpuperf-serve.service",
 				     gpuperf_error());
 		fail_counters(gpu, gpuperf_error());
 		return;
