@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: MIT
 /* gpuperf attach and detach: real GPUs. */
 
+#include <ctype.h>
 #include <string.h>
 #include <strings.h>
+
+#include <gpuperf/intel_platforms.h>
 
 #include "cli.h"
 
@@ -92,26 +95,57 @@ static int detach_gpu(const char *address)
 	return gpuperf_pci_detach(address) ? fail_library() : EXIT_SUCCESS;
 }
 
+#define LASTING_NAMES \
+	"an address, a PCI id (1002:744c), an Intel platform (dg2), a driver (amdgpu) or all"
+
 struct candidate {
 	struct gpuperf_pci_gpu gpu;
 	bool listed;
 };
 
-/* Numbers, such as that of card0, can change from boot to boot. An address may omit its domain. */
+/* Whether @text has @form, in which each 'x' stands for a hexadecimal number, put in @numbers. */
+static bool has_form(const char *text, const char *form, unsigned long *numbers)
+{
+	for (char *end; *form; form++, text = end) {
+		if (*form == 'x' ? !isxdigit((unsigned char)*text) : *text != *form)
+			return false;
+		if (*form == 'x')
+			*numbers++ = strtoul(text, &end, 16);
+		else
+			end = (char *)text + 1;
+	}
+	return !*text;
+}
+
+/* AMD's dies are not among these, since only attaching tells which one a GPU has. */
+static bool is_platform_or_driver(const char *name)
+{
+	for (struct gpuperf_intel_die die = { 0 }; die.platform < GPUPERF_INTEL_PLATFORMS;
+	     die.platform++)
+		if (!strcasecmp(name, gpuperf_intel_platform(&die)->name))
+			return true;
+	return !strcasecmp(name, "i915") || !strcasecmp(name, "xe") || !strcasecmp(name, "amdgpu");
+}
+
+/* A name may be that of a GPU which is not here, but not one that can never match, or card0. */
 static int match_listed_name(const char *name, void *data)
 {
 	struct candidate *candidate = data;
 	const struct gpuperf_pci_gpu *gpu = &candidate->gpu;
+	unsigned long own[4], part[4] = { 0 };
 
-	if (!strncasecmp(name, "card", 4) || !strncasecmp(name, "render", 6) || strchr(name, '/') ||
-	    !name[strspn(name, "0123456789")])
-		return fail("'%s' can change at boot; list an address, PCI id, platform or all",
-			    name);
-	candidate->listed |= !strcasecmp(name, "all") || !strcasecmp(name, gpu->address) ||
-			     (!strncmp(gpu->address, "0000:", 5) &&
-			      !strcasecmp(name, gpu->address + 5)) ||
-			     !strcasecmp(name, pci_id_text(gpu->vendor_id, gpu->device_id).text) ||
-			     !strcasecmp(name, gpu->platform);
+	if (has_form(name, "x:x.x", part + 1) || has_form(name, "x:x:x.x", part))
+		candidate->listed |= has_form(gpu->address, "x:x:x.x", own) &&
+				     !memcmp(own, part, sizeof(own));
+	else if ((has_form(name, "x:x", part) || has_form(name, "[x:x]", part)) && part[0] > 0xff)
+		candidate->listed |= part[0] == gpu->vendor_id && part[1] == gpu->device_id;
+	else if (is_platform_or_driver(name))
+		candidate->listed |= !strcasecmp(name, gpu->platform) ||
+				     !strcasecmp(name, gpu->driver);
+	else if (!strcasecmp(name, "all"))
+		candidate->listed = true;
+	else
+		return fail("'%s' cannot name a GPU at boot; list %s", name, LASTING_NAMES);
 	return EXIT_SUCCESS;
 }
 

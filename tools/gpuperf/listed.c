@@ -29,9 +29,13 @@ int read_listed_names(const char *path, int (*take)(const char *name, void *data
 	if (!strncmp(text, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)))
 		rest += strlen(BYTE_ORDER_MARK);
 	while ((line = strsep(&rest, "\r\n"))) {
+		int refused = 0;
+
 		line[strcspn(line, "#")] = '\0';
-		while ((name = strsep(&line, SEPARATORS)))
-			status |= *name ? take(name, data) : 0;
+		/* The rest of a line that goes wrong may be prose, such as "; not all". */
+		while (!refused && (name = strsep(&line, SEPARATORS)))
+			refused = *name ? take(name, data) : 0;
+		status |= refused;
 	}
 	return status;
 }

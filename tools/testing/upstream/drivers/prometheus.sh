@@ -122,7 +122,7 @@ test_serve_outlives_a_rebind_and_an_unload() {
 	await serves cycles_total "$xe"
 	has log "xe's own stream cannot yield, so it locks out every other profiler"
 
-	printf '\xef\xbb\xbf# not tgl, nor all\r\n\r\nnavi10\r\n' >list
+	printf '\xef\xbb\xbf# not tgl, nor all\r\n\r\namdgpu\r\n' >list
 	run 0 gpuperf attach --if-listed list "$xe"
 	empty "$(<out)"
 	printf ' LNL \r\n' >>list
