@@ -9,6 +9,8 @@ serve() {
 	: >log
 	"${launcher[@]}" gpuperf serve --listen 127.0.0.1:0 "$@" 2>log &
 	server=$!
+	# A scrape that fails ends the test even within await, which hides its output.
+	exec {test_log}>&2
 	until port=$(sed -n 's,.*serving http://127.0.0.1:\([0-9]*\)/metrics,\1,p' log | grep .); do
 		kill -0 "$server" || fail "serve did not start: $(<log)"
 		sleep 0.1
@@ -34,7 +36,7 @@ request() {
 # scrape: leave the metrics in "page".
 scrape() {
 	request 'GET /metrics HTTP/1.0\r\n\r\n' | sed '1,/^\r$/d' >page
-	has page '^# EOF$'
+	grep -q '^# EOF$' page || fail "a scrape gave '$(tail -n 3 page)': $(<log)" 2>&"$test_log"
 }
 
 # serves FAMILY LABELS [VALUE]: both are patterns. With VALUE "nothing", there is no such series.
