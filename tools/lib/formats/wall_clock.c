@@ -34,12 +34,17 @@ void gp_wall_clock_release(struct gp_wall_clock *clock)
 	free(clock->leads);
 }
 
-struct gpuperf_text gp_wall_clock_text(const struct gp_wall_clock *clock, uint64_t time_ns)
+uint64_t gp_wall_clock_ns(const struct gp_wall_clock *clock, uint64_t time_ns)
 {
 	size_t count = clock->count;
 
 	while (count > 1 && clock->leads[count - 1].from_ns > time_ns)
 		count--;
-	return count ? gpuperf_date_text(time_ns + clock->leads[count - 1].lead_ns) :
-		       (struct gpuperf_text){};
+	return count ? time_ns + clock->leads[count - 1].lead_ns : 0;
+}
+
+struct gpuperf_text gp_wall_clock_text(const struct gp_wall_clock *clock, uint64_t time_ns)
+{
+	return clock->count ? gpuperf_date_text(gp_wall_clock_ns(clock, time_ns)) :
+			      (struct gpuperf_text){};
 }

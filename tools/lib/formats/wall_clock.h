@@ -18,6 +18,8 @@ struct gp_wall_clock {
 int gp_wall_clock_follow(struct gp_wall_clock *clock, const struct gpuperf_event *event);
 void gp_wall_clock_release(struct gp_wall_clock *clock);
 
+/* Since 1970, or 0 if the source does not say. */
+uint64_t gp_wall_clock_ns(const struct gp_wall_clock *clock, uint64_t time_ns);
 /* As gpuperf_date_text(), or "" if the source does not say. */
 struct gpuperf_text gp_wall_clock_text(const struct gp_wall_clock *clock, uint64_t time_ns);
 

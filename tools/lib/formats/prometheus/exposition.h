@@ -38,6 +38,8 @@ struct gp_group {
 	bool forgets;
 	/* The total of its analysis, as far as the series have it. */
 	struct gpuperf_row told;
+	/* When the next result ended, in seconds since 1970; 0 for now. */
+	int64_t date;
 };
 
 void gp_label(struct gp_writer *labels, const char *name, const char *value);

@@ -92,6 +92,8 @@ static int openmetrics_result(struct gpuperf_sink *sink, struct gp_sink_stream *
 	struct exposed_stream *stream = (struct exposed_stream *)base;
 	int ret = stream->unexposed ? expose_news(sink) : 0;
 
+	stream->group.date = (int64_t)(gp_wall_clock_ns(&base->wall_clock, result->total->end_ns) /
+				       1000000000);
 	gp_expose_result(stream->exposition, &stream->group, sink->query.flags, result,
 			 gp_hot_spots(sink, SIZE_MAX, GP_USUAL_HOT_SPOTS));
 	stream->end_ns = MAX(stream->end_ns, result->total->end_ns);

@@ -190,7 +190,8 @@ static void expose_account(const struct exposer *to, const struct gpuperf_result
 	}
 
 	if (row->measured_ns)
-		gp_series_set(to->exposition, to->group, &families[UPDATED], time(NULL));
+		gp_series_set(to->exposition, to->group, &families[UPDATED],
+			      to->group->date ?: time(NULL));
 }
 
 static void expose_region(const struct exposer *to, const struct gpuperf_region *region)

@@ -57,6 +57,15 @@ test_results_can_have_wall_clock_time() {
 	has err 'choose another format'
 }
 
+test_openmetrics_are_dated_by_the_recording() {
+	local file=$data/version-2.gpr date updated
+
+	date=$(date -d "$(gpuperf list "$file" --format json | jq -r '.[0].date')" +%s)
+	run 0 gpuperf report "$file" --format openmetrics
+	updated=$(awk '/^gpuperf_updated_timestamp_seconds/ { print $NF }' out)
+	((updated >= date && updated <= date + 1)) || fail "$updated is not just after $date"
+}
+
 test_an_older_file_has_no_date_and_says_so() {
 	run 0 gpuperf report "$data/version-1.gpr" --header
 	has out 'does not say where'
