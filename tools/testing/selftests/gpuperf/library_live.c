@@ -215,7 +215,8 @@ TEST_F(live, a_caller_can_wait_in_its_own_loop)
 	} while (ret == -EAGAIN);
 	EXPECT_EQ(0, ret);
 	EXPECT_EQ(4 * SIM_MS, seen.end_ns - seen.begin_ns);
-	EXPECT_LE(4, seen.reports);
+	/* SPM's samples make one sum, after the report that starts it. */
+	EXPECT_LE(variant->period_ns ? 4 : 2, seen.reports);
 	EXPECT_EQ(1, poll(&fd, 1, 0));
 }
 

@@ -37,14 +37,24 @@ static int make_handles(int fd, struct gpuperf_job *job)
 	return render_reserve_vmid(job->owner_fd) ? EBUSY : 0;
 }
 
+/* The driver lets go of a failed stream's context in a worker, so that may linger a moment. */
+static int fix_clocks(const struct gpuperf_job *job)
+{
+	int err, tries = 100;
+
+	while ((err = render_set_pstate(job->owner_fd, job->cookie,
+					AMDGPU_CTX_STABLE_PSTATE_PEAK)) == EBUSY && tries--)
+		usleep(10000);
+	return err;
+}
+
 int submit_claim(int fd, struct gpuperf_job *job)
 {
 	*job = (struct gpuperf_job){ .size = sizeof(*job) };
 	if (ioctl(fd, GPUPERF_IOC_JOB_CLAIM, job))
 		return errno;
 
-	return (job->owner_fd < 0 ? make_handles(fd, job) : 0) ?:
-	       render_set_pstate(job->owner_fd, job->cookie, AMDGPU_CTX_STABLE_PSTATE_PEAK);
+	return (job->owner_fd < 0 ? make_handles(fd, job) : 0) ?: fix_clocks(job);
 }
 
 /* A reset may have ended any earlier context. */
