@@ -80,12 +80,12 @@ FIXTURE_TEARDOWN(chip)
 	sim_destroy(self->sim);
 }
 
-/* The sanitizers are slow, and so is a job, so the stock kernel without jobs does the bulk. */
+/* The sanitizers are slow, and so is a job, so the bulk is for a slow run with neither. */
 static unsigned int rounds(unsigned int count)
 {
 	bool debug = !access("/sys/kernel/debug/kmemleak", F_OK);
 
-	return debug || job_flag ? count / 50 : count;
+	return debug || job_flag ? count / 50 : getenv("GPUPERF_SLOW") ? count : count / 10;
 }
 
 static unsigned int below(unsigned int limit)

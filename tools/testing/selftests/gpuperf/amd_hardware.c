@@ -4,6 +4,7 @@
  * The model fails a test for any sequence that hardware would not accept.
  * A GPU that the guest has on PCI is beside amdgpu, and is started by jobs.
  *
+ * check: stock
  * vm: --kernel 6.12 --pci dg2 --pci lnl --pci navi31
  * slow vm: --kernel 6.12 --pci navi10 --pci navi21 --pci navi48 --pci strix
  */
