@@ -28,7 +28,8 @@ request() {
 	local socket
 
 	exec {socket}<>"/dev/tcp/127.0.0.1/$port"
-	printf '%b' "$1" >&"$socket"
+	# The server may refuse a request, and close, before all of it is sent.
+	(trap '' PIPE && printf '%b' "$1") 1>&"$socket" || true
 	cat <&"$socket" || true
 	exec {socket}<&-
 }

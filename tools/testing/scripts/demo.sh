@@ -24,7 +24,7 @@ test_with_mesa_s_sets() {
 
 test_offline() {
 	shows built-in
-	lacks out RenderBasic
+	lacks out 'oag: RenderBasic'
 }
 
 tap_main

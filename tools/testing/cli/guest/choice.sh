@@ -106,16 +106,17 @@ serves() {
 	control step=100ms 0
 	control step=100ms 1
 	if [[ $2 == nothing ]]; then
-		grep -q '^gpuperf_value' g.prom && ! grep -q "^gpuperf_value{address=\"gpuperf-sim.$1" g.prom
+		grep -q '^gpuperf_value' g.prom && ! grep -q "^gpuperf_value{address=\"${addresses[$1]}" g.prom
 	else
-		grep -qE "^gpuperf_value\{address=\"gpuperf-sim.$1.*\} ($2|$(($2 - 1))\.9)" g.prom
+		grep -qE "^gpuperf_value\{address=\"${addresses[$1]}.*\} ($2|$(($2 - 1))\.9)" g.prom
 	fi
 }
 
 test_no_stale_value_is_served_for_a_gpu_that_has_yielded_or_gone() {
-	local monitor status=0
+	local monitor status=0 addresses
 
 	plug tgl,load=30,expect_violations tgl,load=60
+	mapfile -t addresses < <(realpath /sys/class/gpuperf/gpuperf[01]/device | sed 's,.*/,,')
 	gpuperf stat -D all --yield -I 200ms -m GpuBusy --format openmetrics -o g.prom 2>monitor.err &
 	monitor=$!
 	await serves 0 30
