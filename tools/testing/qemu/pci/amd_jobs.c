@@ -350,7 +350,7 @@ static int attach_with(struct _test_data_jobs *self, const char *facts)
 #define RBS	" rbs=2 rb_disabled=0"
 #define L2	" l2_slices=24 l2_disabled=0"
 #define DIE	" gc=11.0.0 tick_khz=100000 max_khz=2371000" L2
-#define CLOCKS	DIE RBS
+#define CLOCKS	DIE "" RBS
 
 TEST_F_TIMEOUT(jobs, attaching_needs_a_sound_description, TIMEOUT_S)
 {

@@ -48,6 +48,7 @@ struct radeon_vmid {
  * @mailbox: the way to its model, until @drm is unplugged
  * @kernel: whose amdgpu it acts as
  * @folders: in sysfs, from "ip_discovery" down
+ * @hwmon: and that of its sensors
  * @lock: guards the rest, and all clients. It is taken before a buffer's lock
  * @resident: the mappings that are in the GPU's page table
  * @queue: jobs that have not run, oldest first
