@@ -68,6 +68,10 @@ selftests() {
 discover() {
 	local file check
 
+	# With a cold cache these are the longest, and would leave a processor idle at the end.
+	for check in $(scripts/lint --list); do
+		echo "lint/$check"
+	done
 	selftests
 	for file in tools/testing/qemu/pci/*.{c,sh}; do
 		guests "$file" --debug
@@ -83,8 +87,5 @@ discover() {
 	for file in ${slow:+tools/testing/slow/*.sh} tools/testing/{scripts,cli/host}/*.sh \
 		tools/testing/{unit,fuzz}/*.c; do
 		guests "$file" '' | grep . || stem "$file"
-	done
-	for check in $(scripts/lint --list); do
-		echo "lint/$check"
 	done
 }

@@ -182,7 +182,8 @@ static void instances_column(const struct gp_decoder *decoder, size_t input,
 
 		for (size_t s = 0; s < count; s++) {
 			uint64_t value = decoder->summed ? gp_load(report + slots[s].offset, 8) :
-					 gp_slot_count(&slots[s], NULL, report);
+					 gp_slot_load(&slots[s], slots[s].layout, report) &
+					 slots[s].mask;
 
 			sum += value;
 			most = value > most ? value : most;
