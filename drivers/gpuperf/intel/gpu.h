@@ -161,6 +161,7 @@ void intel_sleep(struct intel_gt *gt);
 
 /* steering.c; any context */
 int intel_core_read(struct intel_gt *gt, unsigned int core, u32 reg, u32 *value);
+int intel_cores_read(struct intel_gt *gt, unsigned int *core, u32 reg, u32 *values);
 int intel_core_write(struct intel_gt *gt, unsigned int core, u32 reg, u32 value);
 int intel_multicast_write(struct intel_gt *gt, u32 reg, u32 value);
 int intel_read_bits(struct intel_gt *gt, u32 reg, u32 mask, u32 *bits);

@@ -23,6 +23,8 @@
 #define LINE_SIZE	64
 #define MARK		0xa5c3f00d5eed1e55ULL
 #define FAST_PERIOD_NS	(250 * NSEC_PER_USEC)
+/* Freed slots have long left the cache, so each is fetched this many marks early. */
+#define MARKS_AHEAD	64
 
 /* A header from the last lap must look older, in 32 bits and with room to spare. */
 #define MAX_LAP_TICKS	BIT_ULL(29)
@@ -72,8 +74,12 @@ static void mark_slots(const struct intel_landing *ring, u32 from, u32 bytes)
 	u32 stride = ring->mark_stride;
 	u32 first = (ring->mark % stride + stride - from % stride) % stride;
 
-	for (u32 i = first; i < bytes; i += stride)
-		WRITE_ONCE(*(u64 *)slot_address(ring, from + i), MARK);
+	for (u32 i = first; i < bytes; i += stride) {
+		u8 *mark = slot_address(ring, from + i);
+
+		__builtin_prefetch(mark + MARKS_AHEAD * stride, 1);
+		WRITE_ONCE(*(u64 *)mark, MARK);
+	}
 
 	/* Hardware may write these slots as soon as the caller tells it so. */
 	dma_wmb();

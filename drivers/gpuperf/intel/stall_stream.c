@@ -243,9 +243,9 @@ static int drain_cores(struct intel_stall *stall, struct gpuperf_poll *poll)
 	u32 reports[INTEL_MAX_CORES];
 	int err = 0;
 
-	for_each_set_bit(core, tile->cores, INTEL_MAX_CORES) {
+	for (core = find_first_bit(tile->cores, INTEL_MAX_CORES); core < INTEL_MAX_CORES;) {
 		err = check_waits(&tile->gt, waited) ?:
-		      intel_core_read(&tile->gt, core, STALL_WRITE, &reports[core]);
+		      intel_cores_read(&tile->gt, &core, STALL_WRITE, reports);
 		if (err)
 			return err;
 	}

@@ -19,6 +19,9 @@
 #define BURST_NS		(4 * NSEC_PER_USEC)
 #define REST_NS			(12 * NSEC_PER_USEC)
 
+/* Taking the selector and putting it back costs twice what a read does, so reads share that. */
+#define READS_PER_HOLD		8
+
 /* Of the registers that we use, those that any platform replicates. */
 static bool is_replicated(const struct intel_gt *gt, u32 reg)
 {
@@ -115,10 +118,57 @@ static int read_selector(struct intel_gt *gt, u32 *selector)
 	return -ETIMEDOUT;
 }
 
-enum steered_op { READ_ONE, WRITE_ONE, WRITE_ALL };
+enum steered_op { READ_CORES, WRITE_CORE, WRITE_ALL };
+
+struct steered {
+	enum steered_op op;
+	u32 reg;
+	u32 value;			/* to write */
+	unsigned int core;		/* a read moves it past those that it has read */
+	unsigned int last;		/* a read may stop before this core */
+	u32 *values;			/* of the first core that is read, and of those above it */
+};
+
+static u32 selector_for_core(const struct intel_gt *gt, unsigned int core)
+{
+	u32 group = core / gt->gpu->platform->cores_per_slice;
+	u32 instance = core % gt->gpu->platform->cores_per_slice;
+
+	if (has_semaphore(gt))
+		return FIELD_PREP(STEER_GROUP_MTL, group) |
+		       FIELD_PREP(STEER_INSTANCE_MTL, instance);
+	return FIELD_PREP(STEER_GROUP, group) | FIELD_PREP(STEER_INSTANCE, instance);
+}
+
+/* With no semaphore, the owner may move the selector at any moment, so hold it for one read. */
+static bool may_hold_on(const struct intel_gt *gt)
+{
+	if (!has_semaphore(gt))
+		return !intel_is_shared(gt->gpu);
+	return !takes_turns(gt) || gpuperf_now(gt->gpu->host) - gt->steer_burst_ns < BURST_NS;
+}
+
+static int read_cores(struct intel_gt *gt, struct steered *access)
+{
+	const unsigned long *cores = gt->gpu->tiles[gt->tile].cores;
+	unsigned int first = access->core, reads = 0;
+
+	do {
+		u32 *value = &access->values[access->core - first];
+
+		/* Wa_22013088509: multicast stays on for a read. */
+		intel_write(gt, selector_register(gt),
+			    selector_for_core(gt, access->core) | STEER_MULTICAST);
+		*value = intel_read(gt, access->reg);
+		if (*value == INTEL_DEAD)
+			return -EIO;
+		access->core = find_next_bit(cores, INTEL_MAX_CORES, access->core + 1);
+	} while (access->core <= access->last && ++reads < READS_PER_HOLD && may_hold_on(gt));
+	return 0;
+}
 
 /* The selector is put back afterwards, because i915 relies on where it points. */
-static int access_copy(struct intel_gt *gt, enum steered_op op, u32 target, u32 reg, u32 *value)
+static int access_copies(struct intel_gt *gt, struct steered *access)
 {
 	u32 found;
 	int err;
@@ -126,24 +176,20 @@ static int access_copy(struct intel_gt *gt, enum steered_op op, u32 target, u32 
 	err = read_selector(gt, &found);
 	if (err)
 		return err;
-	if (op == WRITE_ALL) {
-		intel_write(gt, reg, *value);
-		return 0;
-	}
 
-	/* Wa_22013088509: multicast stays on for a read. */
-	intel_write(gt, selector_register(gt), target | (op == READ_ONE ? STEER_MULTICAST : 0));
-	if (op == READ_ONE)
-		*value = intel_read(gt, reg);
+	if (access->op == WRITE_CORE)
+		intel_write(gt, selector_register(gt), selector_for_core(gt, access->core));
+	if (access->op == READ_CORES)
+		err = read_cores(gt, access);
 	else
-		intel_write(gt, reg, *value);
-	intel_write(gt, selector_register(gt), found);
-
-	return op == READ_ONE && *value == INTEL_DEAD ? -EIO : 0;
+		intel_write(gt, access->reg, access->value);
+	if (access->op != WRITE_ALL)
+		intel_write(gt, selector_register(gt), found);
+	return err;
 }
 
-/* The semaphore is held for one access, with interrupts off. Wa_22018931422: the GT is awake. */
-static int steered_access(struct intel_gt *gt, enum steered_op op, u32 target, u32 reg, u32 *value)
+/* One hold of the semaphore, with interrupts off. Wa_22018931422: the GT is awake. */
+static int steered_access(struct intel_gt *gt, struct steered *access)
 {
 	struct gpuperf_host *host = gt->gpu->host;
 	unsigned long flags;
@@ -160,7 +206,7 @@ static int steered_access(struct intel_gt *gt, enum steered_op op, u32 target, u
 	err = has_semaphore(gt) ? take_semaphore(gt) : 0;
 	if (err)
 		goto unlock;
-	err = access_copy(gt, op, target, reg, value);
+	err = access_copies(gt, access);
 	if (has_semaphore(gt))
 		intel_write(gt, STEER_SEMAPHORE, 1);
 	if (takes_turns(gt))
@@ -170,32 +216,39 @@ unlock:
 	return err;
 }
 
-static u32 selector_for_core(const struct intel_gt *gt, unsigned int core)
-{
-	u32 group = core / gt->gpu->platform->cores_per_slice;
-	u32 instance = core % gt->gpu->platform->cores_per_slice;
-
-	if (has_semaphore(gt))
-		return FIELD_PREP(STEER_GROUP_MTL, group) |
-		       FIELD_PREP(STEER_INSTANCE_MTL, instance);
-	return FIELD_PREP(STEER_GROUP, group) | FIELD_PREP(STEER_INSTANCE, instance);
-}
-
 int intel_core_read(struct intel_gt *gt, unsigned int core, u32 reg, u32 *value)
 {
-	return steered_access(gt, READ_ONE, selector_for_core(gt, core), reg, value);
+	return steered_access(gt, &(struct steered){
+		READ_CORES, reg, .core = core, .last = core, .values = value
+	});
+}
+
+/*
+ * Read the XeCores from *@core on, for as long as one hold may last, into their places in
+ * @values. *@core is left at the next to read, or at %INTEL_MAX_CORES.
+ */
+int intel_cores_read(struct intel_gt *gt, unsigned int *core, u32 reg, u32 *values)
+{
+	struct steered access = {
+		READ_CORES, reg, .core = *core, .last = INTEL_MAX_CORES - 1,
+		.values = values + *core,
+	};
+	int err = steered_access(gt, &access);
+
+	*core = access.core;
+	return err;
 }
 
 int intel_core_write(struct intel_gt *gt, unsigned int core, u32 reg, u32 value)
 {
-	return steered_access(gt, WRITE_ONE, selector_for_core(gt, core), reg, &value);
+	return steered_access(gt, &(struct steered){ WRITE_CORE, reg, value, core });
 }
 
 /* Write every copy of a register, however many it has. */
 int intel_multicast_write(struct intel_gt *gt, u32 reg, u32 value)
 {
 	if (is_replicated(gt, reg))
-		return steered_access(gt, WRITE_ALL, 0, reg, &value);
+		return steered_access(gt, &(struct steered){ WRITE_ALL, reg, value });
 	intel_write(gt, reg, value);
 	return 0;
 }
@@ -217,7 +270,7 @@ int intel_read_bits(struct intel_gt *gt, u32 reg, u32 mask, u32 *bits)
 	else if (!(value & mask) && intel_is_per_core(reg) && may_steer)
 		err = intel_core_read(gt, find_first_bit(cores, INTEL_MAX_CORES), reg, &value);
 	else if (!(value & mask) && is_replicated(gt, reg) && has_semaphore(gt))
-		err = steered_access(gt, READ_ONE, 0, reg, &value);
+		err = intel_core_read(gt, 0, reg, &value);
 
 	*bits = value & mask;
 	return err;

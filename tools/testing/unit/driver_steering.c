@@ -72,14 +72,14 @@ static void short_waits_lose_nothing(void **state)
 {
 	__u64 gaps;
 
-	/* Each core's pointer is read and written, and one register vouches for them. */
-	assert_int_equal(drain_beside(10, &gaps), (2 * 32 + 1) * 10 * US);
+	/* Eight pointers are read in a hold, each is written, and one register vouches for them. */
+	assert_int_equal(drain_beside(10, &gaps), (32 / 8 + 32 + 1) * 10 * US);
 	assert_int_equal(gaps, 0);
 }
 
 static void long_waits_end_in_a_gap_after_a_millisecond(void **state)
 {
-	static const unsigned int delays[] = { 20, 99 };
+	static const unsigned int delays[] = { 40, 99 };
 
 	for (size_t i = 0; i < sizeof(delays) / sizeof(*delays); i++) {
 		__u64 gaps;
