@@ -8,23 +8,42 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "capture/backends/drm/process.h"
 #include "common/attribute.h"
 #include "stream.h"
+
+static bool leads_to(const char *link, const char *file)
+{
+	char target[64];
+	ssize_t length = readlink(link, target, sizeof(target));
+
+	return length == (ssize_t)strlen(file) && !memcmp(target, file, length);
+}
+
+/* A helper may share the descriptors of the program that started it, which is the one to name. */
+static long holder_of(const char *link, const char *file)
+{
+	char *rest, parents_link[64];
+	long pid = strtol(link + strlen("/proc/"), &rest, 10);
+	struct gp_process_stat stat;
+
+	if (!gp_process_stat_read((pid_t)pid, &stat))
+		return 0;
+	snprintf(parents_link, sizeof(parents_link), "/proc/%d%s", stat.parent, rest);
+	return leads_to(parents_link, file) ? stat.parent : pid;
+}
 
 /* Another process that has a descriptor of this name, or 0. */
 static long find_process_with(const char *file)
 {
-	char target[64];
 	glob_t links;
 	long pid = 0;
 
 	if (glob("/proc/[0-9]*/fd/*", GLOB_NOSORT, NULL, &links))
 		return 0;
 	for (size_t i = 0; !pid && i < links.gl_pathc; i++) {
-		ssize_t length = readlink(links.gl_pathv[i], target, sizeof(target));
-
-		if (length == (ssize_t)strlen(file) && !memcmp(target, file, length))
-			pid = strtol(links.gl_pathv[i] + strlen("/proc/"), NULL, 10);
+		if (leads_to(links.gl_pathv[i], file))
+			pid = holder_of(links.gl_pathv[i], file);
 		if (pid == getpid())
 			pid = 0;
 	}
