@@ -4,12 +4,12 @@
 export GPUPERF_BUILD := $(abspath $(B))
 .PHONY: metrics metric-files qemu demo check check-all coverage bench docs deb
 
-metrics:
+metrics: $(B)/bin/gpuperf
 	$(Q)scripts/metrics $(if $(MESA),--mesa $(call quote,$(MESA))) \
 			    $(if $(IGT),--igt $(call quote,$(IGT)))
 
 # The same, unless there are some already.
-metric-files:
+metric-files: $(B)/bin/gpuperf
 	$(Q)test -d $(B)/metrics/mesa -a -d $(B)/metrics/igt || scripts/metrics
 
 qemu:

@@ -118,7 +118,7 @@ struct verb {
 
 extern const struct verb list_verb, stat_verb, top_verb, record_verb, report_verb, diff_verb,
 			 export_verb, mark_verb, serve_verb, sim_verb, attach_verb, detach_verb,
-			 doctor_verb;
+			 doctor_verb, index_verb;
 
 /* options.c: returns 0 or EXIT_USAGE. */
 int parse_options(const struct verb *verb, int argc, char **argv, struct options *options);

@@ -37,7 +37,7 @@ _gpuperf_operand() {
 	sim:add) _gpuperf_offer "$(cat /sys/kernel/config/gpuperf-sim/models 2>/dev/null)" ;;
 	sim:remove) _gpuperf_offer "$(_gpuperf_list devices 1)" ;;
 	attach:* | detach:*) _gpuperf_offer "all $(_gpuperf_list devices 5,10 | tr , ' ')" ;;
-	report:* | export:* | diff:*) _filedir ;;
+	report:* | export:* | diff:* | index:*) _filedir ;;
 	esac
 }
 

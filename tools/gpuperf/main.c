@@ -24,6 +24,7 @@ static const struct verb *const verbs[] = {
 	&attach_verb,
 	&detach_verb,
 	&doctor_verb,
+	&index_verb,
 };
 
 static void print_overview(FILE *file)

@@ -22,10 +22,10 @@ size_t gp_trim(const char **text)
 {
 	size_t length;
 
-	while (**text && **text <= ' ' && strchr(GP_BLANKS, **text))
+	while (gp_is_blank(**text))
 		++*text;
 	length = strlen(*text);
-	while (length && (*text)[length - 1] <= ' ' && strchr(GP_BLANKS, (*text)[length - 1]))
+	while (length && gp_is_blank((*text)[length - 1]))
 		length--;
 	return length;
 }

@@ -4,6 +4,7 @@
 #define LIB_METRICS_DEFINITION_H
 
 #include <stdbool.h>
+#include <string.h>
 
 #include <gpuperf/metrics.h>
 
@@ -30,6 +31,11 @@ enum gp_text {
 };
 
 #define GP_BLANKS " \t\r\n"
+
+static inline bool gp_is_blank(char c)
+{
+	return c == ' ' || (c && c < ' ' && strchr(GP_BLANKS, c));
+}
 
 /* Step over the blanks at the start of a text, and return its length without those at the end. */
 size_t gp_trim(const char **text);

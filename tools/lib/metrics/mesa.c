@@ -43,11 +43,16 @@ static int add_counter(struct gp_xml *xml, const char **attributes)
 	return gp_definition_add(xml->def, &counter);
 }
 
+int gp_mesa_register(struct gp_xml *xml, const char **attributes, struct gpuperf_register *entry)
+{
+	return gp_xml_register(xml, gp_xml_attribute(attributes, "address"),
+			       gp_xml_attribute(attributes, "value"), entry);
+}
+
 static int add_register(struct gp_xml *xml, const char **attributes)
 {
 	struct gpuperf_register entry;
-	int err = gp_xml_register(xml, gp_xml_attribute(attributes, "address"),
-				  gp_xml_attribute(attributes, "value"), &entry);
+	int err = gp_mesa_register(xml, attributes, &entry);
 
 	if (err || xml->skip_registers)
 		return err;

@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include <gpuperf/amd_blocks.h>
 
@@ -12,13 +13,16 @@
 
 size_t gp_next_token(const char **text, char token[GP_MAX_TOKEN_SIZE])
 {
-	const char *start = *text + strspn(*text, GP_BLANKS);
-	size_t length = strcspn(start, GP_BLANKS);
-	size_t kept = length < GP_MAX_TOKEN_SIZE ? length : GP_MAX_TOKEN_SIZE - 1;
+	const char *at = *text;
+	size_t length = 0;
 
-	memcpy(token, start, kept);
-	token[kept] = '\0';
-	*text = start + length;
+	while (gp_is_blank(*at))
+		at++;
+	for (; *at && !gp_is_blank(*at); at++, length++)
+		if (length < GP_MAX_TOKEN_SIZE - 1)
+			token[length] = *at;
+	token[MIN(length, GP_MAX_TOKEN_SIZE - 1)] = '\0';
+	*text = at;
 	return length;
 }
 
@@ -82,7 +86,7 @@ const char *gp_operator_name(enum gp_op op)
 enum gp_op gp_find_operator(const char *token)
 {
 	for (enum gp_op op = GP_UADD; gp_operator_name(op); op++)
-		if (!strcmp(gp_operator_name(op), token))
+		if (*gp_operator_name(op) == *token && !strcmp(gp_operator_name(op), token))
 			return op;
 	return GP_CONSTANT;
 }

@@ -192,7 +192,7 @@ static int presence_variable(const struct gp_target *target, const char *name, u
 int gp_variable(const struct gp_target *target, const char *name, uint64_t *value)
 {
 	for (const struct variable *v = variables; v < variables + GP_COUNT(variables); v++) {
-		if (strcmp(v->name, name) != 0)
+		if (*v->name != *name || strcmp(v->name, name) != 0)
 			continue;
 		if (v->property && !find_property(target, v->property, 0))
 			return -ENODATA;

@@ -9,6 +9,7 @@
 #include <gpuperf/intel_platforms.h>
 
 #include "common/c_locale.h"
+#include "index.h"
 #include "program.h"
 #include "usage.h"
 #include "xml.h"
@@ -20,10 +21,12 @@
 #define MAX_NESTING	32
 #define MAX_SETS	16384
 
+#define PIECES_BEFORE_INDEX 2UL
+
 const char *gp_xml_attribute(const char **attributes, const char *name)
 {
 	for (; *attributes; attributes += 2)
-		if (!gp_casecmp(*attributes, name))
+		if (gp_lower(**attributes) == gp_lower(*name) && !gp_casecmp(*attributes, name))
 			return attributes[1];
 	return NULL;
 }
@@ -182,10 +185,52 @@ int gp_xml_register(struct gp_xml *xml, const char *offset, const char *value,
 	       parse_word(xml, value, "value", &entry->value);
 }
 
-static void stop_on_error(struct gp_xml *xml, int err)
+static int start_element(struct gp_xml *xml, const char *element, const char **attributes)
+{
+	if (xml->def ? xml->def->mdapi : !gp_mesa_has_element(element))
+		return gp_mdapi_start(xml, element, attributes);
+	return gp_mesa_start(xml, element, attributes);
+}
+
+/* Checking an index takes as long as parsing a few pieces, so the first sets do without. */
+static void seek_index(struct gp_xml *xml)
+{
+	if (xml->index_sought || xml->fed <= PIECES_BEFORE_INDEX * PIECE_SIZE)
+		return;
+	xml->index_sought = true;
+	xml->index = gp_xml_index_open(xml->path, fileno(xml->file),
+				       XML_GetCurrentByteIndex(xml->parser));
+}
+
+static int end_element(struct gp_xml *xml)
+{
+	if (!xml->def || xml->depth != xml->def_depth)
+		return 0;
+	seek_index(xml);
+	return close_set(xml);
+}
+
+static const struct gp_xml_handlers set_handlers = { start_element, end_element };
+
+static int descend(struct gp_xml *xml, const char *element, const char **attributes)
+{
+	if (++xml->depth > MAX_NESTING)
+		return gp_xml_fail(xml, E2BIG, "elements nest more than %d deep", MAX_NESTING);
+	return xml->handlers->start(xml, element, attributes);
+}
+
+static int ascend(struct gp_xml *xml)
+{
+	int err = xml->handlers->end(xml);
+
+	xml->depth--;
+	return err;
+}
+
+static void stop_expat_if_due(struct gp_xml *xml, int err)
 {
 	xml->error = err;
-	if (err)
+	if (err || xml->index)
 		XML_StopParser(xml->parser, XML_FALSE);
 }
 
@@ -193,27 +238,16 @@ static void on_start(void *data, const char *element, const char **attributes)
 {
 	struct gp_xml *xml = data;
 
-	if (xml->error)
-		return;
-
-	if (++xml->depth > MAX_NESTING)
-		stop_on_error(xml, gp_xml_fail(xml, E2BIG, "elements nest more than %d deep",
-					       MAX_NESTING));
-	else if (xml->def ? xml->def->mdapi : !gp_mesa_has_element(element))
-		stop_on_error(xml, gp_mdapi_start(xml, element, attributes));
-	else
-		stop_on_error(xml, gp_mesa_start(xml, element, attributes));
+	if (!xml->error)
+		stop_expat_if_due(xml, descend(xml, element, attributes));
 }
 
 static void on_end(void *data, const char *element)
 {
 	struct gp_xml *xml = data;
 
-	if (xml->error)
-		return;
-	if (xml->def && xml->depth == xml->def_depth)
-		stop_on_error(xml, close_set(xml));
-	xml->depth--;
+	if (!xml->error)
+		stop_expat_if_due(xml, ascend(xml));
 }
 
 /* Entities and attribute defaults both let a small file swell, and both need a DTD. */
@@ -223,8 +257,8 @@ static void on_doctype(void *data, const char *name, const char *system, const c
 	struct gp_xml *xml = data;
 
 	if (has_subset || system)
-		stop_on_error(xml, gp_xml_fail(xml, EINVAL,
-					       "a metric file may not declare entities or a DTD"));
+		stop_expat_if_due(xml, gp_xml_fail(xml, EINVAL,
+						   "a metric file may not declare entities or a DTD"));
 }
 
 /* Expat knows Unicode and Latin-1. For another encoding it wants each byte's character. */
@@ -261,7 +295,7 @@ int gp_xml_init(struct gp_xml *xml, FILE *file, const char *path,
 {
 	struct stat status;
 
-	*xml = (struct gp_xml){ .target = *target, .file = file };
+	*xml = (struct gp_xml){ &set_handlers, *target, .file = file };
 	xml->path = strdup(path);
 	xml->parser = XML_ParserCreate(NULL);
 	if (!xml->path || !xml->parser)
@@ -287,6 +321,7 @@ void gp_xml_release(struct gp_xml *xml)
 {
 	close_file(xml);
 	XML_ParserFree(xml->parser);
+	free(xml->index);
 	gp_mdapi_free(xml->mdapi);
 	gp_definition_put(xml->def);
 	for (size_t i = 0; i < xml->nr_defs; i++)
@@ -308,7 +343,7 @@ static int refuse_syntax(const struct gp_xml *xml)
 			   encoding ? "; if it is XML, save it as UTF-8, and declare that" : "");
 }
 
-static int read_piece(struct gp_xml *xml)
+static int parse_piece(struct gp_xml *xml)
 {
 	void *buffer = XML_GetBuffer(xml->parser, PIECE_SIZE);
 	XML_Index parsed;
@@ -327,7 +362,7 @@ static int read_piece(struct gp_xml *xml)
 		return -E2BIG;
 
 	if (XML_ParseBuffer(xml->parser, (int)size, size < PIECE_SIZE) != XML_STATUS_OK)
-		return xml->error ?: refuse_syntax(xml);
+		return xml->error || xml->index ? xml->error : refuse_syntax(xml);
 
 	parsed = XML_GetCurrentByteIndex(xml->parser);
 	if (size < PIECE_SIZE)
@@ -338,13 +373,48 @@ static int read_piece(struct gp_xml *xml)
 	return 0;
 }
 
+static int add_indexed_registers(struct gp_xml *xml, const struct gp_xml_record *record)
+{
+	const uint32_t *words = record->registers;
+	int err = 0;
+
+	for (size_t i = 0; !err && !xml->skip_registers && i < record->nr_registers; i++)
+		err = gp_definition_add_register(xml->def, words[2 * i], words[2 * i + 1]);
+	return err;
+}
+
+static int read_indexed_element(struct gp_xml *xml)
+{
+	struct gp_xml_record record;
+	int ret = gp_xml_index_next(xml->index, &record);
+
+	if (!ret && !xml->depth) {
+		close_file(xml);
+		return 0;
+	}
+	if (ret > 0 && record.kind == GP_XML_START) {
+		xml->indexed_line = record.line;
+		return descend(xml, record.element, record.attributes);
+	}
+	if (ret > 0 && record.kind == GP_XML_END && xml->depth)
+		return ascend(xml);
+	if (ret > 0 && record.kind == GP_XML_REGISTERS && xml->def)
+		return add_indexed_registers(xml, &record);
+	return gp_fail(EBADMSG, "%s" GP_XML_INDEX_SUFFIX " is malformed; remove it", xml->path);
+}
+
+int gp_xml_read_piece(struct gp_xml *xml)
+{
+	return xml->index ? read_indexed_element(xml) : parse_piece(xml);
+}
+
 int gp_xml_read_sets(struct gp_xml *xml, size_t count)
 {
 	if (xml->error)
 		return gp_fail(-xml->error, "%s has already been refused", xml->path);
 
 	while (xml->file && xml->nr_defs < count) {
-		xml->error = read_piece(xml);
+		xml->error = gp_xml_read_piece(xml);
 		if (xml->error)
 			return xml->error;
 	}

@@ -13,14 +13,27 @@
 #define GP_AMD_VENDOR_ID 0x1002
 
 struct gp_mdapi;
+struct gp_xml;
+struct gp_xml_index;
+
+/* Each returns 0 or a negative errno. &gp_xml.depth is the element's own. */
+struct gp_xml_handlers {
+	int (*start)(struct gp_xml *xml, const char *element, const char **attributes);
+	int (*end)(struct gp_xml *xml);
+};
 
 struct gp_xml {
+	const struct gp_xml_handlers *handlers;
 	struct gp_target target;
 	char *path;
 	FILE *file;
 	XML_Parser parser;
 	uint64_t fed;
 	int error;
+	/* Once there is one, elements come from it and not from expat. */
+	struct gp_xml_index *index;
+	bool index_sought;
+	unsigned long indexed_line;
 	/* Of the element in hand; the root's is 1. */
 	unsigned int depth;
 	/* The set that is open, and its element's depth. */
@@ -40,6 +53,9 @@ int gp_xml_init(struct gp_xml *xml, FILE *file, const char *path,
 		const struct gp_target *target);
 void gp_xml_release(struct gp_xml *xml);
 
+/* Give the handlers some more elements. After the last, &gp_xml.file is NULL. */
+int gp_xml_read_piece(struct gp_xml *xml);
+
 /* Read on until there are @count sets. Returns 1, 0 if there are fewer, or a negative errno. */
 int gp_xml_read_sets(struct gp_xml *xml, size_t count);
 
@@ -47,7 +63,11 @@ int gp_xml_read_sets(struct gp_xml *xml, size_t count);
 int gp_xml_append(struct gp_xml *xml, struct gp_definition *def);
 
 /* For the two dialects. */
-#define gp_xml_line(xml) ((unsigned long)XML_GetCurrentLineNumber((xml)->parser))
+static inline unsigned long gp_xml_line(const struct gp_xml *xml)
+{
+	return xml->index ? xml->indexed_line : XML_GetCurrentLineNumber(xml->parser);
+}
+
 #define gp_xml_fail(xml, error, format, ...) ({ \
 	const struct gp_xml *r_ = (xml); \
 	gp_fail(error, "%s:%lu: " format, r_->path, gp_xml_line(r_), ##__VA_ARGS__); \
@@ -75,6 +95,7 @@ int gp_xml_register(struct gp_xml *xml, const char *offset, const char *value,
 
 bool gp_mesa_has_element(const char *element);
 int gp_mesa_start(struct gp_xml *xml, const char *element, const char **attributes);
+int gp_mesa_register(struct gp_xml *xml, const char **attributes, struct gpuperf_register *entry);
 int gp_mdapi_start(struct gp_xml *xml, const char *element, const char **attributes);
 int gp_mdapi_finish_set(struct gp_xml *xml);
 void gp_mdapi_free(struct gp_mdapi *mdapi);

@@ -202,8 +202,8 @@ int main(void)
 
 	/* A built-in set comes after all of the file's. */
 	bench_report("xml_pick_first", BEST_NS(gpuperf_set_free(pick(gpu, "RenderBasic"))) / 1e6,
-		     NAN, 150, "ms");
-	bench_report("xml_pick_last", BEST_NS(gpuperf_set_free(pick(gpu, "Basic"))) / 1e6, NAN, 150,
+		     NAN, 10, "ms");
+	bench_report("xml_pick_last", BEST_NS(gpuperf_set_free(pick(gpu, "Basic"))) / 1e6, NAN, 10,
 		     "ms");
 	intel(memory);
 	spm(memory);

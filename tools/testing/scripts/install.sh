@@ -43,6 +43,7 @@ test_nothing_refers_to_the_checkout() {
 	grep -qF "$prefix/share/gpuperf/metrics" "$prefix/bin/gpuperf"
 	run 0 "$prefix/bin/gpuperf-metrics"
 	[[ -s $prefix/share/gpuperf/metrics/mesa/oa-lnl.xml ]]
+	[[ -s $prefix/share/gpuperf/metrics/mesa/oa-acmgt3.xml.index ]]
 }
 
 test_uninstall_leaves_no_file() {

@@ -138,6 +138,17 @@ int gpuperf_catalog_open(const struct gpuperf_gpu *gpu, unsigned int tile, const
 			 struct gpuperf_catalog **catalog);
 
 /**
+ * gpuperf_index_metric_file() - make a large file of Mesa's or IGT's quick to open
+ * @path: the file. Its index is written beside it, with ".index" added to the name
+ *
+ * A catalog gives the same sets with an index as without, and passes over one that no longer
+ * fits its file.
+ *
+ * Return: 0 or a negative errno.
+ */
+int gpuperf_index_metric_file(const char *path);
+
+/**
  * gpuperf_catalog_close() - free a catalog; the sets loaded from it stay valid
  * @catalog: the catalog, or NULL
  */

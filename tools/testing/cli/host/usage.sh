@@ -36,7 +36,7 @@ test_every_verb_and_option_is_in_help_and_the_man_page() {
 	local verb option
 
 	equal "$(verbs | sort | xargs)" \
-		"attach detach diff doctor export list mark record report serve sim stat top"
+		"attach detach diff doctor export index list mark record report serve sim stat top"
 	for page in "$top"/tools/gpuperf/man/*; do
 		empty "$(groff -man -ww -z "$page" 2>&1)"
 	done
