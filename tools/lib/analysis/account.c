@@ -234,8 +234,10 @@ static int add_counted(struct gp_account *account, struct rest *rest, uint64_t s
 		gp_contexts_confirm(&account->contexts, before.id, &stretch);
 
 	stretch.end_ns = rest->times[stretch.reports.count - 1];
-	if (decoder->spm)
-		account->step_ns = (stretch.end_ns - account->until_ns) / stretch.reports.count;
+	/* As the summer has it, so that a span measures the same whether or not it is summed. */
+	account->step_ns = stretch.end_ns - (stretch.reports.count > 1 ?
+					     rest->times[stretch.reports.count - 2] :
+					     account->until_ns);
 	err = add_stretch(account, &stretch);
 	pass_reports(account, rest, stretch.reports.count);
 	return err;
