@@ -257,8 +257,8 @@ static void on_doctype(void *data, const char *name, const char *system, const c
 	struct gp_xml *xml = data;
 
 	if (has_subset || system)
-		stop_expat_if_due(xml, gp_xml_fail(xml, EINVAL,
-						   "a metric file may not declare entities or a DTD"));
+		stop_expat_if_due(xml, gp_xml_fail(xml, EINVAL, "a metric file may not declare %s",
+						   "entities or a DTD"));
 }
 
 /* Expat knows Unicode and Latin-1. For another encoding it wants each byte's character. */

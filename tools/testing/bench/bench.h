@@ -3,8 +3,8 @@
  * What every benchmark shares: clocks, and one JSON line for each result.
  *
  * "make bench" runs a program called guest_* as root in the stock kernel's guest,
- * one called pci_* likewise with a PCI dg2, and any other natively. A comment
- * line that starts "vm:" gives the guest more options.
+ * one called pci_* likewise with a PCI dg2, and any other natively. It runs
+ * once for each comment line that starts "vm:", which gives the guest more options.
  */
 #ifndef BENCH_H
 #define BENCH_H

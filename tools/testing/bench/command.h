@@ -59,6 +59,17 @@ static inline struct cost command_run(const char *command, int times)
 	return best;
 }
 
+/* The first line that @command prints. It lasts until the next call. */
+static inline const char *command_output(const char *command)
+{
+	static char line[4096];
+	FILE *pipe = popen(command, "r");
+
+	if (!pipe || fscanf(pipe, "%4095[^\n]", line) != 1 || pclose(pipe))
+		errx(1, "failed: %s", command);
+	return line;
+}
+
 /* Run @measure in a new folder in build/, and in a child, so that no failure leaves files. */
 static inline int command_main(void (*measure)(void))
 {

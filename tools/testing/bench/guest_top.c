@@ -83,11 +83,6 @@ static void measure(void)
 
 int main(void)
 {
-	char path[4096] = "";
-	FILE *script = popen("tools/testing/upstream/igt/gputop", "r");
-
-	if (!script || fscanf(script, "%4095[^\n]", path) != 1 || pclose(script))
-		errx(1, "IGT's gputop is not built");
-	setenv("GPUTOP", path, 1);
+	setenv("GPUTOP", command_output("tools/testing/upstream/igt/gputop"), 1);
 	return command_main(measure);
 }

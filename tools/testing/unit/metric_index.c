@@ -18,8 +18,7 @@
 #define UPSTREAM	"build/metrics/mesa/oa-mtlgt3.xml"
 #define SETS		1500
 
-static char folder[] = "/tmp/index.XXXXXX";
-static char path[64], index_path[64];
+static char folder[32], path[64], index_path[64];
 
 struct reading {
 	char *text;
@@ -213,6 +212,7 @@ int main(void)
 	};
 	int failed;
 
+	snprintf(folder, sizeof(folder), "/tmp/index.XXXXXX");
 	if (!mkdtemp(folder))
 		return 1;
 	snprintf(path, sizeof(path), "%s/oa.xml", folder);

@@ -10,3 +10,4 @@ gputop:
 	$(Q)tools/testing/upstream/igt/gputop >/dev/null
 
 $(B)/tests/bench/guest_top: | gputop
+$(B)/tests/bench/guest_record: | igt
