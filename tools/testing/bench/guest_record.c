@@ -17,6 +17,9 @@
 #define ADDRESS		"0000:01:00.0"
 #define SETTLE_S	2
 
+/* Not a count of reports, since IGT's recorder for xe writes some in place of others. */
+#define TIME_RECORDED	"gpuperf report /tmp/recording --format json 2>&- | gojq .measured_ns"
+
 static int qmp;
 
 static double count_instructions(void)
@@ -41,15 +44,30 @@ static double count_instructions(void)
 	}
 }
 
+static double count_for(unsigned int seconds)
+{
+	double before = count_instructions();
+
+	sleep(seconds);
+	return count_instructions() - before;
+}
+
 static double reports_written(void)
 {
 	return atof(command_output("mailbox get reports.oag"));
+}
+
+static void fail(const char *recorder, const char *what)
+{
+	command_run("cat /tmp/messages >&2", 1);
+	errx(1, "'%s' %s", recorder, what);
 }
 
 /* Instructions for each report, from when @recorder has settled until @seconds later. */
 static double cost_of(const char *recorder, double period_ns, unsigned int seconds)
 {
 	double instructions, reports, start_ns;
+	int status;
 	pid_t pid;
 
 	command_run("mailbox set load=75 noise=20 clear_truth && rm -f /tmp/recording", 1);
@@ -61,24 +79,21 @@ static double cost_of(const char *recorder, double period_ns, unsigned int secon
 	}
 	while (!reports_written())
 		if (waitpid(pid, NULL, WNOHANG))
-			errx(1, "%s: %s", recorder, command_output("tail -n 1 /tmp/messages"));
+			fail(recorder, "ended");
 	sleep(SETTLE_S);
 
 	reports = -reports_written();
 	start_ns = bench_wall_ns();
-	instructions = -count_instructions();
-	sleep(seconds);
-	instructions += count_instructions();
+	instructions = count_for(seconds);
 	reports += reports_written();
 	if (fabs(reports * period_ns / (bench_wall_ns() - start_ns) - 1) > 0.02)
-		errx(1, "it sampled at another period: %s", recorder);
+		fail(recorder, "sampled at another period");
 
 	kill(pid, SIGINT);
-	command_await(pid, 0, recorder);
-	/* It counts only if nearly all that the GPU wrote is in the file. */
-	if (atof(command_output("gpuperf report /tmp/recording -u oag --format json 2>/dev/null | "
-				"gojq .reports")) < 0.98 * reports_written())
-		errx(1, "it lost reports: %s", recorder);
+	if (waitpid(pid, &status, 0) < 0 || status)
+		fail(recorder, "failed");
+	if (atof(command_output(TIME_RECORDED)) < 0.98 * reports_written() * period_ns)
+		fail(recorder, "lost reports");
 	return instructions / (seconds * 1e9 / period_ns);
 }
 
@@ -93,10 +108,10 @@ static void compare(const char *driver, const char *suffix, const char *option,
 	period_ns = atof(command_output(ours));
 	snprintf(ours, sizeof(ours), "exec gpuperf record -s RenderBasic %s -o /tmp/recording",
 		 option);
-	/* IGT rounds its period up. */
+	/* IGT samples at twice the period that it is given. */
 	snprintf(theirs, sizeof(theirs),
 		 "exec \"$IGT/%s-perf-recorder\" -m RenderBasic -p %.9f -o /tmp/recording", driver,
-		 0.9 * period_ns / 1e9);
+		 period_ns / 2e9);
 
 	own = cost_of(ours, period_ns, seconds);
 	command_run("gpuperf detach " ADDRESS, 1);
@@ -121,7 +136,7 @@ int main(void)
 		err(1, "QEMU's monitor");
 
 	compare(driver, "", "", 20);
-	compare(driver, "_1ms", "-p 1ms", 10);
+	compare(driver, "_igt_default", "-p 2ms", 10);
 	compare(driver, "_100us", "-p 110us", 10);
 	return 0;
 }

@@ -110,6 +110,19 @@ static int update_cgroup_and_user(struct gp_process *process)
 	return 0;
 }
 
+/* Our own process cannot have gone, so /proc is asked about it only once in each pass. */
+static struct gp_process *known_self(const struct update *update, pid_t pid)
+{
+	const struct gp_clients *clients = update->clients;
+
+	if (pid != update->scan->self || clients->passes != update->scan->passes)
+		return NULL;
+	for (size_t i = 0; i < clients->nr_processes; i++)
+		if (clients->processes[i]->public.pid == pid)
+			return clients->processes[i];
+	return NULL;
+}
+
 /* Sets *@found to NULL if the process has gone. */
 static int find_process(const struct update *update, pid_t pid, struct gp_process **found)
 {
@@ -117,8 +130,8 @@ static int find_process(const struct update *update, pid_t pid, struct gp_proces
 	struct gp_process *process = NULL;
 	struct gp_process_stat stat;
 
-	*found = NULL;
-	if (!gp_process_stat_read(pid, &stat))
+	*found = known_self(update, pid);
+	if (*found || !gp_process_stat_read(pid, &stat))
 		return 0;
 	for (size_t i = 0; !process && i < clients->nr_processes; i++)
 		if (clients->processes[i]->public.pid == pid &&

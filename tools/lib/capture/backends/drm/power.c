@@ -4,6 +4,7 @@
  * GPU that sleeps is not read, and one that was found idle gets a rest that outlasts the timer.
  */
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -19,47 +20,66 @@
 #define LEAST_IDLE_NS (100 * NS_PER_MS)
 
 /* Returns -1 if there is no such number. */
-static long long read_number(const struct gp_card *card, const char *name)
+static long long read_number(const struct gp_power *power, const char *name)
 {
 	char text[32];
 
-	if (gp_attribute_read(text, sizeof(text), "%s/device/power/%s", card->path, name))
+	if (gp_attribute_read(text, sizeof(text), "%s/%s", power->folder, name))
 		return -1;
 	return strtoll(text, NULL, 10);
 }
 
 /* A negative delay forbids suspend. */
-static uint64_t autosuspend_delay_ns(const struct gp_card *card)
+static uint64_t autosuspend_delay_ns(const struct gp_power *power)
 {
-	long long ms = read_number(card, "autosuspend_delay_ms");
+	long long ms = read_number(power, "autosuspend_delay_ms");
 
 	return ms > 0 ? ms * NS_PER_MS : 0;
 }
 
-struct gp_power_span gp_power_check(struct gp_power *power, const struct gp_card *card,
-				    uint64_t elapsed_ns)
+/* Following sysfs's links is most of what a reading costs, so that is done once. */
+void gp_power_bind(struct gp_power *power, const struct gp_card *card)
 {
-	const struct gp_power before = *power;
+	char path[PATH_MAX];
+
+	*power = (struct gp_power){ 0 };
+	if (!card)
+		return;
+	snprintf(path, sizeof(path), "%s/device/power", card->path);
+	if (!realpath(path, power->folder))
+		memcpy(power->folder, path, sizeof(path));
+}
+
+struct gp_power_span gp_power_check(struct gp_power *power, uint64_t elapsed_ns, bool held)
+{
+	const long long active_before_ns = power->active_ns, suspended_ms = power->suspended_ms;
+	const bool was_asleep = power->asleep, was_known = power->known;
 	struct gp_power_span span = { 0 };
 	uint64_t active_ns;
 	char status[16];
 
-	gp_attribute_read(status, sizeof(status), "%s/device/power/runtime_status", card->path);
+	if (held && was_known && !was_asleep &&
+	    read_number(power, "runtime_suspended_time") == suspended_ms) {
+		power->active_ns += (long long)elapsed_ns;
+		return span;
+	}
+
+	gp_attribute_read(status, sizeof(status), "%s/runtime_status", power->folder);
 	power->asleep = !strcmp(status, "suspended") || !strcmp(status, "suspending") ||
 			!strcmp(status, "resuming");
-	power->suspended_ms = read_number(card, "runtime_suspended_time");
-	power->active_ms = read_number(card, "runtime_active_time");
+	power->suspended_ms = read_number(power, "runtime_suspended_time");
+	power->active_ns = read_number(power, "runtime_active_time") * (long long)NS_PER_MS;
 	power->known = true;
 
-	span.slept = before.known &&
-		     (power->asleep || before.asleep || power->suspended_ms != before.suspended_ms);
+	span.slept = was_known &&
+		     (power->asleep || was_asleep || power->suspended_ms != suspended_ms);
 	if (!span.slept)
 		return span;
 
-	active_ns = MAX(power->active_ms - before.active_ms, 0) * NS_PER_MS;
+	active_ns = MAX(power->active_ns - active_before_ns, 0);
 	span.asleep_ns = elapsed_ns - MIN(active_ns, elapsed_ns);
-	if (!before.asleep || (power->asleep && active_ns))
-		span.idle_ns = autosuspend_delay_ns(card);
+	if (!was_asleep || (power->asleep && active_ns))
+		span.idle_ns = autosuspend_delay_ns(power);
 	power->worked_ns = 0;
 	power->rest_until_ns = 0;
 	power->rests = 0;
@@ -67,39 +87,38 @@ struct gp_power_span gp_power_check(struct gp_power *power, const struct gp_card
 }
 
 /* While something else holds the GPU, the timer is not running. Not every kernel tells that. */
-bool gp_power_allows_reading(const struct gp_power *power, const struct gp_card *card,
-			     uint64_t now_ns)
+bool gp_power_allows_reading(const struct gp_power *power, uint64_t now_ns)
 {
-	return now_ns >= power->rest_until_ns || read_number(card, "runtime_usage") > 0;
+	return now_ns >= power->rest_until_ns || read_number(power, "runtime_usage") > 0;
 }
 
-bool gp_power_is_unused(const struct gp_card *card)
+bool gp_power_is_unused(const struct gp_power *power)
 {
-	return !read_number(card, "runtime_usage");
+	return !read_number(power, "runtime_usage");
 }
 
-static bool can_suspend(const struct gp_card *card)
+static bool can_suspend(const struct gp_power *power)
 {
 	char control[16], status[16];
 
-	gp_attribute_read(control, sizeof(control), "%s/device/power/control", card->path);
-	gp_attribute_read(status, sizeof(status), "%s/device/power/runtime_status", card->path);
+	gp_attribute_read(control, sizeof(control), "%s/control", power->folder);
+	gp_attribute_read(status, sizeof(status), "%s/runtime_status", power->folder);
 	return !strcmp(control, "auto") && !strcmp(status, "active");
 }
 
-void gp_power_note_reading(struct gp_power *power, const struct gp_card *card, bool idle)
+void gp_power_note_reading(struct gp_power *power, bool idle)
 {
 	uint64_t now_ns = gp_clock_ns(CLOCK_MONOTONIC), delay_ns, rest_ns;
 
 	if (!idle || !power->worked_ns)
 		power->worked_ns = now_ns;
-	if (now_ns - power->worked_ns < LEAST_IDLE_NS || !can_suspend(card)) {
+	if (now_ns - power->worked_ns < LEAST_IDLE_NS || !can_suspend(power)) {
 		power->rest_until_ns = 0;
 		power->rests = 0;
 		return;
 	}
 	/* The kernel lets the timer run a quarter late. */
-	delay_ns = autosuspend_delay_ns(card);
+	delay_ns = autosuspend_delay_ns(power);
 	rest_ns = delay_ns + delay_ns / 4 + REST_MARGIN_NS;
 	/* If a whole rest was not enough, another monitor's readings may fall in between ours. */
 	power->rests += now_ns >= power->rest_until_ns;

@@ -32,6 +32,7 @@ struct drm_stream {
 	uint64_t due_ns;
 	uint64_t newest_ns;
 	uint64_t opens;
+	uint64_t passes;
 };
 
 #define drm_of(base) ((struct drm_stream *)(base))
@@ -68,12 +69,21 @@ static void schedule_sample(struct drm_stream *drm)
 	set_due(drm, drm->sampled_ns + MAX(wait_ns, shortest_wait_ns(drm)));
 }
 
+/* Beside counters, whose stream tells of a removal too, it is enough to look after each pass. */
+static bool is_gone(struct drm_stream *drm)
+{
+	if (drm->flags & GP_USAGE_HELD_AWAKE && drm->passes == drm->scan->passes)
+		return false;
+	drm->passes = drm->scan->passes;
+	return !gp_usage_is_bound(&drm->usage);
+}
+
 static int take_sample(struct drm_stream *drm, unsigned int flags, uint64_t *time_ns)
 {
 	int ret = gp_scan_update(drm->scan);
 
 	*time_ns = gp_clock_ns(gp_clock_id(drm->clock));
-	if (!ret && !gp_usage_is_bound(&drm->usage)) {
+	if (!ret && is_gone(drm)) {
 		drm->stats.state = GPUPERF_STATE_GONE;
 		drm->stats.state_ns = *time_ns;
 		set_due(drm, 1);

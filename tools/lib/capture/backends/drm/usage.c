@@ -57,7 +57,7 @@ bool gp_usage_is_bound(const struct gp_usage *usage)
 int gp_usage_bind(struct gp_usage *usage, const struct gp_card *card)
 {
 	usage->public.state = card ? GPUPERF_USAGE_AWAKE : GPUPERF_USAGE_GONE;
-	usage->power = (struct gp_power){ 0 };
+	gp_power_bind(&usage->power, card);
 	usage->busy_pending_ns = 0;
 	usage->engines_pending_ns = 0;
 	usage->unknown_ns = 0;
@@ -111,7 +111,7 @@ static void judge_rc6(struct gp_usage *usage, double gain_ns, uint64_t ns)
 	if (!usage->rc6_absent_ns)
 		usage->rc6_held_off = false;
 	else if (usage->rc6_absent_ns >= RC6_OVERDUE_NS && !usage->rc6_held_off)
-		usage->rc6_held_off = usage->public.all_seen || gp_power_is_unused(&usage->card);
+		usage->rc6_held_off = usage->public.all_seen || gp_power_is_unused(&usage->power);
 }
 
 static struct rc6_reading read_rc6(struct gp_usage *usage)
@@ -242,9 +242,10 @@ static int update_processes(struct gp_usage *usage, struct gp_scan *scan,
 }
 
 /* Account for the time since the last refresh, as far as that takes no reading. */
-static void pass_time(struct gp_usage *usage, uint64_t elapsed_ns)
+static void pass_time(struct gp_usage *usage, unsigned int flags, uint64_t elapsed_ns)
 {
-	struct gp_power_span span = gp_power_check(&usage->power, &usage->card, elapsed_ns);
+	struct gp_power_span span = gp_power_check(&usage->power, elapsed_ns,
+						   flags & GP_USAGE_HELD_AWAKE);
 
 	usage->public.watched_ns += elapsed_ns;
 	usage->public.asleep_ns += span.asleep_ns;
@@ -291,7 +292,8 @@ static int read_gpu(struct gp_usage *usage, struct gp_scan *scan, unsigned int f
 	read_sensors(usage, elapsed_ns);
 	ret = update_processes(usage, scan, GP_CLIENTS_READ, &clients_ns);
 	usage->reading_cost_ns = gp_clock_ns(CLOCK_MONOTONIC) - start_ns;
-	gp_power_note_reading(&usage->power, &usage->card, !clients_ns && work_ns <= noise_ns);
+	if (!(flags & GP_USAGE_HELD_AWAKE))
+		gp_power_note_reading(&usage->power, !clients_ns && work_ns <= noise_ns);
 	return ret;
 }
 
@@ -304,7 +306,7 @@ static int leave_gpu_alone(struct gp_usage *usage, struct gp_scan *scan)
 				   &clients_ns);
 
 	if (clients_ns)
-		gp_power_note_reading(&usage->power, &usage->card, false);
+		gp_power_note_reading(&usage->power, false);
 	return ret;
 }
 
@@ -321,15 +323,14 @@ int gp_usage_refresh(struct gp_usage *usage, struct gp_scan *scan, unsigned int 
 		return update_processes(usage, scan, GP_CLIENTS_LIST, &clients_ns);
 
 	public->all_seen = scan->all_seen && !usage->clients.lacks_time;
-	pass_time(usage, elapsed_ns);
+	pass_time(usage, flags, elapsed_ns);
 	if (usage->power.asleep) {
 		public->state = GPUPERF_USAGE_ASLEEP;
 		public->sensors[GPUPERF_SENSOR_FREQUENCY] = 0;
 		count_busy(usage, flags, elapsed_ns);
 		return update_processes(usage, scan, GP_CLIENTS_LIST_ASLEEP, &clients_ns);
 	}
-	if (flags & GP_USAGE_NO_REST ||
-	    gp_power_allows_reading(&usage->power, &usage->card, now_ns)) {
+	if (flags & GP_USAGE_NO_REST || gp_power_allows_reading(&usage->power, now_ns)) {
 		public->state = GPUPERF_USAGE_AWAKE;
 		return read_gpu(usage, scan, flags, elapsed_ns);
 	}
