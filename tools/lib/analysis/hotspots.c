@@ -18,20 +18,61 @@ static int compare_lines(const struct gpuperf_place *a, const struct gpuperf_pla
 	return (a->line > b->line) - (a->line < b->line) ?: strcmp(a->file, b->file);
 }
 
-int gp_hotter_first(const void *left, const void *right)
+/* The hottest comes first, and then the lowest address. The low 32 bits are free. */
+static __uint128_t rank_of(const struct gpuperf_hotspot *spot)
 {
-	const struct gpuperf_hotspot *a = left, *b = right;
+	return (__uint128_t)~spot->total << 64 | (uint64_t)spot->ip << 32;
+}
 
-	if (a->total != b->total)
-		return a->total > b->total ? -1 : 1;
-	return (a->ip > b->ip) - (a->ip < b->ip);
+static int hotter_first(const void *a, const void *b)
+{
+	return (rank_of(a) > rank_of(b)) - (rank_of(a) < rank_of(b));
+}
+
+static void sort_by_byte(__uint128_t *to, const __uint128_t *from, size_t count, size_t byte)
+{
+	uint32_t places[UINT8_MAX + 1] = { 0 }, place = 0;
+
+	for (size_t i = 0; i < count; i++)
+		places[((const uint8_t *)&from[i])[byte]]++;
+	for (size_t value = 0; value <= UINT8_MAX; value++) {
+		uint32_t taken = places[value];
+
+		places[value] = place;
+		place += taken;
+	}
+	for (size_t i = 0; i < count; i++)
+		to[places[((const uint8_t *)&from[i])[byte]]++] = from[i];
+}
+
+/* With short intervals, comparing takes as long as writing. Few bytes vary, so sort by those. */
+void gp_sort_hotspots(struct gpuperf_hotspot *sorted, const struct gpuperf_hotspot *spots,
+		      size_t count, __uint128_t *ranks)
+{
+	__uint128_t *from = ranks, *to = ranks + count, varying = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		from[i] = rank_of(&spots[i]) | i;
+		varying |= from[i] ^ from[0];
+	}
+	for (size_t byte = sizeof(uint32_t); byte < sizeof(varying); byte++) {
+		__uint128_t *done = to;
+
+		if (!(uint8_t)(varying >> 8 * byte))
+			continue;
+		sort_by_byte(to, from, count, byte);
+		to = from;
+		from = done;
+	}
+	for (size_t i = 0; i < count; i++)
+		sorted[i] = spots[(uint32_t)from[i]];
 }
 
 static int by_place_and_heat(const void *left, const void *right, void *compare)
 {
 	const struct gpuperf_hotspot *a = left, *b = right;
 
-	return (*(compare_places_fn **)compare)(a->place, b->place) ?: gp_hotter_first(a, b);
+	return (*(compare_places_fn **)compare)(a->place, b->place) ?: hotter_first(a, b);
 }
 
 /* Add each of @spots to the hottest whose place compares equal. Returns how many remain. */
@@ -49,7 +90,7 @@ static size_t sum_by_place(struct gpuperf_hotspot *spots, size_t count, compare_
 		for (unsigned int reason = 0; reason < GPUPERF_STALL_REASONS; reason++)
 			spots[groups - 1].counts[reason] += spots[i].counts[reason];
 	}
-	qsort(spots, groups, sizeof(*spots), gp_hotter_first);
+	qsort(spots, groups, sizeof(*spots), hotter_first);
 	return groups;
 }
 

@@ -12,8 +12,9 @@ struct gp_placed_profile {
 	struct gpuperf_hotspot *spots;
 };
 
-/* For qsort(): the order of a profile's hot spots. */
-int gp_hotter_first(const void *left, const void *right);
+/* Copy @spots to @sorted, hottest first. @ranks has room for twice @count. */
+void gp_sort_hotspots(struct gpuperf_hotspot *sorted, const struct gpuperf_hotspot *spots,
+		      size_t count, __uint128_t *ranks);
 
 int gp_place_hotspots(struct gp_placed_profile *placed, const struct gpuperf_profile *profile,
 		      struct gp_code *code, struct gp_notices *notices);

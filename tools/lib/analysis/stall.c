@@ -3,7 +3,6 @@
 
 #include <stdlib.h>
 
-#include "base/array.h"
 #include "decoder.h"
 #include "hotspots.h"
 
@@ -41,6 +40,9 @@ struct gpuperf_stalls {
 	size_t room;
 	struct gpuperf_hotspot *hotspots;
 	size_t nr_hotspots;
+	/* All three arrays have room for half as many addresses as the table. */
+	struct gpuperf_hotspot *sorted;
+	__uint128_t *ranks;
 	struct gpuperf_profile profile;
 };
 
@@ -112,9 +114,22 @@ static inline struct entry *find_entry(struct entry *table, unsigned int bits, u
 	return &table[i];
 }
 
+static bool resize_arrays(struct gpuperf_stalls *stalls, size_t count)
+{
+	struct gpuperf_hotspot *hotspots = reallocarray(stalls->hotspots, count, sizeof(*hotspots));
+	struct gpuperf_hotspot *sorted = reallocarray(stalls->sorted, count, sizeof(*sorted));
+	__uint128_t *ranks = reallocarray(stalls->ranks, 2 * count, sizeof(*ranks));
+
+	stalls->hotspots = hotspots ?: stalls->hotspots;
+	stalls->sorted = sorted ?: stalls->sorted;
+	stalls->ranks = ranks ?: stalls->ranks;
+	return hotspots && sorted && ranks;
+}
+
 static int resize_table(struct gpuperf_stalls *stalls, unsigned int bits)
 {
-	struct entry *table = aligned_alloc(sizeof(*table), sizeof(*table) << bits);
+	struct entry *table = resize_arrays(stalls, (size_t)1 << (bits - 1)) ?
+			      aligned_alloc(sizeof(*table), sizeof(*table) << bits) : NULL;
 
 	if (!table)
 		return gp_no_memory();
@@ -150,9 +165,8 @@ static struct entry *insert_address(struct gpuperf_stalls *stalls, uint32_t ip)
 {
 	struct entry *entry;
 
-	if (!gp_extend(&stalls->hotspots, stalls->nr_hotspots) ||
-	    (stalls->nr_hotspots >> (stalls->table_bits - 1) &&
-	     resize_table(stalls, stalls->table_bits + 1)))
+	if (stalls->nr_hotspots >> (stalls->table_bits - 1) &&
+	    resize_table(stalls, stalls->table_bits + 1))
 		return NULL;
 
 	stalls->hotspots[stalls->nr_hotspots++] = (struct gpuperf_hotspot){
@@ -167,15 +181,12 @@ static struct entry *insert_address(struct gpuperf_stalls *stalls, uint32_t ip)
 
 static void widen_sums(struct gpuperf_stalls *stalls)
 {
-	for (size_t i = 0; i < (size_t)1 << stalls->table_bits; i++) {
-		struct entry *entry = &stalls->table[i];
-		struct gpuperf_hotspot *hotspot;
+	for (size_t i = 0; i < stalls->nr_hotspots; i++) {
+		struct gpuperf_hotspot *hotspot = &stalls->hotspots[i];
+		struct entry *entry = find_entry(stalls->table, stalls->table_bits, hotspot->ip);
 		uint32_t sums[MAX_COUNTS + 1];
 		uint64_t total = 0;
 
-		if (!entry->hotspot)
-			continue;
-		hotspot = &stalls->hotspots[entry->hotspot - 1];
 		memcpy(sums, entry->sums, sizeof(entry->sums));
 		memset(entry->sums, 0, sizeof(entry->sums));
 		sums[NO_BYTE] = 0;
@@ -254,11 +265,9 @@ const struct gpuperf_profile *gpuperf_stalls_take(struct gpuperf_stalls *stalls)
 	struct gpuperf_profile *profile = &stalls->profile;
 
 	widen_sums(stalls);
-	if (stalls->nr_hotspots)
-		qsort(stalls->hotspots, stalls->nr_hotspots, sizeof(*stalls->hotspots),
-		      gp_hotter_first);
+	gp_sort_hotspots(stalls->sorted, stalls->hotspots, stalls->nr_hotspots, stalls->ranks);
 
-	profile->hotspots = stalls->hotspots;
+	profile->hotspots = stalls->sorted;
 	profile->nr_hotspots = stalls->nr_hotspots;
 	profile->total = 0;
 	memset(profile->counts, 0, sizeof(profile->counts));
@@ -280,5 +289,7 @@ void gpuperf_stalls_free(struct gpuperf_stalls *stalls)
 
 	free(stalls->table);
 	free(stalls->hotspots);
+	free(stalls->sorted);
+	free(stalls->ranks);
 	free(stalls);
 }

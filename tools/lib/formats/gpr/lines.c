@@ -166,13 +166,14 @@ AVX2 static void pack_lines_avx2(const struct gp_lines *given, const struct gp_l
 	}
 }
 
-AVX2 static void unpack_lines_avx2(const struct gp_lines *given,
-				   const struct gp_line_layout *layout, const uint8_t *from)
+AVX2 static __always_inline void unpack_rows(const struct gp_lines *given,
+					     const struct gp_line_layout *layout,
+					     const uint8_t *from, bool running)
 {
 	const struct gp_lines lines = *given;
 	const size_t size = layout->size, middle = layout->byte[HALF_COLUMNS];
-	const __m256i kept = _mm256_set1_epi32((int)lines.above), base = load(layout->base);
-	const __m256i mask = load(layout->mask), shift = load(layout->shift);
+	const __m256i base = load(layout->base), mask = load(layout->mask);
+	const __m256i shift = load(layout->shift);
 	const __m256i halves = _mm256_set_m128i(_mm_set1_epi32((int)middle), _mm_setzero_si128());
 	const __m256i starts = _mm256_sub_epi32(load(layout->byte), halves);
 	const __m256i spread = _mm256_add_epi32(_mm256_set1_epi32(FOUR_BYTES),
@@ -186,9 +187,21 @@ AVX2 static void unpack_lines_avx2(const struct gp_lines *given,
 						   (const __m128i *)from);
 
 		bits = _mm256_srlv_epi32(_mm256_shuffle_epi8(bits, spread), shift) & mask;
-		line = _mm256_add_epi32(line & kept, _mm256_add_epi32(bits, base));
+		bits = _mm256_add_epi32(bits, base);
+		/* Or the compiler adds the base to the line, and each row waits twice as long. */
+		asm("" : "+x"(bits));
+		line = running ? _mm256_add_epi32(line, bits) : bits;
 		store(lines.first + i * lines.stride, line);
 	}
+}
+
+AVX2 static void unpack_lines_avx2(const struct gp_lines *lines,
+				   const struct gp_line_layout *layout, const uint8_t *from)
+{
+	if (lines->above)
+		unpack_rows(lines, layout, from, true);
+	else
+		unpack_rows(lines, layout, from, false);
 }
 
 const struct gp_line_loops *gp_best_line_loops(void)

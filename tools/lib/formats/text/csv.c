@@ -28,6 +28,7 @@ struct csv {
 	bool has_header;
 	bool has_shares;
 	bool has_low;
+	bool has_key;
 	bool has_runs;
 	bool has_means;
 	bool has_stalls;
@@ -126,6 +127,7 @@ static void write_csv_key(struct csv *csv, const struct gpuperf_result *result, 
 	struct gp_key key;
 
 	gp_row_key(csv->sink.query.flags, result, row, &key);
+	csv->has_key = key.count;
 	for (const struct gp_key_field *field = key.fields; key.count--; field++) {
 		gp_write(out, ",", 1);
 		if (result && field->type == GP_KEY_TEXT)
@@ -288,7 +290,8 @@ static void write_facts(struct csv *csv, const struct csv_stream *stream,
 		gp_write(out, ",", 1);
 		gp_write_text(out, stream->low);
 	}
-	write_csv_key(csv, result, index);
+	if (csv->has_key)
+		write_csv_key(csv, result, index);
 }
 
 static __always_inline void put_cells(char **ends, size_t rows, const uint8_t *states,
