@@ -3,7 +3,7 @@
  * An Intel and an AMD GPU at once. Stepped clocks belong to one GPU each, so only
  * real time can show that two share one. Nothing here needs that time to be short.
  *
- * slow vm: --kernel 6.12 --pci dg2 --pci navi31
+ * slow vm: --kernel 6.12 --pci dg2 --pci lnl --pci navi31
  */
 #include <stdint.h>
 #include <stdlib.h>
