@@ -9,7 +9,7 @@
 #   make check-all   those, and the slow ones
 #   make selftests   the kselftests and run_kselftest.sh, in build/kselftest
 #   make coverage    the share of lines that the tests reach
-#   make bench       benchmarks
+#   make bench       benchmarks; BASE= names a commit to compare with
 #   make docs        the manual, as HTML
 #   make install     under PREFIX and DESTDIR; "uninstall" undoes it
 #   make deb         Debian packages

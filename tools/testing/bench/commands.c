@@ -6,11 +6,14 @@
  */
 
 #include <stdbool.h>
+#include <stdint.h>
 #include <string.h>
 
 #include "command.h"
+#include "meter.h"
 
 #define SPM_PERIOD_US	7
+#define SCAN_SIZE	(4 << 20)
 #define COUNT(array)	(sizeof(array) / sizeof(*(array)))
 
 enum { TINY, USUAL, LARGE, SIZES };
@@ -23,15 +26,17 @@ static const struct subject {
 	unsigned int usual;
 	const char *model;
 	const char *options;
+	/* A report's bytes, where live totals are held to a scan of those. */
+	unsigned int scanned;
 } subjects[] = {
-	{ "tgl", OA, 50000, "tgl", "-s ComputeBasic -p 100us" },
-	{ "dg2", OA, 50000, "dg2", "-s ComputeBasic -p 100us" },
-	{ "media", PEC, 50000, "mtl", "-u oam0 -p 100us" },
-	{ "pec", PEC, 30000, "bmg", "-s ComputeBasic -p 100us" },
-	{ "stall_pvc", STALL, 200000, "pvc,stall_ips=500", "-u stall" },
-	{ "stall_xe2", STALL, 200000, "lnl,stall_ips=500", "-u stall" },
-	{ "spm_cache", SPM, 20000, "navi21", "-s Cache" },
-	{ "spm_full", SPM, 7000, "navi48", "-s Full" },
+	{ "tgl", OA, 50000, "tgl,noise=20", "-s ComputeBasic -p 100us" },
+	{ "dg2", OA, 50000, "dg2,noise=20", "-s ComputeBasic -p 100us", 256 },
+	{ "media", PEC, 50000, "mtl,noise=20", "-u oam0 -p 100us" },
+	{ "pec", PEC, 30000, "bmg,noise=20", "-s ComputeBasic -p 100us", 576 },
+	{ "stall_pvc", STALL, 200000, "pvc,stall_ips=500,noise=20", "-u stall" },
+	{ "stall_xe2", STALL, 200000, "lnl,stall_ips=500,noise=20", "-u stall" },
+	{ "spm_cache", SPM, 20000, "navi21,noise=20", "-s Cache" },
+	{ "spm_full", SPM, 7000, "navi48,noise=20", "-s Full" },
 };
 
 static const struct verb {
@@ -59,6 +64,8 @@ static const struct verb {
 };
 
 static struct cost costs[COUNT(subjects)][COUNT(verbs)][SIZES];
+/* Of a live verb's latest run: nanoseconds for each report, from the unit's start to its stop. */
+static double running_ns[COUNT(subjects)][COUNT(verbs)];
 
 /* What driver_cli says of its run. */
 struct account {
@@ -66,6 +73,7 @@ struct account {
 	double elapsed_ns;
 	double delivered;
 	double lost;
+	double sampling_busy_ns;
 };
 
 static struct account read_account(void)
@@ -73,8 +81,8 @@ static struct account read_account(void)
 	FILE *file = fopen("account", "r");
 	struct account a;
 
-	if (!file || fscanf(file, "%lf %lf %lf %lf", &a.busy_ns, &a.elapsed_ns, &a.delivered,
-			    &a.lost) != 4)
+	if (!file || fscanf(file, "%lf %lf %lf %lf %lf", &a.busy_ns, &a.elapsed_ns, &a.delivered,
+			    &a.lost, &a.sampling_busy_ns) != 5)
 		errx(1, "driver_cli gave no account");
 	fclose(file);
 	return a;
@@ -106,6 +114,7 @@ static struct cost run(const struct subject *subject, const struct verb *verb, i
 	cost = command_run(command, 1);
 	account = read_account();
 	cost.cpu_ms = account.busy_ns / 1e6;
+	running_ns[subject - subjects][verb - verbs] = account.sampling_busy_ns / account.delivered;
 	if (sums && size != TINY)
 		cost.cpu_ms *= reports / account.delivered;
 	return cost;
@@ -119,6 +128,55 @@ static void show(const char *verb, const char *what, double value, double goal, 
 	bench_report(name, value, NAN, goal, unit);
 }
 
+/* Nanoseconds for each byte, to read memory that is in no cache, as hardware leaves it. */
+static double time_cold_scan(void)
+{
+	static struct meter meter;
+	uint8_t *bytes = memset(malloc(SCAN_SIZE), 1, SCAN_SIZE), sum = 0;
+
+	for (int round = 0; round < 25; round++) {
+		meter_flush(NULL, bytes, SCAN_SIZE);
+		meter_start(&meter);
+		for (size_t at = 0; at < SCAN_SIZE; at += METER_LINE)
+			sum += bytes[at];
+		bench_keep(&sum);
+		meter_stop(&meter, SCAN_SIZE);
+	}
+	free(bytes);
+	return meter_median(&meter);
+}
+
+static const struct cost *cost_of(size_t s, const char *verb)
+{
+	size_t v = 0;
+
+	while (strcmp(verbs[v].name, verb))
+		v++;
+	return &costs[s][v][LARGE];
+}
+
+static void show_subject(size_t s, size_t v)
+{
+	const struct subject *subject = &subjects[s];
+	double per_report = 1e6 / reports_in(subject, LARGE), scan = NAN, goal = NAN;
+	char name[64];
+
+	if (!strcmp(verbs[v].name, "stat") && subject->scanned) {
+		scan = subject->scanned * time_cold_scan();
+		goal = 2 * scan;
+	}
+	if (!strcmp(verbs[v].name, "report_intervals") && subject->kind == STALL)
+		goal = 3 * cost_of(s, "report")->cpu_ms * per_report;
+
+	snprintf(name, sizeof(name), "%s_%s", verbs[v].name, subject->name);
+	bench_report_bound(name, costs[s][v][LARGE].cpu_ms * per_report, NAN, scan, goal,
+			   "ns/report");
+	snprintf(name, sizeof(name), "%s_%s_running", verbs[v].name, subject->name);
+	if (verbs[v].live)
+		bench_report_bound(name, running_ns[s][v], NAN, scan, goal,
+				   "ns/report, without start-up");
+}
+
 static void show_verb(size_t v)
 {
 	double tiny = 0, time = 0, memory = 0;
@@ -128,8 +186,7 @@ static void show_verb(size_t v)
 
 		if (!(verbs[v].kinds & subjects[s].kind))
 			continue;
-		show(verbs[v].name, subjects[s].name,
-		     cost[LARGE].cpu_ms * 1e6 / reports_in(&subjects[s], LARGE), NAN, "ns/report");
+		show_subject(s, v);
 		tiny = fmax(tiny, cost[TINY].cpu_ms);
 		time = fmax(time, cost[LARGE].cpu_ms / cost[USUAL].cpu_ms);
 		memory = fmax(memory, cost[LARGE].mib - cost[USUAL].mib);
@@ -180,8 +237,20 @@ static void find_rate(const char *name, const char *format, double step, double 
 	errx(1, "%s loses reports at every rate", name);
 }
 
+static void time_listing(void)
+{
+	double ms = INFINITY;
+
+	for (int round = 0; round < 5; round++) {
+		command_run(DRIVER_CLI " dg2 list sets 3>account", 1);
+		ms = fmin(ms, read_account().busy_ns / 1e6);
+	}
+	bench_report("list_sets", ms, NAN, 10, "ms, for DG2's 1,043");
+}
+
 static void measure(void)
 {
+	time_listing();
 	go_wide();
 	/* OA periods are powers of two. */
 	find_rate("oa_256", "dg2 record -s Basic -p %.0fns", 105, 2, 4000000);

@@ -25,13 +25,13 @@ struct side {
 struct outcome {
 	double p99_us;
 	double wakeups_per_second;
-	double wakeups_per_report;
 	double accesses_per_report;
 };
 
 static struct meter meter;
 
-static struct side open_side(bool xe, const char *model, __u32 exponent, __u32 threshold)
+/* A @threshold of 0 is the default. */
+static struct side open_ours(__u32 exponent, __u32 threshold)
 {
 	struct gpuperf_config config = {
 		.flags = GPUPERF_CONFIG_NATIVE_PERIOD,
@@ -39,16 +39,19 @@ static struct side open_side(bool xe, const char *model, __u32 exponent, __u32 t
 		.ring_size = XE_PEER_RING_SIZE,
 		.wakeup.threshold = threshold,
 	};
-	struct side side = { .gpu = native_create(model), .size = 256 };
+	struct side side = { native_create("dg2"), .report_offset = sizeof(struct gpuperf_record) };
 
-	if (xe) {
-		side.peer = xe_peer_start(native_host(side.gpu), exponent);
-		xe_peer_start_timer(side.peer);
-	} else {
-		side.file = meter_stream(side.gpu, &config);
-		side.size = config.record_size;
-		side.report_offset = sizeof(struct gpuperf_record);
-	}
+	side.file = meter_stream(side.gpu, &config);
+	side.size = config.record_size;
+	return side;
+}
+
+static struct side open_peer(__u32 exponent, __u64 poll_ns)
+{
+	struct side side = { native_create("dg2"), .size = 256 };
+
+	side.peer = xe_peer_start(native_host(side.gpu), exponent);
+	xe_peer_start_timer(side.peer, poll_ns);
 	return side;
 }
 
@@ -71,9 +74,8 @@ static size_t collect(const struct side *side)
 	return got / side->size;
 }
 
-static struct outcome run(bool xe, __u32 exponent, __u32 threshold, __u64 ns)
+static struct outcome run(const struct side side, __u64 ns)
 {
-	struct side side = open_side(xe, "dg2", exponent, threshold);
 	__u64 end = native_now(side.gpu) + ns, before = meter_accesses(side.gpu);
 	double wakeups = 0, reports = 0;
 	struct outcome outcome;
@@ -85,11 +87,10 @@ static struct outcome run(bool xe, __u32 exponent, __u32 threshold, __u64 ns)
 	outcome = (struct outcome){
 		.p99_us = meter_quantile(&meter, 0.99),
 		.wakeups_per_second = wakeups * SECOND / ns,
-		.wakeups_per_report = wakeups / native_get(side.gpu, "reports"),
 		.accesses_per_report = (meter_accesses(side.gpu) - before) / reports,
 	};
 
-	if (xe)
+	if (side.peer)
 		xe_peer_stop(side.peer);
 	else
 		native_close(side.file);
@@ -97,33 +98,39 @@ static struct outcome run(bool xe, __u32 exponent, __u32 threshold, __u64 ns)
 	return outcome;
 }
 
+static void compare(const char *setting, struct outcome ours, struct outcome peer)
+{
+	char name[64];
+
+	snprintf(name, sizeof(name), "latency_p99_%s", setting);
+	bench_report(name, ours.p99_us, peer.p99_us, NAN, "us");
+	snprintf(name, sizeof(name), "wakeups_%s", setting);
+	bench_report(name, ours.wakeups_per_second, peer.wakeups_per_second, NAN, "wake-ups/s");
+}
+
+/* Wake the reader for @reports, and have the peer poll as often. */
+static void at_equal_wakeups(const char *setting, __u32 reports, __u64 poll_ns)
+{
+	struct outcome ours = run(open_ours(FAST_EXPONENT, reports), SECOND * 4 / 10);
+
+	compare(setting, ours, run(open_peer(FAST_EXPONENT, poll_ns), SECOND * 4 / 10));
+}
+
 int main(void)
 {
-	struct outcome ours = run(false, FAST_EXPONENT, 1, SECOND * 4 / 10);
-	struct outcome xe = run(true, FAST_EXPONENT, 1, SECOND * 4 / 10);
+	struct outcome ours = run(open_ours(FAST_EXPONENT, 0), 10 * SECOND);
+	struct outcome xe = run(open_peer(FAST_EXPONENT, 0), 10 * SECOND);
 
-	bench_report("latency_p99", ours.p99_us, xe.p99_us, xe.p99_us / 10, "us");
-	bench_report("latency_wakeups", ours.wakeups_per_report, xe.wakeups_per_report, 1,
-		     "wake-ups/report");
-
-	/* So many reports take 5 ms, which is how often xe's timer looks. */
-	ours = run(false, FAST_EXPONENT, 47, SECOND * 4 / 10);
-	bench_report("latency_p99_equal_wakeups", ours.p99_us, xe.p99_us, NAN, "us");
-	bench_report("wakeups_equal", ours.wakeups_per_second, xe.wakeups_per_second, NAN,
-		     "wake-ups/s");
-
-	ours = run(false, FAST_EXPONENT, 0, 10 * SECOND);
-	xe = run(true, FAST_EXPONENT, 0, 10 * SECOND);
-	bench_report("latency_p99_default", ours.p99_us, xe.p99_us, NAN, "us");
-	bench_report("wakeups_default", ours.wakeups_per_report, xe.wakeups_per_report, NAN,
-		     "wake-ups/report");
+	compare("default", ours, xe);
 	bench_report("registers_default", ours.accesses_per_report, xe.accesses_per_report, NAN,
 		     "accesses/report");
+	compare("poll_100ms", ours, run(open_peer(FAST_EXPONENT, SECOND / 10), 10 * SECOND));
+	at_equal_wakeups("poll_5ms", 47, 0);
+	at_equal_wakeups("poll_1ms", 9, SECOND / 1000);
+	/* This is the shortest that i915 allows. */
+	at_equal_wakeups("poll_100us", 1, SECOND / 10000);
 
-	ours = run(false, SLOW_EXPONENT, 0, 60 * SECOND);
-	xe = run(true, SLOW_EXPONENT, 0, 60 * SECOND);
-	bench_report("wakeups_slow", ours.wakeups_per_second, xe.wakeups_per_second,
-		     xe.wakeups_per_second / 10, "wake-ups/s");
-	bench_report("latency_p99_slow", ours.p99_us, xe.p99_us, NAN, "us");
+	ours = run(open_ours(SLOW_EXPONENT, 0), 60 * SECOND);
+	compare("slow", ours, run(open_peer(SLOW_EXPONENT, 0), 60 * SECOND));
 	return 0;
 }

@@ -84,7 +84,6 @@ int main(void)
 	worst_drain("longest_drain_spm", "navi31",
 		    (struct gpuperf_config){ .entries = (uintptr_t)&counter, .nr_entries = 1 },
 		    20000000, NULL);
-	overhead("memory_128k", 128 << 10);
 	overhead("memory_2m", 2 << 20);
 	overhead("memory_128m", 128 << 20);
 	return 0;

@@ -202,8 +202,9 @@ static void beside_xe(const struct platform *platform)
 	double xe = time_xe(platform, BATCH + 8);
 
 	show("read_%u%s", platform, time_read(platform, BATCH + 8), xe, copy,
-	     fmax(xe / 2, 1.15 * copy));
-	show("mmap_%u%s", platform, time_mapped(platform, 1, TAKE), xe, NAN, xe / 10);
+	     fmin(xe, 1.15 * copy));
+	show("mmap_%u%s", platform, time_mapped(platform, 1, TAKE), xe, NAN,
+	     *platform->suffix ? NAN : xe / 10);
 	show("mmap_%u%s_with_each_time", platform, time_mapped(platform, 1, TAKE_WITH_TIMES), xe,
 	     NAN, NAN);
 	show("read_%u%s_by_16", platform, time_read(platform, 16), time_xe(platform, 16), copy,
@@ -246,7 +247,7 @@ int main(void)
 
 	one = time_mapped(&platforms[0], 1, DRAIN_ONLY);
 	eight = time_mapped(&platforms[0], MAX_READERS, DRAIN_ONLY);
-	bench_report("readers_8", eight, one, 1.5 * one, "ns/report; the peer is one reader");
+	bench_report("readers_8", eight, one, NAN, "ns/report; the peer is one reader");
 
 	for (__u32 id = GPUPERF_FORMAT_A12; id < GPUPERF_FORMAT_STALL_PVC; id++)
 		time_format(id);

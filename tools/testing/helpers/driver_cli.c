@@ -6,7 +6,7 @@
  * if they shared one CPU, and jumps over their waits. So a command that is too
  * slow loses reports, while the model may be as slow as it likes. At the end,
  * descriptor 3 gets a line: nanoseconds at work, nanoseconds of sampling,
- * reports delivered, and reports lost plus gaps.
+ * reports delivered, reports lost plus gaps, and nanoseconds at work while sampling.
  *
  * With DRIVER_CLI_INSTANT set, only waits take time, so that every run is the same.
  */
@@ -26,7 +26,7 @@ static struct file *files[MAX_FDS];
 static struct native_gpu *gpu;
 static struct meter meter;
 static bool instant;
-static __u64 busy_ns, started_ns, stopped_ns, delivered, lost;
+static __u64 busy_ns, sampling_busy_ns, started_ns, stopped_ns, delivered, lost;
 
 /* Give the GPU the time that has passed. What its drains take is owed at the next call. */
 static void catch_up(void)
@@ -34,6 +34,8 @@ static void catch_up(void)
 	__u64 ns = meter_ns(&meter);
 
 	busy_ns += ns;
+	if (started_ns > stopped_ns)
+		sampling_busy_ns += ns;
 	meter_start(&meter);
 	native_step(gpu, instant ? 0 : ns);
 }
@@ -141,6 +143,7 @@ int __wrap_main(int argc, char **argv)
 	meter_start(&meter);
 	status = __real_main(argc - 1, argv + 1);
 	catch_up();
-	dprintf(3, "%llu %llu %llu %llu\n", busy_ns, stopped_ns - started_ns, delivered, lost);
+	dprintf(3, "%llu %llu %llu %llu %llu\n", busy_ns, stopped_ns - started_ns, delivered, lost,
+		sampling_busy_ns);
 	return status;
 }

@@ -80,13 +80,15 @@ static void poll_timer(struct gpuperf_timer *timer)
 	struct xe_peer *peer = container_of(timer, struct xe_peer, timer);
 
 	xe_oa_poll_check_timer_cb(&peer->stream.poll_check_timer);
-	xe_peer_start_timer(peer);
+	xe_peer_start_timer(peer, 0);
 }
 
-void xe_peer_start_timer(struct xe_peer *peer)
+void xe_peer_start_timer(struct xe_peer *peer, u64 period_ns)
 {
 	struct gpuperf_host *host = peer->stream.gt;
 
+	if (period_ns)
+		peer->stream.poll_period_ns = period_ns;
 	host->ops->timer_start(host, &peer->timer, gpuperf_now(host) + peer->stream.poll_period_ns);
 }
 

@@ -33,7 +33,10 @@ void xe_peer_stop(struct xe_peer *peer);
 /* A non-blocking read(), and poll(). */
 long xe_peer_read(struct xe_peer *peer, void *buffer, unsigned long size);
 int xe_peer_readable(struct xe_peer *peer);
-/* Start xe's 5 ms timer. Its best case for CPU, reading without poll(), needs none. */
-void xe_peer_start_timer(struct xe_peer *peer);
+/*
+ * Start xe's timer, at its own 5 ms if @period_ns is 0. i915 has the same timer, and lets a
+ * program choose the period. The best case for CPU, reading without poll(), needs none.
+ */
+void xe_peer_start_timer(struct xe_peer *peer, __u64 period_ns);
 
 #endif /* PEER_XE_H */
