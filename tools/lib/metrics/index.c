@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <isa-l/crc.h>
@@ -105,6 +106,15 @@ static bool seek_past_end(struct gp_xml_index *index, uint64_t offset)
 	return false;
 }
 
+/* In a shared folder, anyone can put an index with other registers beside another's file. */
+static bool has_trusted_owner(int fd, int file_fd)
+{
+	struct stat index, file;
+
+	return !fstat(fd, &index) && !fstat(file_fd, &file) &&
+	       (index.st_uid == file.st_uid || index.st_uid == geteuid() || !index.st_uid);
+}
+
 static struct gp_xml_index *read_index(int fd, int file_fd)
 {
 	struct gp_xml_index_head head, found;
@@ -146,7 +156,7 @@ struct gp_xml_index *gp_xml_index_open(const char *path, int fd, uint64_t offset
 	index_fd = open(name, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 	if (index_fd < 0)
 		return NULL;
-	index = read_index(index_fd, fd);
+	index = has_trusted_owner(index_fd, fd) ? read_index(index_fd, fd) : NULL;
 	close(index_fd);
 
 	if (index && seek_past_end(index, offset))

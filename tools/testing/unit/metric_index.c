@@ -132,6 +132,21 @@ static void an_edit_that_keeps_size_and_time_is_seen(void **state)
 	free(edited.text);
 }
 
+static void another_users_index_is_passed_over(void **state)
+{
+	struct reading plain;
+
+	write_sets(1, "A 0 READ");
+	plain = assert_index_changes_nothing(0xff);
+	/* Only root can give a file away. */
+	if (!chown(index_path, geteuid() + 1, -1)) {
+		assert_reads_as(&plain, 0xff, false);
+		assert_int_equal(chown(path, geteuid() + 1, -1), 0);
+		assert_reads_as(&plain, 0xff, true);
+	}
+	free(plain.text);
+}
+
 static void put_index(const uint8_t *bytes, size_t size)
 {
 	int fd = open(index_path, O_WRONLY | O_TRUNC);
@@ -207,6 +222,7 @@ int main(void)
 		TEST(upstream_sets_are_the_same_on_any_topology),
 		TEST(a_refusal_names_the_line),
 		TEST(an_edit_that_keeps_size_and_time_is_seen),
+		TEST(another_users_index_is_passed_over),
 		TEST(damage_is_passed_over_or_refused),
 		TEST(other_files_get_no_index),
 	};
