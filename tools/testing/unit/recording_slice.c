@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A range of time gives the same results whether or not the reader passes over the rest. */
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -22,7 +23,7 @@ static char path[32];
 struct seen {
 	uint64_t reports;
 	uint64_t others;
-	bool has_notice;
+	char notice[512];
 };
 
 static void add_moment(struct gpuperf_sink *recorder, size_t sampling,
@@ -105,7 +106,7 @@ static struct seen analyse(uint64_t from_ns, uint64_t to_ns, bool sliced)
 	}
 	assert_int_equal(ret, 0);
 	desk_end();
-	seen.has_notice = gpuperf_source_notice(source, 0);
+	snprintf(seen.notice, sizeof(seen.notice), "%s", gpuperf_source_notice(source, 0) ?: "");
 	gpuperf_source_close(source);
 	return seen;
 }
@@ -118,7 +119,9 @@ static uint64_t compare(uint64_t from_step, uint64_t to_step)
 	memcpy(&whole, &desk, sizeof(desk));
 	some = analyse(from_step * STEP_NS, to_step * STEP_NS, true);
 	assert_int_equal(some.others, all.others);
-	assert_int_equal(some.has_notice, all.has_notice);
+	/* A slice may say less, but nothing else. */
+	assert_int_equal(!*some.notice, !*all.notice);
+	assert_memory_equal(some.notice, all.notice, strlen(some.notice));
 	assert_int_equal(desk.nr_rows, 2);
 	assert_string_equal(desk.notices, whole.notices);
 	assert_memory_equal(desk.rows, whole.rows, 2 * sizeof(*desk.rows));

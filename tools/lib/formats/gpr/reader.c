@@ -317,11 +317,16 @@ static int read_block(struct reader *reader, struct gp_payload *payload,
 static void tell_of_cut(struct reader *reader)
 {
 	const struct gp_block_reader *blocks = &reader->blocks;
+	char count[80] = "";
 
+	/* The reports that a slice passed over were not counted. */
+	if (!reader->skips)
+		snprintf(count, sizeof(count),
+			 ". It gave %ju reports, and any later ones are missing", reader->reports);
 	notice(reader,
-	       "is cut short at byte %ju, %s: its recorder was killed, ran out of space or still runs. It gave %ju reports, and any later ones are missing",
+	       "is cut short at byte %ju, %s: its recorder was killed, ran out of space or still runs%s",
 	       blocks->input->offset + blocks->partial,
-	       blocks->partial ? "inside a block" : "between blocks", reader->reports);
+	       blocks->partial ? "inside a block" : "between blocks", count);
 }
 
 static int tell_of_omissions(struct reader *reader)
