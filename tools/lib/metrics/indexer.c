@@ -4,6 +4,7 @@
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include <isa-l/crc.h>
 
@@ -127,7 +128,7 @@ static int index_end(struct gp_xml *xml)
 	return 0;
 }
 
-static int write_index(struct indexer *indexer, struct gp_xml_index_head *head)
+static int write_index(struct indexer *indexer, struct gp_xml_index_head *head, mode_t file_mode)
 {
 	struct gp_writer *body = &indexer->words, out = {};
 	char *name;
@@ -141,7 +142,8 @@ static int write_index(struct indexer *indexer, struct gp_xml_index_head *head)
 		return gp_no_memory();
 	head->crc = crc32_gzip_refl(0, (const uint8_t *)body->data, body->used);
 
-	err = gp_file_open(name, GP_FILE_SERVED, &out.file);
+	/* It holds all that the file does, so a private file gets a private index. */
+	err = gp_file_open(name, file_mode & 0004 ? GP_FILE_SERVED : 0, &out.file);
 	free(name);
 	if (err)
 		return err;
@@ -156,10 +158,14 @@ static int index_file(struct indexer *indexer)
 	static const struct gp_xml_handlers handlers = { index_start, index_end };
 	struct gp_xml_index_head head = { GP_XML_INDEX_MAGIC };
 	struct gp_xml *xml = &indexer->xml;
+	struct stat status;
 	int err = 0;
 
+	/* A device may have no end to take a checksum up to. */
+	if (fstat(fileno(xml->file), &status) || !S_ISREG(status.st_mode))
+		return gp_fail(EINVAL, "%s is not a regular file; name a metric file", xml->path);
 	if (!gp_xml_index_identify(fileno(xml->file), &head))
-		return gp_fail(errno, "cannot read %s: %m; name a metric file", xml->path);
+		return gp_fail(errno, "cannot read %s: %m", xml->path);
 
 	xml->handlers = &handlers;
 	while (!err && xml->file)
@@ -167,7 +173,7 @@ static int index_file(struct indexer *indexer)
 	if (!err && !indexer->has_sets)
 		return gp_fail(EINVAL, "%s has no <set>; only Mesa's and IGT's files take an index",
 			       xml->path);
-	return err ?: write_index(indexer, &head);
+	return err ?: write_index(indexer, &head, status.st_mode);
 }
 
 int gpuperf_index_metric_file(const char *path)

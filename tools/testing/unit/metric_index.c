@@ -17,6 +17,8 @@
 
 #define UPSTREAM	"build/metrics/mesa/oa-mtlgt3.xml"
 #define SETS		1500
+#define UNAVAILABLE	\
+	"<register_config availability='0'><register address='0x9888' value='2'/></register_config>"
 
 static char folder[32], path[64], index_path[64];
 
@@ -84,7 +86,7 @@ static void write_sets(unsigned int value, const char *last_equation)
 	for (int i = 0; i < SETS; i++)
 		fprintf(file, "<SET symbol_name='S%d'><register_config>%s%x'/>%s%s%s'/></SET>\n", i,
 			"<REGISTER address='0x9888' value='", i == SETS - 1 ? value : 0,
-			"</register_config><!-- <set symbol_name='Hidden'> -->",
+			"</register_config><!-- <set symbol_name='Hidden'> -->" UNAVAILABLE,
 			"<counter symbol_name='M' name='&lt;&#233;' data_type='uint64' equation='",
 			i == SETS - 1 ? last_equation : "A 0 READ");
 	fputs("</metrics>\n", file);
@@ -147,6 +149,17 @@ static void another_users_index_is_passed_over(void **state)
 	free(plain.text);
 }
 
+static void a_private_file_gets_a_private_index(void **state)
+{
+	struct stat status;
+
+	write_sets(1, "A 0 READ");
+	assert_int_equal(chmod(path, 0600), 0);
+	assert_ok(gpuperf_index_metric_file(path));
+	assert_int_equal(stat(index_path, &status), 0);
+	assert_int_equal(status.st_mode & 077, 0);
+}
+
 static void put_index(const uint8_t *bytes, size_t size)
 {
 	int fd = open(index_path, O_WRONLY | O_TRUNC);
@@ -199,7 +212,8 @@ static void damage_is_passed_over_or_refused(void **state)
 static void other_files_get_no_index(void **state)
 {
 	assert_refused(gpuperf_index_metric_file(path), ENOENT, "cannot open");
-	assert_refused(gpuperf_index_metric_file(folder), EISDIR, "name a metric file");
+	assert_refused(gpuperf_index_metric_file(folder), EINVAL, "name a metric file");
+	assert_refused(gpuperf_index_metric_file("/dev/zero"), EINVAL, "name a metric file");
 	assert_refused(gpuperf_index_metric_file("tools/testing/data/mdapi.xml"), EINVAL,
 		       "only Mesa's and IGT's");
 	write_sets(1, "'<");
@@ -223,6 +237,7 @@ int main(void)
 		TEST(a_refusal_names_the_line),
 		TEST(an_edit_that_keeps_size_and_time_is_seen),
 		TEST(another_users_index_is_passed_over),
+		TEST(a_private_file_gets_a_private_index),
 		TEST(damage_is_passed_over_or_refused),
 		TEST(other_files_get_no_index),
 	};
