@@ -17,8 +17,7 @@
 #define ADDRESS		"0000:01:00.0"
 #define SETTLE_S	2
 
-/* Not a count of reports, since IGT's recorder for xe writes some in place of others. */
-#define TIME_RECORDED	"gpuperf report /tmp/recording --format json 2>&- | gojq .measured_ns"
+#define RECORDED(what)	"gpuperf report /tmp/recording --format json 2>&- | gojq " what
 
 static int qmp;
 
@@ -63,6 +62,17 @@ static void fail(const char *recorder, const char *what)
 	errx(1, "'%s' %s", recorder, what);
 }
 
+/*
+ * Running counters measure the time across lost reports too, so ours are counted. IGT's recorder
+ * for xe writes some reports in place of others, and can only be held to the time.
+ */
+static double reports_recorded(const char *recorder, double period_ns)
+{
+	if (strstr(recorder, "$IGT"))
+		return atof(command_output(RECORDED(".measured_ns"))) / period_ns;
+	return atof(command_output(RECORDED(".reports")));
+}
+
 /* Instructions for each report, from when @recorder has settled until @seconds later. */
 static double cost_of(const char *recorder, double period_ns, unsigned int seconds)
 {
@@ -92,7 +102,7 @@ static double cost_of(const char *recorder, double period_ns, unsigned int secon
 	kill(pid, SIGINT);
 	if (waitpid(pid, &status, 0) < 0 || status)
 		fail(recorder, "failed");
-	if (atof(command_output(TIME_RECORDED)) < 0.98 * reports_written() * period_ns)
+	if (reports_recorded(recorder, period_ns) < 0.98 * reports_written())
 		fail(recorder, "lost reports");
 	return instructions / (seconds * 1e9 / period_ns);
 }
