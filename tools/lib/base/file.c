@@ -54,10 +54,11 @@ static bool is_standard(const char *path)
 	return !path || !strcmp(path, "-");
 }
 
-static void close_if_open(int fd)
+void gp_close_if_open(int *fd)
 {
-	if (fd >= 0)
-		close(fd);
+	if (*fd >= 0)
+		close(*fd);
+	*fd = -1;
 }
 
 /* If the host has closed a standard descriptor, its messages must not land in our file. */
@@ -94,7 +95,7 @@ static int find_entry(struct gp_file *file, const char *path)
 		memcpy(file->entry, entry, strlen(entry) + 1);
 		*entry = '\0';
 		file->folder = open_above_stderr(from, slash ? text : ".", O_PATH | O_DIRECTORY, 0);
-		close_if_open(from);
+		gp_close_if_open(&from);
 		if (file->folder < 0)
 			return -1;
 
@@ -131,7 +132,7 @@ static bool is_being_written(const struct gp_file *file, const char *name)
 	int fd = open_entry(file, name, O_RDONLY);
 	bool locked = fd >= 0 && !lock_file(fd, LOCK_SH | LOCK_NB);
 
-	close_if_open(fd);
+	gp_close_if_open(&fd);
 	return locked;
 }
 
@@ -165,7 +166,7 @@ static int create_temporary(const struct gp_file *file, int how)
 		/* Until it is locked, another run may take it for a leftover. */
 		if (fd >= 0 && lock_file(fd, LOCK_EX) && has_name(file, fd, file->temporary))
 			break;
-		close_if_open(fd);
+		gp_close_if_open(&fd);
 	}
 
 	/* Whoever could read the last version can read this one, as far as we may arrange it. */
@@ -182,7 +183,7 @@ static bool borrow_empty_file(struct gp_file *file)
 
 	if (fd < 0 || !lock_file(fd, LOCK_EX | LOCK_NB) || fstat(fd, &st) || st.st_size ||
 	    st.st_uid != geteuid() || fchmod(fd, PRIVATE_MODE)) {
-		close_if_open(fd);
+		gp_close_if_open(&fd);
 		return false;
 	}
 	file->fd = fd;
@@ -293,8 +294,7 @@ int gp_file_publish(struct gp_file *file)
 			return ret;
 		if (renameat(file->folder, file->temporary, file->folder, file->entry))
 			return cannot_write(file, errno);
-		close_if_open(file->served);
-		file->served = -1;
+		gp_close_if_open(&file->served);
 	}
 	if (file->state != GP_FILE_DIRECT)
 		file->state = GP_FILE_PUBLISHED;
@@ -339,8 +339,8 @@ int gp_file_close(struct gp_file *file)
 		ret = -errno;
 	if (file->fd >= 0 && close(file->fd) && gp_file_is_out(file))
 		ret = cannot_write(file, errno);
-	close_if_open(file->served);
-	close_if_open(file->folder);
+	gp_close_if_open(&file->served);
+	gp_close_if_open(&file->folder);
 	free(file);
 	return ret;
 }
@@ -370,6 +370,6 @@ bool gp_file_destroys(const char *output, const char *input)
 	destroys = !is_standard(output) && out.st_size && !find_entry(&file, output) &&
 		   !fstatat(file.folder, old_name(&file, old), &out, AT_SYMLINK_NOFOLLOW) &&
 		   same_file(&in, &out);
-	close_if_open(file.folder);
+	gp_close_if_open(&file.folder);
 	return destroys;
 }

@@ -63,4 +63,7 @@ bool gp_file_is_on(const struct gp_file *file, int fd);
 /* Whether writing @output would destroy @input, which is a path or "-" for standard input. */
 bool gp_file_destroys(const char *output, const char *input);
 
+/* Leaves -1 in *@fd. */
+void gp_close_if_open(int *fd);
+
 #endif /* LIB_BASE_FILE_H */

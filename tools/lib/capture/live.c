@@ -16,6 +16,7 @@
 #include <gpuperf/mark.h>
 
 #include "base/error.h"
+#include "base/file.h"
 #include "base/sized.h"
 #include "base/source.h"
 #include "collector.h"
@@ -376,13 +377,6 @@ static int live_next(struct gpuperf_source *source, int64_t timeout_ns, struct g
 	return ret;
 }
 
-static void close_if_open(int *fd)
-{
-	if (*fd >= 0)
-		close(*fd);
-	*fd = -1;
-}
-
 static void live_close(struct gpuperf_source *source)
 {
 	struct live *live = (struct live *)source;
@@ -401,9 +395,9 @@ static void live_close(struct gpuperf_source *source)
 	gp_scan_free(live->plan.scan);
 	if (live->shared != MAP_FAILED)
 		munmap(live->shared, sizeof(*live->shared));
-	close_if_open(&live->wake_fd);
-	close_if_open(&live->epoll_fd);
-	close_if_open(&live->timer_fd);
+	gp_close_if_open(&live->wake_fd);
+	gp_close_if_open(&live->epoll_fd);
+	gp_close_if_open(&live->timer_fd);
 	free(live);
 }
 
@@ -536,8 +530,8 @@ int gpuperf_live_fd(struct gpuperf_source *source)
 		return live->epoll_fd;
 	}
 	ret = gp_fail(errno, "cannot make a descriptor to poll: %m");
-	close_if_open(&live->epoll_fd);
-	close_if_open(&live->timer_fd);
+	gp_close_if_open(&live->epoll_fd);
+	gp_close_if_open(&live->timer_fd);
 	return ret;
 }
 
