@@ -78,7 +78,7 @@ static void measure_slice(void)
 
 static void decode(const char *model, const char *suffix)
 {
-	struct cost one, all, cat, totals, each;
+	struct cost one, sums, all, cat, totals, each;
 
 	record(model, "--metrics-file ../metrics/igt/i915 -s RenderBasic -p 100us -n 1000000");
 	command_run("gpuperf export own --to i915-perf -o igt", 1);
@@ -88,17 +88,21 @@ static void decode(const char *model, const char *suffix)
 	report("decode_totals", suffix, totals.wall_ms, one.wall_ms, cat.wall_ms,
 	       fmax(one.wall_ms / 10, 1.3 * cat.wall_ms));
 	report("decode_totals_cpu", suffix, totals.cpu_ms, one.cpu_ms, cat.cpu_ms, NAN);
-	report("decode_totals_own_format", suffix,
-	       command_run("gpuperf report own", ROUNDS).wall_ms, one.wall_ms, cat.wall_ms,
+	totals = command_run("gpuperf report own", ROUNDS);
+	report("decode_totals_own_format", suffix, totals.wall_ms, one.wall_ms, cat.wall_ms,
 	       one.wall_ms / 10);
+	report("decode_totals_own_format_cpu", suffix, totals.cpu_ms, one.cpu_ms, cat.cpu_ms, NAN);
+	/* With no -r, it prints only totals too. */
+	sums = command_run("i915-perf-reader -c all igt", ROUNDS);
+	report("decode_totals_only", suffix, totals.wall_ms, sums.wall_ms, cat.wall_ms, NAN);
 
 	all = command_run("i915-perf-reader -r -c all igt", 2);
 	each = command_run("gpuperf report igt --each --format csv", 2);
 	report("decode_each", suffix, each.wall_ms, all.wall_ms, NAN, all.wall_ms / 10);
 	report("decode_each_cpu", suffix, each.cpu_ms, all.cpu_ms, NAN, NAN);
-	report("decode_each_own_format", suffix,
-	       command_run("gpuperf report own --each --format csv", 2).wall_ms, all.wall_ms, NAN,
-	       all.wall_ms / 20);
+	each = command_run("gpuperf report own --each --format csv", 2);
+	report("decode_each_own_format", suffix, each.wall_ms, all.wall_ms, NAN, all.wall_ms / 20);
+	report("decode_each_own_format_cpu", suffix, each.cpu_ms, all.cpu_ms, NAN, NAN);
 	command_run("rm own igt", 1);
 }
 
