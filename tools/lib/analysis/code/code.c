@@ -110,7 +110,7 @@ static int find_file(struct gp_code *code, const char *path, struct gp_code_file
 static int load_kernel(struct gp_code *code, const struct gp_code_file *file,
 		       const struct gp_kernel *kernel, uint64_t start)
 {
-	if (file->nr_elves && !kernel->dwarf)
+	if (file->nr_elves && !kernel->scopes)
 		gp_notice_add(code->notices,
 			      "%s has no debug information, and so no source lines; compile it with -g",
 			      file->path);
@@ -270,7 +270,8 @@ static int describe_address(struct gp_code *code, struct known_address *known)
 	place->kernel = kernel->name;
 	place->offset = known->address - loaded->start;
 	if (!kernel->lines)
-		return gp_dwarf_describe(kernel->dwarf, kernel->dwarf_start + place->offset, place);
+		return gp_dwarf_describe(kernel->scopes, kernel->dwarf_start + place->offset,
+					 place);
 	place->instruction = gp_dump_instruction(gp_dump_find(kernel, known->address));
 	return place->instruction ? 0 : gp_no_memory();
 }

@@ -10,17 +10,6 @@
 #include "base/error.h"
 #include "kernel.h"
 
-/* Intel's compiler writes no index of addresses, which dwarf_addrdie() needs. */
-static bool find_unit(Dwarf *dwarf, uint64_t address, Dwarf_Die *unit)
-{
-	Dwarf_CU *at = NULL;
-
-	while (!dwarf_get_units(dwarf, at, &at, NULL, NULL, unit, NULL))
-		if (unit->addr && dwarf_haspc(unit, address) > 0)
-			return true;
-	return false;
-}
-
 static int set_line(struct gpuperf_place *place, Dwarf_Die *unit, const char *file, uint64_t line)
 {
 	Dwarf_Attribute attribute;
@@ -65,43 +54,40 @@ static int add_caller(struct gpuperf_place **place, Dwarf_Die *unit, Dwarf_Die *
 	return set_line(caller, unit, file, number_of(call, DW_AT_call_line));
 }
 
-static int set_functions(struct gpuperf_place *place, Dwarf_Die *unit, uint64_t address)
+static int set_functions(struct gpuperf_place *place, Dwarf_Die *unit,
+			 const struct gp_scopes *scopes, struct gp_code_scope *scope)
 {
-	Dwarf_Die *inner = NULL, *scopes = NULL;
-	int err = 0, count = 0;
+	int err = 0;
 
-	/* The first call leads out to where an inlined function is defined, not called. */
-	if (dwarf_getscopes(unit, address, &inner) > 0)
-		count = dwarf_getscopes_die(inner, &scopes);
-	for (int i = 0; !err && i < count; i++) {
-		int tag = dwarf_tag(&scopes[i]);
+	for (; !err && scope; scope = gp_scopes_outer(scopes, scope)) {
+		int tag = dwarf_tag(&scope->entry);
 
 		if (tag != DW_TAG_subprogram && tag != DW_TAG_inlined_subroutine)
 			continue;
-		place->function = strdup(dwarf_diename(&scopes[i]) ?: "unnamed");
+		place->function = strdup(dwarf_diename(&scope->entry) ?: "unnamed");
 		if (!place->function)
-			err = gp_no_memory();
+			return gp_no_memory();
 		if (tag == DW_TAG_subprogram)
 			break;
-		err = err ?: add_caller(&place, unit, &scopes[i]);
+		err = add_caller(&place, unit, &scope->entry);
 	}
-	free(inner);
-	free(scopes);
 	return err;
 }
 
-int gp_dwarf_describe(Dwarf *dwarf, uint64_t address, struct gpuperf_place *place)
+int gp_dwarf_describe(const struct gp_scopes *scopes, uint64_t address,
+		      struct gpuperf_place *place)
 {
+	struct gp_code_scope *scope = scopes ? gp_scopes_find(scopes, address) : NULL;
 	Dwarf_Line *row;
 	Dwarf_Die unit;
 	int err = 0, line;
 
-	if (!dwarf || !find_unit(dwarf, address, &unit))
+	if (!scope || !dwarf_diecu(&scope->entry, &unit, NULL, NULL))
 		return 0;
 	row = dwarf_getsrc_die(&unit, address);
 	if (row && !dwarf_lineno(row, &line))
 		err = set_line(place, &unit, dwarf_linesrc(row, NULL, NULL), line);
-	return err ?: set_functions(place, &unit, address);
+	return err ?: set_functions(place, &unit, scopes, scope);
 }
 
 void gp_place_release(struct gpuperf_place *place)

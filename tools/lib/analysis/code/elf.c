@@ -29,7 +29,7 @@ static const struct {
 
 struct gp_open_elf {
 	Elf *elf;
-	Dwarf *dwarf;
+	struct gp_scopes *scopes;
 };
 
 static int refuse_damaged(const struct gp_code_file *file)
@@ -131,7 +131,7 @@ static char *name_from_dwarf(const struct gp_kernel *kernel)
 	const struct gpuperf_place *outer = &place;
 	char *name = NULL;
 
-	if (!gp_dwarf_describe(kernel->dwarf, kernel->dwarf_start, &place)) {
+	if (!gp_dwarf_describe(kernel->scopes, kernel->dwarf_start, &place)) {
 		while (outer->caller)
 			outer = outer->caller;
 		name = strdup(outer->function ?: "kernel");
@@ -145,6 +145,8 @@ static int add_kernels(struct gp_code_file *file, const GElf_Ehdr *head)
 	struct gp_open_elf *open = &file->elves[file->nr_elves - 1];
 	GElf_Shdr about;
 	size_t names;
+	Dwarf *dwarf;
+	int err;
 
 	for (Elf_Scn *at = NULL; (at = elf_nextscn(open->elf, at));)
 		if (!gelf_getshdr(at, &about) ||
@@ -154,7 +156,10 @@ static int add_kernels(struct gp_code_file *file, const GElf_Ehdr *head)
 			return refuse_damaged(file);
 	if (elf_getshdrstrndx(open->elf, &names))
 		return refuse_damaged(file);
-	open->dwarf = dwarf_begin_elf(open->elf, DWARF_C_READ, NULL);
+	dwarf = dwarf_begin_elf(open->elf, DWARF_C_READ, NULL);
+	err = dwarf ? gp_scopes_new(dwarf, file->path, &open->scopes) : 0;
+	if (err)
+		return err;
 
 	for (Elf_Scn *at = NULL; (at = elf_nextscn(open->elf, at)) && gelf_getshdr(at, &about);) {
 		const char *name = elf_strptr(open->elf, names, about.sh_name) ?: "";
@@ -162,7 +167,7 @@ static int add_kernels(struct gp_code_file *file, const GElf_Ehdr *head)
 			/* The hardware gives an offset in a heap of 4 GiB. */
 			.start = (uint32_t)about.sh_addr,
 			.size = about.sh_size,
-			.dwarf = open->dwarf,
+			.scopes = open->scopes,
 			.dwarf_start = address_in_dwarf(head, &about),
 		};
 
@@ -257,7 +262,7 @@ int gp_elf_read(struct gp_code_file *file)
 void gp_elf_close(struct gp_code_file *file)
 {
 	for (size_t i = 0; i < file->nr_elves; i++) {
-		dwarf_end(file->elves[i].dwarf);
+		gp_scopes_free(file->elves[i].scopes);
 		elf_end(file->elves[i].elf);
 	}
 	free(file->elves);

@@ -5,9 +5,9 @@
 
 #include <stdbool.h>
 
-#include <elfutils/libdw.h>
-
 #include <gpuperf/stall.h>
+
+#include "scopes.h"
 
 /* A kernel or a shader, in one piece of memory. */
 struct gp_kernel {
@@ -21,7 +21,7 @@ struct gp_kernel {
 	size_t nr_lines;
 
 	/* From an ELF file: its debug information or NULL, and the kernel's address in that. */
-	Dwarf *dwarf;
+	struct gp_scopes *scopes;
 	uint64_t dwarf_start;
 };
 
@@ -52,6 +52,7 @@ const char *gp_dump_find(const struct gp_kernel *kernel, uint64_t address);
 char *gp_dump_instruction(const char *line);
 
 /* Set the file, line, function and callers of @place, as far as they are known. */
-int gp_dwarf_describe(Dwarf *dwarf, uint64_t address, struct gpuperf_place *place);
+int gp_dwarf_describe(const struct gp_scopes *scopes, uint64_t address,
+		      struct gpuperf_place *place);
 
 #endif /* LIB_ANALYSIS_CODE_KERNEL_H */
