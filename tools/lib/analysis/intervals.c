@@ -164,7 +164,7 @@ static int add_to_result(struct gp_intervals *intervals, const struct gp_stretch
 	if (results->stalls)
 		err = gpuperf_stalls_add(results->stalls, reports->first, reports->stride,
 					 reports->count);
-	return err ?: gp_totals_add(&intervals->totals, stretch, NULL);
+	return err ?: gp_totals_add(&intervals->totals, stretch);
 }
 
 /* How many of @count reports fall before @time_ns, if they are spread evenly over a gap. */

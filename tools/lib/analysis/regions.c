@@ -2,9 +2,12 @@
 /*
  * As with intervals, what was counted between two reports goes to the regions in which it ends.
  *
+ * A stretch is added only to the newest open region, so that nesting costs nothing. A region's own
+ * totals are then its share and those of all the newer ones.
+ *
  * A name's totals cover the time in which any of its regions was open, once. Whether a region
- * is long enough to count is known only at its end. So each open region keeps the totals that
- * its name will have if it does count, and hands them on then.
+ * is long enough to count is known only at its end. So each open region keeps its name's totals
+ * up to its beginning, which with its own become the name's if it does count.
  */
 
 #include <search.h>
@@ -43,8 +46,9 @@ struct gp_region_edge {
 struct gp_open_region {
 	struct gp_region_edge begin;
 	bool overlapped;
-	struct gp_totals own;
-	struct gp_totals with_name;
+	/* From its beginning to that of the next open region, or to now. */
+	struct gp_totals share;
+	struct gp_totals name_before;
 };
 
 static int compare_names(const void *left, const void *right)
@@ -192,7 +196,7 @@ static int open_region(struct gp_regions *regions, const struct gp_region_edge *
 
 	region = &regions->open[regions->nr_open++];
 	*region = (struct gp_open_region){ *edge };
-	return gp_totals_copy(&region->with_name, (struct gp_owner){ 0 }, &name->totals);
+	return gp_totals_append(&region->name_before, &name->totals);
 }
 
 static int add_to_spreads(struct gp_region_name *name, struct gp_totals *own,
@@ -240,10 +244,9 @@ static uint64_t distance_ns(uint64_t a, uint64_t b)
 	return MAX(a, b) - MIN(a, b);
 }
 
-static bool is_too_short(const struct gp_open_region *region, uint64_t ns,
-			 const struct gp_results *results)
+static bool is_too_short(const struct gp_open_region *region, const struct gp_totals *own,
+			 uint64_t ns, const struct gp_results *results)
 {
-	const struct gp_totals *own = &region->own;
 	uint64_t start_ns = region->begin.time_ns;
 
 	if (!own->nr_owners || ns / FEWEST_SAMPLES < sample_ns(results))
@@ -252,21 +255,30 @@ static bool is_too_short(const struct gp_open_region *region, uint64_t ns,
 	return distance_ns(own->start_ns, start_ns) + distance_ns(own->end_ns, start_ns + ns) > ns;
 }
 
-/* The region counts: its totals become its name's, and those of the ones that began in it. */
+/* The region counts, towards its name and towards those of that name that began in it. */
 static int count_region(struct gp_regions *regions, struct gp_open_region *region)
 {
 	struct gp_region_name *name = region->begin.name;
-	struct gp_totals before = name->totals;
-	int err = 0;
+	struct gp_totals replaced = name->totals;
+	int err;
 
+	name->totals = region->name_before;
+	region->name_before = replaced;
+	err = gp_totals_append(&name->totals, &region->share);
 	for (struct gp_open_region *later = region + 1;
-	     !err && later < regions->open + regions->nr_open; later++)
+	     !err && later < regions->open + regions->nr_open; later++) {
 		if (later->begin.name == name)
-			err = gp_totals_copy(&later->with_name, (struct gp_owner){ 0 },
-					     &region->with_name);
-	name->totals = region->with_name;
-	region->with_name = before;
+			err = gp_totals_copy(&later->name_before, (struct gp_owner){ 0 },
+					     &name->totals);
+		err = err ?: gp_totals_append(&name->totals, &later->share);
+	}
 	return err;
+}
+
+static void release_region(struct gp_open_region *region)
+{
+	gp_totals_release(&region->share);
+	gp_totals_release(&region->name_before);
 }
 
 /* Any two regions that are open together are seen here, when the first of them ends. */
@@ -286,10 +298,10 @@ static int close_region(struct gp_regions *regions, struct gp_results *results, 
 			uint64_t end_ns, bool unfinished)
 {
 	struct gp_open_region *region = &regions->open[index];
-	const struct gp_tally *own = gp_totals_tally(&region->own);
 	uint64_t ns = MAX(MIN(end_ns, regions->to_ns), region->begin.time_ns) -
 		      region->begin.time_ns;
 	struct gp_region_name *name = region->begin.name;
+	struct gp_totals own = { 0 };
 	int err = 0;
 
 	unfinished |= end_ns > regions->to_ns;
@@ -299,18 +311,22 @@ static int close_region(struct gp_regions *regions, struct gp_results *results, 
 	if (!unfinished)
 		gp_spread_add(&name->region.duration, (double)ns);
 
-	if (is_too_short(region, ns, results)) {
+	for (size_t i = index; !err && i < regions->nr_open; i++)
+		err = gp_totals_append(&own, &regions->open[i].share);
+	if (err || is_too_short(region, &own, ns, results)) {
 		name->region.too_short++;
 		name->region.too_short_ns += ns;
 	} else {
 		/* A part of a region would pass for a whole one that did less. */
-		if (!unfinished && !gp_tally_missing_ns(own))
-			err = add_to_spreads(name, &region->own, results);
+		if (!unfinished && !gp_tally_missing_ns(gp_totals_tally(&own)))
+			err = add_to_spreads(name, &own, results);
 		err = err ?: count_region(regions, region);
 	}
 
-	gp_totals_release(&region->own);
-	gp_totals_release(&region->with_name);
+	if (!err && index)
+		err = gp_totals_append(&region[-1].share, &region->share);
+	gp_totals_release(&own);
+	release_region(region);
 	memmove(region, region + 1, (--regions->nr_open - index) * sizeof(*region));
 	return err;
 }
@@ -340,16 +356,10 @@ int gp_regions_add(struct gp_regions *regions, struct gp_results *results,
 		   const struct gp_stretch *stretch)
 {
 	int err = gp_regions_pass(regions, results, stretch->end_ns);
-	struct gp_evaluator *evaluator = stretch->evaluator;
 
-	if (!err && regions->nr_open && !stretch->cause) {
-		gp_sums_clear(&evaluator->sums, &evaluator->decoder);
-		gp_stretch_accumulate(stretch, &evaluator->sums);
-	}
-	for (size_t i = 0; !err && i < regions->nr_open; i++)
-		err = gp_totals_add(&regions->open[i].own, stretch, &evaluator->sums) ?:
-		      gp_totals_add(&regions->open[i].with_name, stretch, &evaluator->sums);
-	return err;
+	if (err || !regions->nr_open)
+		return err;
+	return gp_totals_add(&regions->open[regions->nr_open - 1].share, stretch);
 }
 
 static void advise_on_regions(const struct gp_regions *regions, const struct gp_results *results)
@@ -444,10 +454,8 @@ static void free_name(void *name)
 
 void gp_regions_release(struct gp_regions *regions)
 {
-	for (size_t i = 0; i < regions->nr_open; i++) {
-		gp_totals_release(&regions->open[i].own);
-		gp_totals_release(&regions->open[i].with_name);
-	}
+	for (size_t i = 0; i < regions->nr_open; i++)
+		release_region(&regions->open[i]);
 	tdestroy(regions->tree, free_name);
 	free((void *)regions->rows);
 	free(regions->open);

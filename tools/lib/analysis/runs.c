@@ -57,13 +57,7 @@ static void add_run_row(struct gp_tally *sum, const struct gpuperf_result *resul
 
 	sum->row.start_ns = first ? row->start_ns : sum->row.start_ns;
 	sum->row.end_ns = row->end_ns;
-	sum->row.measured_ns += row->measured_ns;
-	sum->row.reports += row->reports;
-	sum->row.lost += row->lost;
-	sum->row.estimated += row->estimated;
-	sum->row.gaps += row->gaps;
-	sum->row.gap |= row->gap;
-	sum->row.problems |= row->problems;
+	gp_row_append(&sum->row, row);
 	for (size_t i = 0; i < result->nr_unmeasured; i++)
 		sum->unmeasured_ns[__builtin_ctz(result->unmeasured[i].cause)] +=
 			result->unmeasured[i].ns;

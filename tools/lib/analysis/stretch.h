@@ -100,6 +100,25 @@ static inline void gp_tally_add(struct gp_tally *tally, const struct gp_stretch 
 								       stretch->start_ns;
 }
 
+static inline void gp_row_append(struct gpuperf_row *row, const struct gpuperf_row *next)
+{
+	row->elapsed_ns += next->elapsed_ns;
+	row->measured_ns += next->measured_ns;
+	row->reports += next->reports;
+	row->lost += next->lost;
+	row->estimated += next->estimated;
+	row->gaps += next->gaps;
+	row->gap |= next->gap;
+	row->problems |= next->problems;
+}
+
+static inline void gp_tally_append(struct gp_tally *tally, const struct gp_tally *next)
+{
+	gp_row_append(&tally->row, &next->row);
+	for (unsigned int bit = 0; bit < GP_CAUSES; bit++)
+		tally->unmeasured_ns[bit] += next->unmeasured_ns[bit];
+}
+
 /* Rotation and a span's edges always cost some time, and nothing went wrong in it. */
 #define GP_ROUTINE_CAUSES (GPUPERF_GAP_SWITCH | GPUPERF_GAP_EDGE)
 

@@ -18,6 +18,8 @@ struct config_sums {
 
 struct gp_owner_sums {
 	struct gp_tally tally;
+	/* Its first gap began in an earlier stretch, which may have counted it too. */
+	bool gap_continued;
 	struct config_sums *configs;
 	size_t nr_configs;
 };
@@ -36,6 +38,13 @@ struct cell {
 static uint64_t owner_key(unsigned int kind, uint32_t context)
 {
 	return (uint64_t)kind << 32 | context;
+}
+
+static struct gp_owner_sums empty_sums(struct gp_owner owner)
+{
+	return (struct gp_owner_sums){
+		.tally.row = { .owner = owner.kind, .context = owner.context }
+	};
 }
 
 static int find_owner(struct gp_totals *totals, struct gp_owner owner, struct gp_owner_sums **sums)
@@ -64,9 +73,7 @@ static int find_owner(struct gp_totals *totals, struct gp_owner owner, struct gp
 
 	*sums = &totals->owners[low];
 	memmove(*sums + 1, *sums, (totals->nr_owners++ - low) * sizeof(**sums));
-	**sums = (struct gp_owner_sums){
-		.tally.row = { .owner = owner.kind, .context = owner.context }
-	};
+	**sums = empty_sums(owner);
 	return 0;
 }
 
@@ -89,21 +96,26 @@ static struct config_sums *find_config(struct gp_owner_sums *owner, struct gp_ev
 	return config;
 }
 
-int gp_totals_add(struct gp_totals *totals, const struct gp_stretch *stretch,
-		  const struct gp_sums *counted)
+static void cover_time(struct gp_totals *totals, uint64_t start_ns, uint64_t end_ns)
+{
+	if (!totals->nr_owners)
+		totals->start_ns = start_ns;
+	if (!totals->nr_owners || end_ns > totals->end_ns)
+		totals->end_ns = end_ns;
+}
+
+int gp_totals_add(struct gp_totals *totals, const struct gp_stretch *stretch)
 {
 	struct gp_owner_sums *owner;
 	struct config_sums *config;
 	int err;
 
-	if (!totals->nr_owners)
-		totals->start_ns = stretch->start_ns;
-	if (!totals->nr_owners || stretch->end_ns > totals->end_ns)
-		totals->end_ns = stretch->end_ns;
-
+	cover_time(totals, stretch->start_ns, stretch->end_ns);
 	err = find_owner(totals, stretch->owner, &owner);
 	if (err)
 		return err;
+	if (!owner->tally.row.gaps)
+		owner->gap_continued = stretch->loss.gap && stretch->loss.continued;
 	gp_tally_add(&owner->tally, stretch);
 	if (gp_stretch_is_gap(stretch) || !stretch->evaluator->nr_bindings)
 		return 0;
@@ -118,10 +130,7 @@ int gp_totals_add(struct gp_totals *totals, const struct gp_stretch *stretch,
 
 	config->measured = true;
 	config->measured_ns += stretch->end_ns - stretch->start_ns;
-	if (counted)
-		gp_sums_add(&config->sums, counted, &stretch->evaluator->decoder);
-	else
-		gp_stretch_accumulate(stretch, &config->sums);
+	gp_stretch_accumulate(stretch, &config->sums);
 	return 0;
 }
 
@@ -138,32 +147,51 @@ static void free_configs(struct gp_owner_sums *owner)
 	owner->configs = NULL;
 }
 
+static int append_owner(struct gp_owner_sums *owner, const struct gp_owner_sums *next)
+{
+	bool has_gap = owner->tally.row.gaps;
+
+	gp_tally_append(&owner->tally, &next->tally);
+	if (has_gap)
+		owner->tally.row.gaps -= next->gap_continued;
+	else
+		owner->gap_continued = next->gap_continued;
+
+	for (size_t i = 0; i < next->nr_configs; i++) {
+		const struct config_sums *more = &next->configs[i];
+		struct config_sums *config = find_config(owner, more->evaluator);
+
+		if (!config)
+			return gp_no_memory();
+		gp_sums_add(&config->sums, &more->sums, &more->evaluator->decoder);
+		config->measured_ns += more->measured_ns;
+		config->measured |= more->measured;
+		config->still |= more->still;
+	}
+	return 0;
+}
+
+int gp_totals_append(struct gp_totals *totals, const struct gp_totals *next)
+{
+	struct gp_owner_sums *owner;
+
+	if (!next->nr_owners)
+		return 0;
+	cover_time(totals, next->start_ns, next->end_ns);
+	return find_owner(totals, (struct gp_owner){ 0 }, &owner) ?:
+	       append_owner(owner, next->owners);
+}
+
 int gp_totals_copy(struct gp_totals *totals, struct gp_owner owner, const struct gp_totals *from)
 {
-	const struct gp_owner_sums *source = from->nr_owners ? from->owners :
-							       &(struct gp_owner_sums){ 0 };
 	struct gp_owner_sums *copy;
 	int err = find_owner(totals, owner, &copy);
 
 	if (err)
 		return err;
 	free_configs(copy);
-	copy->tally = source->tally;
-	copy->tally.row.owner = owner.kind;
-	copy->tally.row.context = owner.context;
-
-	for (size_t i = 0; i < source->nr_configs; i++) {
-		struct config_sums *config = find_config(copy, source->configs[i].evaluator);
-		struct gp_sums sums;
-
-		if (!config)
-			return gp_no_memory();
-		sums = config->sums;
-		gp_sums_add(&sums, &source->configs[i].sums, &config->evaluator->decoder);
-		*config = source->configs[i];
-		config->sums = sums;
-	}
-	return 0;
+	*copy = empty_sums(owner);
+	return from->nr_owners ? append_owner(copy, from->owners) : 0;
 }
 
 static void clear_totals(struct gp_totals *totals)

@@ -16,12 +16,12 @@ struct gp_totals {
 	size_t room_size;
 };
 
-/* A caller that adds one stretch to many totals may give what it counted, as @counted. */
-int gp_totals_add(struct gp_totals *totals, const struct gp_stretch *stretch,
-		  const struct gp_sums *counted);
+int gp_totals_add(struct gp_totals *totals, const struct gp_stretch *stretch);
 
-/* These two are for totals of at most one owner. The first gives NULL if there is none. */
+/* These three are for totals of at most one owner. The first gives NULL if there is none. */
 const struct gp_tally *gp_totals_tally(const struct gp_totals *totals);
+/* Add what @next holds, which follows @totals in time, as if its stretches had been added. */
+int gp_totals_append(struct gp_totals *totals, const struct gp_totals *next);
 /* Put a copy of what @from holds in place of what @totals holds for @owner. */
 int gp_totals_copy(struct gp_totals *totals, struct gp_owner owner, const struct gp_totals *from);
 

@@ -138,6 +138,30 @@ static void a_gap_is_split_at_an_edge(void **state)
 	assert_int_equal(desk_cell(0, "Clocks")->spread.count, 0);
 }
 
+/* The edges cut the gap in four. */
+static void a_gap_counts_once_in_each_region_that_it_touches(void **state)
+{
+	begin_query(per_region);
+	begin_at(5 * US, 1, 7, "outer");
+	begin_at(12 * US, 2, 7, "inner");
+	end_at(15 * US, 2);
+	begin_at(17 * US, 3, 8, "late");
+	end_at(25 * US, 1);
+	end_at(28 * US, 3);
+	hand_steady(10, 50);
+	hand_over(0, 9, GPUPERF_GAP_RESET);
+	hand_run(9 * US, 50);
+	hand_steady(15, 50);
+	hand_end();
+
+	assert_region(0, "outer", 1, 10 * US);
+	assert_region(2, "late", 1, 8 * US);
+	assert_int_equal(desk.rows[0].estimated, 9);
+	assert_int_equal(desk.rows[1].elapsed_ns, 3 * US);
+	for (size_t row = 0; row < 3; row++)
+		assert_int_equal(desk.rows[row].gaps, 1);
+}
+
 static void a_range_or_the_end_leaves_regions_unfinished(void **state)
 {
 	struct gpuperf_query query = per_region;
@@ -221,6 +245,7 @@ int main(void)
 		cmocka_unit_test(shared_time_counts_once_and_is_marked),
 		cmocka_unit_test(a_short_region_has_no_value),
 		cmocka_unit_test(a_gap_is_split_at_an_edge),
+		cmocka_unit_test(a_gap_counts_once_in_each_region_that_it_touches),
 		cmocka_unit_test(a_range_or_the_end_leaves_regions_unfinished),
 		cmocka_unit_test(no_regions_is_an_error),
 		cmocka_unit_test(totals_are_those_of_the_union),
