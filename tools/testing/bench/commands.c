@@ -9,14 +9,12 @@
 #include <stdint.h>
 #include <string.h>
 
-#include "command.h"
+#include "growth.h"
 #include "meter.h"
 
 #define SPM_PERIOD_US	7
 #define SCAN_SIZE	(4 << 20)
-#define COUNT(array)	(sizeof(array) / sizeof(*(array)))
 
-enum { TINY, USUAL, LARGE, SIZES };
 enum { OA = 1, PEC = 2, STALL = 4, SPM = 8, TIMED = OA | PEC | SPM, ALL = TIMED | STALL };
 
 /* A usual input is 10 to 25 MB. */
@@ -192,8 +190,9 @@ static void show_verb(size_t v)
 		memory = fmax(memory, cost[LARGE].mib - cost[USUAL].mib);
 	}
 	show(verbs[v].name, "tiny", tiny, NAN, "ms for ten reports, at worst");
-	/* The goals leave room for noise, and for buffers that a usual input does not fill. */
-	show(verbs[v].name, "time_growth", time, 15, "times, for ten times the input, at worst");
+	show(verbs[v].name, "time_growth", time, GROWTH_GOAL,
+	     "times, for ten times the input, at worst");
+	/* The goal leaves room for buffers that a usual input does not fill. */
 	show(verbs[v].name, "memory_growth", memory, 8, "MiB, for ten times the input, at worst");
 }
 

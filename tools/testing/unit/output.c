@@ -15,7 +15,6 @@
 #include <unistd.h>
 
 #include "gpuperf/sheet.h"
-#include "metrics/set.h"
 #include "metrics/usage.h"
 #include "support/replay.h"
 
@@ -191,37 +190,22 @@ static json_t *page_element(const char *path, const char *start)
 /* The drm unit has no summary, and so no hidden columns. */
 static void a_page_can_total_every_metric_of_the_drm_unit(void **state)
 {
-	const struct gpuperf_format format = {
-		GPUPERF_FORMAT_USAGE, GP_USAGE_COUNTERS * sizeof(uint64_t), GP_USAGE_SET,
-		.fields[0] = { GPUPERF_FIELD_A, .count = GP_USAGE_COUNTERS, .bits = 64,
-			       .bit_stride = 64 },
-	};
 	const char *path = scratch_file();
 	json_t *sums, *bindings, *binding;
-	struct gp_definition *def;
 	struct gpuperf_sink *sink;
-	struct gpuperf_set *set;
 	struct synth gpu;
 	size_t column;
 
-	synth_init(&gpu, SYNTH_TGL, SYNTH_XML, "Work");
-	assert_int_equal(gp_builtin_usage(0, &def), 1);
-	assert_int_equal(gp_set_new(def, &(struct gp_target){ &gpu.gpu }, &set), 0);
-	gpu.unit.id = GPUPERF_UNIT_ID(GPUPERF_UNIT_DRM, 0, 0);
-	gpu.unit.flags = 0;
-	gpu.sampling.set = set;
-	gpu.sampling.format = &format;
+	synth_init_usage(&gpu);
 	assert_int_equal(gpuperf_export_open(GPUPERF_EXPORT_HTML, path, NULL, &sink), 0);
 	add_usage_reports(&gpu, sink);
 
 	sums = page_element(path, "id=\"sums-0\">");
 	assert_int_equal(json_unpack(sums, "{s{s{so}}}", "configs", "0", "bindings", &bindings), 0);
-	assert_int_equal(json_array_size(bindings), gpuperf_set_describe(set)->nr_metrics);
+	assert_int_equal(json_array_size(bindings), gpuperf_set_describe(gpu.set)->nr_metrics);
 	json_array_foreach(bindings, column, binding)
 		assert_int_equal(json_integer_value(json_array_get(binding, 0)), column);
 	json_decref(sums);
-	gpuperf_set_free(set);
-	gp_definition_put(def);
 	synth_free(&gpu);
 }
 

@@ -12,15 +12,6 @@
 
 static struct synth gpu;
 
-static void add_facts(struct gpuperf_sink *recorder, const struct gpuperf_fact *facts, size_t count)
-{
-	const struct gpuperf_event event = {
-		GPUPERF_EVENT_FACTS, &gpu.sampling, count, .facts = facts,
-	};
-
-	assert_ok(gpuperf_sink_add(recorder, &event));
-}
-
 static void expect_facts(const char *path, const struct gpuperf_fact *expected, size_t count)
 {
 	const struct gpuperf_request request = { sizeof(request), .devices = "all" };
@@ -59,9 +50,9 @@ static void facts_of_any_kind_come_back_in_order(void **state)
 		desk_scramble(facts[i].values, i % 9 * sizeof(uint64_t), &seed);
 	}
 	synth_announce(&gpu, recorder);
-	add_facts(recorder, facts, 1);
+	synth_facts(&gpu, recorder, facts, 1);
 	synth_reports(&gpu, recorder, 0, 10, (struct gpuperf_event){});
-	add_facts(recorder, facts + 1, MANY - 1);
+	synth_facts(&gpu, recorder, facts + 1, MANY - 1);
 	synth_finish(recorder);
 	expect_facts(path, facts, MANY);
 }
@@ -80,9 +71,9 @@ static void a_flight_recorder_keeps_the_facts_that_still_hold(void **state)
 	struct gpuperf_sink *recorder = synth_recorder(path, 0, 64 << 10);
 
 	synth_announce(&gpu, recorder);
-	add_facts(recorder, facts, 5);
+	synth_facts(&gpu, recorder, facts, 5);
 	synth_reports(&gpu, recorder, 0, 20000, (struct gpuperf_event){});
-	add_facts(recorder, facts + 5, 1);
+	synth_facts(&gpu, recorder, facts + 5, 1);
 	synth_finish(recorder);
 	expect_facts(path, facts + 2, 4);
 }
@@ -106,7 +97,7 @@ static void dates_follow_a_jump_of_the_wall_clock(void **state)
 	assert_ok(gpuperf_output_open(&options, &output));
 	synth_announce(&gpu, output);
 	synth_reports(&gpu, output, 0, 100, (struct gpuperf_event){});
-	add_facts(output, &jump, 1);
+	synth_facts(&gpu, output, &jump, 1);
 	synth_reports(&gpu, output, 100, 100, (struct gpuperf_event){ .gap = GPUPERF_GAP_SUSPEND });
 	synth_finish(output);
 	gpu.sampling.origin = NULL;

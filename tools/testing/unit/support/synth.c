@@ -8,6 +8,8 @@
 
 #include <gpuperf/intel_platforms.h>
 
+#include "metrics/set.h"
+#include "metrics/usage.h"
 #include "synth.h"
 
 #define BATCH 256
@@ -46,28 +48,54 @@ static void describe_gpu(struct synth *synth, uint16_t device_id)
 	snprintf(synth->info.chip, GPUPERF_NAME_SIZE, "%s", die->chip);
 }
 
-void synth_init(struct synth *synth, uint16_t device_id, const char *xml, const char *set)
+static void init_without_set(struct synth *synth, uint16_t device_id, const char *label)
 {
 	uint64_t hz = device_id == SYNTH_DG2 ? 38400000 : 19200000;
-	struct gpuperf_catalog *catalog;
 
 	*synth = (struct synth){ .period_ticks = 3 * 4096ULL, .context = 0x80 };
 	synth->first_ticks = (7ULL << 32) - 5 * synth->period_ticks;
 	describe_gpu(synth, device_id);
-	must(gpuperf_catalog_open(&synth->gpu, 0, xml, &catalog));
-	must(gpuperf_catalog_load(catalog, set, &synth->set));
-	gpuperf_catalog_close(catalog);
-
 	synth->unit = (struct gpuperf_unit_info){ sizeof(synth->unit), 0, GPUPERF_UNIT_OAG,
 						  GPUPERF_UNIT_CONTEXTS, hz, .name = "oag" };
 	synth->sampling = (struct gpuperf_sampling){
 		.gpu = &synth->gpu,
 		.unit = &synth->unit,
-		.format = gpuperf_intel_format(gpuperf_set_describe(synth->set)->format),
 		.period_ns = synth->period_ticks * 1000000000 / hz,
-		.set = synth->set,
 	};
-	snprintf(synth->sampling.label, GPUPERF_LABEL_SIZE, "%s", set);
+	snprintf(synth->sampling.label, GPUPERF_LABEL_SIZE, "%s", label);
+}
+
+void synth_init(struct synth *synth, uint16_t device_id, const char *xml, const char *set)
+{
+	struct gpuperf_catalog *catalog;
+
+	init_without_set(synth, device_id, set);
+	must(gpuperf_catalog_open(&synth->gpu, 0, xml, &catalog));
+	must(gpuperf_catalog_load(catalog, set, &synth->set));
+	gpuperf_catalog_close(catalog);
+	synth->sampling.set = synth->set;
+	synth->sampling.format = gpuperf_intel_format(gpuperf_set_describe(synth->set)->format);
+}
+
+void synth_init_usage(struct synth *synth)
+{
+	static const struct gpuperf_format format = {
+		GPUPERF_FORMAT_USAGE, GP_USAGE_COUNTERS * sizeof(uint64_t), GP_USAGE_SET,
+		.fields[0] = { GPUPERF_FIELD_A, .count = GP_USAGE_COUNTERS, .bits = 64,
+			       .bit_stride = 64 },
+	};
+	struct gp_definition *def;
+
+	init_without_set(synth, SYNTH_TGL, GP_USAGE_SET);
+	must(gp_builtin_usage(0, &def) != 1);
+	must(gp_set_new(def, &(struct gp_target){ &synth->gpu }, &synth->set));
+	gp_definition_put(def);
+	synth->info.flags |= GPUPERF_DEVICE_NO_COUNTERS;
+	synth->unit.id = GPUPERF_UNIT_ID(GPUPERF_UNIT_DRM, 0, 0);
+	synth->unit.flags = 0;
+	snprintf(synth->unit.name, sizeof(synth->unit.name), "drm");
+	synth->sampling.set = synth->set;
+	synth->sampling.format = &format;
 }
 
 void synth_free(struct synth *synth)
@@ -162,6 +190,15 @@ void synth_span(const struct synth *synth, struct gpuperf_recorder *recorder, ui
 		enum gpuperf_event_type type, uint16_t gap)
 {
 	moment(synth, recorder, report, type, NULL, gap);
+}
+
+void synth_facts(const struct synth *synth, struct gpuperf_recorder *recorder,
+		 const struct gpuperf_fact *facts, size_t count)
+{
+	struct gpuperf_event event = { GPUPERF_EVENT_FACTS, &synth->sampling, count,
+				       .facts = facts };
+
+	must(gpuperf_recorder_add(recorder, &event));
 }
 
 void synth_reports(const struct synth *synth, struct gpuperf_recorder *recorder, uint64_t first,

@@ -40,6 +40,8 @@ struct synth {
  * 32-bit timestamp wraps at report 5. These functions exit if they fail.
  */
 void synth_init(struct synth *synth, uint16_t device_id, const char *xml, const char *set);
+/* The same, but the unit is "drm", with its built-in set. */
+void synth_init_usage(struct synth *synth);
 void synth_free(struct synth *synth);
 
 uint64_t synth_ticks(const struct synth *synth, uint64_t report);
@@ -56,6 +58,8 @@ void synth_marker(const struct synth *synth, struct gpuperf_recorder *recorder, 
 /* BEGIN, PROGRESS or END, at the time of @report. */
 void synth_span(const struct synth *synth, struct gpuperf_recorder *recorder, uint64_t report,
 		enum gpuperf_event_type type, uint16_t gap);
+void synth_facts(const struct synth *synth, struct gpuperf_recorder *recorder,
+		 const struct gpuperf_fact *facts, size_t count);
 /* @before gives the loss and gap ahead of the first. */
 void synth_reports(const struct synth *synth, struct gpuperf_recorder *recorder, uint64_t first,
 		   uint64_t count, struct gpuperf_event before);
