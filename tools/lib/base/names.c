@@ -16,10 +16,7 @@
 
 int gp_names_find(const struct gp_names *names, const char *name)
 {
-	for (size_t i = 0; i < names->count; i++)
-		if (!gp_casecmp(names->items[i], name))
-			return (int)i;
-	return -1;
+	return gp_name_index_find(&names->index, name, strlen(name));
 }
 
 const struct gp_formula *gp_names_formula(const struct gp_names *names, const char *name)
@@ -60,19 +57,25 @@ static char *cut_formula(char *name, struct gp_formula *formula)
 	return cut_at(end);
 }
 
-static int add_item(struct gp_names *names, char *name, struct gp_formula formula)
+static int append_item(struct gp_names *names, char *name, struct gp_formula formula)
 {
-	if (gp_names_find(names, name) >= 0)
-		return !formula.text ? 0 :
-		       gp_fail(EINVAL, "%s is in the list before its formula", name);
 	if (names->count == GP_MAX_NAMES)
 		return gp_fail(E2BIG, "a list can hold at most %d names", GP_MAX_NAMES);
+	if (gp_name_index_add(&names->index, name))
+		return gp_no_memory();
 
 	if (names->formulas)
 		names->formulas[names->count] = formula;
 	names->nr_formulas += !!formula.text;
 	names->items[names->count++] = name;
 	return 0;
+}
+
+static int add_item(struct gp_names *names, char *name, struct gp_formula formula)
+{
+	if (gp_names_find(names, name) < 0)
+		return append_item(names, name, formula);
+	return formula.text ? gp_fail(EINVAL, "%s is in the list before its formula", name) : 0;
 }
 
 static int split_list(const char *list, bool formulas, struct gp_names *names)
@@ -118,15 +121,19 @@ void gp_names_free(struct gp_names *names)
 {
 	free((void *)names->items);
 	free(names->formulas);
+	gp_name_index_release(&names->index);
 }
 
 int gp_names_add_copy(struct gp_names *names, const char *name)
 {
-	char *copy = gp_extend(&names->items, names->count) ? strdup(name) : NULL;
-	size_t count = names->count;
-	int err = copy ? add_item(names, copy, (struct gp_formula){ 0 }) : gp_no_memory();
+	char *copy;
+	int err;
 
-	if (names->count == count)
+	if (gp_names_find(names, name) >= 0)
+		return 0;
+	copy = gp_extend(&names->items, names->count) ? strdup(name) : NULL;
+	err = copy ? append_item(names, copy, (struct gp_formula){ 0 }) : gp_no_memory();
+	if (err)
 		free(copy);
 	return err;
 }

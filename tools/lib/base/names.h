@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "name_index.h"
+
 /* What follows the name in "NAME[UNITS]=TEXT". A plain name has neither. */
 struct gp_formula {
 	const char *units;
@@ -18,6 +20,7 @@ struct gp_names {
 	/* One for each item, or NULL for a list that takes none. */
 	struct gp_formula *formulas;
 	size_t nr_formulas;
+	struct gp_name_index index;
 };
 
 #define GP_MAX_NAMES 4096

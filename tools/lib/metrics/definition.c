@@ -71,6 +71,7 @@ void gp_definition_put(struct gp_definition *def)
 	for (size_t i = 0; i < def->nr_counters; i++)
 		free((void *)def->counters[i].text[GP_SYMBOL]);
 	free(def->counters);
+	gp_name_index_release(&def->symbols);
 	free(def->registers);
 	free(def->file);
 	free(def->symbol);
@@ -111,6 +112,10 @@ int gp_definition_add(struct gp_definition *def, const struct gp_counter *counte
 		block += lengths[i];
 		*block++ = '\0';
 	}
+	if (gp_name_index_add(&def->symbols, copy.text[GP_SYMBOL])) {
+		free((void *)copy.text[GP_SYMBOL]);
+		return gp_no_memory();
+	}
 	def->counters[def->nr_counters++] = copy;
 	return 0;
 }
@@ -138,13 +143,11 @@ int gp_definition_add_register(struct gp_definition *def, uint32_t offset, uint3
 
 int gp_definition_find(const struct gp_definition *def, const char *symbol, size_t length)
 {
-	for (size_t i = 0; i < def->nr_counters; i++) {
-		const char *candidate = def->counters[i].text[GP_SYMBOL];
+	int index = gp_name_index_find(&def->symbols, symbol, length);
 
-		if (!strncmp(candidate, symbol, length) && !candidate[length])
-			return (int)i;
-	}
-	return -1;
+	if (index < 0 || strncmp(def->counters[index].text[GP_SYMBOL], symbol, length) != 0)
+		return -1;
+	return index;
 }
 
 int gp_add_clocks(struct gp_definition *def, const char *clock)

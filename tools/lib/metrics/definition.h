@@ -9,6 +9,7 @@
 #include <gpuperf/metrics.h>
 
 #include "base/error.h"
+#include "base/name_index.h"
 
 #define GP_MAX_COUNTERS		1024
 #define GP_MAX_REGISTERS	16384
@@ -74,6 +75,7 @@ struct gp_definition {
 	bool wide;
 	struct gp_counter *counters;
 	size_t nr_counters;
+	struct gp_name_index symbols;
 	struct gpuperf_register *registers;
 	size_t nr_registers;
 };

@@ -102,23 +102,6 @@ static int parse_name(struct formula_parser *p, char name[GP_MAX_TOKEN_SIZE])
 	return p->leaves ? gp_names_add_copy(p->leaves, name) : 0;
 }
 
-/* The exact spelling wins. */
-static int find_counter(const struct gp_definition *def, const char *name)
-{
-	char usual[GP_MAX_TOKEN_SIZE], equation[GP_MAX_TOKEN_SIZE];
-	int found = -1;
-
-	if (gp_raw_event(name, usual, equation))
-		name = usual;
-	for (size_t i = 0; i < def->nr_counters; i++) {
-		const char *symbol = def->counters[i].text[GP_SYMBOL];
-
-		if (!gp_casecmp(symbol, name) && (found < 0 || !strcmp(symbol, name)))
-			found = (int)i;
-	}
-	return found;
-}
-
 static int note_operand(struct gp_scope *scope, const char *name, int node)
 {
 	struct gp_miss *miss = scope->miss;
@@ -146,7 +129,7 @@ static int parse_peak(struct formula_parser *p)
 		return err ?: GP_ABSENT;
 
 	snprintf(call, sizeof(call), "peak(%.100s)", name);
-	index = find_counter(p->scope->program->def, name);
+	index = gp_find_symbol(&p->scope->program->def->symbols, name);
 	counter = index < 0 ? NULL : &p->scope->program->def->counters[index];
 	if (!counter || !*counter->text[GP_MAX_EQUATION])
 		return note_operand(p->scope, counter ? call : name, GP_ABSENT);
@@ -311,7 +294,7 @@ static int compile_visible_name(struct gp_scope *scope, const char *name, size_t
 		return compile_formula(scope, name, formula->text,
 				       formula - scope->names->formulas);
 
-	index = find_counter(scope->program->def, name);
+	index = gp_find_symbol(&scope->program->def->symbols, name);
 	if (index >= 0)
 		return gp_compile_counter(scope->program, index, scope->instance);
 	common = gp_common_find(name);

@@ -90,7 +90,7 @@ static int add_metric(struct gpuperf_set *set, struct gp_program *program, size_
 		.flags = (counter->real ? GPUPERF_METRIC_REAL : 0) |
 			 (program->nodes[node].degree == 1 ? GPUPERF_METRIC_ADDITIVE : 0),
 	};
-	return 0;
+	return gp_name_index_add(&set->symbols, text[GP_SYMBOL]);
 }
 
 static int find_max(struct gpuperf_set *set, struct gp_program *program, size_t metric)
@@ -239,6 +239,7 @@ void gpuperf_set_free(struct gpuperf_set *set)
 
 	gp_definition_put(set->def);
 	free(set->metrics);
+	gp_name_index_release(&set->symbols);
 	free(set->counters);
 	free(set->has_max);
 	free(set->inputs);
@@ -256,21 +257,20 @@ const struct gpuperf_metric *gpuperf_set_metric(const struct gpuperf_set *set, s
 	return index < set->info.nr_metrics ? &set->metrics[index] : NULL;
 }
 
-int gp_set_lookup(const struct gpuperf_set *set, const char *symbol)
+int gp_find_symbol(const struct gp_name_index *symbols, const char *name)
 {
 	char usual[GP_MAX_TOKEN_SIZE], equation[GP_MAX_TOKEN_SIZE];
-	int found = -ENOENT;
 
-	if (gp_raw_event(symbol, usual, equation))
-		symbol = usual;
+	if (gp_raw_event(name, usual, equation))
+		name = usual;
+	return gp_name_index_find(symbols, name, strlen(name));
+}
 
-	for (size_t i = 0; i < set->info.nr_metrics; i++) {
-		if (gp_casecmp(set->metrics[i].symbol, symbol) != 0)
-			continue;
-		if (found < 0 || !strcmp(set->metrics[i].symbol, symbol))
-			found = (int)i;
-	}
-	return found;
+int gp_set_lookup(const struct gpuperf_set *set, const char *symbol)
+{
+	int index = gp_find_symbol(&set->symbols, symbol);
+
+	return index < 0 ? -ENOENT : index;
 }
 
 const char *gpuperf_rate_units(const struct gpuperf_metric *metric)

@@ -10,6 +10,7 @@ struct gpuperf_set {
 	struct gpuperf_set_info info;
 	struct gp_definition *def;
 	struct gpuperf_metric *metrics;
+	struct gp_name_index symbols;
 	/* For each metric, its counter in the definition. */
 	size_t *counters;
 	/* And whether its maximum can be worked out on this GPU. */
@@ -24,6 +25,9 @@ int gp_set_new(struct gp_definition *def, const struct gp_target *target, struct
 
 /* The id of the unit that a definition programs. */
 uint32_t gp_definition_unit(const struct gp_definition *def, unsigned int tile);
+
+/* The place of a name as a user typed it: in any case, or any spelling of a raw event. Or -1. */
+int gp_find_symbol(const struct gp_name_index *symbols, const char *name);
 
 /* As gpuperf_set_find(), but it sets no message. */
 int gp_set_lookup(const struct gpuperf_set *set, const char *symbol);

@@ -105,6 +105,24 @@ static void splits_lists_as_typed(void **state)
 	gp_names_free(&names);
 }
 
+/* "b!" has the hash of the last name. */
+static void an_index_prefers_the_exact_spelling(void **state)
+{
+	static const char *const names[] = { "Busy", "busy", "BusyTime", "busy", "a\xa0" };
+	struct gp_name_index index = {};
+
+	assert_int_equal(gp_name_index_find(&index, "busy", 4), -1);
+	for (size_t i = 0; i < sizeof(names) / sizeof(*names); i++)
+		assert_int_equal(gp_name_index_add(&index, names[i]), 0);
+	assert_int_equal(gp_name_index_find(&index, "busy", 4), 1);
+	assert_int_equal(gp_name_index_find(&index, "BUSY", 4), 0);
+	assert_int_equal(gp_name_index_find(&index, "BusyTime", 4), 0);
+	assert_int_equal(gp_name_index_find(&index, "busytime", 8), 2);
+	assert_int_equal(gp_name_index_find(&index, "Bus", 3), -1);
+	assert_int_equal(gp_name_index_find(&index, "b!", 2), -1);
+	gp_name_index_release(&index);
+}
+
 static void assert_count(uint64_t count)
 {
 	char ours[GP_NUMBER_ROOM], theirs[GP_NUMBER_ROOM];
@@ -187,6 +205,7 @@ int main(void)
 		cmocka_unit_test(keeps_terminals_safe),
 		cmocka_unit_test(hints_only_at_near_names),
 		cmocka_unit_test(splits_lists_as_typed),
+		cmocka_unit_test(an_index_prefers_the_exact_spelling),
 		cmocka_unit_test(counts_match_printf),
 		cmocka_unit_test(reals_read_back),
 	};
