@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: MIT
 
-#include "base/array.h"
+#include <search.h>
+#include <stdlib.h>
+#include <string.h>
+
 #include "base/error.h"
 #include "context_names.h"
 
@@ -13,12 +16,33 @@ struct gp_context_name {
 	struct gpuperf_process process;		/* its pid is 0 if the name was taken back */
 };
 
+static int compare_contexts(const void *left, const void *right)
+{
+	const struct gp_context_name *a = left, *b = right;
+
+	return (a->context > b->context) - (a->context < b->context);
+}
+
 static struct gp_context_name *find_context(const struct gp_context_names *names, uint32_t context)
 {
-	for (size_t i = 0; i < names->count; i++)
-		if (names->items[i].context == context)
-			return &names->items[i];
-	return NULL;
+	void **node = (void **)tfind(&(struct gp_context_name){ context }, &names->tree,
+				     compare_contexts);
+
+	return node ? *node : NULL;
+}
+
+static struct gp_context_name *add_context(struct gp_context_names *names, uint32_t context)
+{
+	struct gp_context_name *name = calloc(1, sizeof(*name));
+
+	if (name)
+		name->context = context;
+	if (!name || !tsearch(name, &names->tree, compare_contexts)) {
+		free(name);
+		return NULL;
+	}
+	names->count++;
+	return name;
 }
 
 static int name_context(struct gp_context_names *names, const struct gpuperf_fact *fact)
@@ -28,14 +52,12 @@ static int name_context(struct gp_context_names *names, const struct gpuperf_fac
 
 	if (!name && names->count == MAX_NAMES)
 		return gp_fail(E2BIG, "more than %d contexts have names", MAX_NAMES);
-	text = name || gp_extend(&names->items, names->count) ? strdup(fact->text ?: "") : NULL;
+	name = name ?: add_context(names, fact->id);
+	text = name ? strdup(fact->text ?: "") : NULL;
 	if (!text)
 		return gp_no_memory();
-	if (name)
-		free((void *)name->process.name);
-	else
-		name = &names->items[names->count++];
 
+	free((void *)name->process.name);
 	*name = (struct gp_context_name){
 		fact->id, fact->values[1],
 		{ .pid = (int32_t)(fact->values[0] & INT32_MAX), .name = text, .cgroup = "" },
@@ -72,10 +94,14 @@ int gp_context_names_apply(struct gp_context_names *names, struct gpuperf_result
 	return 0;
 }
 
+static void free_name(void *name)
+{
+	free((void *)((struct gp_context_name *)name)->process.name);
+	free(name);
+}
+
 void gp_context_names_release(struct gp_context_names *names)
 {
-	for (size_t i = 0; i < names->count; i++)
-		free((void *)names->items[i].process.name);
-	free(names->items);
+	tdestroy(names->tree, free_name);
 	free((void *)names->of_rows);
 }

@@ -7,7 +7,8 @@
 
 /* It starts zeroed. */
 struct gp_context_names {
-	struct gp_context_name *items;
+	/* A search tree, by context. */
+	void *tree;
 	size_t count;
 	const struct gpuperf_process **of_rows;
 };

@@ -10,12 +10,12 @@
  */
 
 #include <math.h>
+#include <search.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "analysis/words.h"
-#include "base/array.h"
 #include "formats/activity.h"
 #include "perfetto.pb-c.h"
 
@@ -54,7 +54,7 @@ struct trace_stream {
 	char slice[NAME_SIZE];		/* the name of the slice that is open, or "" */
 	struct gp_activities activities;
 	uint32_t context_track;
-	struct region_track *region_tracks;
+	void *region_tracks;		/* a search tree, by place */
 	size_t nr_region_tracks;
 };
 
@@ -354,19 +354,25 @@ static int trace_result(struct gpuperf_sink *sink, struct gp_sink_stream *stream
 	return 0;
 }
 
+static int compare_places(const void *left, const void *right)
+{
+	const struct region_track *a = left, *b = right;
+
+	return memcmp(a->place, b->place, sizeof(a->place));
+}
+
 /* Sets *@uuid to 0 if there is no room for another. */
 static int find_region_track(struct trace *trace, struct trace_stream *stream,
 			     const struct gpuperf_fact *region, uint32_t *uuid)
 {
 	const uint64_t thread = region->values[GPUPERF_REGION_THREAD];
-	struct region_track *track;
+	struct region_track wanted, *track, **found;
 	char name[64];
 
-	*uuid = 0;
-	for (size_t i = stream->nr_region_tracks; i-- && !*uuid;)
-		if (!memcmp(stream->region_tracks[i].place, region->values, sizeof(track->place)))
-			*uuid = stream->region_tracks[i].uuid;
-	if (*uuid)
+	memcpy(wanted.place, region->values, sizeof(wanted.place));
+	found = (struct region_track **)tfind(&wanted, &stream->region_tracks, compare_places);
+	*uuid = found ? (*found)->uuid : 0;
+	if (found)
 		return 0;
 	if (stream->nr_region_tracks == MAX_REGION_TRACKS) {
 		gp_notice_add(&trace->sink.notices,
@@ -374,13 +380,16 @@ static int find_region_track(struct trace *trace, struct trace_stream *stream,
 			      MAX_REGION_TRACKS);
 		return 0;
 	}
-	if (!gp_extend(&stream->region_tracks, stream->nr_region_tracks))
+	track = malloc(sizeof(*track));
+	if (!track || !tsearch(memcpy(track, &wanted, sizeof(wanted)), &stream->region_tracks,
+			       compare_places)) {
+		free(track);
 		return gp_no_memory();
+	}
 
 	snprintf(name, sizeof(name), thread ? "regions of thread %ju" : "regions of scripts",
 		 thread);
-	track = &stream->region_tracks[stream->nr_region_tracks++];
-	memcpy(track->place, region->values, sizeof(track->place));
+	stream->nr_region_tracks++;
 	track->uuid = put_slice_track(trace, stream, name);
 	*uuid = track->uuid;
 	return 0;
@@ -458,7 +467,7 @@ static void trace_free_stream(struct gp_sink_stream *base)
 	struct trace_stream *stream = (struct trace_stream *)base;
 
 	free(stream->counters);
-	free(stream->region_tracks);
+	tdestroy(stream->region_tracks, free);
 	gp_activities_release(&stream->activities);
 }
 
