@@ -319,7 +319,7 @@ void gp_code_free(struct gp_code *code)
 	for (struct gp_code_file *file = code->files; code->nr_files--; file++) {
 		for (size_t i = 0; i < file->nr_kernels; i++) {
 			free(file->kernels[i].name);
-			free((void *)file->kernels[i].lines);
+			free(file->kernels[i].lines);
 		}
 		gp_elf_close(file);
 		free(file->kernels);

@@ -86,7 +86,7 @@ static int add_instruction(struct gp_code_file *file, const char *line, uint64_t
 		return gp_no_memory();
 	if (!shader->nr_lines)
 		shader->start = address;
-	shader->lines[shader->nr_lines++] = line;
+	shader->lines[shader->nr_lines++] = (struct gp_dump_line){ address, line };
 	shader->size = address - shader->start + SHORT_INSTRUCTION;
 	return 0;
 }
@@ -124,18 +124,17 @@ int gp_dump_read(struct gp_code_file *file)
 static int compare_with_line(const void *address, const void *line)
 {
 	uint64_t wanted = *(const uint64_t *)address;
-	uint64_t there = strtoull(*(const char *const *)line, NULL, 16);
+	uint64_t there = ((const struct gp_dump_line *)line)->address;
 
 	return (wanted > there) - (wanted < there);
 }
 
 const char *gp_dump_find(const struct gp_kernel *kernel, uint64_t address)
 {
-	const char **line = (const char **)bsearch(&address, (const void *)kernel->lines,
-						   kernel->nr_lines, sizeof(*line),
-						   compare_with_line);
+	const struct gp_dump_line *line = bsearch(&address, kernel->lines, kernel->nr_lines,
+						  sizeof(*line), compare_with_line);
 
-	return line ? *line : NULL;
+	return line ? line->text : NULL;
 }
 
 /* An instruction ends with a semicolon. A send takes a second line, indented, to get there. */

@@ -9,6 +9,12 @@
 
 #include "scopes.h"
 
+/* Where an instruction is on the GPU, and where its text starts in a dump. */
+struct gp_dump_line {
+	uint64_t address;
+	const char *text;
+};
+
 /* A kernel or a shader, in one piece of memory. */
 struct gp_kernel {
 	char *name;
@@ -16,8 +22,8 @@ struct gp_kernel {
 	uint64_t start;
 	uint64_t size;
 
-	/* From a dump: where each instruction's line starts, in order of address. */
-	const char **lines;
+	/* From a dump: its instructions, in order of address. */
+	struct gp_dump_line *lines;
 	size_t nr_lines;
 
 	/* From an ELF file: its debug information or NULL, and the kernel's address in that. */
