@@ -165,7 +165,7 @@ struct gp_code_scope *gp_scopes_find(const struct gp_scopes *scopes, uint64_t ad
 }
 
 struct gp_code_scope *gp_scopes_outer(const struct gp_scopes *scopes,
-				       const struct gp_code_scope *scope)
+				      const struct gp_code_scope *scope)
 {
 	return scope_at(scopes, scope->outer);
 }

@@ -21,6 +21,6 @@ void gp_scopes_free(struct gp_scopes *scopes);
 /* The innermost scope at @address, and the one around @scope. Each is NULL if there is none. */
 struct gp_code_scope *gp_scopes_find(const struct gp_scopes *scopes, uint64_t address);
 struct gp_code_scope *gp_scopes_outer(const struct gp_scopes *scopes,
-				       const struct gp_code_scope *scope);
+				      const struct gp_code_scope *scope);
 
 #endif /* LIB_ANALYSIS_CODE_SCOPES_H */
