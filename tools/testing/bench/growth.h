@@ -3,6 +3,8 @@
 #ifndef BENCH_GROWTH_H
 #define BENCH_GROWTH_H
 
+#include <malloc.h>
+
 #include "command.h"
 
 #define COUNT(array) (sizeof(array) / sizeof(*(array)))
@@ -37,9 +39,12 @@ static inline unsigned int input_count(const struct input *input, int size)
 static inline void job_time(struct job *job, int size)
 {
 	job->ms[size] = INFINITY;
-	for (int round = 0; round < (size == LARGE ? 2 : 3); round++)
+	for (int round = 0; round < (size == LARGE ? 2 : 3); round++) {
+		/* Otherwise only a large input would pay for fresh pages. */
+		malloc_trim(0);
 		job->ms[size] = fmin(job->ms[size],
 				     job->run(job->text, input_count(job->input, size)));
+	}
 }
 
 static inline void job_show(const struct job *job)

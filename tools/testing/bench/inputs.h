@@ -327,7 +327,7 @@ static inline void compile_code(unsigned int functions, unsigned int calls)
 	}
 	fclose(file);
 	snprintf(command, sizeof(command),
-		 "cc -g -nostdlib -static -Wl,-e,kernel0,-Ttext=%#x -o code code.c", CODE_ADDRESS);
+		 "cc -g -nostdlib -static -Wl,-e,kernel0,-Ttext=%#x code.c -o code", CODE_ADDRESS);
 	command_run(command, 1);
 
 	file = fopen("code", "r+");
@@ -357,7 +357,7 @@ static const struct input contexts = { "named contexts", 2, 400, make_contexts }
 static const struct input processes = { "processes at once", 2, 200, make_processes };
 static const struct input brief_processes = { "processes in turn", 2, 3000, make_brief_processes };
 static const struct input runs = { "runs", 2, 100, make_runs };
-static const struct input spm_sums = { "sums of SPM samples", 10, 200, make_sums };
+static const struct input spm_sums = { "sums of SPM samples", 10, 400, make_sums };
 static const struct input metric_sets = { "sets", 2, 100, make_sets };
 static const struct input columns = { "metrics", 2, 100, make_columns };
 static const struct input dump = { "instructions", 10, 10000, make_dump };

@@ -109,19 +109,40 @@ static double analyse(struct gpuperf_query query)
 	return ms;
 }
 
-#define DEFINE_ANALYSIS(name, ...) \
-	static double name(const char *text, unsigned int count) \
-	{ \
-		return analyse((struct gpuperf_query){ __VA_ARGS__ }); \
-	}
+static double by_region(const char *text, unsigned int count)
+{
+	return analyse((struct gpuperf_query){ .flags = GPUPERF_QUERY_PER_REGION });
+}
 
-DEFINE_ANALYSIS(by_region, .flags = GPUPERF_QUERY_PER_REGION)
-DEFINE_ANALYSIS(by_context, .flags = GPUPERF_QUERY_PER_CONTEXT)
-DEFINE_ANALYSIS(by_process, .flags = GPUPERF_QUERY_PER_PROCESS)
-DEFINE_ANALYSIS(by_instance, .flags = GPUPERF_QUERY_PER_INSTANCE)
-DEFINE_ANALYSIS(by_code, .code = "code")
-DEFINE_ANALYSIS(summarize_runs, .flags = GPUPERF_QUERY_SUMMARY)
-DEFINE_ANALYSIS(average_runs, .flags = GPUPERF_QUERY_MEAN)
+static double by_context(const char *text, unsigned int count)
+{
+	return analyse((struct gpuperf_query){ .flags = GPUPERF_QUERY_PER_CONTEXT });
+}
+
+static double by_process(const char *text, unsigned int count)
+{
+	return analyse((struct gpuperf_query){ .flags = GPUPERF_QUERY_PER_PROCESS });
+}
+
+static double by_instance(const char *text, unsigned int count)
+{
+	return analyse((struct gpuperf_query){ .flags = GPUPERF_QUERY_PER_INSTANCE });
+}
+
+static double by_code(const char *text, unsigned int count)
+{
+	return analyse((struct gpuperf_query){ .code = text });
+}
+
+static double summarize_runs(const char *text, unsigned int count)
+{
+	return analyse((struct gpuperf_query){ .flags = GPUPERF_QUERY_SUMMARY });
+}
+
+static double average_runs(const char *text, unsigned int count)
+{
+	return analyse((struct gpuperf_query){ .flags = GPUPERF_QUERY_MEAN });
+}
 
 static char *read_list(const char *path)
 {
@@ -281,9 +302,9 @@ static struct job jobs[] = {
 	{ "diff_columns", &columns, compare_totals },
 	{ "catalog_cover_sets", &metric_sets, cover_first_and_last },
 	{ "index_metric_file", &metric_sets, index_file, "xml" },
-	{ "analysis_dump", &dump, by_code },
-	{ "analysis_functions", &functions, by_code },
-	{ "analysis_inlined", &inlined_calls, by_code },
+	{ "analysis_dump", &dump, by_code, "code" },
+	{ "analysis_functions", &functions, by_code, "code" },
+	{ "analysis_inlined", &inlined_calls, by_code, "code" },
 };
 
 static void measure(void)
