@@ -34,8 +34,9 @@ test_ten_thousand_regions_of_four_threads_equal_the_truth() {
 
 test_amds_sums_are_cut_at_each_edge() {
 	record navi31,gpu_mhz=2000 160 10ms
-	# On average the model counts 61 of 64 busy clocks.
-	matches_truth 160 10000 2000 '*64/61'
+	# A sample lasts 10 us. The model gives all of it the load at its end, which moves an edge by
+	# up to one more. It counts 58 to 64 of 64 busy clocks, 61 on average, which adds a quarter.
+	matches_truth 160 22500 2000 '*64/61'
 }
 
 test_regions_that_are_too_short_have_no_value() {
