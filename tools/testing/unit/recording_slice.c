@@ -156,11 +156,20 @@ static void so_does_one_from_a_flight_recorder(void **state)
 	assert_in_range(compare(400, 0), 1, 80);
 }
 
+/* What is kept starts after stream 1 fell silent, so stream 0 is alone in the first section. */
+static void a_span_with_no_begin_keeps_its_start(void **state)
+{
+	record(26 << 20);
+	assert_in_range(compare(360, 370), 1, 90);
+	assert_in_range(desk.rows[0].reports, 10 * RUN - 2, 10 * RUN + 2);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_slice_reads_less_and_gives_the_same),
 		cmocka_unit_test(so_does_one_from_a_flight_recorder),
+		cmocka_unit_test(a_span_with_no_begin_keeps_its_start),
 	};
 	int failed;
 

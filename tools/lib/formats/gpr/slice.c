@@ -103,7 +103,8 @@ static void find_spare_entries(struct gp_slice *slice, bool before, uint64_t lim
 			bool *nearer = &outside[entry->sampling % GP_MAX_SAMPLINGS];
 			bool now = before ? entry->first_ns > limit_ns : entry->last_ns < limit_ns;
 
-			section->spare_entries += now && *nearer;
+			/* With no Begin, the range counts from the first report. */
+			section->spare_entries += now && *nearer && entry->first_ns;
 			*nearer = now;
 		}
 	}
