@@ -299,8 +299,8 @@ TEST_F_TIMEOUT(session, does_no_harm_at_any_step, TIMEOUT_S)
 		EXPECT_EQ(variant->takes_spm, !!sim_get(self->sim, "faults"));
 		EXPECT_EQ(variant->trouble == GFXOFF, self->woke_core);
 	}
-	/* amdgpu has its file back, and with it the clocks. */
-	EXPECT_STREQ("auto", pci_read(LEVEL_FILE, self->address.text));
+	/* amdgpu gets its file back, and with it the clocks. A worker's fput() takes a jiffy. */
+	pci_await("auto", LEVEL_FILE, self->address.text);
 }
 
 TEST_HARNESS_MAIN
