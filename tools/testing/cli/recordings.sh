@@ -52,8 +52,9 @@ within() {
 	((${1%.*} >= $2 && ${1%.*} <= $3)) || fail "line ${BASH_LINENO[0]}: $1 is not in $2..$3"
 }
 
+# holds FILE REPORTS [OPTION]...
 holds() {
-	(($(field "$1" reports) >= $2))
+	(($(field "$1" reports "${@:3}") >= $2))
 }
 
 # agrees_with_igt READER FORMAT MODEL SET [METRIC]...: IGT's reader must find in an

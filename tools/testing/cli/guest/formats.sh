@@ -81,7 +81,10 @@ test_an_igt_file_keeps_the_times_across_a_suspend() {
 	control step=7s,suspend=1,suspend=0 1
 	start rec -D all -s RenderBasic -p 10ms
 	for model in 0 1; do
-		control step=1s,suspend=1,step=500ms,suspend=0,step=1s "$model"
+		control step=1s,suspend=1 "$model"
+		# The driver waits only 50 ms for a reader, and an emulated one can take longer.
+		await holds rec "$(truth reports.oag "$model")" -D "$model"
+		control step=500ms,suspend=0,step=1s "$model"
 	done
 	finish
 	for model in dg2 tgl; do
