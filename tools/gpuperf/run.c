@@ -107,13 +107,13 @@ static int carry_event(struct run *run, int64_t timeout_ns)
 /* The newest reports are those that the user wants, so first take all that wait. */
 static int write_snapshot(struct run *run)
 {
-	uint64_t goal = run->reports + gpuperf_live_flush(run->source);
 	const char *path;
 	int ret;
 
+	gpuperf_live_flush(run->source);
 	do {
 		ret = carry_event(run, 0);
-	} while (ret > 0 && !run->dry && run->reports < goal);
+	} while (ret > 0 && !run->dry);
 
 	/* A snapshot that fails is no reason to stop recording. */
 	if (gpuperf_recorder_snapshot(run->sink, &path))

@@ -60,6 +60,7 @@ struct live {
 	uint64_t duration_ns;
 	bool in_region;
 	bool stop_called;
+	bool flushed;		/* and not all of that has been taken */
 	struct shared_state *shared;
 	atomic_bool interrupted;
 
@@ -341,9 +342,11 @@ static void arm_descriptor(const struct live *live, uint64_t due_ns)
 		eventfd_write(live->wake_fd, 1);
 }
 
-static int wait_for_event(struct live *live, uint64_t limit_ns, struct gpuperf_event *event)
+static int wait_for_event(struct live *live, int64_t timeout_ns, struct gpuperf_event *event)
 {
-	int timed_out = 0;
+	uint64_t limit_ns = timeout_ns < 0 ? UINT64_MAX : gp_clock_ns(CLOCK_MONOTONIC) + timeout_ns;
+	/* What a flush made ready has an end, even if the units give more all the time. */
+	int timed_out = live->flushed && !timeout_ns;
 
 	while (timed_out >= 0) {
 		if (take_event_for_namers(live, event))
@@ -357,6 +360,7 @@ static int wait_for_event(struct live *live, uint64_t limit_ns, struct gpuperf_e
 			return gp_failure_raise(&live->plan.failure);
 		}
 		end_if_no_stream_is_left(live);
+		live->flushed = false;
 		if (timed_out)
 			return gp_fail(EAGAIN, "no report has arrived yet");
 		timed_out = wait_for_samplers(live, limit_ns);
@@ -368,9 +372,8 @@ static int wait_for_event(struct live *live, uint64_t limit_ns, struct gpuperf_e
 
 static int live_next(struct gpuperf_source *source, int64_t timeout_ns, struct gpuperf_event *event)
 {
-	uint64_t limit_ns = timeout_ns < 0 ? UINT64_MAX : gp_clock_ns(CLOCK_MONOTONIC) + timeout_ns;
 	struct live *live = (struct live *)source;
-	int ret = wait_for_event(live, limit_ns, event);
+	int ret = wait_for_event(live, timeout_ns, event);
 
 	if (live->epoll_fd >= 0 && ret <= 0)
 		arm_descriptor(live, ret == -EAGAIN ? earliest_due_ns(live, INT64_MAX) : 0);
@@ -558,9 +561,12 @@ uint64_t gpuperf_live_flush(struct gpuperf_source *source)
 	uint64_t waiting = 0;
 
 	for (size_t i = 0; live && i < live->nr_samplers; i++) {
-		uint64_t samples = gp_sampler_flush(live->samplers[i]);
+		uint64_t samples;
 
+		gp_sampler_wake(live->samplers[i], true, gp_clock_ns(CLOCK_MONOTONIC));
+		samples = gp_sampler_flush(live->samplers[i]);
 		waiting += live->summers[i] ? gp_summer_flush(live->summers[i], samples) : samples;
+		live->flushed = true;
 	}
 	return waiting;
 }

@@ -53,6 +53,7 @@ struct gp_sampler {
 	struct ending *ending;
 	enum sampler_state state;
 	bool readable;
+	uint64_t flushed;			/* records that a flush made ready, still unread */
 	bool lingering;				/* stopped, with its last records still to come */
 	struct gp_stream_clock clock;
 	struct span span;
@@ -153,7 +154,9 @@ uint64_t gp_sampler_flush(struct gp_sampler *sampler)
 		return 0;
 	sampler->backend->flush(sampler->stream);
 	gp_loss_update(&sampler->loss, sampler->stream);
-	return sampler->batch.count - sampler->batch.taken + sampler->loss.stats.pending;
+	sampler->flushed = sampler->loss.stats.pending;
+	sampler->readable |= sampler->flushed;
+	return sampler->batch.count - sampler->batch.taken + sampler->flushed;
 }
 
 /*
@@ -226,17 +229,23 @@ void gp_sampler_limit(struct gp_sampler *sampler, uint64_t duration_ns, uint64_t
 	set_end_by_duration(sampler);
 }
 
+/* Reading goes on with no wait until all that was flushed is taken, however many batches it is. */
+static ssize_t read_records(struct gp_sampler *sampler)
+{
+	ssize_t count = gp_batch_read(&sampler->batch, sampler->stream);
+
+	sampler->flushed = count > 0 ? sampler->flushed - MIN(sampler->flushed, (size_t)count) : 0;
+	sampler->readable = sampler->flushed;
+	return count;
+}
+
 /* Drop the records from before the span, or overwriting them would count as the span's loss. */
 static void discard_waiting_records(struct gp_sampler *sampler)
 {
-	struct gp_batch *batch = &sampler->batch;
-	uint64_t waiting;
-
-	batch->taken = batch->count;
-	waiting = gp_sampler_flush(sampler);
-	while (waiting && gp_batch_read(batch, sampler->stream) > 0)
-		waiting -= MIN(waiting, batch->count);
-	batch->taken = batch->count;
+	if (gp_sampler_flush(sampler))
+		while (sampler->flushed)
+			read_records(sampler);
+	sampler->batch.taken = sampler->batch.count;
 }
 
 void gp_sampler_begin(struct gp_sampler *sampler, uint32_t tag, const char *name)
@@ -367,9 +376,8 @@ static bool waits_for_records(const struct gp_sampler *sampler)
 
 static int read_batch(struct gp_sampler *sampler)
 {
-	ssize_t count = gp_batch_read(&sampler->batch, sampler->stream);
+	ssize_t count = read_records(sampler);
 
-	sampler->readable = false;
 	sampler->lingering = count == -EINPROGRESS;
 	if (count > 0 || count == -EINTR || sampler->lingering ||
 	    (count == -EAGAIN && sampler->state == RUNNING))
@@ -655,7 +663,7 @@ void gp_sampler_wake(struct gp_sampler *sampler, bool readable, uint64_t now_ns)
 
 	/* An idle GPU gives no stall records, and that is a measurement too. */
 	if (sampler->state == RUNNING && !span->present_gap && !sampler->rotation->reading->set) {
-		sampler->readable |= gp_sampler_flush(sampler);
+		gp_sampler_flush(sampler);
 		span->progress_due = true;
 	}
 }

@@ -144,6 +144,8 @@ int gpuperf_live_limit(struct gpuperf_source *source, uint64_t duration_ns, uint
  * gpuperf_live_flush() - make all that has been sampled so far ready to take
  * @source: a live source
  *
+ * With a timeout of 0, gpuperf_source_next() then gives all of that, and ends it with -EAGAIN.
+ *
  * Return: how many reports gpuperf_source_next() can now give without waiting, at least.
  */
 uint64_t gpuperf_live_flush(struct gpuperf_source *source);

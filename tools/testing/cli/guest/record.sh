@@ -225,6 +225,25 @@ test_a_second_is_a_second_at_every_timestamp_frequency() {
 	done
 }
 
+test_a_snapshot_is_up_to_date_however_far_behind_the_recorder_was() {
+	local model
+
+	for model in dg2 navi21; do
+		plug "$model"
+		start "$model" -p 1ms --last 1M
+		kill -STOP "$recorder"
+		control step=100ms
+		[[ $model != dg2 ]] || control step=2s
+		kill -USR2 "$recorder"
+		kill -CONT "$recorder"
+		await grep snapshot "$model.err"
+		within $(($(truth now) - $(field "$model.1" start_ns) -
+			$(field "$model.1" elapsed_ns))) 0 1000000
+		finish
+		unplug
+	done
+}
+
 test_a_flight_recorder_dumps_on_a_signal_and_at_exit() {
 	plug dg2
 	start rec -s RenderBasic -p 1ms --last 64K

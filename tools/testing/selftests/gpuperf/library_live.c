@@ -196,6 +196,26 @@ TEST_F(live, reports_taken_before_a_region_are_a_span_of_their_own)
 	EXPECT_GE(50 * SIM_US, llabs((int64_t)(seen.end_ns - seen.begin_ns - 3 * SIM_MS)));
 }
 
+TEST_F(live, a_flush_gives_all_that_was_sampled)
+{
+	const struct gpuperf_event *event;
+	struct seen seen = {};
+	uint64_t sampled, waiting;
+
+	sim_step(self->sim, 50 * SIM_MS);
+	/* SPM's samples fill many batches, and make five sums after the report that starts them. */
+	sampled = variant->period_ns ? sim_get(self->sim, "reports.oag") : 6;
+	gpuperf_live_flush(self->source);
+	do {
+		ASSERT_EQ(1, gpuperf_source_next(self->source, 0, &event));
+	} while (event->type != GPUPERF_EVENT_BEGIN);
+
+	waiting = gpuperf_live_flush(self->source);
+	EXPECT_EQ(-EAGAIN, take_events(self->source, 0, &seen));
+	EXPECT_EQ(sampled, seen.reports);
+	EXPECT_LE(waiting, seen.reports);
+}
+
 TEST_F(live, a_caller_can_wait_in_its_own_loop)
 {
 	struct pollfd fd = { gpuperf_live_fd(self->source), POLLIN };
