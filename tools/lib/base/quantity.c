@@ -4,6 +4,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include <gpuperf/text.h>
 
@@ -81,14 +82,14 @@ struct gpuperf_text gpuperf_quantity_text(double value, const char *units)
 	const char *prefix = "";
 	struct gpuperf_text out;
 
-	snprintf(word, sizeof(word), "%.*s", (int)(rate - units), units);
-	gpuperf_printable(shown, sizeof(shown), symbol ? symbol->symbol :
-			  gp_casecmp(word, "number") ? word : "");
 	if (!gp_casecmp(units, "percent")) {
 		snprintf(out.text, sizeof(out.text), "%.4g%%", value);
 		return out;
 	}
 
+	*(char *)mempcpy(word, units, MIN((size_t)(rate - units), MAX_WORD)) = '\0';
+	gpuperf_printable(shown, sizeof(shown), symbol ? symbol->symbol :
+			  gp_casecmp(word, "number") ? word : "");
 	/* A count of four digits is shorter as it is, and exact. */
 	if (symbol || fabs(value) >= 9999.5)
 		prefix = choose_prefix(&value, symbol ?: &plain);

@@ -360,6 +360,7 @@ static int table_result(struct gpuperf_sink *sink, struct gp_sink_stream *base,
 	const struct gp_text_stream *stream = (struct gp_text_stream *)base;
 	bool series = ((struct table_stream *)base)->series;
 	bool titled = put_title((struct table *)sink, stream);
+	int ret = 0;
 
 	if (result->run != ((struct table_stream *)base)->run) {
 		((struct table_stream *)base)->run = result->run;
@@ -370,7 +371,7 @@ static int table_result(struct gpuperf_sink *sink, struct gp_sink_stream *base,
 		put_series_heading(sink, stream, result);
 	if (result->regions)
 		gp_table_region_overview(sink, result);
-	for (size_t row = 0; row < result->nr_rows; row++) {
+	for (size_t row = 0; !ret && row < result->nr_rows; row++) {
 		((struct table_stream *)base)->row_reports += result->rows[row].reports;
 		if (series) {
 			put_series_row(sink, stream, result, row);
@@ -384,11 +385,11 @@ static int table_result(struct gpuperf_sink *sink, struct gp_sink_stream *base,
 		else if (result->regions)
 			gp_table_region_list(sink, stream, result, row);
 		else
-			gp_table_list(sink, stream, result, row);
+			ret = gp_table_list(sink, stream, result, row);
 		if (result->processes)
-			return gp_table_processes(sink, stream, result);
+			return ret ?: gp_table_processes(sink, stream, result);
 	}
-	return 0;
+	return ret;
 }
 
 /* After results in parts, the loss of the whole. */

@@ -19,8 +19,8 @@ struct gpuperf_text gp_table_remark(const struct gpuperf_column *column, size_t 
 struct gpuperf_text gp_table_spread(const struct gpuperf_spread *spread, const char *before);
 
 /* A line for each metric of a row. */
-void gp_table_list(struct gpuperf_sink *sink, const struct gp_text_stream *stream,
-		   const struct gpuperf_result *result, size_t row);
+int gp_table_list(struct gpuperf_sink *sink, const struct gp_text_stream *stream,
+		  const struct gpuperf_result *result, size_t row);
 
 /* The parts of the GPU and the verdict, if the row has a summary. */
 void gp_table_summary(struct gpuperf_sink *sink, const struct gpuperf_result *result, size_t row);

@@ -3,10 +3,12 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/param.h>
 
 #include "analysis/columns.h"
 #include "analysis/words.h"
+#include "base/error.h"
 #include "table.h"
 
 #define NS_PER_SECOND	1e9
@@ -29,10 +31,16 @@ static const struct {
 
 struct list_line {
 	char fields[FIELDS][48];
+	size_t widths[FIELDS];
 };
 
-#define set_field(line, field, ...) \
-	snprintf((line)->fields[field], sizeof(*((struct list_line *)0)->fields), __VA_ARGS__)
+static void set_field(struct list_line *line, enum list_field field, const char *text)
+{
+	char *to = line->fields[field];
+
+	*(char *)mempcpy(to, text, strnlen(text, sizeof(*line->fields) - 1)) = '\0';
+	line->widths[field] = gp_text_width(to);
+}
 
 struct gpuperf_text gp_table_value(const struct gpuperf_column *column, size_t row,
 				   const char *units)
@@ -52,7 +60,9 @@ struct gpuperf_text gp_table_value(const struct gpuperf_column *column, size_t r
 	value = gp_column_real(column, row);
 	if (value == 0 && state != GPUPERF_VALUE_SATURATED)
 		state = GPUPERF_VALUE_EXACT;
-	snprintf(out.text, sizeof(out.text), "%s%.100s", marks[state] ?: "",
+	if (!marks[state])
+		return gpuperf_quantity_text(value, units);
+	snprintf(out.text, sizeof(out.text), "%s%.100s", marks[state],
 		 gpuperf_quantity_text(value, units).text);
 	return out;
 }
@@ -84,13 +94,15 @@ struct gpuperf_text gp_table_spread(const struct gpuperf_spread *spread, const c
 }
 
 /* The number goes in @field, and its units in the next. */
-static void split_quantity(struct list_line *line, enum list_field field, const char *text)
+static void split_quantity(struct list_line *line, enum list_field field,
+			   struct gpuperf_text quantity)
 {
-	int length = (int)strcspn(text, " %/");
-	const char *units = text + length + (text[length] == ' ');
+	char *end = quantity.text + strcspn(quantity.text, " %/");
+	const char *units = end + (*end == ' ');
 
-	set_field(line, field, "%.*s", length, text);
-	set_field(line, field + 1, "%.32s", strcmp(units, "%") ? units : "percent");
+	set_field(line, field + 1, strcmp(units, "%") ? units : "percent");
+	*end = '\0';
+	set_field(line, field, quantity.text);
 }
 
 static void spell_line(const struct gpuperf_result *result, size_t index, size_t row,
@@ -99,23 +111,28 @@ static void spell_line(const struct gpuperf_result *result, size_t index, size_t
 	const struct gpuperf_column *column = &result->columns[index];
 	const char *rate = gpuperf_rate_units(column->metric);
 	unsigned int state = column->states[row];
-	struct gpuperf_text remark = gp_table_remark(column, row);
 
-	*line = (struct list_line){ 0 };
-	split_quantity(line, NUMBER, gp_table_value(column, row, column->metric->units).text);
-	set_field(line, STATE, "%.40s", remark.text);
+	split_quantity(line, NUMBER, gp_table_value(column, row, column->metric->units));
+	set_field(line, STATE, gp_table_remark(column, row).text);
 	if (!GPUPERF_HAS_VALUE(state))
 		return;
 
 	if (result->runs)
-		set_field(line, SPREAD, "%.24s",
-			  gp_table_spread(&result->runs->spreads[index], "").text);
+		set_field(line, SPREAD, gp_table_spread(&result->runs->spreads[index], "").text);
 	if (rate && column->covered_ns[row])
 		split_quantity(line, RATE_NUMBER,
 			       gpuperf_quantity_text(gp_column_real(column, row) * NS_PER_SECOND /
-						     (double)column->covered_ns[row], rate).text);
+						     (double)column->covered_ns[row], rate));
 	if (result->nr_samplings > 1)
-		set_field(line, SHARE, "%.16s", gp_percent_text(100 * column->shares[row]).text);
+		set_field(line, SHARE, gp_percent_text(100 * column->shares[row]).text);
+}
+
+static void put_spaces(struct gp_writer *out, size_t count)
+{
+	char *at = gp_writer_reserve(out, count);
+
+	if (at)
+		gp_writer_commit(out, (char *)memset(at, ' ', count) + count);
 }
 
 /* Spaces are put off until text follows, so that no line ends in one. */
@@ -123,11 +140,12 @@ static void put_fields(struct gp_writer *out, const struct list_line *line, cons
 		       size_t owed)
 {
 	for (size_t f = 0; f < FIELDS; f++) {
-		size_t pad = widths[f] - gp_text_width(line->fields[f]);
+		size_t pad = widths[f] - line->widths[f];
 
 		owed += (widths[f] ? layout[f].spaces : 0) + (layout[f].right ? pad : 0);
 		if (*line->fields[f]) {
-			gp_write_format(out, "%*s%s", (int)owed, "", line->fields[f]);
+			put_spaces(out, owed);
+			gp_write_text(out, line->fields[f]);
 			owed = 0;
 		}
 		owed += layout[f].right ? 0 : pad;
@@ -160,19 +178,21 @@ static void put_lacking(struct gpuperf_sink *sink, const struct gp_text_stream *
 	gp_write_text(&sink->out, at ? "\n" : "");
 }
 
-void gp_table_list(struct gpuperf_sink *sink, const struct gp_text_stream *stream,
-		   const struct gpuperf_result *result, size_t row)
+int gp_table_list(struct gpuperf_sink *sink, const struct gp_text_stream *stream,
+		  const struct gpuperf_result *result, size_t row)
 {
 	size_t widths[FIELDS] = { 0 }, names = 0, taken = INDENT;
-	struct list_line line;
+	struct list_line *lines = calloc(result->nr_columns + 1, sizeof(*lines));
 
+	if (!lines)
+		return gp_no_memory();
 	for (size_t i = 0; i < result->nr_columns; i++) {
 		if (is_lacking(result, i, row))
 			continue;
-		spell_line(result, i, row, &line);
+		spell_line(result, i, row, &lines[i]);
 		names = MAX(names, gp_text_width(stream->symbols[i]));
 		for (size_t f = 0; f < FIELDS; f++)
-			widths[f] = MAX(widths[f], gp_text_width(line.fields[f]));
+			widths[f] = MAX(widths[f], lines[i].widths[f]);
 	}
 	for (size_t f = 0; f < FIELDS; f++)
 		taken += widths[f] ? layout[f].spaces + widths[f] : 0;
@@ -184,14 +204,16 @@ void gp_table_list(struct gpuperf_sink *sink, const struct gp_text_stream *strea
 
 		if (is_lacking(result, i, row))
 			continue;
-		spell_line(result, i, row, &line);
-		gp_write_format(&sink->out, "%*s%s%s", INDENT, "", stream->symbols[i],
-				width > names ? "\n" : "");
-		put_fields(&sink->out, &line, widths,
+		put_spaces(&sink->out, INDENT);
+		gp_write_text(&sink->out, stream->symbols[i]);
+		gp_write_text(&sink->out, width > names ? "\n" : "");
+		put_fields(&sink->out, &lines[i], widths,
 			   width > names ? INDENT + names : names - width);
 	}
+	free(lines);
 	put_lacking(sink, stream, result, row);
 	if (widths[SHARE])
 		gp_write_text(&sink->out,
 			      "\nThe sets took turns: the last % is the part of the time that was measured.\n");
+	return 0;
 }
