@@ -91,7 +91,7 @@ struct gp_ahead *gp_ahead_start(int fd, off_t offset)
 	pthread_cond_init(&ahead->room, NULL);
 	pthread_cond_init(&ahead->data, NULL);
 
-	if (gp_thread_start(&ahead->thread, read_ahead_thread, ahead))
+	if (gp_thread_start(&ahead->thread, "gpuperf-ahead", read_ahead_thread, ahead))
 		return ahead;
 	free(ahead);
 	return NULL;

@@ -13,7 +13,7 @@ bool gp_has_second_processor(void)
 }
 
 /* The caller's signals are for its own threads, but for those that a write itself raises. */
-bool gp_thread_start(pthread_t *thread, void *(*run)(void *), void *data)
+bool gp_thread_start(pthread_t *thread, const char *name, void *(*run)(void *), void *data)
 {
 	sigset_t blocked, old;
 	int error;
@@ -24,5 +24,7 @@ bool gp_thread_start(pthread_t *thread, void *(*run)(void *), void *data)
 	pthread_sigmask(SIG_BLOCK, &blocked, &old);
 	error = pthread_create(thread, NULL, run, data);
 	pthread_sigmask(SIG_SETMASK, &old, NULL);
+	if (!error)
+		pthread_setname_np(*thread, name);
 	return !error;
 }

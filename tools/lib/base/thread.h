@@ -7,6 +7,6 @@
 #include <stdbool.h>
 
 bool gp_has_second_processor(void);
-bool gp_thread_start(pthread_t *thread, void *(*run)(void *), void *data);
+bool gp_thread_start(pthread_t *thread, const char *name, void *(*run)(void *), void *data);
 
 #endif /* LIB_BASE_THREAD_H */

@@ -74,7 +74,7 @@ struct gp_relay *gp_relay_start(struct gpuperf_sink *sink)
 	pthread_mutex_init(&relay->lock, NULL);
 	pthread_cond_init(&relay->work, NULL);
 	pthread_cond_init(&relay->room, NULL);
-	if (gp_thread_start(&relay->thread, relay_thread, relay))
+	if (gp_thread_start(&relay->thread, "gpuperf-relay", relay_thread, relay))
 		return relay;
 	free(relay);
 	return NULL;
@@ -160,6 +160,7 @@ static int copy_result(struct job *job, const struct gpuperf_result *result)
 		.columns = columns,
 		.nr_columns = result->nr_columns,
 		.nr_unmeasured = result->nr_unmeasured,
+		.run = result->run,
 	};
 	job->result.rows = COPY(&to, result->rows, rows);
 	job->result.unmeasured = COPY(&to, result->unmeasured, result->nr_unmeasured);

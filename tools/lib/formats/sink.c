@@ -28,7 +28,8 @@ static int end_relay(struct gpuperf_sink *sink)
 
 static bool can_relay(const struct gpuperf_sink *sink, const struct gpuperf_event *event)
 {
-	const uint32_t harmless = GPUPERF_QUERY_PER_INSTANCE | GPUPERF_QUERY_REQUESTED;
+	const uint32_t harmless = GPUPERF_QUERY_PER_INSTANCE | GPUPERF_QUERY_REQUESTED |
+				  GPUPERF_QUERY_MEAN;
 
 	return sink->ops->flags & GP_SINK_RELAYED && event->type == GPUPERF_EVENT_REPORTS &&
 	       event->count >= MIN_RELAYED && event->sampling->set &&

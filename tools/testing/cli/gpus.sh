@@ -55,13 +55,3 @@ truth() {
 	{ echo "$1" >"$sims/gpu${2-0}/query" && cat "$sims/gpu${2-0}/query"; } ||
 		fail "the model has no $1"
 }
-
-# await COMMAND...: try until it succeeds.
-await() {
-	local limit=$((SECONDS + 90))
-
-	until tap_failed=/dev/null "$@" >/dev/null 2>&1; do
-		((SECONDS < limit)) || fail "gave up waiting for: $*"
-		sleep 0.05
-	done
-}

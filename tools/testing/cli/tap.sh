@@ -53,6 +53,16 @@ lacks() {
 	! grep -E -- "$2" "$1" || fail "'$2' is in $1"
 }
 
+# await COMMAND...: try until it succeeds.
+await() {
+	local limit=$((SECONDS + 90))
+
+	until tap_failed=/dev/null "$@" >/dev/null 2>&1; do
+		((SECONDS < limit)) || fail "gave up waiting for: $*"
+		sleep 0.05
+	done
+}
+
 tap_run_one() {
 	set -eEo pipefail
 	trap 'echo "line $LINENO failed: $BASH_COMMAND" >&2' ERR

@@ -111,19 +111,34 @@ test_a_mistyped_name_beside_a_right_one_is_an_error() {
 	has err "no 'oma0'; it holds .*-u oag"
 }
 
-# With a second processor, another thread spells the rows of a long run of reports.
-test_each_report_is_the_same_on_one_processor_and_two() {
-	local each=(gpuperf report rec --each -m "Busy,Bytes" --format) format cpu
+has_relay() {
+	grep -x gpuperf-relay "/proc/$1"/task/*/comm
+}
 
-	synth_record 9a49 "$top/tools/testing/data/synth.xml" Work rec \
-		busy=3000 lost=5 idle=1500 mark=here busy=10 switch=Plain busy=2000 reset=9 busy=900
+# With a second processor, another thread spells the rows of a long run of reports.
+same_on_one_processor_and_two() {
+	local each=(gpuperf report --each "$@" --format) format cpu rows
+
 	cpu=$(awk '/^Cpus_allowed_list/ { print $2 + 0 }' /proc/self/status)
 	for format in json csv; do
 		taskset -c "$cpu" "${each[@]}" "$format" >one
-		"${each[@]}" "$format" >two
 		(($(wc -l <one) > 4500))
+
+		# The command cannot end while its pipe is full.
+		exec {rows}< <(exec "${each[@]}" "$format")
+		(($(nproc) == 1)) || await has_relay $!
+		cat <&"$rows" >two
+		exec {rows}<&-
 		same two one
 	done
+}
+
+test_each_report_is_the_same_on_one_processor_and_two() {
+	synth_record 9a49 "$top/tools/testing/data/synth.xml" Work rec \
+		busy=3000 lost=5 idle=1500 mark=here busy=10 switch=Plain busy=2000 reset=9 busy=900
+	same_on_one_processor_and_two rec -m Busy,Bytes
+	DRIVER_CLI_INSTANT=1 driver_cli dg2 record -r 2 -p 100us -n 3000 -o runs 3>figures
+	same_on_one_processor_and_two runs --wall-clock
 
 	(trap '' XFSZ && ulimit -f 300 && run 1 gpuperf report rec --each --format json -o cut)
 	has err 'cannot write cut: File too large'
