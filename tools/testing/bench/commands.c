@@ -212,7 +212,7 @@ static void go_wide(void)
 
 /*
  * Slow the GPU down, raising the @step in @format by @factor, until "record" writes
- * @reports, about 1 GB, to the page cache with no loss and with time to spare.
+ * @reports, about 1 GB before packing, to the page cache with no loss and with time to spare.
  */
 static void find_rate(const char *name, const char *format, double step, double factor,
 		      unsigned int reports)
@@ -252,11 +252,12 @@ static void measure(void)
 	time_listing();
 	go_wide();
 	/* OA periods are powers of two. */
-	find_rate("oa_256", "dg2 record -s Basic -p %.0fns", 105, 2, 4000000);
-	find_rate("oa_576", "lnl record -s Basic -p %.0fns", 210, 2, 1800000);
-	find_rate("stall", "bmg:0xe220,load=100,stall_samples=%.0f record -u stall", 2, 1.4,
-		  12000000);
-	find_rate("spm_full", "navi31 record -s Full --every-sample -p %.0fns", 1000, 1.4, 300000);
+	find_rate("oa_256", "dg2,noise=20 record -s Basic -p %.0fns", 105, 2, 4000000);
+	find_rate("oa_576", "lnl,noise=20 record -s Basic -p %.0fns", 210, 2, 1800000);
+	find_rate("stall", "bmg:0xe220,load=100,noise=20,stall_samples=%.0f record -u stall", 2,
+		  1.4, 12000000);
+	find_rate("spm_full", "navi31,noise=20 record -s Full --every-sample -p %.0fns", 2000, 1.4,
+		  200000);
 }
 
 int main(void)
