@@ -17,7 +17,7 @@
 
 enum { OA = 1, PEC = 2, STALL = 4, SPM = 8, TIMED = OA | PEC | SPM, ALL = TIMED | STALL };
 
-/* A usual input is 10 to 25 MB. */
+/* A usual input is 6 to 42 MB. */
 static const struct subject {
 	const char *name;
 	unsigned int kind;
