@@ -53,7 +53,9 @@ struct gp_sampler {
 	struct ending *ending;
 	enum sampler_state state;
 	bool readable;
-	uint64_t flushed;			/* records that a flush made ready, still unread */
+	/* Of a flush: the records that it counted, and how many more the ring may have held. */
+	uint64_t flushed;
+	uint64_t uncounted;
 	bool lingering;				/* stopped, with its last records still to come */
 	struct gp_stream_clock clock;
 	struct span span;
@@ -150,11 +152,14 @@ void gp_sampler_stats(struct gp_sampler *sampler, struct gpuperf_stats *stats)
 
 uint64_t gp_sampler_flush(struct gp_sampler *sampler)
 {
+	const struct gp_rotation *rotation = sampler->rotation;
+
 	if (!gp_sampler_has_stream(sampler))
 		return 0;
 	sampler->backend->flush(sampler->stream);
 	gp_loss_update(&sampler->loss, sampler->stream);
 	sampler->flushed = sampler->loss.stats.pending;
+	sampler->uncounted = rotation->ring_size / rotation->reading->sampling.format->report_size;
 	sampler->readable |= sampler->flushed;
 	return sampler->batch.count - sampler->batch.taken + sampler->flushed;
 }
@@ -229,13 +234,19 @@ void gp_sampler_limit(struct gp_sampler *sampler, uint64_t duration_ns, uint64_t
 	set_end_by_duration(sampler);
 }
 
-/* Reading goes on with no wait until all that was flushed is taken, however many batches it is. */
+/*
+ * Reading goes on with no wait until all that was flushed is taken. A stock driver's count is only
+ * an estimate, so it also goes on for as long as batches are full.
+ */
 static ssize_t read_records(struct gp_sampler *sampler)
 {
-	ssize_t count = gp_batch_read(&sampler->batch, sampler->stream);
+	struct gp_batch *batch = &sampler->batch;
+	ssize_t count = gp_batch_read(batch, sampler->stream);
 
-	sampler->flushed = count > 0 ? sampler->flushed - MIN(sampler->flushed, (size_t)count) : 0;
-	sampler->readable = sampler->flushed;
+	sampler->flushed -= count > 0 ? MIN(sampler->flushed, batch->count) : sampler->flushed;
+	sampler->uncounted -= gp_batch_was_full(batch) ? MIN(sampler->uncounted, batch->count) :
+							 sampler->uncounted;
+	sampler->readable = sampler->flushed || sampler->uncounted;
 	return count;
 }
 
@@ -243,7 +254,7 @@ static ssize_t read_records(struct gp_sampler *sampler)
 static void discard_waiting_records(struct gp_sampler *sampler)
 {
 	if (gp_sampler_flush(sampler))
-		while (sampler->flushed)
+		while (sampler->readable)
 			read_records(sampler);
 	sampler->batch.taken = sampler->batch.count;
 }

@@ -217,6 +217,28 @@ else
 		holds_true "[.. | .active? | numbers] | max == $(mailbox get total.stall.active)"
 	}
 
+	# xe does not say how many records wait, and these take several reads.
+	test_a_snapshot_holds_all_the_stalls_that_wait() {
+		local recorder
+
+		trap 'mailbox set stall_samples=512' EXIT
+		mailbox set load=0 stall_samples=16 clear_truth
+		gpuperf record -u stall --last 16M -o rec 2>rec.err &
+		recorder=$!
+		await test -e rec
+		kill -STOP "$recorder"
+		"${burst[@]}"
+		kill -USR2 "$recorder"
+		kill -CONT "$recorder"
+		await grep snapshot rec.err
+		kill -INT "$recorder"
+		wait "$recorder"
+
+		run 0 gpuperf report rec.1 -u stall --format json
+		holds_true ".[0].reports > 8000 and
+			([.. | .active? | numbers] | max) == $(mailbox get total.stall.active)"
+	}
+
 	test_both_media_units_sample_beside_oag() {
 		run 0 gpuperf stat -u oag,oam0,oam1 -n 20 --format json
 		holds_true 'map(select(.reports == 20 and .lost + .gaps == 0 and
