@@ -95,10 +95,11 @@ def from_series(text, origin):
 def from_table(text):
     number, unit, lost = re.search(rf'^{DURATION}, \d+ reports?, (\d+) lost', text, re.M).groups()
     row = Row(ns(number, unit), lost=int(lost), rounding=2e-3)
-    account = re.search(rf'^{DURATION} measured.*', text, re.M)
+    # With many causes, the account wraps.
+    account = re.search(rf'^{DURATION} measured.*(\n.+)*', text, re.M)
     if account:
         row.unmeasured = {cause: ns(number, unit) for number, unit, cause in
-                          re.findall(rf'{DURATION} ([a-z ]+)', account[0])}
+                          re.findall(rf'{DURATION} ([a-z ]+)', account[0].replace('\n', ' '))}
         row.measured = row.unmeasured.pop('measured')
         row.marks = set(row.unmeasured)
     for name, value in re.findall(r'^  (\w+) +([\d.]+(?: [kMGT]\b)?|-) ', text, re.M):
