@@ -24,15 +24,16 @@ note() {
 
 # launch NAME ARGUMENT...: run gpuperf around a command that lasts until "finish NAME".
 launch() {
-	local name=$1 ready
+	local name=$1 ready word
 
 	shift
 	mkfifo "$pipes/$name.ready" "$pipes/$name.go"
 	exec {ready}<>"$pipes/$name.ready"
-	"$gpuperf" "$@" -- sh -c "echo >$pipes/$name.ready; read -r _ <$pipes/$name.go" \
+	"$gpuperf" "$@" -- sh -c "echo ready >$pipes/$name.ready; read -r _ <$pipes/$name.go" \
 		2>"$name.err" >"${output-$name}" &
 	pids[$name]=$!
-	until read -r -t 1 -u "$ready"; do
+	# read can take the line and time out all the same.
+	until read -r -t 1 -u "$ready" word || [[ $word ]]; do
 		kill -0 "${pids[$name]}" || fail "$name did not start: $(<"$name.err")"
 	done
 	exec {ready}<&-
