@@ -360,8 +360,22 @@ int gpuperf_slots_inherit_kept(struct gpuperf_unit *unit, const struct gpuperf_u
 void gpuperf_slots_drop_kept(struct gpuperf_unit *unit);
 
 /* handles.c */
+
+/**
+ * struct gpuperf_claim - the argument of JOB_CLAIM, with the files that it lends
+ * @job: as the caller sees it
+ * @ring: the file for the reserved @job.ring_fd, or NULL if nothing is lent
+ * @owner: the same for @job.owner_fd
+ */
+struct gpuperf_claim {
+	struct gpuperf_job job;
+	struct file *ring;
+	struct file *owner;
+};
+
 int gpuperf_handles_import(struct gpuperf_unit *unit, struct gpuperf_job *job);
-int gpuperf_handles_export(struct gpuperf_unit *unit, struct gpuperf_job *job);
+int gpuperf_handles_export(struct gpuperf_unit *unit, struct gpuperf_claim *claim);
+void gpuperf_handles_install(void *arg, bool answered);
 void gpuperf_handles_release(struct gpuperf_unit *unit);
 
 /* state.c */

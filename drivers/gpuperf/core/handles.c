@@ -55,10 +55,11 @@ int gpuperf_handles_import(struct gpuperf_unit *unit, struct gpuperf_job *job)
 	return err;
 }
 
-/* Give the caller descriptors of the unit's handles, or -1 if it has none. */
-int gpuperf_handles_export(struct gpuperf_unit *unit, struct gpuperf_job *job)
+/* Reserve descriptors for the unit's handles, or give -1 if it has none. */
+int gpuperf_handles_export(struct gpuperf_unit *unit, struct gpuperf_claim *claim)
 {
 	const struct gpuperf_handles *handles = &unit->handles;
+	struct gpuperf_job *job = &claim->job;
 
 	job->ring_fd = -1;
 	job->owner_fd = -1;
@@ -75,12 +76,34 @@ int gpuperf_handles_export(struct gpuperf_unit *unit, struct gpuperf_job *job)
 		put_unused_fd(job->ring_fd);
 		return job->owner_fd;
 	}
-	fd_install(job->ring_fd, get_file(handles->ring->file));
-	fd_install(job->owner_fd, get_file(handles->owner));
+	claim->ring = get_file(handles->ring->file);
+	claim->owner = get_file(handles->owner);
 
 	/* If an earlier stream had to leave them behind, this one takes them over. */
 	unit->handles_unwanted = false;
 	return 0;
+}
+
+/*
+ * Finish the export of a &struct gpuperf_claim; this needs no lock. A caller that never
+ * learned the numbers could not close them, and would keep the VMID and the power state.
+ */
+void gpuperf_handles_install(void *arg, bool answered)
+{
+	const struct gpuperf_claim *claim = arg;
+
+	if (!claim->ring)
+		return;
+
+	if (answered) {
+		fd_install(claim->job.ring_fd, claim->ring);
+		fd_install(claim->job.owner_fd, claim->owner);
+		return;
+	}
+	put_unused_fd(claim->job.ring_fd);
+	put_unused_fd(claim->job.owner_fd);
+	fput(claim->ring);
+	fput(claim->owner);
 }
 
 /* Let go of the handles now, or else as soon as the unit is sure to write no more. */

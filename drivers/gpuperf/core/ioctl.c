@@ -20,11 +20,13 @@ union gpuperf_ioctl_arg {
 	struct gpuperf_marker marker;
 	struct gpuperf_stats stats;
 	struct gpuperf_job job;
+	struct gpuperf_claim claim;
 };
 
 /**
  * struct gpuperf_ioctl - one command
  * @run: does it
+ * @finish: NULL, or follows a @run that succeeded, once the argument has been written back
  * @size: of its argument, or 0 if it has none
  * @min_size: of the argument's first release
  * @refusal: offset of the argument's &struct gpuperf_refusal, or 0
@@ -32,6 +34,7 @@ union gpuperf_ioctl_arg {
  */
 struct gpuperf_ioctl {
 	int (*run)(struct gpuperf_reader *reader, void *arg);
+	void (*finish)(void *arg, bool answered);
 	u16 size;
 	u16 min_size;
 	u16 refusal;
@@ -58,7 +61,8 @@ static const struct gpuperf_ioctl ioctls[] = {
 	[NR(FLUSH)] = { gpuperf_ioctl_flush, .locked = true },
 	[NR(MARKER)] = { gpuperf_ioctl_marker, ARG(gpuperf_marker, time_ns), .locked = true },
 	[NR(STATS)] = { gpuperf_ioctl_stats, ARG(gpuperf_stats, failure), .locked = true },
-	[NR(JOB_CLAIM)] = { gpuperf_ioctl_job_claim, ARG_REFUSAL(gpuperf_job), .locked = true },
+	[NR(JOB_CLAIM)] = { gpuperf_ioctl_job_claim, ARG_REFUSAL(gpuperf_job), .locked = true,
+			    .finish = gpuperf_handles_install },
 	[NR(JOB_WRITE)] = { gpuperf_ioctl_job_write, ARG_REFUSAL(gpuperf_job), .locked = true },
 	[NR(JOB_REPORT)] = { gpuperf_ioctl_job_report, ARG_REFUSAL(gpuperf_job), .locked = true },
 };
@@ -82,6 +86,7 @@ static int run_with_arg(const struct gpuperf_ioctl *ioctl, struct gpuperf_reader
 {
 	struct gpuperf_refusal *why = NULL;
 	union gpuperf_ioctl_arg arg;
+	bool answered;
 	u32 size;
 	int err;
 
@@ -106,7 +111,10 @@ static int run_with_arg(const struct gpuperf_ioctl *ioctl, struct gpuperf_reader
 		gpuperf_refusal_record(reader->gdev, why);
 
 	arg.size = size;
-	return copy_to_user(user, &arg, min_t(u32, size, ioctl->size)) ? -EFAULT : err;
+	answered = !copy_to_user(user, &arg, min_t(u32, size, ioctl->size));
+	if (!err && ioctl->finish)
+		ioctl->finish(&arg, answered);
+	return answered ? err : -EFAULT;
 }
 
 long gpuperf_ioctl(struct file *file, unsigned int command, unsigned long arg)

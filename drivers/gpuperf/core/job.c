@@ -29,7 +29,7 @@ static int claim_job(struct gpuperf_reader *reader, void *arg)
 		return gpuperf_refuse_for(&job->refusal, GPUPERF_REASON_SUBMIT);
 	if (!gpuperf_state_offers_job(reader))
 		return -EAGAIN;
-	err = gpuperf_handles_export(stream->unit, job);
+	err = gpuperf_handles_export(stream->unit, container_of(job, struct gpuperf_claim, job));
 	if (err)
 		return err;
 
@@ -130,7 +130,11 @@ static int control_job(struct gpuperf_reader *reader,
 
 int gpuperf_ioctl_job_claim(struct gpuperf_reader *reader, void *arg)
 {
-	return control_job(reader, claim_job, arg);
+	struct gpuperf_claim *claim = arg;
+
+	/* Only the job was copied in. */
+	claim->ring = NULL;
+	return control_job(reader, claim_job, &claim->job);
 }
 
 int gpuperf_ioctl_job_write(struct gpuperf_reader *reader, void *arg)

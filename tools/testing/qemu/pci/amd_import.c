@@ -7,6 +7,7 @@
  */
 #include <linux/capability.h>
 #include <stdint.h>
+#include <sys/mman.h>
 #include <sys/syscall.h>
 
 #include <gpuperf/amd_blocks.h>
@@ -145,6 +146,34 @@ TEST_F_TIMEOUT(import, waits_for_a_job_when_a_reset_takes_the_address_space, TIM
 	sim_set(self->sim, "reset,step=50ms");
 	EXPECT_EQ(GPUPERF_STATE_UNSUBMITTED, stream_stats(self->fd).state);
 	EXPECT_EQ(0, sim_get(self->sim, "running"));
+}
+
+static int lowest_free_descriptor(void)
+{
+	int fd = dup(STDOUT_FILENO);
+
+	close(fd);
+	return fd;
+}
+
+TEST_F_TIMEOUT(import, lends_nothing_to_a_claim_that_cannot_be_answered, TIMEOUT_S)
+{
+	struct gpuperf_job *job = mmap(NULL, sizeof(*job), PROT_READ | PROT_WRITE,
+				       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	int other = render_open(pci_address(self->sim).text), unused;
+
+	start_and_sample(self);
+	sim_set(self->sim, "reset,step=50ms");
+	job->size = sizeof(*job);
+	ASSERT_EQ(0, mprotect(job, sizeof(*job), PROT_READ));
+	unused = lowest_free_descriptor();
+	ASSERT_EQ(-1, ioctl(self->fd, GPUPERF_IOC_JOB_CLAIM, job));
+	EXPECT_EQ(EFAULT, errno);
+	EXPECT_EQ(unused, lowest_free_descriptor());
+
+	close(self->fd);
+	self->fd = -1;
+	EXPECT_EQ(0, render_reserve_vmid(other));
 }
 
 /* The VMID keeps its number, so only the ring's stall shows that it is another's. */
