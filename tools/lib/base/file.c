@@ -273,7 +273,8 @@ static int keep_old_file(const struct gp_file *file)
 
 	if (is_being_written(file, file->entry))
 		return cannot_write(file, EBUSY);
-	if (fstatat(file->folder, file->entry, &st, AT_SYMLINK_NOFOLLOW) || !st.st_size)
+	if (file->flags & GP_FILE_DERIVED ||
+	    fstatat(file->folder, file->entry, &st, AT_SYMLINK_NOFOLLOW) || !st.st_size)
 		return 0;
 
 	if (is_being_written(file, old_name(file, old)))

@@ -11,6 +11,8 @@ enum gp_file_flags {
 	GP_FILE_NO_TERMINAL = 1 << 0,
 	/* Another user's program reads it at any moment, so it is not private. */
 	GP_FILE_SERVED = 1 << 1,
+	/* It can be made again, so the one that it replaces is not kept. */
+	GP_FILE_DERIVED = 1 << 2,
 };
 
 enum gp_file_state {

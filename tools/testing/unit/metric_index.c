@@ -160,6 +160,18 @@ static void a_private_file_gets_a_private_index(void **state)
 	assert_int_equal(status.st_mode & 077, 0);
 }
 
+static void a_new_index_leaves_no_old_one(void **state)
+{
+	char old[80];
+
+	write_sets(1, "A 0 READ");
+	assert_int_equal(chmod(path, 0600), 0);
+	assert_ok(gpuperf_index_metric_file(path));
+	assert_ok(gpuperf_index_metric_file(path));
+	snprintf(old, sizeof(old), "%s.old", index_path);
+	assert_int_equal(unlink(old), -1);
+}
+
 static void put_index(const uint8_t *bytes, size_t size)
 {
 	int fd = open(index_path, O_WRONLY | O_TRUNC);
@@ -238,6 +250,7 @@ int main(void)
 		TEST(an_edit_that_keeps_size_and_time_is_seen),
 		TEST(another_users_index_is_passed_over),
 		TEST(a_private_file_gets_a_private_index),
+		TEST(a_new_index_leaves_no_old_one),
 		TEST(damage_is_passed_over_or_refused),
 		TEST(other_files_get_no_index),
 	};
