@@ -100,6 +100,11 @@ static void draw_level(enum colour colour, const char *glyph)
 		addstr(glyph);
 }
 
+static bool may_be_low(const struct gauge *gauge)
+{
+	return gauge->metric->flags & GPUPERF_METRIC_MAY_BE_LOW;
+}
+
 static void draw_value(const struct gauge *gauge, double value)
 {
 	int mark = gauge->state == GPUPERF_VALUE_SATURATED ? '*' :
@@ -116,6 +121,9 @@ static void draw_value(const struct gauge *gauge, double value)
 						     gauge->metric->units);
 	if (value == 0 && mark != '*')
 		mark = ' ';
+	/* A 0 is marked too: that is what work on a compute queue looks like. */
+	if (mark == ' ' && !isnan(value) && may_be_low(gauge))
+		mark = '?';
 	digits = (int)strcspn(shown.text, " /");
 	draw_text(isnan(value) ? A_NORMAL : A_BOLD, "%c%7.*s ", mark, digits, shown.text);
 	draw_text(A_NORMAL, "%-10.10s", shown.text + digits + (shown.text[digits] == ' '));
@@ -249,6 +257,12 @@ static void draw_heading(const struct stream_view *view)
 		return;
 	draw_text(COLOR_PAIR(view->lost ? BAD : PLAIN), "  %" PRIu64 " lost", view->lost);
 	draw_text(A_NORMAL, ", %" PRIu64 " reports", view->reports);
+	for (size_t i = 0; i < view->nr_gauges; i++) {
+		if (may_be_low(&view->gauges[i])) {
+			draw_text(A_NORMAL, ", ? may be low");
+			break;
+		}
+	}
 }
 
 /* The most lines that each unit can have, if every unit is to be seen. */

@@ -81,18 +81,22 @@ static int find_column(struct gp_columns *columns, struct column_metric **copy)
 }
 
 /* Takes what compiling returned as @node. */
-static int bind_node(const struct binder *binder, size_t column, int node)
+static int bind_node(const struct binder *binder, struct column_metric *copy, int node)
 {
 	struct gp_evaluator *evaluator = binder->evaluator;
-	bool real = binder->columns->items[column].metric->flags & GPUPERF_METRIC_REAL;
+	bool real = copy->metric.flags & GPUPERF_METRIC_REAL;
 
+	if (node >= 0 && node != GP_ABSENT &&
+	    evaluator->program.nodes[node].caveats & GPUPERF_COUNTER_WINDOWED)
+		copy->metric.flags |= GPUPERF_METRIC_MAY_BE_LOW;
 	node = gp_node_convert(&evaluator->program, node, real);
 	if (node < 0 || node == GP_ABSENT)
 		return node < 0 ? node : 0;
 
 	if (!gp_extend(&evaluator->bindings, evaluator->nr_bindings))
 		return gp_no_memory();
-	evaluator->bindings[evaluator->nr_bindings++] = (struct gp_binding){ column, node, real };
+	evaluator->bindings[evaluator->nr_bindings++] =
+		(struct gp_binding){ copy->column, node, real };
 	return 0;
 }
 
@@ -116,7 +120,6 @@ static int bind_instance(const struct binder *binder, const struct gpuperf_metri
 	const struct gp_evaluator *evaluator = binder->evaluator;
 	struct column_metric *copy = copy_metric(metric, instance);
 	int node, err = find_column(binder->columns, &copy);
-	unsigned int caveats;
 
 	if (err || copy->sampling == evaluator->sampling)
 		return err;
@@ -124,17 +127,14 @@ static int bind_instance(const struct binder *binder, const struct gpuperf_metri
 	copy->sampling = evaluator->sampling;
 	node = compile_metric(binder, metric->symbol, index, instance);
 	if (node < 0 || node == GP_ABSENT)
-		return bind_node(binder, copy->column, node);
+		return bind_node(binder, copy, node);
 
 	*block = evaluator->program.nodes[node].block;
-	caveats = evaluator->program.nodes[node].caveats;
-	if (caveats & GPUPERF_COUNTER_FUSED_OFF) {
+	if (evaluator->program.nodes[node].caveats & GPUPERF_COUNTER_FUSED_OFF) {
 		copy->metric.flags |= GPUPERF_METRIC_FUSED_OFF;
 		return 0;
 	}
-	if (caveats & GPUPERF_COUNTER_WINDOWED)
-		copy->metric.flags |= GPUPERF_METRIC_MAY_BE_LOW;
-	return bind_node(binder, copy->column, node);
+	return bind_node(binder, copy, node);
 }
 
 static bool is_fused_off(const struct gpuperf_sampling *sampling, int block, unsigned int instance)
@@ -180,8 +180,9 @@ static int bind_basis(const struct binder *binder)
 			err = add_column(columns, copy_metric(metric, GPUPERF_ALL_INSTANCES));
 			columns->nr_basis += !err;
 		}
-		err = err ?: bind_node(binder, i, compile_metric(binder, metric->symbol, -1,
-								 GPUPERF_ALL_INSTANCES));
+		err = err ?: bind_node(binder, (struct column_metric *)columns->items[i].metric,
+				       compile_metric(binder, metric->symbol, -1,
+						      GPUPERF_ALL_INSTANCES));
 	}
 	return err;
 }

@@ -14,6 +14,7 @@
 #include "columns.h"
 #include "metrics/common.h"
 #include "metrics/variables.h"
+#include "words.h"
 
 /* Percent: of the time for the first, and of the busy time for the others. */
 #define IDLE_BELOW		50
@@ -183,6 +184,22 @@ static bool judge_missing(const struct figures *f, struct gpuperf_summary *summa
 				    "The limit is unclear: there is no figure for %s.", missing);
 }
 
+/* A part that misses work looks idle, so the verdict may name the wrong limit. */
+static void name_low_parts(const struct gpuperf_result *result, const struct figures *f,
+			   struct gpuperf_summary *summary)
+{
+	size_t used = strlen(summary->verdict);
+	char low[96] = "";
+
+	for (size_t i = 0; i < GP_COUNT(parts); i++)
+		if (!isnan(f->overall[parts[i].figure]) &&
+		    result->basis[parts[i].figure].metric->flags & GPUPERF_METRIC_MAY_BE_LOW)
+			gp_names_append(low, sizeof(low), parts[i].name);
+	if (*low)
+		snprintf(summary->verdict + used, sizeof(summary->verdict) - used,
+			 " These miss some compute work, and " GP_MAY_BE_LOW ": %s.", low);
+}
+
 int gpuperf_summarize(const struct gpuperf_result *result, size_t row,
 		      struct gpuperf_summary *summary)
 {
@@ -208,6 +225,7 @@ int gpuperf_summarize(const struct gpuperf_result *result, size_t row,
 			 "The limit is unclear: the busiest part, the %s, is at %ld%% of its peak while the GPU is busy, and occupancy is %ld%%.",
 			 parts[f.top].name, whole(f.top_percent),
 			 whole(f.while_busy[GP_OCCUPANCY]));
+	name_low_parts(result, &f, summary);
 	gp_advise(result, missing, summary);
 	return 1;
 }

@@ -57,7 +57,8 @@ struct gpuperf_part {
  * @busy: the GPU's busy time in percent, or NAN
  * @frequency: its mean clock rate in hertz, or NAN
  * @bandwidth: bytes a second to and from memory, or NAN
- * @verdict: one sentence that names the limit and the figures behind it
+ * @verdict: one sentence that names the limit and the figures behind it, and another if
+ *	any part has %GPUPERF_METRIC_MAY_BE_LOW
  * @next_set: the set to sample next, or NULL
  * @advice: one sentence on what to try next, which names that set; or ""
  */

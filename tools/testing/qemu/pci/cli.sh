@@ -25,6 +25,31 @@ test_1_counts_that_may_miss_compute_work_are_marked() {
 	has out 'L2Requests [^(]*$'
 }
 
+test_1_so_is_a_verdict_that_rests_on_them() {
+	run 0 gpuperf stat -D 02:00.0 -n 3
+	tr '\n' ' ' <out >joined
+	has joined 'may be low: ALU, memory path, occupancy\.'
+	run 0 gpuperf stat -D 01:00.0 -n 3
+	lacks out 'compute work'
+}
+
+test_1_top_marks_them() {
+	local term=(env LC_ALL=C.UTF-8 tmux -S "$PWD/socket" -f /dev/null)
+
+	"${term[@]}" new-session -d -x 110 -y 30 \
+		'gpuperf top -D 02:00.0 -m L0Requests,L2Requests -I 100ms -d 60s'
+	for _ in {1..100}; do
+		"${term[@]}" capture-pane -p >screen
+		! grep -qE 'L0Requests .*[0-9] ' screen || break
+		sleep 0.3
+	done
+	"${term[@]}" send-keys q
+	while "${term[@]}" has-session 2>/dev/null; do sleep 0.1; done
+	has screen 'reports, \? may be low$'
+	has screen '^ L0Requests +\? +[0-9]'
+	has screen '^ L2Requests +[0-9]'
+}
+
 test_1_every_format_marks_them() {
 	local metrics=(-m 'L0Requests,L2Requests')
 
