@@ -262,7 +262,8 @@ static int add_change(struct gpuperf_diff *diff, const struct operand operands[2
 	fill_values(&change, operands);
 	for (size_t i = 0; i < 2; i++) {
 		note_operand(&operands[i], i, a->figure, note, sizeof(note));
-		if (diff->sides[i].open_spans) {
+		if (diff->sides[i].open_spans ||
+		    (operands[i].unit && operands[i].unit->sampling->cut_short)) {
 			append_note(note, sizeof(note), i, "cut short");
 			change.comparable = false;
 		}

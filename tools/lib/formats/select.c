@@ -33,6 +33,7 @@ struct selection {
 	struct gpuperf_source source;
 	struct gpuperf_source *inner;
 	const struct gpuperf_event *held;	/* an inner event that is still to be handled */
+	const struct gpuperf_sampling *latest;	/* of the inner source */
 	struct choice devices;
 	struct choice units;
 	struct choice sets;
@@ -106,6 +107,7 @@ static int consider_sampling(struct selection *selection, const struct gpuperf_s
 		 "%srequest.devices %u request.units %s%s%s",
 		 used ? ", " : "", sampling->gpu->index, sampling->unit->name,
 		 sampling->set ? " request.sets " : "", set_name(sampling));
+	selection->latest = sampling;
 	if (!is_sampling_wanted(selection, sampling))
 		return 0;
 
@@ -209,6 +211,9 @@ static int next_chosen_event(struct gpuperf_source *source, int64_t timeout_ns,
 		gp_source_notice(source, "%s", notice);
 		selection->inner_notices++;
 	}
+	for (size_t i = 0; !ret && i < GP_MAX_SAMPLINGS; i++)
+		if (selection->chosen[i])
+			selection->chosen[i]->cut_short = selection->latest->cut_short;
 	if (!ret && !selection->nr_chosen)
 		return gp_fail(ENOENT, "the recording has no such device, unit or set; it holds %s",
 			       selection->offered);

@@ -319,6 +319,10 @@ static void tell_of_cut(struct reader *reader)
 	const struct gp_block_reader *blocks = &reader->blocks;
 	char count[80] = "";
 
+	for (size_t i = 0; i < GP_MAX_SAMPLINGS; i++)
+		if (reader->samplings[i])
+			reader->samplings[i]->sampling.cut_short = 1;
+
 	/* The reports that a slice passed over were not counted. */
 	if (!reader->skips)
 		snprintf(count, sizeof(count),

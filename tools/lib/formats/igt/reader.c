@@ -207,6 +207,7 @@ static void tell_of_igt_omissions(struct gp_igt_reader *reader)
 {
 	uint64_t offset = reader->input->offset;
 
+	reader->sampling.cut_short = reader->malformed || reader->left_over || !reader->closed;
 	if (reader->copies)
 		gp_igt_notice(reader,
 			      "has %ju reports that are copies of the one before, and count as lost: the xe-perf-recorder of IGT 2.0 writes the first report of each read in place of the others. Totals are right, but the steps between them are missing",
@@ -215,7 +216,7 @@ static void tell_of_igt_omissions(struct gp_igt_reader *reader)
 		gp_igt_notice(reader,
 			      "is damaged: the record at byte %ju has the wrong size for its type, or for the reports of %s. It gave %ju reports, and the rest is missing",
 			      offset, reader->sampling.label, reader->reports);
-	else if (reader->left_over || !reader->closed)
+	else if (reader->sampling.cut_short)
 		gp_igt_notice(reader,
 			      "is cut short at byte %ju, %s. It gave %ju reports, and any later ones are missing",
 			      offset + reader->left_over,

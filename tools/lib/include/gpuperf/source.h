@@ -124,6 +124,7 @@ struct gpuperf_origin {
  * @sample_period_ns: the unit's own period, if each report stands for several of its samples;
  *	otherwise 0. Losses are counted in those samples
  * @origin: where and when; NULL if a file does not say
+ * @cut_short: 1 if the source has ended, and its file lacks its end; otherwise 0
  *
  * It stays valid until its source is closed.
  */
@@ -141,6 +142,7 @@ struct gpuperf_sampling {
 	const struct gpuperf_set *set;
 	uint64_t sample_period_ns;
 	const struct gpuperf_origin *origin;
+	uint32_t cut_short;
 };
 
 /**

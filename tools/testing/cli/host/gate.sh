@@ -147,6 +147,20 @@ test_a_recording_that_was_cut_short_never_passes() {
 	run 0 gpuperf diff whole whole --time 100ms,200ms --fail-if 'PsThreads>5%'
 }
 
+# Neither has a span that is left open.
+test_a_cut_igt_file_or_one_of_version_1_never_passes() {
+	local whole
+
+	synth_record 9a49 "$build/metrics/mesa" RenderBasic plain busy=50
+	gpuperf export plain --to i915-perf -o igt
+	for whole in igt "$top/tools/testing/data/version-1.gpr"; do
+		head -c -9 "$whole" >short
+		run 0 gpuperf diff "$whole" "$whole" -u oag --fail-if 'GpuTime>5%'
+		run 3 gpuperf diff "$whole" short -u oag --fail-if 'GpuTime>5%'
+		has err 'cannot pass.*b: cut short'
+	done
+}
+
 test_regions_are_compared_by_name() {
 	DRIVER_CLI_INSTANT=1 driver_regions dg2,load=50 a 16 3>/dev/null >log
 	DRIVER_CLI_INSTANT=1 driver_regions dg2,load=60 b 16 3>/dev/null >log
