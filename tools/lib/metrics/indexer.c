@@ -143,7 +143,8 @@ static int write_index(struct indexer *indexer, struct gp_xml_index_head *head, 
 	head->crc = crc32_gzip_refl(0, (const uint8_t *)body->data, body->used);
 
 	/* It holds all that the file does, so a private file gets a private index. */
-	err = gp_file_open(name, GP_FILE_DERIVED | (file_mode & 0004 ? GP_FILE_SERVED : 0), &out.file);
+	err = gp_file_open(name, GP_FILE_DERIVED | (file_mode & 0004 ? GP_FILE_SERVED : 0),
+			   &out.file);
 	free(name);
 	if (err)
 		return err;
