@@ -18,7 +18,7 @@ static void fill_info(struct radeon_info *info, const struct amdgpu_device *devi
 	ac_fill_memory_info(info, &device->dev, &device->mem);
 	ac_fill_hw_info(info, &device->dev);
 	ac_fill_bug_info(info);
-	ac_fill_compiler_info(info, &device->dev);
+	ac_fill_compiler_info(info, &device->dev, false);
 }
 
 bool radv_next_board(size_t *cursor, struct radv_board *board)

@@ -19,10 +19,11 @@ $(mesa_tree).stamp: $(mesa_dir)/extract
 	$(Q)$< $(mesa_tree) && touch $@
 
 # The linker drops the functions that we do not call, and with them the rest of Mesa.
+# One of them names a query of a newer libdrm.
 $(mesa_objects): $(B)/obj/mesa/%.o: $(mesa_tree).stamp
 	$(call show,CC)
 	$(Q)$(CC) -std=gnu11 -w -ffunction-sections -fdata-sections $(mesa_cflags) \
-		-c -o $@ $(mesa_tree)/src/$*.c
+		-Damdgpu_sw_info_address_prt_wa_control_bit=1 -c -o $@ $(mesa_tree)/src/$*.c
 
 $(mesa_callers): extra_cflags = $(mesa_cflags)
 $(mesa_callers): $(mesa_tree).stamp
