@@ -43,6 +43,7 @@ enum spm_kind { SPM_MODULES, SPM_WIDE_SELECTS, SPM_NARROW_SELECTS };
  * @SPM_UNVERIFIED: sources disagree on its muxsel id
  * @SPM_CARD_ONLY: APUs lack it
  * @SPM_APU_ONLY: only APUs have it
+ * @SPM_INTERLEAVED: the first half of its instances have the even numbers in a muxsel
  */
 enum spm_quirk {
 	SPM_IN_WGP = 1 << 0,
@@ -56,6 +57,7 @@ enum spm_quirk {
 	SPM_UNVERIFIED = 1 << 8,
 	SPM_CARD_ONLY = 1 << 9,
 	SPM_APU_ONLY = 1 << 10,
+	SPM_INTERLEAVED = 1 << 11,
 };
 
 /**

@@ -110,6 +110,11 @@ static u16 muxsel_of(const struct spm_gpu *gpu, const struct spm_bank *bank, u32
 	const struct spm_block_row *row = bank->row;
 	u32 local = row->quirks & SPM_GLOBAL_WIRES ? instance : bank->site.local;
 
+	if (row->quirks & SPM_INTERLEAVED) {
+		u32 half = DIV_ROUND_UP(gpu->blocks[row->block].per_scope, 2);
+
+		local = local % half * 2 + local / half;
+	}
 	if (row->quirks & SPM_SWAPPED_MODULES)
 		counter ^= MODULE_COUNTERS;
 	if (gpu->chip->gen->packed)

@@ -84,7 +84,7 @@ const struct amd_block amd_blocks[] = {
 	{ "GL2A", 7, AMD_GLOBAL, AMD_GL2AS, 0x36e40, 0x36e44, 8,
 	  { 2, 2, 2, 2, 4 }, { 90, 90, 107, 107, 114 } },
 	{ "GL2C", 8, AMD_GLOBAL, AMD_GL2CS, 0x36e00, 0x36e04, 8,
-	  { 2, 2, 2, 2, 4 }, { 234, 253, 258, 258, 249 } },
+	  { 2, 2, 2, 2, 4 }, { 234, 253, 258, 258, 249 }, AMD_INTERLEAVES },
 	{ "SDMA", 9, AMD_GLOBAL, AMD_SDMAS, 0, 0, 0,
 	  { 2, 0, 0, 0, 0 }, { 100 }, AMD_OWN_REGISTERS, sdma10 },
 	{ "SDMA", 9, AMD_GLOBAL, AMD_SDMAS, 0, 0, 0,

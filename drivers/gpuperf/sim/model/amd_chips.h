@@ -74,6 +74,7 @@ enum amd_block_flags {
 	AMD_STICKS = 1 << 6,		/* GFX11's stop event leaves it at 0 */
 	AMD_CARDS = 1 << 7,		/* from GFX10.3, APUs lack it */
 	AMD_APUS = 1 << 8,		/* from GFX10.3, cards lack it */
+	AMD_INTERLEAVES = 1 << 9,	/* GFX11.5's muxsels number its instances out of order */
 	AMD_SEQUENCER = AMD_WIRE_SELECTS | AMD_SIMD_SELECTS,
 };
 

@@ -46,6 +46,10 @@ static bool find_unit(const struct amd *amd, u32 ram, struct muxsel mux, struct 
 		return false;
 
 	*unit = (struct amd_unit){ block, ram, mux.sa, mux.instance };
+	/* On GFX11.5 odd numbers reach the second half of the L2's slices. */
+	if (block->flags & AMD_INTERLEAVES && amd->chip->generation == AMD_GFX11_5 &&
+	    mux.instance < amd->chip->gl2cs)
+		mux.instance = mux.instance / 2 + mux.instance % 2 * (amd->chip->gl2cs / 2);
 	if (ram == AMD_GLOBAL_RAM)
 		return amd_unit_find(amd, mux.instance, unit);
 

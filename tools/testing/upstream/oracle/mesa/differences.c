@@ -5,29 +5,16 @@
  * must then be the same. Functions are in PAL's gfx9PerfExperiment.cpp unless a file is named.
  */
 
-#include "ac_cmdbuf.h"
+#include "sid.h"
 #include "differences.h"
 
 #define GLOBAL		AC_SPM_SEGMENT_TYPE_GLOBAL
 #define LINE_SLOTS	AC_SPM_NUM_COUNTER_PER_MUXSEL
-#define SIMDS_PER_WGP	4
 #define BELOW_SPI	0x20
 
 static bool takes(const struct radv *radv, enum radv_difference difference)
 {
 	return radv->differences >> difference & 1;
-}
-
-/* Mesa's table has four WGPs in every array. Gfx11InitBasicBlockInfo() takes the die's. */
-void radv_amend_blocks(struct radv *radv)
-{
-	struct ac_pc_block *block = ac_pc_get_block(&radv->pc, SQ_WGP);
-	const struct radeon_info *info = &radv->info;
-
-	if (!block || !takes(radv, RADV_WGP_COUNT))
-		return;
-	block->num_scoped_instances = info->num_cu_per_sh / 2;
-	block->num_instances = block->num_scoped_instances * info->num_se * info->max_sa_per_se;
 }
 
 static union ac_spm_muxsel *muxsel_of(struct ac_spm *spm, const struct ac_spm_counter_info *counter)
@@ -41,36 +28,17 @@ static union ac_spm_muxsel *muxsel_of(struct ac_spm *spm, const struct ac_spm_co
 	return &spm->muxsel_lines[segment][line].muxsel[counter->offset % LINE_SLOTS];
 }
 
-static unsigned int counters_before(const struct ac_spm *spm,
-				    const struct ac_spm_counter_info *counter)
-{
-	unsigned int count = 0;
-
-	for (const struct ac_spm_counter_info *other = spm->counters; other < counter; other++)
-		count += other->gpu_block == counter->gpu_block &&
-			 other->instance == counter->instance;
-	return count;
-}
-
 static void amend_muxsel(struct radv *radv, const struct ac_spm_counter_info *counter)
 {
 	union ac_spm_muxsel *muxsel = muxsel_of(&radv->spm, counter);
-	bool sequencer = counter->gpu_block == SQ || counter->gpu_block == SQ_WGP;
 
-	/* Mesa gives an instance's fifth counter the first one's wire. AddSpmCounter() goes on. */
-	if (!sequencer && takes(radv, RADV_MODULE_IN_MUXSEL))
-		muxsel->value += counters_before(&radv->spm, counter) / 4 * 4;
-
-	/* BuildMuxselEncoding() has a WGP's number one bit higher than other instances'. */
-	if (counter->gpu_block == SQ_WGP && takes(radv, RADV_WGP_IN_MUXSEL))
-		muxsel->gfx11.instance <<= 1;
-
-	/* Mesa gives EA_SE the id of EA_CPWD. gfx12PerfCtrInfo.cpp gives it its own. */
-	if (counter->gpu_block == GCEA_SE && takes(radv, RADV_EA_SE_ID))
-		muxsel->gfx11.block = AC_SPM_SE_BLOCK_EA;
+	/* Mesa measured the L2's order on GFX11.5, and assumes it of GFX11 and GFX12. */
+	if (counter->gpu_block == GL2C && takes(radv, RADV_L2_ORDER) &&
+	    (radv->info.gfx_level == GFX11 || radv->info.gfx_level == GFX12))
+		muxsel->gfx11.instance = counter->instance;
 }
 
-/* BuildGrbmGfxIndex() names a CU by its WGP and side of the SPI. Mesa does so only for SQ_WGP. */
+/* BuildGrbmGfxIndex() names a CU by its WGP and side of the SPI. Mesa does so from GFX11. */
 static unsigned int cu_index(const struct radv *radv, unsigned int cu)
 {
 	unsigned int wgp = cu / 2, above = radv->info.gfx_level == GFX10 ? 3 : wgp + 1;
@@ -90,7 +58,8 @@ static unsigned int physical_engine(const struct radv *radv, unsigned int nth)
 
 static void amend_index(const struct radv *radv, enum ac_pc_gpu_block block, uint32_t *index)
 {
-	if ((block == TA || block == TD || block == TCP) && takes(radv, RADV_CU_INDEX))
+	if ((block == TA || block == TD || block == TCP) && radv->info.gfx_level < GFX11 &&
+	    takes(radv, RADV_CU_INDEX))
 		*index = (*index & C_030800_INSTANCE_INDEX) |
 			 cu_index(radv, G_030800_INSTANCE_INDEX(*index));
 	if (!G_030800_SE_BROADCAST_WRITES(*index) && takes(radv, RADV_PHYSICAL_ENGINES))
@@ -148,19 +117,4 @@ void radv_amend_layout(struct radv *radv)
 		pad_engines(radv);
 	if (takes(radv, RADV_PHYSICAL_ENGINES))
 		move_engines(radv);
-}
-
-/* Mesa selects a WGP's events in its first SIMD. WriteSelectRegisters() does in all four. */
-void radv_emit_other_simds(struct radv *radv, struct ac_cmdbuf *cs)
-{
-	if (radv->info.gfx_level < GFX11 || !takes(radv, RADV_EVERY_SIMD))
-		return;
-
-	for (unsigned int simd = 1; simd < SIMDS_PER_WGP; simd++) {
-		struct ac_spm copy = radv->spm;
-
-		for (unsigned int wgp = 0; wgp < ARRAY_SIZE(copy.sq_wgp); wgp++)
-			copy.sq_wgp[wgp].grbm_gfx_index += simd;
-		ac_emit_spm_setup(cs, radv->info.gfx_level, AMD_IP_GFX, &copy, JOB_RING_ADDRESS);
-	}
 }

@@ -13,8 +13,6 @@ struct radv {
 	struct ac_spm_derived_trace *trace;
 };
 
-void radv_amend_blocks(struct radv *radv);
 void radv_amend_layout(struct radv *radv);
-void radv_emit_other_simds(struct radv *radv, struct ac_cmdbuf *cs);
 
 #endif

@@ -63,7 +63,6 @@ struct radv *radv_open(const struct radv_board *board, unsigned int differences)
 	fill_info(&radv->info, device);
 	if (!ac_init_perfcounters(&radv->info, false, false, &radv->pc))
 		abort();
-	radv_amend_blocks(radv);
 	if (!ac_init_spm(&radv->info, &radv->pc, &radv->spm))
 		abort();
 	radv_amend_layout(radv);
@@ -139,7 +138,6 @@ void radv_build_job(struct radv *radv, struct job *job, unsigned int samples)
 	ac_emit_spm_reset(&cs);
 	emit_stage_masks(&cs, info);
 	ac_emit_spm_setup(&cs, info->gfx_level, AMD_IP_GFX, &radv->spm, JOB_RING_ADDRESS);
-	radv_emit_other_simds(radv, &cs);
 	ac_emit_spm_start(&cs, AMD_IP_GFX, info);
 
 	job->nr_words = cs.cdw;

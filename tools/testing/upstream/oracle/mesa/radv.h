@@ -19,13 +19,9 @@ struct radv_board {
 
 /* Where gpuperf departs from Mesa on purpose. differences.c gives the source of each. */
 enum radv_difference {
-	RADV_WGP_COUNT,
-	RADV_MODULE_IN_MUXSEL,
 	RADV_CU_INDEX,
-	RADV_WGP_IN_MUXSEL,
-	RADV_EVERY_SIMD,
+	RADV_L2_ORDER,
 	RADV_PHYSICAL_ENGINES,
-	RADV_EA_SE_ID,
 	RADV_GLOBAL_PADS,
 	RADV_DIFFERENCES
 };
